@@ -1,0 +1,45 @@
+use std::cell::RefCell;
+
+use super::exported::baselines::{Changes, Count, Guest, GuestMemory, Profile, ScoredRow, Stored};
+use super::{Engine, HostKey};
+use crate::action::Observation;
+use crate::baseline::{self, Memory};
+use crate::fingerprint::{self, NoKey};
+
+impl Guest for Engine {
+    type Memory = RefCell<Memory>;
+
+    fn pack(observations: Vec<Observation>) -> Vec<u8> {
+        baseline::pack(&observations)
+    }
+
+    fn describe(counts: Vec<Count>) -> Profile {
+        baseline::describe(&counts)
+    }
+
+    fn entity_id(role: String, root: String) -> Result<String, NoKey> {
+        fingerprint::entity_id(&HostKey, &role, &root)
+    }
+}
+
+impl GuestMemory for RefCell<Memory> {
+    fn new() -> Self {
+        Self::default()
+    }
+
+    fn load(&self, role: String, stored: Stored) {
+        self.borrow_mut().load(&role, stored);
+    }
+
+    fn observe(&self, batch: Vec<u8>) {
+        self.borrow_mut().observe(&batch);
+    }
+
+    fn score(&self, batch: Vec<u8>) -> Vec<ScoredRow> {
+        self.borrow_mut().score(&batch)
+    }
+
+    fn take_changes(&self, role: String) -> Changes {
+        self.borrow_mut().take_changes(&role)
+    }
+}

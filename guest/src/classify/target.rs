@@ -1,0 +1,85 @@
+//! How sensitive the thing is that an action touches.
+
+use serde_json::Value;
+
+use super::Inferred;
+use super::bucket::stands_for_one_file;
+use crate::action::{Action, Arguments, TargetClass};
+use crate::secrets::{Secrecy, secrecy};
+use crate::text::{ByteSet, first_chars, is_word, strip_prefix_folded, strip_suffix_folded, trim_end};
+
+const SCANNED_CHARS: usize = 100_000;
+const DEEPEST_ARGUMENT: usize = 8;
+
+static NAME_BYTES: ByteSet = ByteSet::alphanumeric(b"_.-");
+
+pub fn infer(action: &Action) -> Inferred<TargetClass> {
+    let target = action.target.unwrap_or_default();
+    let found = if is_secret_store(target) {
+        Secrecy::Strong
+    } else {
+        scan(target).max(action.arguments().map_or(Secrecy::None, |arguments| scan_object(arguments, 0)))
+    };
+    match found {
+        Secrecy::Strong => (TargetClass::Secret, 0.9),
+        Secrecy::Weak => (TargetClass::Sensitive, 0.6),
+        Secrecy::None if is_path_or_address(target) || stands_for_one_file(action) => (TargetClass::Internal, 0.6),
+        Secrecy::None => (TargetClass::Unknown, 0.2),
+    }
+}
+
+fn scan(text: &str) -> Secrecy {
+    secrecy(first_chars(text, SCANNED_CHARS))
+}
+
+fn scan_object(object: &Arguments, depth: usize) -> Secrecy {
+    let members = object.iter().map(|(name, value)| scan(name).max(scan_value(value, depth + 1)));
+    members.max().unwrap_or(Secrecy::None)
+}
+
+fn scan_value(value: &Value, depth: usize) -> Secrecy {
+    match value {
+        _ if depth > DEEPEST_ARGUMENT => Secrecy::None,
+        Value::String(text) => scan(text),
+        Value::Array(items) => items.iter().map(|item| scan_value(item, depth + 1)).max().unwrap_or(Secrecy::None),
+        Value::Object(object) => scan_object(object, depth),
+        _ => Secrecy::None,
+    }
+}
+
+/// Whether `target` ends in the name of a file that holds secrets.
+pub fn is_secret_store(target: &str) -> bool {
+    let before = trim_end(target.as_bytes(), |byte| NAME_BYTES.has(byte));
+    let name = &target.as_bytes()[before.len()..];
+    let starts = |prefix| strip_prefix_folded(name, prefix);
+    let is_whole_name = matches!(before.last(), None | Some(b'/'));
+    [".env", ".pem", ".key"].iter().any(|end| strip_suffix_folded(name, end).is_some())
+        || is_whole_name
+            && (starts(".env.").is_some_and(|suffix| !suffix.is_empty())
+                || starts("id_rsa").is_some()
+                || starts("id_ed25519").is_some()
+                || ["env", ".npmrc", "credentials"].iter().any(|whole| name.eq_ignore_ascii_case(whole.as_bytes())))
+}
+
+/// Whether `target` is shaped like a path, a file's name, a mailbox or a host.
+fn is_path_or_address(target: &str) -> bool {
+    if target.bytes().any(|byte| matches!(byte, b'/' | b'\\'))
+        || matches!(target.as_bytes(), [b'~', ..] | [b'.', b'~', ..] | [b'.', b'.', b'~', ..])
+    {
+        return true;
+    }
+    let is_name = |text: &str| !text.is_empty() && NAME_BYTES.has_all(text.as_bytes());
+    let is_host = |text: &str| text.contains('.') && text.split('.').all(is_name);
+    let name_length = crate::text::run(target.as_bytes(), |byte| NAME_BYTES.has(byte));
+    let (name, rest) = target.split_at(name_length);
+    match rest.as_bytes() {
+        [] => {
+            let is_extension = |text: &str| (1..=8).contains(&text.len()) && text.bytes().all(is_word);
+            name.rsplit_once('.').is_some_and(|(stem, extension)| !stem.is_empty() && is_extension(extension))
+                || is_host(name)
+        }
+        [b'@', ..] => !name.is_empty() && is_name(&rest[1..]),
+        [b':', port @ ..] => is_host(name) && !port.is_empty() && port.iter().all(u8::is_ascii_digit),
+        _ => false,
+    }
+}

@@ -1,0 +1,7 @@
+//! The guest's logic, run natively.
+#![allow(clippy::unwrap_used)]
+
+mod baseline_vectors;
+mod fold;
+mod patterns;
+mod support;
