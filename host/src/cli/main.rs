@@ -1,0 +1,71 @@
+//! The `doberman` command: a thin layer over the library, with a file per command.
+
+mod memory;
+mod output;
+
+use std::io::{self, BufWriter, Write};
+use std::path::PathBuf;
+use std::process::ExitCode;
+
+use anyhow::Result;
+use clap::{Parser, Subcommand};
+use doberman::error::{UserError, describe};
+use doberman::repository::Repository;
+
+/// A guard between AI coding agents and their tools.
+#[derive(Parser)]
+#[command(name = "doberman", version)]
+struct Cli {
+    /// The repository's root [default: found from the current folder]
+    #[arg(short, long, global = true, value_name = "DIR", display_order = 100)]
+    path: Option<PathBuf>,
+
+    #[command(subcommand)]
+    command: Command,
+}
+
+#[derive(Subcommand)]
+enum Command {
+    /// Seed, inspect and prune what Doberman has learned
+    Memory(memory::Args),
+}
+
+/// What every command is given.
+struct Context {
+    path: Option<PathBuf>,
+    out: BufWriter<io::Stdout>,
+}
+
+impl Context {
+    fn repository(&self) -> Result<Repository> {
+        Repository::open(self.path.as_deref())
+    }
+}
+
+fn main() -> ExitCode {
+    let Cli { path, command } = Cli::parse();
+    let mut context = Context { path, out: BufWriter::new(io::stdout()) };
+    let outcome = run(command, &mut context);
+    let flushed = context.out.flush();
+    outcome.and_then(|code| Ok(flushed.map(|()| code)?)).unwrap_or_else(|error| report(&error))
+}
+
+fn run(command: Command, context: &mut Context) -> Result<ExitCode> {
+    match command {
+        Command::Memory(args) => memory::run(args, context)?,
+    }
+    Ok(ExitCode::SUCCESS)
+}
+
+fn report(error: &anyhow::Error) -> ExitCode {
+    // The reader of a pipe, such as `head`, has seen enough.
+    if error.downcast_ref::<io::Error>().is_some_and(|error| error.kind() == io::ErrorKind::BrokenPipe) {
+        return ExitCode::FAILURE;
+    }
+    output::tell("error", &describe(error));
+    let known = error.downcast_ref::<UserError>();
+    for hint in known.iter().flat_map(|known| &known.hints) {
+        output::tell("hint", hint);
+    }
+    ExitCode::from(if known.is_some_and(|known| known.is_usage) { 2 } else { 1 })
+}

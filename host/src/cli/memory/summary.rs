@@ -1,0 +1,38 @@
+use std::io::Write;
+
+use anyhow::{Context as _, Result};
+use doberman::store::Store;
+use doberman::store::summary::Summary;
+use serde_json::{Value, json};
+
+use crate::Context;
+use crate::output::{self, Plain};
+
+pub fn run(json: bool, context: &mut Context) -> Result<()> {
+    let summary =
+        Store::read(&context.repository()?, Summary::read).context("memory summary failed")?.unwrap_or_default();
+    let out = &mut context.out;
+    if json {
+        let document = json!({
+            "decisions": summary.decisions(),
+            "secrets_seen": summary.secrets_seen,
+            "top_path_classes": summary.top_path_classes,
+            "verdicts": summary.verdicts.iter().cloned().collect::<Value>(),
+        });
+        return output::json_line(out, document);
+    }
+    output::heading(out, "Doberman learned memory")?;
+    writeln!(out, "Decisions recorded: {}", summary.decisions())?;
+    if !summary.verdicts.is_empty() {
+        let mix: Vec<String> =
+            summary.verdicts.iter().map(|(verdict, count)| format!("{}={count}", Plain(verdict))).collect();
+        writeln!(out, "Verdict mix:        {}", mix.join(", "))?;
+    }
+    if !summary.top_path_classes.is_empty() {
+        writeln!(out, "Most-touched path classes:")?;
+    }
+    for (class, count) in &summary.top_path_classes {
+        writeln!(out, "  {}  x{count}", Plain(class))?;
+    }
+    Ok(writeln!(out, "Distinct secrets seen (count only, never stored): {}", summary.secrets_seen)?)
+}

@@ -1,0 +1,36 @@
+use std::io::Write;
+
+use anyhow::Result;
+use doberman::error::UserError;
+use doberman::memory;
+use serde_json::{Value, json};
+
+use crate::Context;
+use crate::output::{self, Plain};
+
+pub fn run(json: bool, context: &mut Context) -> Result<()> {
+    let seed = memory::undo(&context.repository()?)
+        .map_err(|error| if error.is::<UserError>() { error } else { error.context("memory undo failed") })?;
+    let rows: i64 = seed.entities.iter().map(|entity| entity.seeded).sum();
+    let out = &mut context.out;
+    if json {
+        let entities = seed.entities.iter().map(|entity| {
+            json!({ "entity": entity.entity.shown(), "undone": entity.seeded, "total_observations": entity.total_before })
+        });
+        return output::json_line(
+            out,
+            json!({ "entities": entities.collect::<Value>(), "seeded_at": seed.stamp, "undone": rows }),
+        );
+    }
+    writeln!(out, "Undid the seed of {rows} trace(s) stamped {}.", Plain(&seed.stamp))?;
+    for entity in &seed.entities {
+        writeln!(
+            out,
+            "  entity {}...  -{} observation(s), total {}",
+            Plain(entity.entity.shown()),
+            entity.seeded,
+            entity.total_before
+        )?;
+    }
+    Ok(())
+}

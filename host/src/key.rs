@@ -1,0 +1,119 @@
+//! The user's fingerprint key, shared with the Python release.
+
+use std::fs;
+use std::io::{ErrorKind, Write};
+use std::path::{Path, PathBuf};
+
+use anyhow::{Context, Result, ensure};
+use hmac::{Hmac, KeyInit, Mac};
+use sha2::Sha256;
+
+use crate::platform;
+
+const KEY_BYTES: usize = 32;
+
+#[derive(Clone)]
+pub struct Key {
+    keyed: Hmac<Sha256>,
+    /// The bytes of a key that no file holds yet.
+    unsaved: Option<[u8; KEY_BYTES]>,
+}
+
+impl Key {
+    pub fn path() -> Result<PathBuf> {
+        platform::path_from_env("DOBERMAN_KEY_FILE")
+            .map_or_else(|| Ok(platform::user_dir()?.join("fingerprint.key")), Ok)
+    }
+
+    /// The saved key, if there is one. An unusable file is an error, and is never replaced.
+    pub fn load() -> Result<Option<Self>> {
+        let path = Self::path()?;
+        let bytes = match fs::read(&path) {
+            Err(error) if error.kind() == ErrorKind::NotFound => return Ok(None),
+            read => read.with_context(|| format!("could not read the key {}", path.display()))?,
+        };
+        ensure!(bytes.len() >= KEY_BYTES, "the key {} is shorter than {KEY_BYTES} bytes", path.display());
+        Ok(Some(Self { keyed: Hmac::new_from_slice(&bytes)?, unsaved: None }))
+    }
+
+    /// The saved key, or else a new one that exists only in memory until [`Self::save`].
+    pub fn load_or_draft() -> Result<Self> {
+        if let Some(saved) = Self::load()? {
+            return Ok(saved);
+        }
+        let mut bytes = [0; KEY_BYTES];
+        getrandom::fill(&mut bytes).context("no randomness for a new key")?;
+        Ok(Self { keyed: Hmac::new_from_slice(&bytes)?, unsaved: Some(bytes) })
+    }
+
+    pub fn load_or_create() -> Result<Self> {
+        let mut key = Self::load_or_draft()?;
+        key.save()?;
+        Ok(key)
+    }
+
+    pub fn is_saved(&self) -> bool {
+        self.unsaved.is_none()
+    }
+
+    /// Saves a draft. If another process saved its own first, this becomes that key.
+    pub fn save(&mut self) -> Result<Saved> {
+        let Some(bytes) = self.unsaved else {
+            return Ok(Saved::Unchanged);
+        };
+        let path = std::path::absolute(Self::path()?)?;
+        let context = || format!("could not create the key {}", path.display());
+        if create_secret_file(&path, &bytes).with_context(context)? {
+            self.unsaved = None;
+            return Ok(Saved::Unchanged);
+        }
+        *self = Self::load()?.with_context(context)?;
+        Ok(Saved::Replaced)
+    }
+
+    /// `hmac:` and the hex HMAC-SHA256 of exactly `bytes`.
+    pub fn fingerprint(&self, bytes: &[u8]) -> Fingerprint {
+        let mut text = *b"hmac:0000000000000000000000000000000000000000000000000000000000000000";
+        let mac = self.keyed.clone().chain_update(bytes).finalize().into_bytes();
+        hex::encode_to_slice(mac, &mut text[5..]).expect("32 bytes make 64 digits");
+        Fingerprint(String::from_utf8_lossy(&text).into_owned())
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Saved {
+    Unchanged,
+    /// Fingerprints made with the draft are worthless.
+    Replaced,
+}
+
+/// A value that may be stored, because it cannot be read.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub struct Fingerprint(String);
+
+impl Fingerprint {
+    pub fn as_str(&self) -> &str {
+        &self.0
+    }
+}
+
+impl From<Fingerprint> for String {
+    fn from(fingerprint: Fingerprint) -> Self {
+        fingerprint.0
+    }
+}
+
+/// Creates a private file whole or not at all. Returns false if it already exists.
+pub fn create_secret_file(path: &Path, bytes: &[u8]) -> Result<bool> {
+    let folder = path.parent().context("it has no folder")?;
+    platform::create_private_dir(folder)?;
+    let mut file = tempfile::NamedTempFile::new_in(folder)?;
+    file.write_all(bytes)?;
+    file.as_file().sync_all()?;
+    match file.persist_noclobber(path) {
+        Err(lost) if lost.error.kind() == ErrorKind::AlreadyExists => return Ok(false),
+        created => created.map_err(|lost| lost.error)?,
+    };
+    platform::sync_dir(folder)?;
+    Ok(true)
+}

@@ -1,0 +1,11 @@
+//! Doberman's host: it runs the sandboxed guest, and supplies the clock, the key and storage.
+
+pub mod error;
+pub mod key;
+pub mod memory;
+pub mod platform;
+pub mod repository;
+pub mod sandbox;
+pub mod seed;
+pub mod stamp;
+pub mod store;

@@ -1,0 +1,80 @@
+//! Everything that differs between operating systems.
+
+use std::env;
+use std::fs::{self, File};
+use std::io;
+use std::path::{Path, PathBuf};
+
+use anyhow::{Context, Result};
+
+/// The path in an environment variable, unless it is unset or empty.
+pub fn path_from_env(name: &str) -> Option<PathBuf> {
+    env::var_os(name).filter(|value| !value.is_empty()).map(PathBuf::from)
+}
+
+/// The per-user folder, which holds the keys.
+pub fn user_dir() -> Result<PathBuf> {
+    let (variable, in_home) =
+        if cfg!(windows) { ("LOCALAPPDATA", "AppData/Local") } else { ("XDG_CONFIG_HOME", ".config") };
+    let base = path_from_env(variable).or_else(|| Some(env::home_dir()?.join(in_home)));
+    Ok(base.with_context(|| format!("there is no home folder; set {variable}"))?.join("doberman"))
+}
+
+/// Creates a folder, and any missing parents, for the owner alone.
+pub fn create_private_dir(path: &Path) -> io::Result<()> {
+    let mut builder = fs::DirBuilder::new();
+    #[cfg(unix)]
+    std::os::unix::fs::DirBuilderExt::mode(&mut builder, 0o700);
+    builder.recursive(true).create(path)
+}
+
+/// Options under which a file that is created belongs to the owner alone.
+pub fn private_file() -> fs::OpenOptions {
+    let mut options = File::options();
+    #[cfg(unix)]
+    std::os::unix::fs::OpenOptionsExt::mode(&mut options, 0o600);
+    options.write(true);
+    options
+}
+
+/// Whether group or others have any access.
+pub fn is_shared(metadata: &fs::Metadata) -> bool {
+    cfg_select! {
+        unix => std::os::unix::fs::MetadataExt::mode(metadata) & 0o077 != 0,
+        _ => false,
+    }
+}
+
+/// Takes all access from group and others. It never adds any, so read-only stays read-only.
+pub fn unshare(path: &Path, metadata: &fs::Metadata) -> io::Result<()> {
+    #[cfg(unix)]
+    if is_shared(metadata) {
+        use std::os::unix::fs::{MetadataExt, PermissionsExt};
+        fs::set_permissions(path, fs::Permissions::from_mode(metadata.mode() & 0o700))?;
+    }
+    Ok(())
+}
+
+/// Waits for the other holders of an advisory lock on a folder, and holds it until dropped.
+/// Windows cannot lock a folder.
+pub fn lock_dir(path: &Path) -> io::Result<Option<File>> {
+    if cfg!(windows) {
+        return Ok(None);
+    }
+    let folder = File::open(path)?;
+    folder.lock()?;
+    Ok(Some(folder))
+}
+
+/// Makes a folder's new entries survive a power cut. Windows needs no such step.
+pub fn sync_dir(path: &Path) -> io::Result<()> {
+    if cfg!(windows) { Ok(()) } else { File::open(path)?.sync_all() }
+}
+
+/// Standard input as a file, unbuffered, so that a redirected file can be sized and read again.
+pub fn stdin_file() -> io::Result<File> {
+    cfg_select! {
+        windows => Ok(std::os::windows::io::AsHandle::as_handle(&io::stdin()).try_clone_to_owned()?.into()),
+        _ => Ok(std::os::fd::AsFd::as_fd(&io::stdin()).try_clone_to_owned()?.into()),
+    }
+}

@@ -1,0 +1,119 @@
+//! Finding a repository's root, and its state folder.
+
+use std::io::Write;
+use std::path::{Component, Path, PathBuf};
+use std::{env, fs, io};
+
+use anyhow::{Context, Result, ensure};
+
+use crate::error::UserError;
+use crate::platform;
+
+const STATE_DIR: &str = ".doberman";
+
+#[derive(Clone, Debug)]
+pub struct Repository {
+    root: PathBuf,
+    worktree: PathBuf,
+}
+
+impl Repository {
+    /// The repository at `path`, or else the one around the current folder, or else that folder.
+    pub fn open(path: Option<&Path>) -> Result<Self> {
+        if let Some(path) = path {
+            ensure!(path.is_dir(), UserError::usage(format!("--path '{}' is not a directory", path.display())));
+            return Ok(Self::at(resolve(path)?));
+        }
+        let current = env::current_dir().context("could not find the current folder")?;
+        Ok(Self::around(&current)?.unwrap_or_else(|| Self::at(current)))
+    }
+
+    /// The nearest repository at or above `folder`.
+    pub fn around(folder: &Path) -> Result<Option<Self>> {
+        // The Python release keeps per-user files in `~/.doberman`.
+        let is_home =
+            |folder: &Path| env::home_dir().is_some_and(|home| resolve(&home).is_ok_and(|home| home == folder));
+        let is_root =
+            |folder: &&Path| folder.join(".git").exists() || (folder.join(STATE_DIR).is_dir() && !is_home(folder));
+        Ok(resolve(folder)?.ancestors().find(is_root).map(|root| Self::at(root.to_owned())))
+    }
+
+    fn at(worktree: PathBuf) -> Self {
+        let main = if worktree.join(STATE_DIR).exists() { None } else { main_worktree(&worktree) };
+        Self { root: main.unwrap_or_else(|| worktree.clone()), worktree }
+    }
+
+    /// The folder whose state, policy and entities are in use.
+    pub fn root(&self) -> &Path {
+        &self.root
+    }
+
+    /// The folder that actions' paths are relative to. It is the root, except in a linked worktree.
+    pub fn worktree(&self) -> &Path {
+        &self.worktree
+    }
+
+    /// The root as entity ids spell it: each byte that is not UTF-8 is a `?`.
+    pub fn root_text(&self) -> String {
+        let chunks = self.root.as_os_str().as_encoded_bytes().utf8_chunks();
+        chunks.map(|chunk| chunk.valid().to_owned() + &"?".repeat(chunk.invalid().len())).collect()
+    }
+
+    pub fn state_dir(&self) -> PathBuf {
+        self.root.join(STATE_DIR)
+    }
+
+    /// The path of a file in the state folder, once both are safe to write. It creates the folder.
+    pub fn writable(&self, name: &str) -> Result<PathBuf> {
+        let folder = self.state_dir();
+        if !check_writable(&folder)? {
+            let create = || {
+                platform::create_private_dir(&folder)?;
+                fs::File::create(folder.join(".gitignore"))?.write_all(b"*\n")
+            };
+            create().with_context(|| format!("could not create {}", folder.display()))?;
+        }
+        let file = folder.join(name);
+        check_writable(&file)?;
+        Ok(file)
+    }
+}
+
+/// Returns whether `path` exists. A clone can bring a symlink that points anywhere.
+fn check_writable(path: &Path) -> Result<bool> {
+    let metadata = match fs::symlink_metadata(path) {
+        Err(error) if error.kind() == io::ErrorKind::NotFound => return Ok(false),
+        found => found.with_context(|| format!("could not open {}", path.display()))?,
+    };
+    ensure!(!metadata.is_symlink(), "{} is a symlink, and state is never written through one", path.display());
+    ensure!(!metadata.permissions().readonly(), "{} is read-only", path.display());
+    // Some file systems have no modes to set.
+    platform::unshare(path, &metadata).ok();
+    Ok(true)
+}
+
+/// The main worktree, if `folder` is a linked one.
+fn main_worktree(folder: &Path) -> Option<PathBuf> {
+    let pointer = fs::read_to_string(folder.join(".git")).ok()?;
+    let git_dir = folder.join(pointer.strip_prefix("gitdir:")?.trim());
+    let common = resolve(&git_dir.join(fs::read_to_string(git_dir.join("commondir")).ok()?.trim())).ok()?;
+    common.ends_with(".git").then(|| common.parent().map(Path::to_owned))?
+}
+
+/// Makes `path` absolute and free of `.` and `..`, following symlinks as far as it exists.
+pub fn resolve(path: &Path) -> io::Result<PathBuf> {
+    let absolute = std::path::absolute(path)?;
+    dunce::canonicalize(&absolute).or_else(|_| {
+        let mut resolved = PathBuf::new();
+        for component in absolute.components() {
+            match component {
+                Component::ParentDir => drop(resolved.pop()),
+                _ => resolved.push(component),
+            }
+            if resolved.is_symlink() {
+                resolved = dunce::canonicalize(&resolved).unwrap_or(resolved);
+            }
+        }
+        Ok(resolved)
+    })
+}

@@ -1,0 +1,49 @@
+//! Calls to the guest's `baselines` interface.
+
+use anyhow::Result;
+use wasmtime::component::ResourceAny;
+
+use super::wit::actions::Observation;
+use super::wit::baselines::{Changes, Count, Profile, ScoredRow, Stored};
+use super::{Sandbox, keyed};
+use crate::repository::Repository;
+use crate::store::EntityId;
+
+/// Baselines held inside the [`Sandbox`] that made them.
+#[derive(Clone, Copy)]
+pub struct Memory(ResourceAny);
+
+impl Sandbox {
+    pub fn entity_id(&mut self, role: &str, repository: &Repository) -> Result<EntityId> {
+        let baselines = self.guest.doberman_engine_baselines();
+        keyed(baselines.call_entity_id(&mut self.store, role, &repository.root_text())?).map(EntityId)
+    }
+
+    pub fn pack(&mut self, observations: &[Observation]) -> Result<Vec<u8>> {
+        Ok(self.guest.doberman_engine_baselines().call_pack(&mut self.store, observations)?)
+    }
+
+    pub fn describe(&mut self, counts: &[Count]) -> Result<Profile> {
+        Ok(self.guest.doberman_engine_baselines().call_describe(&mut self.store, counts)?)
+    }
+
+    pub fn new_memory(&mut self) -> Result<Memory> {
+        Ok(Memory(self.guest.doberman_engine_baselines().memory().call_constructor(&mut self.store)?))
+    }
+
+    pub fn load(&mut self, memory: Memory, role: &str, stored: &Stored) -> Result<()> {
+        Ok(self.guest.doberman_engine_baselines().memory().call_load(&mut self.store, memory.0, role, stored)?)
+    }
+
+    pub fn observe(&mut self, memory: Memory, batch: &Vec<u8>) -> Result<()> {
+        Ok(self.guest.doberman_engine_baselines().memory().call_observe(&mut self.store, memory.0, batch)?)
+    }
+
+    pub fn score(&mut self, memory: Memory, batch: &Vec<u8>) -> Result<Vec<ScoredRow>> {
+        Ok(self.guest.doberman_engine_baselines().memory().call_score(&mut self.store, memory.0, batch)?)
+    }
+
+    pub fn take_changes(&mut self, memory: Memory, role: &str) -> Result<Changes> {
+        Ok(self.guest.doberman_engine_baselines().memory().call_take_changes(&mut self.store, memory.0, role)?)
+    }
+}

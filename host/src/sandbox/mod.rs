@@ -1,0 +1,76 @@
+//! The WebAssembly sandbox that all of Doberman's logic runs in.
+
+mod baselines;
+mod code;
+mod config;
+
+use std::sync::LazyLock;
+
+use anyhow::{Context, Result, anyhow};
+pub use baselines::Memory;
+pub use code::COMPONENT;
+use wasmtime::Store;
+use wasmtime::component::{HasSelf, Linker};
+
+use crate::key::Key;
+
+mod bindings {
+    wasmtime::component::bindgen!({ path: "../wit/engine", world: "engine", additional_derives: [PartialEq] });
+}
+
+/// The records and enums of the engine's world, by interface.
+pub mod wit {
+    pub use super::bindings::doberman::engine::*;
+    pub use super::bindings::exports::doberman::engine::*;
+}
+
+/// Names the rules in force: the release, and a digest of the guest's source.
+pub const ENGINE: &str = concat!("rs-", env!("CARGO_PKG_VERSION"), "+", env!("DOBERMAN_GUEST_DIGEST"));
+
+static LINKED: LazyLock<Result<bindings::EnginePre<Capabilities>>> = LazyLock::new(|| {
+    let component = code::load()?;
+    let mut linker = Linker::new(component.engine());
+    bindings::Engine::add_to_linker::<_, HasSelf<_>>(&mut linker, |capabilities| capabilities)?;
+    Ok(bindings::EnginePre::new(linker.instantiate_pre(&component)?)?)
+});
+
+/// One instance of the guest. After a trap it answers no more calls.
+pub struct Sandbox {
+    store: Store<Capabilities>,
+    guest: bindings::Engine,
+}
+
+/// All that the guest can reach.
+struct Capabilities {
+    key: Option<Key>,
+}
+
+impl Sandbox {
+    /// Without a key, whatever needs a fingerprint fails.
+    pub fn new(key: Option<&Key>) -> Result<Self> {
+        let linked = LINKED.as_ref().map_err(|error| anyhow!("could not load the sandbox: {error:#}"))?;
+        let mut store = Store::new(linked.engine(), Capabilities { key: key.cloned() });
+        let guest =
+            linked.instantiate(&mut store).map_err(anyhow::Error::from).context("could not start the sandbox")?;
+        Ok(Self { store, guest })
+    }
+
+    pub fn read_traces(&mut self, lines: &[u8]) -> Result<wit::traces::Chunk> {
+        keyed(self.guest.doberman_engine_traces().call_read(&mut self.store, lines)?)
+    }
+}
+
+fn keyed<T>(result: Result<T, wit::fingerprints::Failure>) -> Result<T> {
+    result.map_err(|wit::fingerprints::Failure::KeyUnavailable| anyhow!("the fingerprint key is unavailable"))
+}
+
+impl wit::fingerprints::Host for Capabilities {
+    fn fingerprint(&mut self, value: String) -> Result<String, wit::fingerprints::Failure> {
+        let key = self.key.as_ref().ok_or(wit::fingerprints::Failure::KeyUnavailable)?;
+        Ok(key.fingerprint(value.as_bytes()).into())
+    }
+}
+
+impl wit::actions::Host for Capabilities {}
+impl wit::settings::Host for Capabilities {}
+impl wit::verdicts::Host for Capabilities {}

@@ -1,0 +1,60 @@
+//! Cutting a stream into runs of whole lines.
+
+use std::io::{self, Read};
+
+/// Small enough for a chunk, and the guest's copy of it, to stay in the processor's cache.
+const CHUNK_BYTES: usize = 256 * 1024;
+
+pub struct Chunks<R> {
+    source: R,
+    /// The start of a line whose end has not been read.
+    carried: Vec<u8>,
+    kept_of_line: usize,
+    is_at_end: bool,
+}
+
+impl<R: Read> Chunks<R> {
+    /// Of a line longer than `kept_of_line` bytes, at least that many are kept, and not all.
+    pub fn new(source: R, kept_of_line: usize) -> Self {
+        Self { source, carried: Vec::new(), kept_of_line, is_at_end: false }
+    }
+
+    /// Reads the next lines into `buffer`, and returns them. At the end they are empty.
+    pub fn next<'b>(&mut self, buffer: &'b mut Vec<u8>) -> io::Result<&'b [u8]> {
+        let mut length = self.carried.len();
+        grow(buffer, length);
+        buffer[..length].copy_from_slice(&self.carried);
+        self.carried.clear();
+        while !self.is_at_end {
+            let start = length.min(self.kept_of_line);
+            grow(buffer, start + CHUNK_BYTES);
+            length = start + self.fill(&mut buffer[start..start + CHUNK_BYTES])?;
+            if let Some(last) = memchr::memrchr(b'\n', &buffer[start..length]).filter(|_| !self.is_at_end) {
+                self.carried.extend(&buffer[start + last + 1..length]);
+                return Ok(&buffer[..=start + last]);
+            }
+        }
+        Ok(&buffer[..length])
+    }
+
+    pub fn is_at_end(&self) -> bool {
+        self.is_at_end
+    }
+
+    fn fill(&mut self, space: &mut [u8]) -> io::Result<usize> {
+        let mut filled = 0;
+        while filled < space.len() && !self.is_at_end {
+            match self.source.read(&mut space[filled..]) {
+                Ok(0) => self.is_at_end = true,
+                Ok(read) => filled += read,
+                Err(error) if error.kind() == io::ErrorKind::Interrupted => {}
+                Err(error) => return Err(error),
+            }
+        }
+        Ok(filled)
+    }
+}
+
+fn grow(buffer: &mut Vec<u8>, length: usize) {
+    buffer.resize(length.max(buffer.len()), 0);
+}

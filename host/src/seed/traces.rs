@@ -1,0 +1,129 @@
+//! Reading a trace file: decode, validate, classify and spool, with no lock held.
+
+use std::fs::File;
+use std::io::{Read, Seek, Write};
+
+use anyhow::{Context, Result, ensure};
+use encoding_rs_io::DecodeReaderBytesBuilder;
+
+use super::chunks::Chunks;
+use super::ordered::{self, Source};
+use super::refusal::{InvalidRows, MOST_ROLES, Refusal};
+use super::spool::Spool;
+use crate::key::{Fingerprint, Key, Saved};
+use crate::sandbox::Sandbox;
+
+/// More than the longest line that the guest accepts, so that it still refuses a cut one.
+const KEPT_OF_LINE: usize = 2 << 20;
+
+/// A trace file in which every row is valid.
+pub struct Traces {
+    pub(super) spool: Spool,
+    pub(super) key: Key,
+    digest: blake3::Hash,
+    /// The input again, while the key is a draft that another process may yet overrule.
+    second_reading: Option<File>,
+}
+
+impl Traces {
+    /// Fails with a [`Refusal`] if any row is invalid. It creates nothing, not even the key.
+    /// `progress` is told of each run of bytes that is read.
+    pub fn read(mut file: File, progress: impl Fn(usize) + Sync) -> Result<Self> {
+        let key = Key::load_or_draft()?;
+        if key.is_saved() {
+            return Self::read_with(key, &file, None, &progress);
+        }
+        if file.metadata()?.is_file() && file.stream_position()? == 0 {
+            return Ok(Self::read_with(key, &file, None, &progress)?.with_second_reading(file));
+        }
+        let copy = tempfile::tempfile().context("could not write to the temporary folder")?;
+        Ok(Self::read_with(key, &file, Some(&copy), &progress)?.with_second_reading(copy))
+    }
+
+    pub fn rows(&self) -> u64 {
+        self.spool.rows()
+    }
+
+    /// Without a saved key, entity ids are not the ones that a seed would use.
+    pub fn has_saved_key(&self) -> bool {
+        self.key.is_saved()
+    }
+
+    pub(super) fn save_key(mut self) -> Result<Self> {
+        match (self.key.save()?, self.second_reading.take()) {
+            (Saved::Replaced, Some(mut file)) => {
+                file.rewind()?;
+                Self::read_with(self.key, &file, None, &|_| {})
+            }
+            _ => Ok(self),
+        }
+    }
+
+    pub(super) fn fingerprint(&self) -> Fingerprint {
+        self.key.fingerprint(format!("trace-file:{}", self.digest).as_bytes())
+    }
+
+    fn with_second_reading(self, file: File) -> Self {
+        Self { second_reading: Some(file), ..self }
+    }
+
+    fn read_with(key: Key, file: &File, copy: Option<&File>, progress: &(dyn Fn(usize) + Sync)) -> Result<Self> {
+        let watched = Watched { file, progress };
+        let text = DecodeReaderBytesBuilder::new().utf8_passthru(true).strip_bom(true).build(watched);
+        let mut lines = Lines { chunks: Chunks::new(text, KEPT_OF_LINE), digest: blake3::Hasher::new(), copy };
+        let (mut spool, mut invalid, mut lines_before) = (Spool::default(), InvalidRows::default(), 0);
+        ordered::run(
+            &mut lines,
+            || {
+                let mut sandbox = Sandbox::new(Some(&key))?;
+                Ok(move |(buffer, length): &(Vec<u8>, usize)| sandbox.read_traces(&buffer[..*length]))
+            },
+            |chunk| {
+                invalid.add(&chunk, lines_before);
+                if invalid.count() == 0 {
+                    spool.push(&chunk.batch, chunk.roles, chunk.rows, lines_before)?;
+                    ensure!(spool.roles().len() <= MOST_ROLES, Refusal::TooManyRoles);
+                }
+                lines_before += u64::from(chunk.lines);
+                Ok(())
+            },
+        )?;
+        ensure!(invalid.count() == 0, Refusal::InvalidRows(invalid));
+        Ok(Self { spool, key, digest: lines.digest.finalize(), second_reading: None })
+    }
+}
+
+struct Lines<'a, R> {
+    chunks: Chunks<R>,
+    digest: blake3::Hasher,
+    copy: Option<&'a File>,
+}
+
+impl<R: Read + Send> Source for Lines<'_, R> {
+    type Buffer = (Vec<u8>, usize);
+
+    fn take(&mut self, (buffer, length): &mut Self::Buffer) -> Result<bool> {
+        let lines = self.chunks.next(buffer).context("could not read the file")?;
+        self.digest.update(lines);
+        if let Some(copy) = &mut self.copy {
+            copy.write_all(lines).context("could not write to the temporary folder")?;
+        }
+        *length = lines.len();
+        Ok(*length > 0)
+    }
+
+    fn is_spent(&self) -> bool {
+        self.chunks.is_at_end()
+    }
+}
+
+struct Watched<'a> {
+    file: &'a File,
+    progress: &'a (dyn Fn(usize) + Sync),
+}
+
+impl Read for Watched<'_> {
+    fn read(&mut self, buffer: &mut [u8]) -> std::io::Result<usize> {
+        self.file.read(buffer).inspect(|&read| (self.progress)(read))
+    }
+}

@@ -1,0 +1,190 @@
+//! The five memory tables.
+
+use std::collections::BTreeMap;
+
+use anyhow::Result;
+use rusqlite::{Connection, OptionalExtension, Row, params};
+
+use super::{EntityId, seeds};
+use crate::sandbox::wit::baselines::{Chain, Changes, Component, Count, History, Stored, Transition, Volume};
+use crate::stamp::Stamp;
+
+pub const TABLES: [&str; 5] =
+    ["baseline_counts", "baseline_transitions", "baseline_state", "score_history", "preference_feedback"];
+
+const VOLUME_KEY: &str = "num:volume";
+
+/// The `kind` of a component's rows in `score_history`.
+pub fn kind(component: Component) -> &'static str {
+    match component {
+        Component::Novelty => "novelty",
+        Component::Hst => "hst",
+        Component::Surprisal => "surprisal",
+        Component::VolumeZ => "volume_z",
+    }
+}
+
+/// What learning needs. It reads no history and no peers, which only calibrate scores.
+pub fn load_for_learning(db: &Connection, entity: &EntityId) -> Result<Stored> {
+    let id = [entity.as_str()];
+    let volume = db
+        .prepare_cached(
+            "SELECT count, mean, m2, ewma_var FROM baseline_counts WHERE entity_id = ? AND feature_key = ?",
+        )?
+        .query_row([entity.as_str(), VOLUME_KEY], |row| {
+            Ok(Volume { count: count_at(row, 0)?, mean: row.get(1)?, m2: row.get(2)?, ewma_var: row.get(3)? })
+        })
+        .optional()?;
+    let transitions = db
+        .prepare_cached("SELECT from_state, to_state, count FROM baseline_transitions WHERE entity_id = ?")?
+        .query_map(id, |row| {
+            Ok(Transition { from_state: row.get(0)?, to_state: row.get(1)?, count: count_at(row, 2)? })
+        })?
+        .collect::<Result<_, _>>()?;
+    let (last, previous) = db
+        .prepare_cached("SELECT last_state, prev_state FROM baseline_state WHERE entity_id = ?")?
+        .query_row(id, |row| row.try_into())
+        .optional()?
+        .unwrap_or_default();
+    Ok(Stored {
+        counts: counts(db, entity)?,
+        volume,
+        transitions,
+        chain: Chain { last, previous },
+        history: History { novelty: Vec::new(), hst: Vec::new(), surprisal: Vec::new(), volume_z: Vec::new() },
+        peers: Vec::new(),
+    })
+}
+
+pub fn load_for_scoring(db: &Connection, entity: &EntityId, role: &str) -> Result<Stored> {
+    let values = |component| -> Result<Vec<f64>> {
+        let mut query =
+            db.prepare_cached("SELECT value FROM score_history WHERE entity_id = ? AND kind = ? ORDER BY id")?;
+        Ok(query.query_map([entity.as_str(), kind(component)], |row| row.get(0))?.collect::<Result<_, _>>()?)
+    };
+    let history = History {
+        novelty: values(Component::Novelty)?,
+        hst: values(Component::Hst)?,
+        surprisal: values(Component::Surprisal)?,
+        volume_z: values(Component::VolumeZ)?,
+    };
+    let peers = db
+        .prepare_cached("SELECT feature_key, sum(count) FROM baseline_counts WHERE role = ? AND entity_id != ? GROUP BY feature_key")?
+        .query_map([role, entity.as_str()], count_row)?
+        .collect::<Result<_, _>>()?;
+    Ok(Stored { history, peers, ..load_for_learning(db, entity)? })
+}
+
+/// Every row of an entity but `num:volume`.
+pub fn counts(db: &Connection, entity: &EntityId) -> Result<Vec<Count>> {
+    let mut query =
+        db.prepare_cached("SELECT feature_key, count FROM baseline_counts WHERE entity_id = ? AND feature_key != ?")?;
+    Ok(query.query_map([entity.as_str(), VOLUME_KEY], count_row)?.collect::<Result<_, _>>()?)
+}
+
+pub fn save(db: &Connection, entity: &EntityId, role: &str, changes: &Changes, now: Stamp) -> Result<()> {
+    let (id, now) = (entity.as_str(), now.to_string());
+    let mut count = db.prepare_cached(
+        "INSERT INTO baseline_counts (entity_id, feature_key, role, count, mean, m2, ewma_var, first_seen, last_seen, last_touched)
+         VALUES (?1, ?2, ?3, ?4, ?5, ?6, ?7, ?8, ?8, ?8)
+         ON CONFLICT DO UPDATE SET count = ?4, mean = ?5, m2 = ?6, ewma_var = ?7, last_seen = ?8, last_touched = ?8",
+    )?;
+    for row in &changes.counts {
+        count.execute(params![id, row.key, role, i64::try_from(row.count)?, 0.0, 0.0, 0.0, now])?;
+    }
+    if let Some(row) = changes.volume {
+        count.execute(params![id, VOLUME_KEY, role, i64::try_from(row.count)?, row.mean, row.m2, row.ewma_var, now])?;
+    }
+
+    let mut transition = db.prepare_cached(
+        "INSERT INTO baseline_transitions (entity_id, from_state, to_state, count, last_touched) VALUES (?1, ?2, ?3, ?4, ?5)
+         ON CONFLICT DO UPDATE SET count = ?4, last_touched = ?5",
+    )?;
+    for row in &changes.transitions {
+        transition.execute(params![id, row.from_state, row.to_state, i64::try_from(row.count)?, now])?;
+    }
+    db.prepare_cached(
+        "INSERT INTO baseline_state (entity_id, last_state, prev_state, last_touched) VALUES (?1, ?2, ?3, ?4)
+         ON CONFLICT DO UPDATE SET last_state = ?2, prev_state = ?3, last_touched = ?4",
+    )?
+    .execute(params![id, changes.chain.last, changes.chain.previous, now])?;
+
+    let scores = changes.history.iter().map(|score| (kind(score.component), score.value));
+    append_history(db, entity, scores, changes.history_limit, &now)
+}
+
+/// Appends values by kind, and keeps the newest `limit` of each kind that grew.
+fn append_history<'a>(
+    db: &Connection,
+    entity: &EntityId,
+    values: impl Iterator<Item = (&'a str, f64)>,
+    limit: u32,
+    now: &str,
+) -> Result<()> {
+    let mut insert = db.prepare_cached(
+        "INSERT INTO score_history (entity_id, ts, kind, value, last_touched) VALUES (?1, ?2, ?3, ?4, ?2)",
+    )?;
+    let mut kinds = Vec::new();
+    for (kind, value) in values {
+        insert.execute(params![entity.as_str(), now, kind, value])?;
+        if !kinds.contains(&kind) {
+            kinds.push(kind);
+        }
+    }
+    let mut trim = db.prepare_cached(
+        "DELETE FROM score_history WHERE entity_id = ?1 AND kind = ?2 AND id <=
+         (SELECT id FROM score_history WHERE entity_id = ?1 AND kind = ?2 ORDER BY id DESC LIMIT 1 OFFSET ?3)",
+    )?;
+    for kind in kinds {
+        trim.execute(params![entity.as_str(), kind, limit])?;
+    }
+    Ok(())
+}
+
+pub struct Listed {
+    pub entity: EntityId,
+    pub role: Option<String>,
+    pub last_seen: Option<String>,
+}
+
+/// The entities that have observed an action, oldest first.
+pub fn list(db: &Connection) -> Result<Vec<Listed>> {
+    let mut query = db.prepare(
+        "SELECT entity_id, role, last_seen FROM baseline_counts WHERE feature_key = '__total__' ORDER BY rowid",
+    )?;
+    let rows = query
+        .query_map([], |row| Ok(Listed { entity: EntityId(row.get(0)?), role: row.get(1)?, last_seen: row.get(2)? }))?;
+    Ok(rows.collect::<Result<_, _>>()?)
+}
+
+/// Every entity that has a row in a memory table, and whether it was last touched before
+/// `cutoff`. One with no stamp, or an unreadable one, was not.
+pub fn staleness(db: &Connection, cutoff: Stamp) -> Result<BTreeMap<EntityId, bool>> {
+    let mut stale: BTreeMap<EntityId, Option<bool>> = BTreeMap::new();
+    let stamps =
+        TABLES.map(|table| format!("SELECT entity_id, CAST(last_touched AS TEXT) FROM {table}")).join(" UNION ");
+    for row in db.prepare(&stamps)?.query_map([], |row| <(String, Option<String>)>::try_from(row))? {
+        let (entity, stamp) = row?;
+        let so_far = stale.entry(EntityId(entity)).or_default();
+        if let Some(stamp) = stamp {
+            *so_far = Some(so_far.unwrap_or(true) && stamp.parse::<Stamp>().is_ok_and(|stamp| stamp < cutoff));
+        }
+    }
+    Ok(stale.into_iter().map(|(entity, is_stale)| (entity, is_stale == Some(true))).collect())
+}
+
+/// Deletes all that is known of an entity, and returns its number of rows in the memory tables.
+pub fn forget(db: &Connection, entity: &EntityId) -> Result<usize> {
+    seeds::forget(db, entity)?;
+    let delete =
+        |table| db.prepare_cached(&format!("DELETE FROM {table} WHERE entity_id = ?"))?.execute([entity.as_str()]);
+    Ok(TABLES.into_iter().map(delete).sum::<Result<_, _>>()?)
+}
+
+fn count_row(row: &Row) -> rusqlite::Result<Count> {
+    Ok(Count { key: row.get(0)?, count: count_at(row, 1)? })
+}
+
+fn count_at(row: &Row, column: usize) -> rusqlite::Result<u64> {
+    Ok(row.get::<_, i64>(column)?.max(0).unsigned_abs())
+}

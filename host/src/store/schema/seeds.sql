@@ -1,0 +1,19 @@
+CREATE TABLE seeds (
+    id INTEGER PRIMARY KEY,
+    ts TEXT NOT NULL,
+    seeded INTEGER NOT NULL,
+    file_fingerprint TEXT NOT NULL,
+    -- The highest id that score_history had given out before the seed.
+    history_sequence INTEGER NOT NULL
+);
+CREATE TABLE seed_entities (
+    seed_id INTEGER NOT NULL,
+    entity_id TEXT NOT NULL,
+    seeded INTEGER NOT NULL,
+    total INTEGER NOT NULL,
+    -- The entity's rows before the seed, as JSON by table.
+    rows_before TEXT NOT NULL,
+    -- Tells whether the entity has learned anything since.
+    digest_after TEXT NOT NULL,
+    PRIMARY KEY (seed_id, entity_id)
+);

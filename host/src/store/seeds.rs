@@ -1,0 +1,169 @@
+//! The record of each seed, with what it takes to undo it.
+
+use std::collections::BTreeMap;
+
+use anyhow::{Context, Result};
+use rusqlite::types::Value;
+use rusqlite::{Connection, OptionalExtension, params, params_from_iter};
+use serde::{Deserialize, Serialize};
+
+use super::{EntityId, has_table};
+use crate::key::Fingerprint;
+use crate::sandbox::wit::baselines::Changes;
+use crate::stamp::Stamp;
+
+/// The tables that a seed writes, and their columns but for `entity_id`.
+const WRITTEN: [(&str, &str); 4] = [
+    ("baseline_counts", "feature_key, role, count, mean, m2, ewma_var, first_seen, last_seen, last_touched"),
+    ("baseline_transitions", "from_state, to_state, count, last_touched"),
+    ("baseline_state", "last_state, prev_state, last_touched"),
+    ("score_history", "id, ts, kind, value, last_touched"),
+];
+
+#[derive(Clone, Copy)]
+pub struct SeedId(i64);
+
+pub struct Seed {
+    pub id: SeedId,
+    pub stamp: String,
+    pub entities: Vec<SeededEntity>,
+}
+
+pub struct SeededEntity {
+    pub entity: EntityId,
+    pub seeded: i64,
+    pub total_before: i64,
+    pub has_changed_since: bool,
+}
+
+/// An entity's rows by table.
+#[derive(Serialize, Deserialize)]
+pub struct Snapshot(BTreeMap<String, Vec<Vec<Cell>>>);
+
+#[derive(Serialize, Deserialize)]
+#[serde(untagged, remote = "Value")]
+enum Untagged {
+    Null,
+    Integer(i64),
+    Real(f64),
+    Text(String),
+    Blob(Vec<u8>),
+}
+
+#[derive(Serialize, Deserialize)]
+struct Cell(#[serde(with = "Untagged")] Value);
+
+/// The stamp of the latest seed of this very file.
+pub fn earlier_seed(db: &Connection, file: &Fingerprint) -> Result<Option<String>> {
+    if !has_table(db, "seeds")? {
+        return Ok(None);
+    }
+    let latest = "SELECT ts FROM seeds WHERE file_fingerprint = ? ORDER BY id DESC";
+    Ok(db.query_row(latest, [file.as_str()], |row| row.get(0)).optional()?)
+}
+
+/// Call this before the seed writes any row.
+pub fn begin(db: &Connection, file: &Fingerprint, rows: u64, now: Stamp) -> Result<SeedId> {
+    db.execute(
+        "INSERT INTO seeds (ts, seeded, file_fingerprint, history_sequence)
+         VALUES (?, ?, ?, coalesce((SELECT seq FROM sqlite_sequence WHERE name = 'score_history'), 0))",
+        params![now.to_string(), i64::try_from(rows)?, file.as_str()],
+    )?;
+    Ok(SeedId(db.last_insert_rowid()))
+}
+
+pub fn snapshot(db: &Connection, entity: &EntityId) -> Result<Snapshot> {
+    let mut tables = BTreeMap::new();
+    for (table, columns) in WRITTEN {
+        let mut query =
+            db.prepare_cached(&format!("SELECT {columns} FROM {table} WHERE entity_id = ? ORDER BY rowid"))?;
+        let width = query.column_count();
+        let rows =
+            query.query_map([entity.as_str()], |row| (0..width).map(|column| row.get(column).map(Cell)).collect())?;
+        tables.insert(table.to_owned(), rows.collect::<Result<_, _>>()?);
+    }
+    Ok(Snapshot(tables))
+}
+
+/// Call this once the entity's changes are saved.
+pub fn record(db: &Connection, seed: SeedId, entity: &EntityId, before: &Snapshot, changes: &Changes) -> Result<()> {
+    db.prepare_cached("INSERT INTO seed_entities (seed_id, entity_id, seeded, total, rows_before, digest_after) VALUES (?, ?, ?, ?, ?, ?)")?
+        .execute(params![
+            seed.0,
+            entity.as_str(),
+            i64::try_from(changes.observed)?,
+            i64::try_from(changes.total)?,
+            serde_json::to_string(before)?,
+            digest(db, entity)?,
+        ])?;
+    Ok(())
+}
+
+pub fn latest(db: &Connection) -> Result<Option<Seed>> {
+    if !has_table(db, "seeds")? {
+        return Ok(None);
+    }
+    let newest = db.query_row("SELECT id, ts FROM seeds ORDER BY id DESC", [], |row| row.try_into()).optional()?;
+    let Some((id, stamp)) = newest else {
+        return Ok(None);
+    };
+    let mut query = db
+        .prepare("SELECT entity_id, seeded, total, digest_after FROM seed_entities WHERE seed_id = ? ORDER BY rowid")?;
+    let mut entities = Vec::new();
+    for row in query.query_map([id], |row| <(String, i64, i64, String)>::try_from(row))? {
+        let (entity, seeded, total, digest_after) = row?;
+        let entity = EntityId(entity);
+        let has_changed_since = digest(db, &entity)? != digest_after;
+        entities.push(SeededEntity { entity, seeded, total_before: total - seeded, has_changed_since });
+    }
+    Ok(Some(Seed { id: SeedId(id), stamp, entities }))
+}
+
+/// Puts the seed's entities back as they were before it, and drops its record.
+pub fn restore(db: &Connection, seed: &Seed) -> Result<()> {
+    for SeededEntity { entity, .. } in &seed.entities {
+        let stored: String = db.query_row(
+            "DELETE FROM seed_entities WHERE seed_id = ? AND entity_id = ? RETURNING rows_before",
+            params![seed.id.0, entity.as_str()],
+            |row| row.get(0),
+        )?;
+        let Snapshot(mut tables) = serde_json::from_str(&stored).context("the seed's record is damaged")?;
+        for (table, columns) in WRITTEN {
+            db.execute(&format!("DELETE FROM {table} WHERE entity_id = ?"), [entity.as_str()])?;
+            let places = ", ?".repeat(columns.split(',').count());
+            let mut insert =
+                db.prepare_cached(&format!("INSERT INTO {table} (entity_id, {columns}) VALUES (?{places})"))?;
+            for row in tables.remove(table).context("the seed's record is damaged")? {
+                let cells = row.into_iter().map(|cell| cell.0);
+                insert.execute(params_from_iter([Value::Text(entity.0.clone())].into_iter().chain(cells)))?;
+            }
+        }
+    }
+    // An older seed's record may still hold rows with ids up to the earlier sequence.
+    db.execute(
+        "UPDATE sqlite_sequence SET seq = max((SELECT history_sequence FROM seeds WHERE id = ?), (SELECT coalesce(max(id), 0) FROM score_history))
+         WHERE name = 'score_history'",
+        [seed.id.0],
+    )?;
+    db.execute("DELETE FROM seeds WHERE id = ?", [seed.id.0])?;
+    Ok(())
+}
+
+/// Drops an entity from every record, so that no undo brings it back.
+pub fn forget(db: &Connection, entity: &EntityId) -> Result<()> {
+    db.execute("DELETE FROM seed_entities WHERE entity_id = ?", [entity.as_str()])?;
+    db.execute("DELETE FROM seeds WHERE id NOT IN (SELECT seed_id FROM seed_entities)", [])?;
+    Ok(())
+}
+
+/// Changes with whatever is learned or forgotten: each of those alters a count, or adds history.
+fn digest(db: &Connection, entity: &EntityId) -> Result<String> {
+    let summary: String = db
+        .prepare_cached(
+            "SELECT (SELECT json_group_array(json_array(feature_key, count)) FROM
+                        (SELECT feature_key, count FROM baseline_counts WHERE entity_id = ?1 ORDER BY feature_key))
+                 || (SELECT coalesce(max(id), 0) FROM score_history WHERE entity_id = ?1)",
+        )?
+        .query_row([entity.as_str()], |row| row.get(0))?;
+    Ok(blake3::hash(summary.as_bytes()).to_hex().to_string())
+}
