@@ -1,0 +1,111 @@
+"""What every suite needs: throw-away repositories, timed processes and a report."""
+
+import os
+import shutil
+import statistics
+import subprocess
+import tempfile
+import time
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass
+from pathlib import Path
+
+PROJECT: Path = Path(__file__).resolve().parents[2]
+DOBERMAN: Path = PROJECT / "target/release/doberman"
+PYTHON_RELEASE: Path = PROJECT / "target/peers/python/bin/doberman"
+# Not the system's temporary folder, which may be in memory and which the rules treat as scratch space.
+SCRATCH: Path = PROJECT / "target/bench"
+
+Argv = Sequence[str | Path]
+
+
+@dataclass(frozen=True)
+class Repo:
+    """A repository and the home of its user."""
+
+    home: Path
+    root: Path
+
+    @property
+    def env(self) -> dict[str, str]:
+        offline = {"DO_NOT_TRACK": "1", "DOBERMAN_TELEMETRY": "0", "DOBERMAN_UPDATE_CHECK": "0"}
+        return {"HOME": str(self.home), "PATH": os.environ["PATH"], **offline}
+
+    def run(self, argv: Argv, stdin: str = "", exits: Sequence[int] = (0,)) -> str:
+        """Runs a command, untimed, and returns its stdout."""
+        done = subprocess.run(argv, cwd=self.root, env=self.env, input=stdin, capture_output=True, text=True)
+        if done.returncode not in exits:
+            raise RuntimeError(f"{argv} exited {done.returncode}: {done.stderr}")
+        return done.stdout
+
+    def seconds(self, argv: Argv, stdin: Path = Path(os.devnull), exits: Sequence[int] = (0,)) -> float:
+        """The wall time from spawning a command to its end. Its output is dropped."""
+        args, env = [str(arg) for arg in argv], self.env
+        files = [
+            (os.POSIX_SPAWN_OPEN, 0, str(stdin), os.O_RDONLY, 0),
+            (os.POSIX_SPAWN_OPEN, 1, os.devnull, os.O_WRONLY, 0),
+            (os.POSIX_SPAWN_OPEN, 2, os.devnull, os.O_WRONLY, 0),
+        ]
+        os.chdir(self.root)
+        start = time.perf_counter()
+        _, status = os.waitpid(os.posix_spawn(args[0], args, env, file_actions=files), 0)
+        elapsed = time.perf_counter() - start
+        os.chdir(PROJECT)
+        if (code := os.waitstatus_to_exitcode(status)) not in exits:
+            raise RuntimeError(f"{args} exited {code}")
+        return elapsed
+
+    def peak_megabytes(self, argv: Argv) -> float:
+        """By GNU time, since a child of this process would start with this process's peak."""
+        report = self.home / "peak"
+        self.run([tool("time"), "--format=%M", f"--output={report}", *argv])
+        return int(report.read_text()) * 1024 / 1e6
+
+
+@contextmanager
+def scratch() -> Iterator[Path]:
+    SCRATCH.mkdir(parents=True, exist_ok=True)
+    with tempfile.TemporaryDirectory(dir=SCRATCH) as folder:
+        yield Path(folder)
+
+
+@contextmanager
+def fresh_repo() -> Iterator[Repo]:
+    with scratch() as folder:
+        repo = Repo(home=folder / "home", root=folder / "repo")
+        repo.home.mkdir()
+        (repo.root / ".git").mkdir(parents=True)
+        yield repo
+
+
+def tool(name: str) -> Path:
+    if found := shutil.which(name):
+        return Path(found)
+    raise SystemExit(f"error: this benchmark needs `{name}` on PATH")
+
+
+def medians(rounds: int, *measures: Callable[[], float]) -> list[float]:
+    """Takes turns between the measures, so that a busy moment costs all of them alike."""
+    samples = [[measure() for measure in measures] for _ in range(rounds)]
+    return [statistics.median(column) for column in zip(*samples)]
+
+
+def duration(seconds: float) -> str:
+    return f"{seconds:.2f} s" if seconds >= 1 else f"{seconds * 1000:.{0 if seconds >= 0.1 else 2}f} ms"
+
+
+class Report:
+    def __init__(self) -> None:
+        self.missed: int = 0
+
+    def figure(self, name: str, measured: str) -> None:
+        print(f"  {name}: {measured}", flush=True)
+
+    def target(self, name: str, measured: str, target: str, met: bool) -> None:
+        self.missed += not met
+        self.figure(name, f"{measured}  [{'met' if met else 'MISSED'}: {target}]")
+
+    def faster(self, name: str, ours: float, peer: str, theirs: float, times: float) -> None:
+        measured = f"{duration(ours)}, {peer} {duration(theirs)}, {theirs / ours:,.1f} times as fast"
+        self.target(name, measured, f"at least {times:,g} times", theirs / ours >= times)
