@@ -11,6 +11,7 @@ use serde::{Deserialize, Serialize};
 use super::Classes;
 use crate::Map;
 use crate::action::Observation;
+use crate::bindings::exported::traces::RoleRows;
 use crate::classify::Features;
 use crate::names::Named;
 
@@ -35,7 +36,8 @@ pub struct Row {
 #[derive(Default)]
 pub struct BatchWriter {
     bytes: Vec<u8>,
-    roles: Map<String, u32>,
+    /// Each role's number, and its count of rows.
+    roles: Map<String, (u32, u32)>,
     keys: HashTable<WrittenKey>,
     last_line: u32,
 }
@@ -51,7 +53,8 @@ struct WrittenKey {
 impl BatchWriter {
     pub fn push(&mut self, line: u32, features: &Features) {
         let next_role = self.roles.len() as u32;
-        let role = *self.roles.entry_ref(features.role).or_insert(next_role);
+        let &mut (role, ref mut rows) = self.roles.entry_ref(features.role).or_insert((next_role, 0));
+        *rows += 1;
         if role == next_role {
             write(&mut self.bytes, &Entry::Role(features.role));
         }
@@ -66,10 +69,10 @@ impl BatchWriter {
     }
 
     /// The roles in order of first appearance, and the batch.
-    pub fn finish(self) -> (Vec<String>, Vec<u8>) {
-        let mut roles: Vec<(String, u32)> = self.roles.into_iter().collect();
-        roles.sort_by_key(|&(_, number)| number);
-        (roles.into_iter().map(|(role, _)| role).collect(), self.bytes)
+    pub fn finish(self) -> (Vec<RoleRows>, Vec<u8>) {
+        let mut roles: Vec<_> = self.roles.into_iter().collect();
+        roles.sort_by_key(|&(_, (number, _))| number);
+        (roles.into_iter().map(|(role, (_, rows))| RoleRows { role, rows }).collect(), self.bytes)
     }
 
     fn number(&mut self, role: u32, key: &str) -> u32 {
@@ -130,5 +133,32 @@ fn pack_classes(classes: Classes) -> u16 {
 }
 
 fn write(bytes: &mut Vec<u8>, entry: &Entry) {
-    *bytes = postcard::to_extend(entry, std::mem::take(bytes)).expect("a vector takes any entry");
+    postcard::serialize_with_flavor(entry, Append(bytes)).expect("a vector takes any entry");
+}
+
+/// Most fields are a byte or two, and in the sandbox a copy is a call to the host.
+struct Append<'a>(&'a mut Vec<u8>);
+
+impl postcard::ser_flavors::Flavor for Append<'_> {
+    type Output = ();
+
+    #[inline(always)]
+    fn try_push(&mut self, byte: u8) -> postcard::Result<()> {
+        self.0.push(byte);
+        Ok(())
+    }
+
+    #[inline(always)]
+    fn try_extend(&mut self, bytes: &[u8]) -> postcard::Result<()> {
+        match *bytes {
+            [byte] => self.0.push(byte),
+            [first, second] => self.0.extend([first, second]),
+            _ => self.0.extend_from_slice(bytes),
+        }
+        Ok(())
+    }
+
+    fn finalize(self) -> postcard::Result<()> {
+        Ok(())
+    }
 }

@@ -23,6 +23,10 @@ impl Memory {
         &mut self.baselines[place]
     }
 
+    pub fn expect(&mut self, role: &str, observations: u64) {
+        self.baseline(role).expected += observations;
+    }
+
     pub fn observe(&mut self, batch: &[u8]) {
         self.each_step(batch, |_, _, baseline, step| baseline.fold(step, None));
     }

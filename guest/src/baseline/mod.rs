@@ -25,6 +25,10 @@ use crate::classify::Features;
 /// From this many observations an entity is scored by its own history alone.
 pub const WARM_AT: u64 = 100;
 
+/// This many later observations push a score out of the history. `surprisal` abstains the
+/// most: once at the start, and once for each state.
+const HISTORY_HORIZON: u64 = (history::KEPT + 1 + transitions::KNOWN_STATES + 1) as u64;
+
 /// One entity's baseline.
 #[derive(Default)]
 pub struct Baseline {
@@ -36,6 +40,8 @@ pub struct Baseline {
     peers: Option<Counts>,
     /// Since it was loaded.
     observed: u64,
+    /// Observations that are certain to come before anything is stored.
+    expected: u64,
 }
 
 /// The classes of an action that the counts and the chain look at.
@@ -65,6 +71,7 @@ impl Baseline {
             history: History::load(stored.history),
             peers: (!stored.peers.is_empty()).then(|| Counts::load(stored.peers, false)),
             observed: 0,
+            expected: 0,
         }
     }
 
@@ -115,7 +122,10 @@ impl Baseline {
 
     /// The one place where anything is learned.
     fn fold(&mut self, step: &Step, hst: Option<f64>) {
-        self.history.push(self.components(step, hst));
+        self.expected = self.expected.saturating_sub(1);
+        if self.expected < HISTORY_HORIZON {
+            self.history.push(self.components(step, hst));
+        }
         self.counts.observe(step);
         self.volume = Some(volume::observe(self.volume, step.volume));
         self.transitions.observe(step.classes);

@@ -9,7 +9,7 @@ use crate::names::Named;
 /// A capability and a target class or, from [`KNOWN_STATES`] up, a stored name that is neither.
 type State = u16;
 
-const KNOWN_STATES: usize = Capability::ALL.len() * TargetClass::ALL.len();
+pub const KNOWN_STATES: usize = Capability::ALL.len() * TargetClass::ALL.len();
 /// Stands for the state before the last in a first-order transition.
 const NO_STATE: State = State::MAX;
 

@@ -31,6 +31,10 @@ impl GuestMemory for RefCell<Memory> {
         self.borrow_mut().load(&role, stored);
     }
 
+    fn expect(&self, role: String, observations: u64) {
+        self.borrow_mut().expect(&role, observations);
+    }
+
     fn observe(&self, batch: Vec<u8>) {
         self.borrow_mut().observe(&batch);
     }

@@ -1,5 +1,7 @@
 //! Path classes: `src/app.tsx` is learned as `src/*.tsx`.
 
+use std::borrow::Cow;
+
 use crate::action::Action;
 
 /// The class of a file's path. A path of no pieces has none.
@@ -16,19 +18,10 @@ pub fn write(out: &mut String, path: &str) {
         2 => "//",
         _ => "/",
     };
-    out.push_str(root);
-    let mut pieces = pieces(path);
-    let mut name = pieces.next().unwrap_or_default();
-    let mut has_directory = false;
-    for piece in pieces {
-        out.push_str(name);
-        out.push('/');
-        has_directory = true;
-        name = piece;
-    }
-    if !has_directory && !root.is_empty() {
-        out.push('/');
-    }
+    out.extend(root.chars());
+    let path = tidy(path);
+    let (directory, name) = path.split_at(memchr::memrchr(b'/', path.as_bytes()).map_or(0, |slash| slash + 1));
+    out.push_str(if directory.is_empty() && !root.is_empty() { "/" } else { directory });
     match name.bytes().rposition(|byte| byte == b'.') {
         Some(dot) if dot > 0 && dot + 1 < name.len() => {
             out.push('*');
@@ -46,7 +39,8 @@ pub fn stands_for_one_file(action: &Action) -> bool {
 
 fn is_path_class(path: &str) -> bool {
     let is_class = |name: &str| name == "*" || (name.starts_with("*.") && name.len() > 2);
-    path.bytes().filter(|byte| matches!(byte, b'*' | b'[')).count() == 1 && pieces(path).last().is_some_and(is_class)
+    path.bytes().filter(|byte| matches!(byte, b'*' | b'[')).count() == 1
+        && tidy(path).rsplit('/').next().is_some_and(is_class)
 }
 
 /// Whether `path` may lead out of the repository.
@@ -62,12 +56,16 @@ pub fn escapes(path: &str) -> bool {
     }
 }
 
-fn pieces(path: &str) -> impl Iterator<Item = &str> {
-    let mut start = 0;
-    memchr::memchr2_iter(b'/', b'\\', path.as_bytes())
-        .chain([path.len()])
-        .map(move |end| &path[std::mem::replace(&mut start, end + 1)..end])
-        .filter(|piece| !matches!(*piece, "" | "."))
+/// The pieces of `path` that are neither empty nor `.`, joined by `/`.
+fn tidy(path: &str) -> Cow<'_, str> {
+    // Without a branch per byte, since most paths are tidy already.
+    let may_be_untidy = |before: u8, byte: u8| (byte == b'\\') | ((byte == b'/') & matches!(before, b'.' | b'/'));
+    let (last, untidy) =
+        path.bytes().fold((b'/', false), |(before, untidy), byte| (byte, untidy | may_be_untidy(before, byte)));
+    if !untidy && !matches!(last, b'.' | b'/') {
+        return path.into();
+    }
+    path.split(['/', '\\']).filter(|piece| !matches!(*piece, "" | ".")).collect::<Vec<_>>().join("/").into()
 }
 
 fn is_separator(byte: u8) -> bool {

@@ -61,41 +61,42 @@ const SHAPES: &[Shape] = &[
     Shape { prefixes: &["\"type\""], rest: &[Run(is_space, 0), Text(":"), Run(is_space, 0), Text("\"service_account\"")] },
 ];
 
-/// For a byte at each of a prefix's first three places, one bit per shape that allows it.
-static LEADS: [[u16; 256]; 3] = {
-    let mut leads = [[0; 256]; 3];
+/// Prefixes are spotted by their last three bytes, which are rarer in ordinary text than their
+/// first. For each byte: three groups of 16 bits, one bit per shape that allows it at that place.
+static TAILS: [u64; 256] = {
+    let mut tails = [0; 256];
     let mut shape = 0;
     while shape < SHAPES.len() {
         let mut i = 0;
         while i < SHAPES[shape].prefixes.len() * 3 {
-            let byte = SHAPES[shape].prefixes[i / 3].as_bytes()[i % 3];
-            leads[i % 3][byte as usize] |= 1 << shape;
+            let prefix = SHAPES[shape].prefixes[i / 3].as_bytes();
+            tails[prefix[prefix.len() - 3 + i % 3] as usize] |= 1 << (16 * (i % 3) + shape);
             i += 1;
         }
         shape += 1;
     }
-    leads
+    tails
 };
 
 /// Where `text` holds credentials, in order and without overlap.
 pub fn credentials(text: &str) -> impl Iterator<Item = Range<usize>> {
-    let bytes = text.as_bytes();
-    let mut next = 0;
+    let mut rest = text.as_bytes();
+    let (mut at, mut seen) = (0, 0_u64);
     let mut failed_until = [0; SHAPES.len()];
     std::iter::from_fn(move || {
         loop {
-            let (skipped, mut shapes) = bytes.get(next..)?.windows(3).enumerate().find_map(|(i, lead)| {
-                let shapes = LEADS[0][lead[0] as usize] & LEADS[1][lead[1] as usize] & LEADS[2][lead[2] as usize];
-                (shapes != 0).then_some((i, shapes))
+            at += 1 + rest[at..].iter().position(|&byte| {
+                seen = (seen << 16 | 0xffff) & TAILS[byte as usize];
+                seen >> 32 != 0
             })?;
-            let start = next + skipped;
-            next = start + 1;
+            let mut shapes = seen >> 32;
             while shapes != 0 {
                 let shape = shapes.trailing_zeros() as usize;
                 shapes &= shapes - 1;
-                if let Some(end) = SHAPES[shape].end(bytes, start, &mut failed_until[shape]) {
-                    next = end;
-                    return Some(start..end);
+                if let Some(found) = SHAPES[shape].around(rest, at, &mut failed_until[shape]) {
+                    let before = text.len() - rest.len();
+                    (rest, at, seen, failed_until) = (&rest[found.end..], 0, 0, [0; SHAPES.len()]);
+                    return Some(before + found.start..before + found.end);
                 }
             }
         }
@@ -103,11 +104,12 @@ pub fn credentials(text: &str) -> impl Iterator<Item = Range<usize>> {
 }
 
 impl Shape {
+    /// The credential whose prefix ends at `at`.
+    ///
     /// A prefix inside the first run of a failed match must fail too. `failed_until`
     /// remembers that run's end, or `eyJeyJeyJ…` would take quadratic time.
-    fn end(&self, bytes: &[u8], start: usize, failed_until: &mut usize) -> Option<usize> {
-        let prefix = self.prefixes.iter().find(|prefix| bytes[start..].starts_with(prefix.as_bytes()))?;
-        let mut at = start + prefix.len();
+    fn around(&self, bytes: &[u8], mut at: usize, failed_until: &mut usize) -> Option<Range<usize>> {
+        let start = at - self.prefixes.iter().find(|prefix| bytes[..at].ends_with(prefix.as_bytes()))?.len();
         if at <= *failed_until {
             return None;
         }
@@ -124,6 +126,6 @@ impl Shape {
                 *failed_until = at;
             }
         }
-        Some(at)
+        Some(start..at)
     }
 }

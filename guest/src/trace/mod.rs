@@ -4,8 +4,9 @@ mod fault;
 mod fields;
 mod row;
 
+use bumpalo::Bump;
 pub use fault::Fault;
-pub use row::Row;
+pub use row::parse;
 
 use crate::baseline::BatchWriter;
 pub use crate::bindings::exported::traces::Chunk;
@@ -20,19 +21,15 @@ const LISTED_LINES: usize = 100;
 /// Validates and classifies whole lines.
 pub fn read(bytes: &[u8], classifier: &mut Classifier) -> Result<Chunk, NoKey> {
     let mut batch = BatchWriter::default();
-    let (mut line_count, mut rows) = (0, 0);
+    let mut line_count = 0;
     let mut bad_lines = Vec::new();
     let mut faults: Vec<(Fault, FaultCount)> = Vec::new();
+    let arena = Bump::new();
     for line in lines(bytes) {
         line_count += 1;
-        match line.and_then(Row::parse) {
-            Ok(None) => {}
-            Ok(Some(row)) => {
-                rows += 1;
-                if faults.is_empty() {
-                    batch.push(line_count, &classifier.classify(&row.action())?);
-                }
-            }
+        match line.and_then(|line| parse(line, &arena)) {
+            Ok(Some(action)) if faults.is_empty() => batch.push(line_count, &classifier.classify(&action)?),
+            Ok(_) => {}
             Err(fault) => {
                 if bad_lines.len() < LISTED_LINES {
                     bad_lines.push(line_count);
@@ -46,7 +43,7 @@ pub fn read(bytes: &[u8], classifier: &mut Classifier) -> Result<Chunk, NoKey> {
     }
     let (roles, batch) = batch.finish();
     let faults = faults.into_iter().map(|(_, count)| count).collect();
-    Ok(Chunk { lines: line_count, rows, roles, batch, bad_lines, faults })
+    Ok(Chunk { lines: line_count, roles, batch, bad_lines, faults })
 }
 
 /// Splits at LF and CRLF only.

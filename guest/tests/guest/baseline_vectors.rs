@@ -1,3 +1,4 @@
+use bumpalo::Bump;
 use doberman_guest::action::{Action, Algebra, Origin, Source};
 use doberman_guest::baseline::drift::Detector;
 use doberman_guest::baseline::{Baseline, Component, Stored};
@@ -5,7 +6,7 @@ use doberman_guest::classify::{Classifier, bucket};
 use doberman_guest::fingerprint::{entity_id, fingerprint};
 use doberman_guest::names::Named;
 use doberman_guest::step_up::Stakes;
-use doberman_guest::trace::{self, Row};
+use doberman_guest::trace;
 use doberman_guest::verdict::{Mode, Weights};
 use serde_json::{Value, json};
 
@@ -59,12 +60,12 @@ fn fingerprints() {
 
 #[test]
 fn classification() {
+    let arena = Bump::new();
     let key = TestKey::default();
     let mut classifier = Classifier::new(&key);
     for record in vectors("baseline/classify.jsonl", 554) {
         let line = record["row"].to_string();
-        let row = Row::parse(&line).unwrap().unwrap();
-        let action = row.action();
+        let action = trace::parse(&line, &arena).unwrap().unwrap();
         let features = classifier.classify(&action).unwrap();
         assert_eq!(features.algebra, algebra(&record["algebra"]), "{record}");
         assert_eq!(json!(features.keys()), record["keys"], "{record}");
@@ -98,18 +99,21 @@ fn live_inference() {
 /// Every record also goes through the real binary, which decodes the file first.
 #[test]
 fn reasons_for_invalid_rows() {
+    let arena = Bump::new();
     for record in vectors("baseline/validate.jsonl", 250) {
         let (Some(file), Some(reasons)) = (record["text"].as_str(), record.get("reasons")) else {
             continue;
         };
         let lines = trace::lines(file.strip_prefix('\u{feff}').unwrap_or(file).as_bytes());
-        let found: Vec<&str> = lines.filter_map(|line| Some(line.and_then(Row::parse).err()?.reason())).collect();
+        let found: Vec<&str> =
+            lines.filter_map(|line| Some(line.and_then(|line| trace::parse(line, &arena)).err()?.reason())).collect();
         assert_eq!(json!(found), *reasons, "{record}");
     }
 }
 
 #[test]
 fn surprise() {
+    let arena = Bump::new();
     let key = TestKey::default();
     let mut classifier = Classifier::new(&key);
     for record in vectors("baseline/score.jsonl", 280) {
@@ -123,9 +127,9 @@ fn surprise() {
             let file = vector_file(&format!("baseline/scenarios/{}", text(&step["file"])));
             let baseline = if step["as"] == "self" { &mut own } else { &mut peer };
             for line in file.lines().take(step["rows"].as_u64().map_or(usize::MAX, |rows| rows as usize)) {
-                let row = Row::parse(line).unwrap().unwrap();
-                if row.action().role == role {
-                    baseline.observe(&classifier.classify(&row.action()).unwrap(), None);
+                let action = trace::parse(line, &arena).unwrap().unwrap();
+                if action.role == role {
+                    baseline.observe(&classifier.classify(&action).unwrap(), None);
                 }
             }
         }
@@ -134,8 +138,8 @@ fn surprise() {
         let mut baseline = Baseline::load(Stored { peers: peer.take_changes().counts, ..tables.stored() });
 
         let line = record["probe"].to_string();
-        let row = Row::parse(&line).unwrap().unwrap();
-        let found = baseline.surprise(&classifier.classify(&row.action()).unwrap(), None);
+        let action = trace::parse(&line, &arena).unwrap().unwrap();
+        let found = baseline.surprise(&classifier.classify(&action).unwrap(), None);
         for (component, name, tolerance) in [
             (Component::Novelty, "novelty", 0.0),
             (Component::Hst, "hst", 0.0),

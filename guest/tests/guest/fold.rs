@@ -2,10 +2,11 @@
 
 use std::collections::BTreeMap;
 
+use bumpalo::Bump;
 use doberman_guest::baseline::{Baseline, Changes, Component, Count, Memory, Stored, Volume};
 use doberman_guest::bindings::exported::baselines::{Chain, History, Score, Transition};
 use doberman_guest::classify::Classifier;
-use doberman_guest::trace::{self, Row};
+use doberman_guest::trace;
 use proptest::prelude::*;
 use proptest::sample::select;
 use serde_json::json;
@@ -83,19 +84,23 @@ proptest! {
     #![proptest_config(seeded(40))]
 
     #[test]
-    fn batches_of_any_size_equal_single_observations(lines in prop::collection::vec(line(), 0..900), size in 1..900_usize) {
+    fn batches_of_any_size_equal_single_observations(lines in prop::collection::vec(line(), 0..1100), size in 1..900_usize) {
+        let arena = Bump::new();
         let key = TestKey::default();
         let mut one_by_one: BTreeMap<String, Tables> = BTreeMap::new();
         for line in &lines {
-            let row = Row::parse(line).unwrap().unwrap();
-            let tables = one_by_one.entry(row.action().role.to_owned()).or_default();
+            let action = trace::parse(line, &arena).unwrap().unwrap();
+            let tables = one_by_one.entry(action.role.to_owned()).or_default();
             let mut baseline = Baseline::load(tables.stored());
-            baseline.observe(&Classifier::new(&key).classify(&row.action()).unwrap(), None);
+            baseline.observe(&Classifier::new(&key).classify(&action).unwrap(), None);
             tables.apply(baseline.take_changes());
         }
 
         let mut memory = Memory::default();
         let mut classifier = Classifier::new(&key);
+        for (role, tables) in &one_by_one {
+            memory.expect(role, tables.counts["__total__"]);
+        }
         for chunk in lines.chunks(size) {
             memory.observe(&trace::read(chunk.concat().as_bytes(), &mut classifier).unwrap().batch);
         }

@@ -52,7 +52,8 @@ proptest! {
             r"eyJ[A-Za-z0-9_-]{8,}\.eyJ[A-Za-z0-9_-]{8,}\.[A-Za-z0-9_-]{8,}" r"redis://[^\s:/@]+:[^\s@/]+@"
             r"-----BEGIN[ A-Z0-9]*PRIVATE KEY-----" r"AccountKey=[A-Za-z0-9+/]{40,}" r#""type"\s*:\s*"service_account""#
         );
-        prop_assert_eq!(credentials(&text).next().map(|found| found.start), expected.find(&text).map(|found| found.start()));
+        prop_assert_eq!(credentials(&text).next().is_some(), expected.is_match(&text));
+        prop_assert!(credentials(&text).all(|found| expected.find(&text[found]).is_some_and(|again| again.start() == 0)));
     }
 
     #[test]

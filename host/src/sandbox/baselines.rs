@@ -35,6 +35,15 @@ impl Sandbox {
         Ok(self.guest.doberman_engine_baselines().memory().call_load(&mut self.store, memory.0, role, stored)?)
     }
 
+    pub fn expect(&mut self, memory: Memory, role: &str, observations: u64) -> Result<()> {
+        Ok(self.guest.doberman_engine_baselines().memory().call_expect(
+            &mut self.store,
+            memory.0,
+            role,
+            observations,
+        )?)
+    }
+
     pub fn observe(&mut self, memory: Memory, batch: &Vec<u8>) -> Result<()> {
         Ok(self.guest.doberman_engine_baselines().memory().call_observe(&mut self.store, memory.0, batch)?)
     }

@@ -136,6 +136,9 @@ impl Loaded {
         traces: &mut Traces,
         save: impl Fn(&EntityId, &str, &Changes) -> Result<()>,
     ) -> Result<Vec<SeededEntity>> {
+        for role in traces.spool.roles() {
+            self.sandbox.expect(self.memory, role, traces.spool.rows_of(role))?;
+        }
         traces.spool.each_batch(|batch, _| self.sandbox.observe(self.memory, batch))?;
         let mut entities = Vec::new();
         for role in &self.roles {

@@ -1,10 +1,12 @@
 //! Redacted actions, waiting for the store's lock.
 
-use std::collections::HashSet;
+use std::collections::HashMap;
 use std::io::{Read, Seek, Write};
 
 use anyhow::{Context, Result};
 use tempfile::SpooledTempFile;
+
+use crate::sandbox::wit::traces::RoleRows;
 
 /// Past this size, batches go to an unnamed temporary file.
 const IN_MEMORY_BYTES: usize = 24 << 20;
@@ -14,16 +16,20 @@ pub struct Spool {
     index: Vec<(usize, u64)>,
     file: SpooledTempFile,
     roles: Vec<String>,
-    known_roles: HashSet<String>,
-    rows: u64,
+    rows_by_role: HashMap<String, u64>,
 }
 
 impl Spool {
-    pub fn push(&mut self, batch: &[u8], roles: Vec<String>, rows: u32, lines_before: u64) -> Result<()> {
+    pub fn push(&mut self, batch: &[u8], roles: Vec<RoleRows>, lines_before: u64) -> Result<()> {
         self.file.write_all(batch).context("could not write to the temporary folder")?;
         self.index.push((batch.len(), lines_before));
-        self.roles.extend(roles.into_iter().filter(|role| self.known_roles.insert(role.clone())));
-        self.rows += u64::from(rows);
+        for RoleRows { role, rows } in roles {
+            let so_far = self.rows_by_role.entry(role).or_insert_with_key(|role| {
+                self.roles.push(role.clone());
+                0
+            });
+            *so_far += u64::from(rows);
+        }
         Ok(())
     }
 
@@ -33,7 +39,11 @@ impl Spool {
     }
 
     pub fn rows(&self) -> u64 {
-        self.rows
+        self.rows_by_role.values().sum()
+    }
+
+    pub fn rows_of(&self, role: &str) -> u64 {
+        self.rows_by_role[role]
     }
 
     /// Visits each batch in order, with the number of lines before it.
@@ -55,8 +65,7 @@ impl Default for Spool {
             index: Vec::new(),
             file: SpooledTempFile::new(IN_MEMORY_BYTES),
             roles: Vec::new(),
-            known_roles: HashSet::new(),
-            rows: 0,
+            rows_by_role: HashMap::new(),
         }
     }
 }

@@ -81,7 +81,7 @@ impl Traces {
             |chunk| {
                 invalid.add(&chunk, lines_before);
                 if invalid.count() == 0 {
-                    spool.push(&chunk.batch, chunk.roles, chunk.rows, lines_before)?;
+                    spool.push(&chunk.batch, chunk.roles, lines_before)?;
                     ensure!(spool.roles().len() <= MOST_ROLES, Refusal::TooManyRoles);
                 }
                 lines_before += u64::from(chunk.lines);
