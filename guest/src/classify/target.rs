@@ -6,7 +6,7 @@ use super::Inferred;
 use super::bucket::stands_for_one_file;
 use crate::action::{Action, Arguments, TargetClass};
 use crate::secrets::{Secrecy, secrecy};
-use crate::text::{ByteSet, first_chars, is_word, strip_prefix_folded, strip_suffix_folded, trim_end};
+use crate::text::{ByteSet, first_chars, is_word, strip_prefix_folded};
 
 const SCANNED_CHARS: usize = 100_000;
 const DEEPEST_ARGUMENT: usize = 8;
@@ -49,21 +49,27 @@ fn scan_value(value: &Value, depth: usize) -> Secrecy {
 
 /// Whether `target` ends in the name of a file that holds secrets.
 pub fn is_secret_store(target: &str) -> bool {
-    let before = trim_end(target.as_bytes(), |byte| NAME_BYTES.has(byte));
-    let name = &target.as_bytes()[before.len()..];
-    let starts = |prefix| strip_prefix_folded(name, prefix);
-    let is_whole_name = matches!(before.last(), None | Some(b'/'));
-    [".env", ".pem", ".key"].iter().any(|end| strip_suffix_folded(name, end).is_some())
-        || is_whole_name
-            && (starts(".env.").is_some_and(|suffix| !suffix.is_empty())
-                || starts("id_rsa").is_some()
-                || starts("id_ed25519").is_some()
-                || ["env", ".npmrc", "credentials"].iter().any(|whole| name.eq_ignore_ascii_case(whole.as_bytes())))
+    let bytes = target.as_bytes();
+    let name = &bytes[memchr::memrchr(b'/', bytes).map_or(0, |slash| slash + 1)..];
+    // The length of the rest of the name, if it starts with `prefix`.
+    let after = |prefix| strip_prefix_folded(name, prefix).filter(|rest| NAME_BYTES.has_all(rest)).map(<[u8]>::len);
+    match name.first().map(u8::to_ascii_lowercase) {
+        _ if name
+            .last_chunk()
+            .is_some_and(|end| matches!(&end.map(|byte| byte.to_ascii_lowercase()), b".env" | b".pem" | b".key")) =>
+        {
+            true
+        }
+        Some(b'.') => after(".env.") > Some(0) || after(".npmrc") == Some(0),
+        Some(b'i') => after("id_rsa").or(after("id_ed25519")).is_some(),
+        Some(b'e' | b'c') => after("env").or(after("credentials")) == Some(0),
+        _ => false,
+    }
 }
 
 /// Whether `target` is shaped like a path, a file's name, a mailbox or a host.
 fn is_path_or_address(target: &str) -> bool {
-    if target.bytes().any(|byte| matches!(byte, b'/' | b'\\'))
+    if memchr::memchr2(b'/', b'\\', target.as_bytes()).is_some()
         || matches!(target.as_bytes(), [b'~', ..] | [b'.', b'~', ..] | [b'.', b'.', b'~', ..])
     {
         return true;

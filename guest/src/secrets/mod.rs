@@ -30,14 +30,19 @@ pub fn secrecy(text: &str) -> Secrecy {
     if is_strong(text) {
         return Secrecy::Strong;
     }
-    // Both remaining kinds lie within a long token, which most text lacks.
-    let Some(token) = weak::tokens(text).next() else {
+    // Both remaining kinds lie within long tokens, which most text lacks.
+    let mut tokens = weak::tokens(text);
+    let Some(first) = tokens.next() else {
         return Secrecy::None;
     };
-    let text = &text[token.start..];
-    if encoded_secrets(text).next().is_some() {
+    let (mut end, mut any_weak) = (first.end, weak::is_weak(&text[first.clone()]));
+    for token in tokens {
+        end = token.end;
+        any_weak = any_weak || weak::is_weak(&text[token]);
+    }
+    if encoded_secrets(&text[first.start..end]).next().is_some() {
         Secrecy::Strong
-    } else if weak_tokens(text).next().is_some() {
+    } else if any_weak {
         Secrecy::Weak
     } else {
         Secrecy::None

@@ -2,13 +2,14 @@
 
 use std::ops::Range;
 
-use crate::text::{ByteSet, run, strip_prefix_folded};
+use crate::text::{ByteSet, strip_prefix_folded, trim_end};
 
 const SHORTEST_TOKEN: usize = 24;
 const RANDOM_BITS_PER_BYTE: f64 = 3.6;
 const UUID_LENGTH: usize = 36;
 
 static TOKEN_BYTES: ByteSet = ByteSet::alphanumeric(b"+/=_-");
+static SIGNS: ByteSet = ByteSet::of(b"+=");
 static SEPARATORS: ByteSet = ByteSet::of(b"/_-");
 
 pub(super) fn tokens(text: &str) -> impl Iterator<Item = Range<usize>> {
@@ -20,11 +21,11 @@ pub fn weak_tokens(text: &str) -> impl Iterator<Item = Range<usize>> {
     tokens(text).filter(|token| is_weak(&text[token.clone()]))
 }
 
-fn is_weak(token: &str) -> bool {
-    let value = if token.trim_end_matches('=').contains('=') {
-        token.rsplit('=').next().unwrap_or_default().as_bytes()
-    } else {
-        token.as_bytes()
+pub(super) fn is_weak(token: &str) -> bool {
+    let token = token.as_bytes();
+    let value = match memchr::memrchr(b'=', token) {
+        Some(last) if trim_end(token, |byte| byte == b'=').contains(&b'=') => &token[last + 1..],
+        _ => token,
     };
     if is_made_of_words(value) || is_id(value) {
         return false;
@@ -76,12 +77,7 @@ fn starts_with_uuid(bytes: &[u8]) -> bool {
 
 /// Whether `token` is two or more word-like pieces, a UUID counting as a word.
 fn is_made_of_words(token: &[u8]) -> bool {
-    let all_words = |token: &[u8]| {
-        let mut pieces = token.split(|&byte| SEPARATORS.has(byte)).filter(|piece| !piece.is_empty());
-        pieces.try_fold(0, |words, piece| is_word_like(piece).then_some(words + 1)).is_some_and(|words| words >= 2)
-    };
-    let has_uuid = token.windows(UUID_LENGTH).any(|window| window[8] == b'-' && starts_with_uuid(window));
-    if !has_uuid {
+    if !token.windows(UUID_LENGTH).any(|window| window[8] == b'-' && starts_with_uuid(window)) {
         return all_words(token);
     }
     let mut replaced = Vec::new();
@@ -98,14 +94,22 @@ fn is_made_of_words(token: &[u8]) -> bool {
     all_words(&replaced)
 }
 
-/// Letters, digits, or a short mix of one run of digits with letters around it.
-fn is_word_like(piece: &[u8]) -> bool {
-    let letters = run(piece, |byte| byte.is_ascii_alphabetic());
-    let digits = run(&piece[letters..], |byte| byte.is_ascii_digit());
-    if letters == piece.len() || digits == piece.len() {
-        return piece.len() <= 20;
+/// A word is up to 20 letters or 20 digits, or up to 10 of both with the digits in one run.
+/// Every long path comes here, so it counts instead of branching.
+fn all_words(token: &[u8]) -> bool {
+    let (mut words, mut length, mut digits, mut digit_runs) = (0, 0_u32, 0, 0);
+    let (mut was_digit, mut all) = (false, true);
+    for &byte in token {
+        let (in_word, is_digit) = (u32::from(!SEPARATORS.has(byte)), byte.is_ascii_digit());
+        length = (length + 1) * in_word;
+        digits = (digits + u32::from(is_digit)) * in_word;
+        digit_runs = (digit_runs + u32::from(is_digit & !was_digit)) * in_word;
+        was_digit = is_digit;
+        words += u32::from(length == 1);
+        let is_unmixed = (digits == 0) | (digits == length);
+        all &= !SIGNS.has(byte) & (digit_runs <= 1) & (length <= 10 + 10 * u32::from(is_unmixed));
     }
-    piece.len() <= 10 && piece[letters + digits..].iter().all(u8::is_ascii_alphabetic)
+    all && words >= 2
 }
 
 /// `token` less the words and alphabet runs that people type into examples.

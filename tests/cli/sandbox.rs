@@ -1,0 +1,21 @@
+//! What the guest can reach.
+
+use wit_component::DecodedWasm;
+
+#[test]
+fn the_guest_imports_only_these_functions() {
+    let DecodedWasm::Component(resolve, world) = wit_component::decode(doberman::sandbox::COMPONENT).unwrap() else {
+        panic!("the guest is not a component");
+    };
+    let mut functions = Vec::new();
+    for key in resolve.worlds[world].imports.keys() {
+        // Anything but an interface, such as a bare function, is unexpected.
+        let name = resolve.name_world_key(key);
+        let (_, interface) =
+            resolve.interfaces.iter().find(|(id, _)| resolve.id_of(*id) == Some(name.clone())).unwrap();
+        assert!(name.starts_with("doberman:engine/"), "{name}");
+        functions.extend(interface.functions.keys().map(|function| format!("{name}#{function}")));
+    }
+    functions.sort();
+    assert_eq!(functions, ["doberman:engine/fingerprints@0.1.0#fingerprint"]);
+}
