@@ -103,13 +103,25 @@ impl From<Fingerprint> for String {
     }
 }
 
-/// Creates a private file whole or not at all. Returns false if it already exists.
-pub fn create_secret_file(path: &Path, bytes: &[u8]) -> Result<bool> {
+/// Creates or replaces a private file, whole or not at all.
+pub fn replace_secret_file(path: &Path, bytes: &[u8]) -> Result<()> {
+    let (file, folder) = stage(path, bytes)?;
+    file.persist(path).map_err(|lost| lost.error)?;
+    Ok(platform::sync_dir(folder)?)
+}
+
+fn stage<'a>(path: &'a Path, bytes: &[u8]) -> Result<(tempfile::NamedTempFile, &'a Path)> {
     let folder = path.parent().context("it has no folder")?;
     platform::create_private_dir(folder)?;
     let mut file = tempfile::NamedTempFile::new_in(folder)?;
     file.write_all(bytes)?;
     file.as_file().sync_all()?;
+    Ok((file, folder))
+}
+
+/// Creates a private file whole or not at all. Returns false if it already exists.
+pub fn create_secret_file(path: &Path, bytes: &[u8]) -> Result<bool> {
+    let (file, folder) = stage(path, bytes)?;
     match file.persist_noclobber(path) {
         Err(lost) if lost.error.kind() == ErrorKind::AlreadyExists => return Ok(false),
         created => created.map_err(|lost| lost.error)?,

@@ -4,13 +4,13 @@ use anyhow::{Result, ensure};
 
 use crate::error::UserError;
 use crate::key::Key;
-use crate::platform;
 use crate::repository::Repository;
 use crate::sandbox::Sandbox;
 use crate::sandbox::wit::baselines::Profile;
 use crate::stamp::Stamp;
 use crate::store::baselines::{self, Listed};
 use crate::store::{Store, seeds};
+use crate::{platform, policy};
 
 /// The role of live calls while no role is active.
 pub const NO_ROLE: &str = "unknown";
@@ -37,8 +37,9 @@ pub struct Pruned {
 }
 
 /// The name of the active role, if there is one.
-pub fn active_role(_repository: &Repository) -> Result<Option<String>> {
-    Ok(None)
+pub fn active_role(repository: &Repository) -> Result<Option<String>> {
+    let in_force = policy::in_force(&mut policy::sandbox()?, repository, None, Stamp::now())?;
+    Ok(in_force.resolved.policy.role.map(|role| role.name))
 }
 
 /// Every baseline, oldest first.

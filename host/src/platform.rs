@@ -71,6 +71,28 @@ pub fn sync_dir(path: &Path) -> io::Result<()> {
     if cfg!(windows) { Ok(()) } else { File::open(path)?.sync_all() }
 }
 
+/// Who runs this process. A name from the environment can be made up, so it comes with the user id.
+pub fn user_name() -> String {
+    let claimed = env::var(if cfg!(windows) { "USERNAME" } else { "USER" }).unwrap_or_else(|_| "unknown".to_owned());
+    cfg_select! {
+        unix => {
+            let id = rustix::process::getuid().as_raw().to_string();
+            let accounts = fs::read_to_string("/etc/passwd").unwrap_or_default();
+            let account = accounts.lines().find(|account| account.split(':').nth(2) == Some(&id));
+            account.and_then(|account| account.split(':').next()).map_or_else(|| format!("{claimed} (uid {id})"), str::to_owned)
+        }
+        _ => claimed,
+    }
+}
+
+/// Whether a person can be asked, wherever standard input comes from.
+pub fn has_controlling_terminal() -> bool {
+    cfg_select! {
+        unix => File::open("/dev/tty").is_ok(),
+        _ => io::IsTerminal::is_terminal(&io::stdin()),
+    }
+}
+
 /// Standard input as a file, unbuffered, so that a redirected file can be sized and read again.
 pub fn stdin_file() -> io::Result<File> {
     cfg_select! {

@@ -24,6 +24,14 @@ impl Stamp {
         self.0
     }
 
+    pub fn unix_seconds(self) -> f64 {
+        self.0.as_duration().as_secs_f64()
+    }
+
+    pub fn from_unix_seconds(seconds: f64) -> Option<Self> {
+        Timestamp::from_duration(SignedDuration::try_from_secs_f64(seconds).ok()?).ok().map(Self::cut)
+    }
+
     /// Stops at the ends of the representable range.
     pub fn plus(self, duration: SignedDuration) -> Self {
         Self::cut(self.0.saturating_add(duration).unwrap_or(self.0))

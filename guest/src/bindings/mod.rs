@@ -2,6 +2,8 @@
 //! nothing is converted at the boundary.
 
 mod baselines;
+mod policies;
+mod seals;
 mod traces;
 
 use crate::fingerprint::{Key, NoKey};

@@ -3,12 +3,15 @@
 mod baselines;
 mod code;
 mod config;
+mod policies;
+mod seals;
 
 use std::sync::LazyLock;
 
 use anyhow::{Context, Result, anyhow};
 pub use baselines::Memory;
 pub use code::COMPONENT;
+pub use seals::Verifier;
 use wasmtime::Store;
 use wasmtime::component::{HasSelf, Linker};
 
@@ -53,6 +56,10 @@ impl Sandbox {
         let guest =
             linked.instantiate(&mut store).map_err(anyhow::Error::from).context("could not start the sandbox")?;
         Ok(Self { store, guest })
+    }
+
+    pub fn key(&self) -> Option<&Key> {
+        self.store.data().key.as_ref()
     }
 
     pub fn read_traces(&mut self, lines: &[u8]) -> Result<wit::traces::Chunk> {

@@ -10,7 +10,9 @@ const SHARED_VERSION: i64 = 17;
 /// Our additions, in `PRAGMA user_version`.
 const OWN_VERSION: i64 = 1;
 
-const LAYOUT: [&str; 2] = [include_str!("shared.sql"), include_str!("seeds.sql")];
+/// It can be run again, to put back a table that someone has dropped.
+pub const SEALS: &str = include_str!("seals.sql");
+const LAYOUT: [&str; 3] = [include_str!("shared.sql"), include_str!("seeds.sql"), SEALS];
 
 /// Whether there are tables to read. A newer layout is an error.
 pub fn exists(db: &Connection) -> Result<bool> {

@@ -13,7 +13,9 @@ CREATE TABLE decisions (
     decided_layer TEXT, reason_codes_json TEXT, auth_required INTEGER NOT NULL DEFAULT 0, auth_result TEXT,
     auth_path TEXT, human_confirmed INTEGER, elevation_id TEXT, entity_id TEXT, session_id TEXT,
     effects_file_count INTEGER, effects_dir_count INTEGER, effects_capped INTEGER, effects_hits_git INTEGER,
-    effects_hits_outside_repo INTEGER, effects_digest_fp TEXT
+    effects_hits_outside_repo INTEGER, effects_digest_fp TEXT,
+    -- Ours.
+    policy_version TEXT, feature_keys_json TEXT, call_fp TEXT
 );
 CREATE TABLE secret_fingerprints (
     fingerprint TEXT PRIMARY KEY, label TEXT, first_seen TEXT, last_seen TEXT, source_path_class TEXT
@@ -59,7 +61,9 @@ CREATE TABLE preference_feedback (
 );
 CREATE TABLE policy_changes (
     id INTEGER PRIMARY KEY AUTOINCREMENT, ts TEXT NOT NULL, rule_id TEXT, from_state TEXT, to_state TEXT,
-    classification TEXT, reason TEXT, approval_method TEXT, approved INTEGER, approved_by TEXT
+    classification TEXT, reason TEXT, approval_method TEXT, approved INTEGER, approved_by TEXT,
+    -- Ours.
+    os_user TEXT
 );
 CREATE TABLE cost_events (
     id INTEGER PRIMARY KEY AUTOINCREMENT, ts TEXT NOT NULL, action_id TEXT NOT NULL, kind TEXT NOT NULL,

@@ -1,0 +1,221 @@
+//! Following one chain, link by link.
+
+use std::collections::BTreeMap;
+
+use serde::Deserialize;
+use serde_json::value::RawValue;
+use sha2::{Digest, Sha256};
+
+use super::findings::Notes;
+use super::line::Link;
+use super::{Chain, Fields, Head, Tally, Witness, link_hash};
+use crate::names::Named;
+
+/// How a row came to be in the chain, if it did.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Standing {
+    /// Sealed as it was written.
+    Sealed,
+    /// Written by another program, and sealed later or not yet.
+    Foreign,
+    /// Accepted as it was by a reseal.
+    Resealed,
+}
+
+#[derive(Default, Deserialize)]
+#[serde(default)]
+struct Note {
+    at: String,
+    cause: String,
+    /// The anchored hash that an epoch takes over from.
+    replaces: Option<String>,
+    /// Inclusive ranges of ids.
+    rows: Vec<(i64, i64)>,
+}
+
+pub struct Follower {
+    chain: Chain,
+    expected: Option<(Witness, Head)>,
+    seq: u64,
+    hash: String,
+    last_row: i64,
+    /// Runs of rows that are gone, by first id. A later link may say that they were pruned.
+    missing: BTreeMap<i64, i64>,
+    /// Decisions whose outcome is not the one last sealed. A later link may seal it.
+    other_outcomes: BTreeMap<i64, u64>,
+    tally: Tally,
+    pub has_ended: bool,
+}
+
+impl Follower {
+    pub fn new(chain: Chain, expected: Option<(Witness, Head)>) -> Self {
+        let head = Head { seq: 0, hash: Vec::new() };
+        Self {
+            chain,
+            expected: expected.filter(|(_, head)| head.seq > 0),
+            seq: 0,
+            hash: String::new(),
+            last_row: 0,
+            missing: BTreeMap::new(),
+            other_outcomes: BTreeMap::new(),
+            tally: Tally { head, rows: 0, adopted: 0, unsealed: 0, pruned: 0 },
+            has_ended: false,
+        }
+    }
+
+    /// Returns the standing of the row that the link seals, if it seals one.
+    pub fn link(&mut self, link: &Link, notes: &mut Notes) -> Option<Standing> {
+        let name = self.chain.name();
+        let is_first = self.seq == 0;
+        self.check_hash(link, notes);
+        let note = || link.note.and_then(|note| serde_json::from_str::<Note>(note.get()).ok()).unwrap_or_default();
+        let standing = match link.kind.as_ref() {
+            "sealed" => Standing::Sealed,
+            "adopted" => Standing::Foreign,
+            "resealed" => Standing::Resealed,
+            kind => {
+                match kind {
+                    "outcome" => self.check_outcome(link),
+                    "pruned" if self.chain == Chain::Decisions => self.forgive(&note().rows),
+                    "epoch" if is_first => self.begin_epoch(note(), notes),
+                    "break" => {
+                        let Note { at, cause, .. } = note();
+                        notes.problems.add(format!("{name}: link {} records a break found at {at}: {cause}", link.seq));
+                    }
+                    _ => notes.problems.add(format!("{name}: link {} is of a kind that cannot stand there", link.seq)),
+                }
+                return None;
+            }
+        };
+        self.check_row(link, notes);
+        self.tally.adopted += u64::from(standing == Standing::Foreign && link.row.is_some());
+        Some(standing)
+    }
+
+    fn check_hash(&mut self, link: &Link, notes: &mut Notes) {
+        let (name, seq) = (self.chain.name(), link.seq);
+        let hash = link_hash(&Fields {
+            previous: &self.hash,
+            chain: self.chain,
+            seq,
+            kind: &link.kind,
+            row_id: link.row_id,
+            digest: link.digest,
+            note: link.note.map_or("", RawValue::get),
+        });
+        // An epoch goes on counting from the chain that it replaces.
+        if Some(seq) != self.seq.checked_add(1) && !(self.seq == 0 && link.kind == "epoch") {
+            notes.problems.add(format!("{name}: link {seq} follows link {}, so links were removed", self.seq));
+        } else if !is_hex_of(link.hash, hash) {
+            notes.problems.add(format!("{name}: link {seq} does not follow from the link before it"));
+        }
+        if let Some((witness, head)) = self.expected.take_if(|(_, head)| head.seq == seq)
+            && hex::encode(head.hash) != link.hash
+        {
+            notes.problems.add(format!("{name}: link {seq} is not the one that {} names", describe(witness)));
+        }
+        self.seq = seq;
+        link.hash.clone_into(&mut self.hash);
+    }
+
+    fn check_row(&mut self, link: &Link, notes: &mut Notes) {
+        let (name, id) = (self.chain.name(), link.row_id.unwrap_or(0));
+        if id <= self.last_row {
+            notes.problems.add(format!("{name}: row {id} is sealed out of order, by link {}", link.seq));
+        }
+        self.last_row = self.last_row.max(id);
+        let Some(row) = link.row else {
+            match self.missing.last_entry().filter(|run| run.get().checked_add(1) == Some(id)) {
+                Some(mut run) => *run.get_mut() = id,
+                None => drop(self.missing.insert(id, id)),
+            }
+            return;
+        };
+        self.tally.rows += 1;
+        if !is_hex_of(link.digest, Sha256::digest(row.get()).into()) {
+            notes.problems.add(format!("{name}: row {id} was changed after it was sealed"));
+        }
+        if self.chain == Chain::Decisions {
+            self.check_outcome(link);
+        }
+    }
+
+    fn check_outcome(&mut self, link: &Link) {
+        let id = link.row_id.unwrap_or(0);
+        let is_gone = self.missing.range(..=id).next_back().is_some_and(|(_, &last)| id <= last);
+        if is_gone || link.outcome.map(RawValue::get) == link.note.map(RawValue::get) {
+            self.other_outcomes.remove(&id);
+        } else {
+            self.other_outcomes.insert(id, link.seq);
+        }
+    }
+
+    fn forgive(&mut self, pruned: &[(i64, i64)]) {
+        for &(first, last) in pruned {
+            while let Some((&start, &end)) = self.missing.range(..=last).next_back().filter(|&(_, &end)| end >= first)
+                && first <= last
+            {
+                self.missing.remove(&start);
+                self.tally.pruned = self.tally.pruned.saturating_add(end.min(last).abs_diff(start.max(first)) + 1);
+                self.missing.extend((start < first).then(|| (start, first - 1)));
+                self.missing.extend((end > last).then(|| (last + 1, end)));
+            }
+        }
+    }
+
+    fn begin_epoch(&mut self, note: Note, notes: &mut Notes) {
+        let name = self.chain.name();
+        notes.warnings.add(format!("{name}: resealed at {}; older rows are vouched for only since then", note.at));
+        // A reseal that was killed before it could move the anchor.
+        self.expected
+            .take_if(|(witness, head)| *witness == Witness::Anchor && note.replaces == Some(hex::encode(&head.hash)));
+    }
+
+    pub fn unsealed(&mut self, id: i64, notes: &mut Notes) {
+        self.tally.rows += 1;
+        self.tally.unsealed += 1;
+        if id <= self.last_row {
+            notes.problems.add(format!("{}: row {id} has no seal, though later rows do", self.chain.name()));
+        }
+    }
+
+    pub fn finish(&mut self, notes: &mut Notes) -> Tally {
+        let name = self.chain.name();
+        for (first, last) in &self.missing {
+            let rows = if first == last { format!("row {first} was") } else { format!("rows {first} to {last} were") };
+            notes.problems.add(format!("{name}: {rows} deleted"));
+        }
+        for (id, seq) in &self.other_outcomes {
+            notes.problems.add(format!("{name}: the outcome of row {id} is not the one sealed by link {seq}"));
+        }
+        if let Some((witness, head)) = &self.expected {
+            notes.problems.add(format!(
+                "{name}: link {}, which {} names, is gone, so the chain was cut off or replaced",
+                head.seq,
+                describe(*witness)
+            ));
+        }
+        let Tally { adopted, unsealed, .. } = self.tally;
+        if adopted > 0 {
+            notes
+                .warnings
+                .add(format!("{name}: {adopted} row(s) were adopted: sealed when first seen, not when written"));
+        }
+        if unsealed > 0 {
+            notes.unchecked.add(format!("{name}: {unsealed} row(s) are not sealed yet"));
+        }
+        Tally { head: Head { seq: self.seq, hash: hex::decode(&self.hash).unwrap_or_default() }, ..self.tally }
+    }
+}
+
+fn is_hex_of(text: &str, hash: [u8; 32]) -> bool {
+    let mut digits = [0; 64];
+    hex::encode_to_slice(hash, &mut digits).is_ok() && digits == text.as_bytes()
+}
+
+fn describe(witness: Witness) -> &'static str {
+    match witness {
+        Witness::Anchor => "the anchor",
+        Witness::EarlierExport => "the earlier export",
+    }
+}

@@ -1,0 +1,55 @@
+//! The signed last line of an export.
+
+use std::collections::BTreeMap;
+
+use ed25519_dalek::{Signature, VerifyingKey};
+use serde::Deserialize;
+
+use super::findings::Notes;
+use super::line::Signed;
+use super::{Chain, Tally};
+use crate::names::Named;
+
+/// Signed ahead of the checkpoint, so that the signature means nothing elsewhere.
+const CONTEXT: &str = "doberman audit checkpoint 1\n";
+
+#[derive(Deserialize)]
+pub struct Checkpoint {
+    digest: String,
+    heads: BTreeMap<String, Head>,
+    /// What only the exporting machine could check, with its anchor and key.
+    problems: Vec<String>,
+    unchecked: Vec<String>,
+    #[serde(skip)]
+    pub signer: String,
+}
+
+#[derive(Deserialize)]
+struct Head {
+    seq: u64,
+    hash: String,
+}
+
+impl Checkpoint {
+    /// Nothing unless the signature holds.
+    pub fn open(line: &Signed) -> Option<Self> {
+        let key = VerifyingKey::from_bytes(&hex::decode(line.key).ok()?.try_into().ok()?).ok()?;
+        let signature = Signature::from_slice(&hex::decode(line.signature).ok()?).ok()?;
+        key.verify_strict([CONTEXT, line.signed.get()].concat().as_bytes(), &signature).ok()?;
+        Some(Self { signer: hex::encode(key.as_bytes()), ..serde_json::from_str(line.signed.get()).ok()? })
+    }
+
+    pub fn check(&self, digest: &str, tallies: &[Tally], notes: &mut Notes) {
+        if self.digest != digest {
+            notes.problems.add("export: its lines are not the ones that were signed");
+        }
+        for (chain, Tally { head, .. }) in Chain::ALL.iter().zip(tallies) {
+            let signed = self.heads.get(chain.name());
+            if !signed.is_some_and(|signed| signed.seq == head.seq && signed.hash == hex::encode(&head.hash)) {
+                notes.problems.add(format!("{}: it does not end at the link that was signed", chain.name()));
+            }
+        }
+        self.problems.iter().for_each(|problem| notes.problems.add(format!("when exported: {problem}")));
+        self.unchecked.iter().for_each(|gap| notes.unchecked.add(format!("when exported: {gap}")));
+    }
+}

@@ -1,0 +1,46 @@
+use super::Engine;
+use super::exported::policies::{Guest, Role};
+use crate::canonical;
+use crate::policy::{self, Approval, Difference, Edit, Overview, Plan, Policy, Refusal, Resolved, Sources};
+
+impl Guest for Engine {
+    fn resolve(sources: Sources) -> Resolved {
+        policy::resolve(&sources)
+    }
+
+    fn standing(approvals: Vec<Approval>) -> Vec<Approval> {
+        policy::standing(&approvals)
+    }
+
+    fn restore(canonical: String) -> Result<Policy, String> {
+        policy::restore(&canonical)
+    }
+
+    fn version_under(canonical: String, engine: String) -> Result<String, String> {
+        policy::version_under(&canonical, engine)
+    }
+
+    fn version_id(json: String) -> Result<String, String> {
+        Ok(canonical::id(&canonical::of_text(&json)?))
+    }
+
+    fn survey(sources: Sources) -> Overview {
+        policy::survey(&sources)
+    }
+
+    fn built_in_roles() -> Vec<Role> {
+        policy::built_in_roles()
+    }
+
+    fn propose(sources: Sources, edits: Vec<Edit>) -> Result<Plan, Refusal> {
+        policy::propose(&sources, &edits)
+    }
+
+    fn ledger_reason(reason: String) -> String {
+        policy::ledger_reason(&reason)
+    }
+
+    fn compare(before: String, after: String) -> Result<Vec<Difference>, String> {
+        policy::compare(&before, &after)
+    }
+}

@@ -1,0 +1,133 @@
+//! Two snapshots, field by field.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use super::class::{self, ABSENT, DEFAULT_ROLE, ENFORCEMENT, EXPIRY, MEMORY, MODE, REVERT, ROLE};
+use super::document::ENFORCE;
+use super::role::Role;
+use super::snapshot::Snapshot;
+use super::{Class, Difference, Enforcement, Item, Step, Threshold, Weight};
+use crate::canonical;
+use crate::names::Named;
+
+/// Lists what is acted on first, then what differs only in the file.
+pub fn compare(before: &str, after: &str) -> Result<Vec<Difference>, String> {
+    let (before, after) = (Snapshot::parse(before)?, Snapshot::parse(after)?);
+    let mut differences = Vec::new();
+    let settings = settings(&before).into_iter().zip(settings(&after));
+    let steps = settings.filter_map(|((rule, before), (_, after))| Step::between(rule, &before, &after));
+    for step in steps.chain(before.repo_policy.steps_to(&after.repo_policy)) {
+        let mut causes = vec![(step.rule.clone(), step.after.clone())];
+        if Weight::parse(&step.rule).is_some() && after.doc.preferences.is_none() {
+            causes.push((MODE.to_owned(), after.held.mode(&after.doc).name().to_owned()));
+        }
+        // A timer matters only between two states that are both turned down.
+        let is_idle = [&before, &after].iter().any(|snapshot| snapshot.enforcement() == Enforcement::Enforce);
+        let class =
+            if is_idle && matches!(step.rule.as_str(), EXPIRY | REVERT) { Class::Neutral } else { step.class() };
+        differences.push(Difference { causes, ..difference(step, class) });
+    }
+    differences.extend(role_differences(before.role.as_ref(), after.role.as_ref()));
+
+    let plugins = |snapshot: &Snapshot| {
+        snapshot.plugins.iter().map(|plugin| (format!("plugin:{}", plugin.name), plugin.sha256.clone())).collect()
+    };
+    for step in steps_between(&plugins(&before), &plugins(&after)) {
+        // A plugin can only raise a verdict, and new code may raise fewer.
+        let class = if step.before == ABSENT { Class::Strengthen } else { Class::Weaken };
+        differences.push(difference(step, class));
+    }
+
+    let is_told = |step: &Step| differences.iter().any(|told| step.rule.strip_prefix("doc.") == Some(&told.field));
+    let mut rest = steps_between(&as_written(&before), &as_written(&after));
+    rest.retain(|step| !is_told(step));
+    differences.extend(rest.into_iter().map(|step| difference(step, Class::Neutral)));
+    Ok(differences)
+}
+
+fn difference(Step { rule, before, after }: Step, class: Class) -> Difference {
+    Difference { field: rule, before, after, class, causes: Vec::new() }
+}
+
+fn steps_between(before: &BTreeMap<String, String>, after: &BTreeMap<String, String>) -> Vec<Step> {
+    let fields: BTreeSet<&String> = before.keys().chain(after.keys()).collect();
+    let step = |field: &String| {
+        let [before, after] = [before, after].map(|values| values.get(field).map_or(ABSENT, String::as_str));
+        Step::between(field, before, after)
+    };
+    fields.into_iter().filter_map(step).collect()
+}
+
+/// The values that are acted on, by `rule_id`, always in the same order.
+fn settings(snapshot: &Snapshot) -> Vec<(String, String)> {
+    let Snapshot { doc, held, .. } = snapshot;
+    let mut settings = vec![
+        ("engine", snapshot.engine.clone()),
+        (MODE, held.mode(doc).name().to_owned()),
+        (ENFORCEMENT, snapshot.enforcement().name().to_owned()),
+        (EXPIRY, class::expiry(doc.enforcement_expires_at)),
+        (REVERT, doc.enforcement_revert.as_deref().unwrap_or(ENFORCE).to_owned()),
+        (DEFAULT_ROLE, class::flag(held.default_role_enabled(doc)).to_owned()),
+        (MEMORY, held.memory_seconds(doc).to_string()),
+    ];
+    settings.extend(Weight::ALL.iter().map(|weight| weight.name()).zip(held.weights(doc).map(canonical::float)));
+    let limits = held.thresholds(doc).map(|limit| limit.to_string());
+    settings.extend(Threshold::ALL.iter().map(|threshold| threshold.name()).zip(limits));
+    let items = Item::ALL.iter().map(|&item| {
+        let is_on = !held.is_off(doc, item);
+        let state = if is_on && doc.raises(item) { "blocking" } else { class::switch(is_on) };
+        (class::item_rule(item.name()), state.to_owned())
+    });
+    settings.into_iter().map(|(rule, value)| (rule.to_owned(), value)).chain(items).collect()
+}
+
+/// What is hashed as the file has it, whether or not it is acted on.
+fn as_written(Snapshot { doc, held, role, .. }: &Snapshot) -> BTreeMap<String, String> {
+    let digest = |json: String| format!("sha256:{}", &canonical::id(&json)[4..12]);
+    let block = |is_set: bool| if is_set { "set" } else { ABSENT }.to_owned();
+    let mut fields = BTreeMap::from([
+        ("doc.mode".to_owned(), doc.mode.clone()),
+        ("doc.enforcement".to_owned(), doc.enforcement.clone()),
+        ("doc.items".to_owned(), format!("{} item(s), {}", doc.items.len(), digest(canonical::of_sorted(&doc.items)))),
+        ("doc.preferences".to_owned(), block(doc.preferences.is_some())),
+        ("doc.egress_velocity_thresholds".to_owned(), block(doc.egress_velocity_thresholds.is_some())),
+    ]);
+    fields.extend(held.0.iter().map(|(rule, floor)| (format!("held.{rule}"), canonical::of_sorted(floor))));
+    // The order of globs is hashed too.
+    fields.extend(role.iter().map(|role| (format!("doc.{ROLE}"), digest(canonical::of_sorted(role)))));
+    fields
+}
+
+/// Globs are compared as text, so a new allowed glob is wider even if an old one covered it.
+pub fn role_differences(before: Option<&Role>, after: Option<&Role>) -> Vec<Difference> {
+    let [name_before, name_after] = [before, after].map(|role| role.map_or(ABSENT, |role| &role.name));
+    let class = match (before, after) {
+        (None, _) => Class::Strengthen,
+        (_, None) => Class::Weaken,
+        (Some(_), Some(_)) => Class::Neutral,
+    };
+    let mut differences: Vec<_> =
+        Step::between(ROLE, name_before, name_after).map(|step| difference(step, class)).into_iter().collect();
+    if let Some((before, after)) = before.zip(after) {
+        for step in steps_between(&role_entries(before), &role_entries(after)) {
+            let is_wider = step.rule.starts_with("role.allowed:") == (step.before == ABSENT);
+            differences.push(difference(step, if is_wider { Class::Weaken } else { Class::Strengthen }));
+        }
+    }
+    let mut causes = vec![(ROLE.to_owned(), name_after.to_owned())];
+    if matches!((name_before, name_after), (ABSENT, "default") | ("default", ABSENT)) {
+        causes.push((DEFAULT_ROLE.to_owned(), class::flag(after.is_some()).to_owned()));
+    }
+    differences.into_iter().map(|difference| Difference { causes: causes.clone(), ..difference }).collect()
+}
+
+fn role_entries(role: &Role) -> BTreeMap<String, String> {
+    let lists = [
+        ("allowed", &role.allowed),
+        ("suspicious", &role.suspicious),
+        ("blocked", &role.blocked),
+        ("protected_branches", &role.protected_branches),
+    ];
+    let entries = lists.into_iter().flat_map(|(list, entries)| entries.iter().map(move |entry| (list, entry)));
+    entries.map(|(list, entry)| (format!("role.{list}:{entry}"), "listed".to_owned())).collect()
+}

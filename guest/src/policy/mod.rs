@@ -1,0 +1,109 @@
+//! From policy files and approvals to the policy in force, its version, and changes to it.
+
+mod approved;
+mod class;
+mod compare;
+mod document;
+mod edit;
+mod role;
+mod snapshot;
+mod state;
+mod team;
+mod yaml;
+
+use std::ops::Range;
+
+use approved::Approved;
+pub use compare::compare;
+pub use edit::propose;
+use role::Role;
+use snapshot::Snapshot;
+use state::State;
+
+pub use crate::bindings::exported::policies::{
+    Approval, ChecklistItem, Class, Concern, Difference, Edit, File, Overview, Plan, Plugin, Refusal, Resolved,
+    Sources, Step, Threshold, Tone, Warning, Weight,
+};
+use crate::bindings::imported::settings;
+pub use crate::bindings::imported::settings::{Enforcement, Item, Policy};
+use crate::names::named;
+use crate::text::first_chars;
+use crate::{canonical, secrets};
+
+const LONGEST_REASON: usize = 300;
+
+named!(Enforcement { Off = "off", Monitor = "monitor", Enforce = "enforce" });
+named!(Tone { Human = "human", Technical = "technical" });
+named!(Threshold { Burst = "burst", VolumeBytes = "volume_bytes", Fanout = "fanout" });
+named!(Weight {
+    Confidentiality = "confidentiality",
+    Reversibility = "reversibility",
+    InterruptionTolerance = "interruption_tolerance",
+    BlastRadius = "blast_radius",
+});
+named!(Item {
+    SensitivePath = "step_up.sensitive_path",
+    SensitiveSecretAccess = "step_up.sensitive_secret_access",
+    UnknownDestination = "step_up.unknown_destination",
+    BulkOperation = "step_up.bulk_operation",
+    EncodedExfiltration = "step_up.encoded_exfiltration",
+    RoleOutOfScope = "step_up.role_out_of_scope",
+});
+
+pub fn resolve(sources: &Sources) -> Resolved {
+    let State { snapshot, team, warnings, .. } = State::of(sources);
+    let canonical = canonical::of_sorted(&snapshot);
+    Resolved {
+        version: canonical::id(&canonical),
+        canonical,
+        policy: snapshot.into_policy(),
+        warnings,
+        pin: team.new_pin(),
+    }
+}
+
+pub fn survey(sources: &Sources) -> Overview {
+    State::of(sources).overview(sources)
+}
+
+pub fn standing(approvals: &[Approval]) -> Vec<Approval> {
+    Approved::fold(approvals).into_approvals()
+}
+
+pub fn restore(canonical: &str) -> Result<Policy, String> {
+    Snapshot::parse(canonical).map(Snapshot::into_policy)
+}
+
+pub fn version_under(canonical: &str, engine: String) -> Result<String, String> {
+    Ok(Snapshot::parse(canonical)?.version_under(engine))
+}
+
+pub fn built_in_roles() -> Vec<settings::Role> {
+    Role::names().filter_map(Role::built_in).map(Into::into).collect()
+}
+
+pub fn ledger_reason(reason: &str) -> String {
+    let mut spans: Vec<Range<usize>> = secrets::credentials(reason)
+        .chain(secrets::assigned_values(reason))
+        .chain(secrets::encoded_secrets(reason))
+        .chain(secrets::weak_tokens(reason))
+        .collect();
+    spans.sort_by_key(|span| span.start);
+    let (mut clean, mut kept_from) = (String::new(), 0);
+    for span in spans {
+        if let Some(before) = reason.get(kept_from..span.start) {
+            clean.extend([before, "[redacted]"]);
+        }
+        kept_from = kept_from.max(reason.ceil_char_boundary(span.end));
+    }
+    clean.push_str(&reason[kept_from..]);
+    if clean.chars().count() > LONGEST_REASON {
+        format!("{}…", first_chars(&clean, LONGEST_REASON - 1))
+    } else {
+        clean
+    }
+}
+
+fn warning(concern: Concern, message: impl Into<String>) -> Warning {
+    Warning { concern, message: message.into() }
+}

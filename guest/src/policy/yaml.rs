@@ -1,0 +1,276 @@
+//! YAML as a small tree that remembers lines. Values are typed on request, and never coerced.
+
+use std::borrow::Cow;
+use std::fmt::{self, Write};
+use std::rc::Rc;
+
+use granit_parser::{Event, Parser, ScalarStyle};
+
+use super::File;
+
+const DEEPEST: usize = 32;
+/// Merges copy entries, so a small file could otherwise ask for a vast mapping.
+const MOST_KEYS: usize = 1000;
+
+/// Why a file is damaged.
+#[derive(Clone, Debug)]
+pub struct Fault {
+    line: Option<usize>,
+    cause: String,
+}
+
+impl Fault {
+    fn at(line: usize, cause: impl Into<String>) -> Self {
+        Self { line: Some(line), cause: cause.into() }
+    }
+}
+
+impl fmt::Display for Fault {
+    fn fmt(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
+        match self.line {
+            Some(line) => write!(formatter, "line {line}: {}", self.cause),
+            None => formatter.write_str(&self.cause),
+        }
+    }
+}
+
+#[derive(Clone)]
+pub struct Node<'a> {
+    line: usize,
+    value: Value<'a>,
+}
+
+#[derive(Clone)]
+enum Value<'a> {
+    /// Unquoted, so its spelling gives its type.
+    Plain(Cow<'a, str>),
+    Text(Cow<'a, str>),
+    List(Rc<[Node<'a>]>),
+    Map(Rc<[(Cow<'a, str>, Node<'a>)]>),
+}
+
+/// The file's one document, which must be a mapping. An empty file is an empty mapping.
+pub fn parse(file: &File) -> Result<Option<Node<'_>>, Fault> {
+    let bytes = match file {
+        File::Absent => return Ok(None),
+        File::Unreadable(cause) => return Err(Fault { line: None, cause: cause.clone() }),
+        File::Content(bytes) => bytes,
+    };
+    let line_at = |offset| memchr::memchr_iter(b'\n', &bytes[..offset]).count() + 1;
+    let text =
+        str::from_utf8(bytes).map_err(|error| Fault::at(line_at(error.valid_up_to()), "the text is not UTF-8"))?;
+    // The parser would take this for the end of the file.
+    if let Some(offset) = memchr::memchr(0, bytes) {
+        return Err(Fault::at(line_at(offset), "there is a NUL byte; save the file as UTF-8"));
+    }
+    let events = Parser::new_from_str(text.trim_start_matches('\u{feff}')).map(|event| match event {
+        Ok((event, span)) => Ok((event, span.start.line())),
+        Err(error) => Err(Fault::at(error.marker().line(), error.info())),
+    });
+    let mut reader = Reader { events, anchors: Vec::new() };
+    let mut root = None;
+    while let Some((event, line)) = reader.events.next().transpose()? {
+        if event.is_node() {
+            let node = reader.node(event, line, 0)?;
+            if !node.is_null() && root.replace(node).is_some() {
+                return Err(Fault::at(line, "there is more than one document"));
+            }
+        }
+    }
+    root.unwrap_or(Node { line: 1, value: Value::Map(Rc::new([])) }).mapping("the document").cloned().map(Some)
+}
+
+struct Reader<'a, Events> {
+    events: Events,
+    anchors: Vec<(usize, Node<'a>)>,
+}
+
+impl<'a, Events: Iterator<Item = Result<(Event<'a>, usize), Fault>>> Reader<'a, Events> {
+    fn node(&mut self, event: Event<'a>, line: usize, depth: usize) -> Result<Node<'a>, Fault> {
+        if depth > DEEPEST {
+            return Err(Fault::at(line, "the nesting is too deep"));
+        }
+        if event.tag().is_some() {
+            return Err(Fault::at(line, "tags such as `!!str` are not supported"));
+        }
+        let anchor = event.anchor_id();
+        let value = match event {
+            Event::Scalar { value, style: ScalarStyle::Plain { .. }, .. } => Value::Plain(value),
+            Event::Scalar { value, .. } => Value::Text(value),
+            Event::SequenceStart { .. } => {
+                Value::List(std::iter::from_fn(|| self.child(depth).transpose()).collect::<Result<_, _>>()?)
+            }
+            Event::MappingStart { .. } => self.mapping(depth)?,
+            alias => {
+                let anchored = self.anchors.iter().rfind(|(id, _)| Some(*id) == alias.alias_id());
+                anchored.ok_or_else(|| Fault::at(line, "an alias names nothing before it"))?.1.value.clone()
+            }
+        };
+        let node = Node { line, value };
+        self.anchors.extend(anchor.map(|id| (id, node.clone())));
+        Ok(node)
+    }
+
+    /// The next node of a collection, unless that ends.
+    fn child(&mut self, depth: usize) -> Result<Option<Node<'a>>, Fault> {
+        match self.events.next().transpose()? {
+            Some((event, line)) if event.is_node() => self.node(event, line, depth + 1).map(Some),
+            _ => Ok(None),
+        }
+    }
+
+    fn mapping(&mut self, depth: usize) -> Result<Value<'a>, Fault> {
+        let (mut entries, mut merged) = (Vec::<(Cow<str>, Node)>::with_capacity(8), Vec::new());
+        while let Some(Node { line, value: key }) = self.child(depth)? {
+            let value = self.child(depth)?.ok_or_else(|| Fault::at(line, "a key has no value"))?;
+            match key {
+                Value::Plain(key) if key == "<<" => {
+                    let sources =
+                        if let Value::List(list) = &value.value { list } else { std::slice::from_ref(&value) };
+                    for source in sources {
+                        merged.extend(source.mapping("a merge")?.entries().iter().take(MOST_KEYS).cloned());
+                        merged.truncate(MOST_KEYS + 1);
+                    }
+                }
+                Value::Plain(key) | Value::Text(key) if entries.iter().any(|(seen, _)| *seen == key) => {
+                    return Err(Fault::at(line, "a key is given twice"));
+                }
+                Value::Plain(key) | Value::Text(key) => entries.push((key, value)),
+                _ => return Err(Fault::at(line, "a key must be text")),
+            }
+            if entries.len() + merged.len() > MOST_KEYS {
+                return Err(Fault::at(line, "a mapping has too many keys"));
+            }
+        }
+        // A look-up finds the first entry, so a mapping's own keys win.
+        entries.append(&mut merged);
+        Ok(Value::Map(entries.into()))
+    }
+}
+
+impl<'a> Node<'a> {
+    pub fn expected(&self, name: &str, kind: &str) -> Fault {
+        Fault::at(self.line, format!("{name} must be {kind}"))
+    }
+
+    pub fn mapping(&self, name: &str) -> Result<&Self, Fault> {
+        if matches!(self.value, Value::Map(_)) { Ok(self) } else { Err(self.expected(name, "a mapping")) }
+    }
+
+    pub fn entries(&self) -> &[(Cow<'a, str>, Self)] {
+        if let Value::Map(entries) = &self.value { entries } else { &[] }
+    }
+
+    pub fn get(&self, key: &str) -> Option<&Self> {
+        self.entries().iter().find(|(name, _)| name == key).map(|(_, value)| value)
+    }
+
+    /// The value of `key`, unless that is missing or null.
+    pub fn set(&self, key: &str) -> Option<&Self> {
+        self.get(key).filter(|value| !value.is_null())
+    }
+
+    /// Reads the value of `key`, if there is one.
+    pub fn field<'n, T>(
+        &'n self,
+        key: &str,
+        read: impl FnOnce(&'n Self, &str) -> Result<T, Fault>,
+    ) -> Result<Option<T>, Fault> {
+        self.get(key).map(|value| read(value, key)).transpose()
+    }
+
+    pub fn is_null(&self) -> bool {
+        matches!(self.plain(), Some("" | "~" | "null" | "Null" | "NULL"))
+    }
+
+    pub fn plain(&self) -> Option<&str> {
+        if let Value::Plain(text) = &self.value { Some(text) } else { None }
+    }
+
+    pub fn is_list(&self) -> bool {
+        matches!(self.value, Value::List(_))
+    }
+
+    pub fn list(&self, name: &str) -> Result<&[Self], Fault> {
+        if let Value::List(list) = &self.value { Ok(list) } else { Err(self.expected(name, "a list")) }
+    }
+
+    pub fn texts(&self, name: &str) -> Result<Vec<&str>, Fault> {
+        let text = |entry| Self::text(entry, name).map_err(|_| entry.expected(name, "a list of text"));
+        self.list(name)?.iter().map(text).collect()
+    }
+
+    pub fn text(&self, name: &str) -> Result<&str, Fault> {
+        match &self.value {
+            Value::Text(text) => Ok(text),
+            Value::Plain(text) if !self.is_null() && boolean(text).is_none() && !is_numeric(text) => Ok(text),
+            _ => Err(self.expected(name, "text")),
+        }
+    }
+
+    pub fn boolean(&self, name: &str) -> Result<bool, Fault> {
+        self.plain().and_then(boolean).ok_or_else(|| self.expected(name, "true or false"))
+    }
+
+    pub fn integer(&self, name: &str, most: u64) -> Result<u64, Fault> {
+        let number = self.decimal().and_then(|digits| digits.parse().ok()).filter(|&number| number <= most);
+        number.ok_or_else(|| self.expected(name, &format!("a whole decimal number from 0 to {most}")))
+    }
+
+    pub fn float(&self, name: &str) -> Result<f64, Fault> {
+        let number = self.decimal().and_then(|digits| digits.parse::<f64>().ok()).filter(|number| number.is_finite());
+        number.ok_or_else(|| self.expected(name, "a finite decimal number"))
+    }
+
+    /// A number's spelling, unless YAML 1.1 would read that as octal.
+    fn decimal(&self) -> Option<String> {
+        let text = self.plain().filter(|text| is_numeric(text))?.replace('_', "");
+        let digits = text.trim_start_matches(['+', '-']);
+        let is_octal = digits.len() > 1 && digits.starts_with('0') && !digits.contains('.');
+        (!is_octal).then_some(text)
+    }
+}
+
+fn boolean(text: &str) -> Option<bool> {
+    match text {
+        "true" | "True" | "TRUE" | "yes" | "Yes" | "YES" | "on" | "On" | "ON" => Some(true),
+        "false" | "False" | "FALSE" | "no" | "No" | "NO" | "off" | "Off" | "OFF" => Some(false),
+        _ => None,
+    }
+}
+
+fn is_numeric(text: &str) -> bool {
+    let digits = text.trim_start_matches(['+', '-']);
+    digits.starts_with(|first: char| first.is_ascii_digit() || first == '.')
+        && digits.replace(['_', ':'], "").parse::<f64>().is_ok()
+}
+
+/// Text, spelt so that readers of YAML 1.1 and 1.2 both get it back.
+pub struct Scalar<'a>(pub &'a str);
+
+impl fmt::Display for Scalar<'_> {
+    fn fmt(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
+        let text = self.0;
+        let is_keyword = ["true", "false", "yes", "no", "on", "off", "null", "y", "n"].contains(&&*text.to_lowercase());
+        let is_prose = text.starts_with(|first: char| first.is_ascii_alphabetic())
+            && !text.ends_with(' ')
+            && text.bytes().all(|byte| byte.is_ascii_alphanumeric() || b" ._-/,()".contains(&byte));
+        if is_prose {
+            return if is_keyword { write!(formatter, "'{text}'") } else { formatter.write_str(text) };
+        }
+        formatter.write_char('"')?;
+        text.chars().try_for_each(|character| match character {
+            '"' | '\\' => write!(formatter, "\\{character}"),
+            _ if matches!(character, ' '..='~') || character.is_alphanumeric() => formatter.write_char(character),
+            ..='\u{ffff}' => write!(formatter, "\\u{:04x}", u32::from(character)),
+            _ => write!(formatter, "\\U{:08x}", u32::from(character)),
+        })?;
+        formatter.write_char('"')
+    }
+}
+
+/// YAML 1.1 reads an exponent only after a point.
+pub fn float(value: f64) -> String {
+    let text = crate::canonical::float(value);
+    if text.contains('.') { text } else { text.replace('e', ".0e") }
+}

@@ -1,0 +1,30 @@
+//! Questions on stderr, answered at the terminal or on stdin.
+
+use std::io::{self, IsTerminal, Write};
+
+use doberman::gate::Prompt;
+use doberman::platform;
+
+use crate::output::Plain;
+
+pub struct Terminal;
+
+impl Prompt for Terminal {
+    fn tell(&mut self, line: &str) {
+        writeln!(io::stderr(), "{}", Plain(line)).ok();
+    }
+
+    fn line(&mut self, question: &str) -> Option<String> {
+        write!(io::stderr(), "{}", Plain(question)).ok();
+        let answer = io::stdin().lines().next().and_then(Result::ok);
+        // Only a terminal echoes the line's end.
+        if answer.is_none() || !io::stdin().is_terminal() {
+            self.tell("");
+        }
+        answer
+    }
+
+    fn secret(&mut self, question: &str) -> Option<String> {
+        if platform::has_controlling_terminal() { rpassword::prompt_password(question).ok() } else { self.line(question) }
+    }
+}

@@ -1,0 +1,108 @@
+//! The two factors, as files in the user's folder that the Python release shares.
+
+use std::fs;
+use std::io::ErrorKind;
+use std::path::{Path, PathBuf};
+
+use anyhow::{Context, Result, ensure};
+
+use super::{Denial, Method, Prompt, lockout, password, totp};
+use crate::error::UserError;
+use crate::key::replace_secret_file;
+use crate::platform;
+use crate::stamp::Stamp;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Factor {
+    Password,
+    Totp,
+}
+
+impl Factor {
+    pub fn strongest() -> Option<Self> {
+        [Self::Totp, Self::Password].into_iter().find(|factor| factor.is_enrolled())
+    }
+
+    pub fn name(self) -> &'static str {
+        ["Doberman password", "2FA code"][self as usize]
+    }
+
+    pub fn path(self) -> Result<PathBuf> {
+        let (variable, name) =
+            [("DOBERMAN_PASSWORD_FILE", "password.hash"), ("DOBERMAN_TOTP_FILE", "totp.secret")][self as usize];
+        let path = platform::path_from_env(variable).map_or_else(|| platform::user_dir().map(|dir| dir.join(name)), Ok);
+        Ok(std::path::absolute(path?)?)
+    }
+
+    fn stored(self) -> Option<String> {
+        let text = fs::read_to_string(self.path().ok()?).ok()?;
+        Some(text.trim().to_owned()).filter(|text| self == Self::Totp || password::Record::parse(text).is_some())
+    }
+
+    pub fn is_enrolled(self) -> bool {
+        self.stored().is_some_and(|stored| !stored.is_empty())
+    }
+
+    /// Asks once. Every answer counts toward the lock-out.
+    pub fn ask(self, purpose: &str, prompt: &mut dyn Prompt) -> Result<Method, Denial> {
+        let question = format!("Enter your {} to authorize {purpose}: ", self.name());
+        let answer = prompt.secret(&question).ok_or(Denial::NoAnswer)?;
+        let (path, stored) = (self.path().map_err(Denial::Uncounted)?, self.stored().ok_or(Denial::NoFactor)?);
+        // Attempts made at once would otherwise count as one, or share one code.
+        let _alone =
+            path.parent().map(platform::lock_dir).transpose().map_err(|error| Denial::Uncounted(error.into()))?;
+        let (lockout, now) = (beside(&path, "lockout"), Stamp::now());
+        lockout::count_attempt(&lockout, now.unix_seconds())?;
+        let method = match self {
+            Self::Password => password::check(&stored, &answer).map(|()| Method::Password),
+            Self::Totp => totp::check(&stored, &answer, now, &beside(&path, "used")).map(|()| Method::TwoFactor),
+        }?;
+        // If the count stays, it only locks out sooner.
+        remove(&lockout).ok();
+        Ok(method)
+    }
+
+    /// Replacing a factor needs `force` and that factor. Enrolling a second one needs the first.
+    pub(super) fn allow_enrolling(self, force: bool, prompt: &mut dyn Prompt) -> Result<()> {
+        let path = self.path()?;
+        ensure!(
+            force || !path.exists(),
+            UserError::new(format!("{} exists already", path.display())).hint("add --force to replace it")
+        );
+        if let Some(needed) = Some(self).filter(|factor| factor.is_enrolled()).or_else(Self::strongest) {
+            needed.ask("enrolling a factor", prompt).map_err(|denial| denial.into_error("enrolment"))?;
+        }
+        Ok(())
+    }
+
+    pub(super) fn store(self, text: &str) -> Result<()> {
+        let path = self.path()?;
+        replace_secret_file(&path, text.as_bytes()).with_context(|| format!("could not write {}", path.display()))?;
+        self.forget_attempts()
+    }
+
+    pub(super) fn remove(self) -> Result<()> {
+        remove(&self.path()?)?;
+        self.forget_attempts()
+    }
+
+    pub(super) fn end_lockout(self) -> Result<()> {
+        remove(&beside(&self.path()?, "lockout"))
+    }
+
+    fn forget_attempts(self) -> Result<()> {
+        remove(&beside(&self.path()?, "used"))?;
+        self.end_lockout()
+    }
+}
+
+fn beside(path: &Path, suffix: &str) -> PathBuf {
+    path.with_added_extension(suffix)
+}
+
+fn remove(path: &Path) -> Result<()> {
+    match fs::remove_file(path) {
+        Err(error) if error.kind() == ErrorKind::NotFound => Ok(()),
+        removed => removed.with_context(|| format!("could not remove {}", path.display())),
+    }
+}

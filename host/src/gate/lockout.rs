@@ -1,0 +1,38 @@
+//! Five failed attempts lock a factor for fifteen minutes.
+
+use std::fs;
+use std::io::ErrorKind;
+use std::path::Path;
+
+use serde::{Deserialize, Serialize};
+
+use super::Denial;
+use crate::key::replace_secret_file;
+
+const MOST_FAILURES: u32 = 5;
+const SECONDS: f64 = 900.0;
+
+#[derive(Serialize, Deserialize)]
+struct Count {
+    failures: u32,
+    last_failure_time: f64,
+}
+
+/// Counts an attempt as failed before it is checked, so that killing the process gains nothing.
+pub fn count_attempt(path: &Path, now: f64) -> Result<(), Denial> {
+    let write = |failures| {
+        let write = || replace_secret_file(path, &serde_json::to_vec(&Count { failures, last_failure_time: now })?);
+        write().map_err(Denial::Uncounted)
+    };
+    let count = match fs::read(path) {
+        Err(error) if error.kind() == ErrorKind::NotFound => return write(1),
+        read => read.ok().and_then(|bytes| serde_json::from_slice::<Count>(&bytes).ok()),
+    };
+    let seconds_left = match count {
+        Some(count) if count.failures < MOST_FAILURES => return write(count.failures + 1),
+        Some(count) if now - count.last_failure_time >= SECONDS => return write(1),
+        Some(count) => count.last_failure_time + SECONDS - now,
+        None => write(MOST_FAILURES).map(|()| SECONDS)?,
+    };
+    Err(Denial::LockedOut { minutes: (seconds_left / 60.0).ceil() as u64 })
+}

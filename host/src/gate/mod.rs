@@ -1,0 +1,148 @@
+//! The gate that every weakening passes: a confirmation, then the strongest factor enrolled.
+
+mod factor;
+mod lockout;
+pub mod password;
+pub mod totp;
+
+use std::fmt;
+
+use anyhow::Result;
+pub use factor::Factor;
+
+use crate::error::{UserError, describe};
+use crate::policy::ledger::{self, Attempt};
+use crate::repository::Repository;
+use crate::sandbox::Sandbox;
+use crate::sandbox::wit::policies::{Class, Step};
+use crate::seals::Turn;
+
+/// A person at the other end. Each answer is `None` at the end of input.
+pub trait Prompt {
+    fn tell(&mut self, line: &str);
+
+    fn line(&mut self, question: &str) -> Option<String>;
+
+    /// Asks without echo.
+    fn secret(&mut self, question: &str) -> Option<String>;
+
+    /// Asks until the answer is yes or no. No answer is a no.
+    fn confirm(&mut self, question: &str) -> bool {
+        loop {
+            match self.line(&format!("{question} [y/N]: ")).unwrap_or_default().trim().to_lowercase().as_str() {
+                "y" | "yes" => return true,
+                "" | "n" | "no" => return false,
+                _ => self.tell("Answer y or n."),
+            }
+        }
+    }
+}
+
+/// How an attempt was approved, or why it was not.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Method {
+    Auto,
+    Logged,
+    Password,
+    TwoFactor,
+    Denied,
+    NoFactorEnrolled,
+}
+
+impl Method {
+    pub fn name(self) -> &'static str {
+        ["auto", "logged", "password", "two_factor", "denied", "no_factor_enrolled"][self as usize]
+    }
+
+    pub fn approves(self) -> bool {
+        !matches!(self, Self::Denied | Self::NoFactorEnrolled)
+    }
+}
+
+#[derive(Debug)]
+pub enum Denial {
+    NoFactor,
+    NotConfirmed,
+    NoAnswer,
+    Wrong(Factor),
+    CodeUsed,
+    LockedOut {
+        minutes: u64,
+    },
+    /// An attempt that cannot be counted is not checked.
+    Uncounted(anyhow::Error),
+}
+
+impl Denial {
+    pub fn method(&self) -> Method {
+        if matches!(self, Self::NoFactor) { Method::NoFactorEnrolled } else { Method::Denied }
+    }
+
+    /// Says that `what` was denied, why, and what to do next.
+    pub fn into_error(self, what: &str) -> UserError {
+        let error = UserError::new(format!("{what} denied ({self}); unchanged"));
+        match self {
+            Self::NoFactor => error.hint("run `doberman password set` or `doberman 2fa setup` first"),
+            _ => error,
+        }
+    }
+}
+
+impl fmt::Display for Denial {
+    fn fmt(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
+        match self {
+            Self::NoFactor => write!(formatter, "no password or 2FA is enrolled"),
+            Self::NotConfirmed => write!(formatter, "not confirmed"),
+            Self::NoAnswer => write!(formatter, "no answer was given"),
+            Self::Wrong(factor) => write!(formatter, "wrong {}", factor.name()),
+            Self::CodeUsed => write!(formatter, "that code was used already; wait for the next"),
+            Self::LockedOut { minutes } => {
+                write!(formatter, "locked out by failed attempts for {minutes} more minute(s)")
+            }
+            Self::Uncounted(error) => write!(formatter, "the attempt could not be counted: {}", describe(error)),
+        }
+    }
+}
+
+/// Asks once for the strongest factor enrolled, with no confirmation and no ledger row.
+/// `purpose` completes "Enter your password to authorize …".
+pub fn ask_factor(purpose: &str, prompt: &mut dyn Prompt) -> Result<Method, Denial> {
+    Factor::strongest().ok_or(Denial::NoFactor)?.ask(purpose, prompt)
+}
+
+/// Shows a weakening, and asks for a confirmation and a factor. A denial goes on the ledger and
+/// is the error. The caller writes the rows of an approval, along with the change.
+pub fn approve(
+    repository: &Repository,
+    sandbox: &mut Sandbox,
+    steps: &[Step],
+    reason: &str,
+    prompt: &mut dyn Prompt,
+) -> Result<Method> {
+    let mut ask = || {
+        let factor = Factor::strongest().ok_or(Denial::NoFactor)?;
+        prompt.tell("This weakens Doberman's protection:");
+        for Step { rule, before, after } in steps {
+            prompt.tell(&format!("  {rule}: {before} -> {after}"));
+        }
+        if prompt.confirm("Go ahead?") { factor.ask("this change", prompt) } else { Err(Denial::NotConfirmed) }
+    };
+    ask().map_err(|denial| {
+        let attempt =
+            Attempt { steps: steps.to_vec(), class: Class::Weaken, reason: reason.to_owned(), method: denial.method() };
+        let error = denial.into_error("weakening");
+        match Turn::take(repository, sandbox).and_then(|mut turn| ledger::append(&mut turn, attempt)) {
+            Ok(_) => error.into(),
+            Err(unrecorded) => error.hint(format!("the ledger did not record this: {}", describe(&unrecorded))).into(),
+        }
+    })
+}
+
+/// Gates a weakening that changes no policy file, and writes its rows whatever the outcome.
+pub fn weaken(repository: &Repository, steps: Vec<Step>, reason: &str, prompt: &mut dyn Prompt) -> Result<Method> {
+    let mut sandbox = Sandbox::new(None)?;
+    let method = approve(repository, &mut sandbox, &steps, reason, prompt)?;
+    let attempt = Attempt { steps, class: Class::Weaken, reason: reason.to_owned(), method };
+    ledger::append(&mut Turn::take(repository, &mut sandbox)?, attempt)?;
+    Ok(method)
+}

@@ -1,0 +1,75 @@
+//! One-time codes as in RFC 6238: HMAC-SHA1, 30 seconds, six digits.
+
+use std::fs;
+use std::path::Path;
+
+use anyhow::{Context, Result, ensure};
+use totp_rs::{Builder, Secret};
+
+use super::{Denial, Factor, Prompt};
+use crate::error::UserError;
+use crate::key::replace_secret_file;
+use crate::stamp::Stamp;
+
+/// The time step that `code` belongs to, if that is the one of `seconds` or next to it.
+fn step_of(secret: &str, code: &str, seconds: u64) -> Option<u64> {
+    let secret = Secret::try_from_base32(secret.trim_end_matches('=').to_ascii_uppercase()).ok()?;
+    Builder::new().with_secret(secret).with_skew(1).build_noncompliant().check(&code.trim().replace(' ', ""), seconds)
+}
+
+/// `used` holds the last step accepted, so that a code that someone has seen is of no use to them.
+pub(super) fn check(secret: &str, code: &str, now: Stamp, used: &Path) -> Result<(), Denial> {
+    let step = step_of(secret, code, now.timestamp().as_second().unsigned_abs()).ok_or(Denial::Wrong(Factor::Totp))?;
+    if fs::read_to_string(used).ok().and_then(|last| last.trim().parse::<u64>().ok()) >= Some(step) {
+        return Err(Denial::CodeUsed);
+    }
+    replace_secret_file(used, step.to_string().as_bytes()).map_err(Denial::Uncounted)
+}
+
+/// Enrols a new secret, and returns the URI that an authenticator takes.
+pub fn set_up(force: bool, prompt: &mut dyn Prompt) -> Result<String> {
+    Factor::Totp.allow_enrolling(force, prompt)?;
+    let mut bytes = [0; 20];
+    getrandom::fill(&mut bytes).context("no randomness for a secret")?;
+    let secret = Secret::new_stack(bytes).to_base32();
+    Factor::Totp.store(&secret)?;
+    Ok(format!("otpauth://totp/Doberman:local?secret={secret}&issuer=Doberman"))
+}
+
+pub fn remove(prompt: &mut dyn Prompt) -> Result<()> {
+    ensure!(Factor::Totp.is_enrolled(), not_enrolled());
+    let confirmed = if prompt.confirm("Remove 2FA?") { Ok(()) } else { Err(Denial::NotConfirmed) };
+    confirmed.and_then(|()| Factor::Totp.ask("removing 2FA", prompt)).map_err(|denial| denial.into_error("removal"))?;
+    Factor::Totp.remove()
+}
+
+/// The password ends a lock-out of codes.
+pub fn reset_lockout(prompt: &mut dyn Prompt) -> Result<()> {
+    ensure!(Factor::Totp.is_enrolled(), not_enrolled());
+    ensure!(
+        Factor::Password.is_enrolled(),
+        UserError::new("this needs a password, and none is set").hint("a lock-out ends by itself after 15 minutes")
+    );
+    Factor::Password.ask("ending the 2FA lock-out", prompt).map_err(|denial| denial.into_error("reset"))?;
+    Factor::Totp.end_lockout()
+}
+
+fn not_enrolled() -> UserError {
+    UserError::new("2FA is not enrolled")
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    const RFC_KEY: &str = "GEZDGNBVGY3TQOJQGEZDGNBVGY3TQOJQ";
+
+    #[test]
+    fn the_codes_of_the_rfc_pass_in_their_own_step_and_the_next_only() {
+        for (seconds, code) in [(59, "287082"), (1_111_111_109, "081804"), (2_000_000_000, "279037")] {
+            assert_eq!(step_of(RFC_KEY, code, seconds), Some(seconds / 30));
+            assert_eq!(step_of(RFC_KEY, code, seconds + 30), Some(seconds / 30));
+            assert_eq!(step_of(RFC_KEY, code, seconds + 60), None);
+        }
+    }
+}

@@ -1,0 +1,152 @@
+//! Changing the policy: the gate, then the ledger and its anchor, then the file, then the catalogue.
+//! In that order, a save that is killed anywhere has loosened nothing that was not approved.
+
+use anyhow::{Context, Result, ensure};
+
+use super::catalogue::{self, Origin};
+use super::files::Staged;
+use super::ledger::{self, Attempt};
+use super::names::Named;
+use super::{DOCUMENT, InForce, PIN, ROLE};
+use crate::error::{UserError, describe};
+use crate::gate::{self, Method, Prompt};
+use crate::repository::Repository;
+use crate::sandbox::Sandbox;
+use crate::sandbox::wit::policies::{Class, Edit, File, Plan};
+use crate::sandbox::wit::verdicts::{Mode, Weights};
+use crate::seals::Turn;
+use crate::stamp::Stamp;
+
+/// Where `role set` keeps the file that it replaces.
+pub const ROLE_BACKUP: &str = "role.yaml.bak";
+
+#[derive(Default)]
+pub struct Saved {
+    /// False if everything was as asked already.
+    pub has_written: bool,
+    /// What could not be put on record, though the save went through.
+    pub warnings: Vec<String>,
+}
+
+/// Applies edits as one change, which must pass the gate if any part of it weakens.
+pub fn apply(repository: &Repository, edits: &[Edit], reason: &str, prompt: &mut dyn Prompt) -> Result<Saved> {
+    let mut sandbox = super::sandbox()?;
+    let before = super::in_force(&mut sandbox, repository, None, Stamp::now())?;
+    let plan = sandbox.propose(&before.sources, edits)?;
+    let method = match plan.class {
+        Class::Weaken => gate::approve(repository, &mut sandbox, &plan.steps, reason, prompt)?,
+        _ => Method::Auto,
+    };
+    save(repository, &mut sandbox, &Change { edits, reason, method, plan, at: before.at })
+}
+
+/// Sets the mode, and the weights if they are given, and makes sure of a floor.
+/// Where there has never been a policy, any choice is free.
+pub fn set_up(repository: &Repository, mode: Mode, weights: Option<Weights>, prompt: &mut dyn Prompt) -> Result<Saved> {
+    let reason = "doberman setup wizard";
+    let weights = weights.into_iter().flat_map(Weights::each).map(Edit::Weight);
+    let edits: Vec<Edit> = [Edit::Mode(mode)].into_iter().chain(weights).collect();
+    let mut sandbox = super::sandbox()?;
+    let before = super::in_force(&mut sandbox, repository, None, Stamp::now())?;
+    let saved = if before.sources.document == File::Absent && sandbox.standing(&before.sources.approvals)?.is_empty() {
+        let plan = sandbox.propose(&before.sources, &edits)?;
+        save(repository, &mut sandbox, &Change { edits: &edits, reason, method: Method::Logged, plan, at: before.at })?
+    } else {
+        apply(repository, &edits, reason, prompt)?
+    };
+    ensure_floor(repository, reason)?;
+    Ok(saved)
+}
+
+/// Puts the mode in use on the ledger, unless a mode has been approved. A damaged policy sets no floor.
+pub fn ensure_floor(repository: &Repository, reason: &str) -> Result<()> {
+    let mut sandbox = super::sandbox()?;
+    let mut turn = Turn::take(repository, &mut sandbox)?;
+    let present = InForce::during(&mut turn, Stamp::now())?;
+    let mode = present.resolved.policy.mode;
+    if !present.overview(turn.sandbox)?.has_mode_floor
+        && turn.sandbox.propose(&present.sources, &[Edit::Mode(mode)]).is_ok()
+    {
+        ledger::append(&mut turn, Attempt::neutral("mode", "(absent)", mode.name(), reason, Method::Logged))?;
+    }
+    Ok(())
+}
+
+struct Change<'a> {
+    edits: &'a [Edit],
+    reason: &'a str,
+    method: Method,
+    /// What the edits came to at `at`, which is what was approved.
+    plan: Plan,
+    at: Stamp,
+}
+
+fn save(repository: &Repository, sandbox: &mut Sandbox, change: &Change) -> Result<Saved> {
+    let Plan { steps, document, role, pin, class } = &change.plan;
+    if steps.is_empty() && [document, role, pin].iter().all(|file| file.is_none()) {
+        return Ok(Saved::default());
+    }
+    let mut saved = Saved { has_written: true, warnings: Vec::new() };
+    let mut turn = match Turn::take(repository, sandbox) {
+        Ok(turn) => turn,
+        Err(error) => {
+            saved.go_on_unrecorded(*class, error)?;
+            stage(repository, &change.plan)?.into_iter().try_for_each(Staged::commit)?;
+            return Ok(saved);
+        }
+    };
+
+    // Someone else may have saved while this change waited for its answers.
+    let before = InForce::during(&mut turn, change.at)?;
+    let plan = turn.sandbox.propose(&before.sources, change.edits)?;
+    ensure!(
+        plan.class != Class::Weaken || (*class == Class::Weaken && plan.steps == *steps),
+        UserError::new("the policy changed meanwhile; nothing was saved").hint("run the command again")
+    );
+    let mut staged = stage(repository, &plan)?;
+    if let (Some(_), File::Content(replaced)) = (&plan.role, &before.sources.role) {
+        staged.insert(0, Staged::new(repository, ROLE_BACKUP, replaced)?);
+    }
+    // A hand edit must not enter the timeline as part of this change.
+    let observed = catalogue::has_drifted(&mut turn, &before.resolved).and_then(|has_drifted| {
+        if has_drifted {
+            catalogue::record(&mut turn, &before.resolved, Origin::Observed, Stamp::now())
+        } else {
+            Ok(())
+        }
+    });
+
+    let mut ledger_ts = None;
+    if !plan.steps.is_empty() {
+        let attempt =
+            Attempt { steps: plan.steps, class: plan.class, reason: change.reason.to_owned(), method: change.method };
+        match ledger::append(&mut turn, attempt) {
+            Ok(ts) => ledger_ts = Some(ts),
+            Err(error) => saved.go_on_unrecorded(plan.class, error)?,
+        }
+    }
+    staged.into_iter().try_for_each(Staged::commit)?;
+
+    let after = InForce::during(&mut turn, Stamp::now())?;
+    if let Err(error) = observed.and(catalogue::record(&mut turn, &after.resolved, Origin::Change(ledger_ts), after.at))
+    {
+        saved.warnings.push(format!("saved, but the version was not recorded: {}", describe(&error)));
+    }
+    Ok(saved)
+}
+
+fn stage(repository: &Repository, plan: &Plan) -> Result<Vec<Staged>> {
+    let files = [(DOCUMENT, &plan.document), (ROLE, &plan.role), (PIN, &plan.pin)];
+    files.into_iter().filter_map(|(name, text)| Some(Staged::new(repository, name, text.as_ref()?))).collect()
+}
+
+impl Saved {
+    /// Only a weakening needs the ledger.
+    fn go_on_unrecorded(&mut self, class: Class, error: anyhow::Error) -> Result<()> {
+        if class == Class::Weaken {
+            return Err(error).context("a weakening is not saved unless the ledger records it");
+        }
+        self.warnings.push(format!("saved, but not on the ledger: {}", describe(&error)));
+        Ok(())
+    }
+}

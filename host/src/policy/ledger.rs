@@ -1,0 +1,210 @@
+//! The ledger: every attempt to change the policy, and the approvals that follow from them.
+
+use std::fs;
+use std::process::{Command, Stdio};
+
+use anyhow::Result;
+use rusqlite::Connection;
+use serde::Serialize;
+
+use super::names::Named;
+use crate::gate::Method;
+use crate::platform;
+use crate::repository::Repository;
+use crate::sandbox::wit::policies::{Approval, Class, Step};
+use crate::seals::tail::Tail;
+use crate::seals::{Anchor, Chain, Standing, Turn, Writer, rows};
+use crate::stamp::Stamp;
+use crate::store::{Store, has_table};
+
+/// The note on the link of a row that is not known to have passed this user's gate.
+pub(crate) const UNTRUSTED: &str = r#"{"trusted":false}"#;
+
+/// One try at a change. It makes a row of each step.
+pub struct Attempt {
+    pub steps: Vec<Step>,
+    pub class: Class,
+    pub reason: String,
+    pub method: Method,
+}
+
+impl Attempt {
+    /// Something that is put on record, and is neither stronger nor weaker.
+    pub fn neutral(rule: &str, before: &str, after: &str, reason: &str, method: Method) -> Self {
+        let step = Step { rule: rule.to_owned(), before: before.to_owned(), after: after.to_owned() };
+        Self { steps: vec![step], class: Class::Neutral, reason: reason.to_owned(), method }
+    }
+}
+
+#[derive(Clone, Serialize)]
+pub struct Row {
+    pub ts: String,
+    pub rule_id: Option<String>,
+    pub from_state: Option<String>,
+    pub to_state: Option<String>,
+    pub classification: Option<String>,
+    pub reason: Option<String>,
+    pub approval_method: Option<String>,
+    pub approved: i64,
+    pub approved_by: Option<String>,
+    /// The Python release records none.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub os_user: Option<String>,
+    /// Whether it may have loosened anything.
+    #[serde(skip)]
+    pub is_trusted: bool,
+}
+
+/// The newest rows, newest first.
+pub fn newest(repository: &Repository, anchor: &Anchor, count: u64) -> Result<Vec<Row>> {
+    let listed = Store::read(repository, |db| {
+        let os_user = if db.column_exists(None, "policy_changes", "os_user")? { "os_user" } else { "NULL" };
+        let mut query = db.prepare(&format!(
+            "SELECT ts, rule_id, from_state, to_state, classification, reason, approval_method, approved IS 1,
+                    approved_by, {os_user}, {} FROM policy_changes ORDER BY id DESC LIMIT ?",
+            trust(repository, db, anchor)?
+        ))?;
+        let listed = query.query_map([i64::try_from(count).unwrap_or(i64::MAX)], |row| {
+            Ok(Row {
+                ts: rows::text(row, 0).unwrap_or_default(),
+                rule_id: rows::text(row, 1),
+                from_state: rows::text(row, 2),
+                to_state: rows::text(row, 3),
+                classification: rows::text(row, 4),
+                reason: rows::text(row, 5),
+                approval_method: rows::text(row, 6),
+                approved: row.get(7)?,
+                approved_by: rows::text(row, 8),
+                os_user: rows::text(row, 9),
+                is_trusted: row.get(10)?,
+            })
+        })?;
+        Ok(listed.collect::<Result<_, _>>()?)
+    })?;
+    Ok(listed.unwrap_or_default())
+}
+
+pub(crate) struct Approvals {
+    pub list: Vec<Approval>,
+    pub has_unanchored_rows: bool,
+}
+
+impl Approvals {
+    /// What the anchor alone holds. One that cannot be believed still tightens.
+    pub fn anchored(anchor: &Anchor) -> Self {
+        let trusted = anchor.standing == Standing::Valid;
+        let approval =
+            |(rule, state): &(String, String)| Approval { rule: rule.clone(), state: state.clone(), trusted };
+        Self { list: anchor.body.approved.iter().map(approval).collect(), has_unanchored_rows: false }
+    }
+}
+
+/// With a valid anchor this reads only the rows after it, of which there are usually none, and
+/// trusts none of those. So neither a forged row nor an edited one loosens anything.
+pub(crate) fn approvals(repository: &Repository, store: Option<&Connection>, anchor: &Anchor) -> Result<Approvals> {
+    let mut approvals = Approvals::anchored(anchor);
+    let Some(db) = store else {
+        return Ok(Store::read(repository, |db| self::approvals(repository, Some(db), anchor))?.unwrap_or(approvals));
+    };
+    let is_anchored = anchor.standing == Standing::Valid;
+    let (trusted, after) =
+        if is_anchored { ("0", anchor.body.ledger_row) } else { (trust(repository, db, anchor)?, 0) };
+    let select =
+        format!("SELECT rule_id, to_state, approved IS 1, {trusted} FROM policy_changes WHERE id > ? ORDER BY id");
+    let mut query = match db.prepare(&select) {
+        Err(_) if !has_table(db, "schema_version")? => return Ok(approvals),
+        prepared => prepared?,
+    };
+    let (mut stored, mut found) = (query.query([after])?, Vec::new());
+    while let Some(row) = stored.next()? {
+        approvals.has_unanchored_rows = true;
+        if let (Some(rule), Some(state), true) = (rows::text(row, 0), rows::text(row, 1), row.get(2)?) {
+            found.push(Approval { rule, state, trusted: row.get(3)? });
+        }
+    }
+    // What is trusted comes first, and the rest may tighten it.
+    let position = if is_anchored { approvals.list.len() } else { 0 };
+    approvals.list.splice(position..position, found);
+    Ok(approvals)
+}
+
+/// An SQL condition that holds for the rows that are taken to have passed the gate.
+fn trust(repository: &Repository, db: &Connection, anchor: &Anchor) -> Result<&'static str> {
+    let is_sealed = Tail::read(db, Chain::Ledger)?.head.seq > 0;
+    Ok(match anchor.standing {
+        Standing::Damaged => "0",
+        Standing::Valid | Standing::OtherKey if !is_sealed => "0",
+        Standing::Missing | Standing::OtherKey if has_rows(db) && came_with_clone(repository) => "0",
+        _ if is_sealed => "id IN (SELECT row_id FROM ledger_seals WHERE note IS NULL AND row_id IS NOT NULL)",
+        // Only the Python release has been here.
+        _ => "1",
+    })
+}
+
+fn has_rows(db: &Connection) -> bool {
+    db.prepare("SELECT 1 FROM policy_changes").and_then(|mut query| query.exists([])).unwrap_or(false)
+}
+
+/// Whether git tracks the state folder, whose approvals would then be someone else's.
+fn came_with_clone(repository: &Repository) -> bool {
+    let git = repository.root().join(".git");
+    if repository.state_dir().is_symlink() {
+        return true;
+    }
+    if !git.is_file() && !git.join("index").exists() {
+        return false;
+    }
+    let mut list = Command::new("git");
+    list.args(["-c", "core.fsmonitor=false", "ls-files", "--", ":(icase).doberman"]).current_dir(repository.root());
+    match list.env_remove("GIT_DIR").env_remove("GIT_INDEX_FILE").stdin(Stdio::null()).output() {
+        Ok(listed) if listed.status.success() => !listed.stdout.is_empty(),
+        _ => fs::read(git.join("index")).ok().is_none_or(|index| memchr::memmem::find(&index, b".doberman").is_some()),
+    }
+}
+
+/// Writes an attempt's rows, sealed and anchored, and returns their `ts`.
+pub fn append(turn: &mut Turn, attempt: Attempt) -> Result<Stamp> {
+    append_after(turn, |_| Ok(Some(attempt)))
+}
+
+/// Adopts the rows that lack a seal, records any break, and anchors the ledger.
+pub(crate) fn settle(turn: &mut Turn) -> Result<()> {
+    append_after(turn, |_| Ok(None)).map(drop)
+}
+
+/// Like [`append`], for an attempt that `work` carries out in the same transaction.
+pub fn append_after(turn: &mut Turn, work: impl FnOnce(&Connection) -> Result<Option<Attempt>>) -> Result<Stamp> {
+    let Turn { repository, sandbox, anchor, .. } = turn;
+    let now = Stamp::now();
+    let (approvals, tail) = Store::open(repository)?.write(|db| {
+        let mut approvals = approvals(repository, Some(db), anchor)?.list;
+        let attempt = work(db)?;
+        let reason = attempt.as_ref().map(|attempt| sandbox.ledger_reason(&attempt.reason)).transpose()?;
+        let note = (trust(repository, db, anchor)? != "1").then_some(UNTRUSTED);
+        let mut writer = Writer::open(db, sandbox, anchor, Chain::Ledger)?;
+        if anchor.standing == Standing::Damaged {
+            writer.record_break("the anchor was altered")?;
+        }
+        writer.seal_rest(|_| ("adopted", note))?;
+        for (attempt, Step { rule, before, after }) in
+            attempt.iter().flat_map(|attempt| attempt.steps.iter().map(move |step| (attempt, step)))
+        {
+            let (class, method, approved) = (attempt.class.name(), attempt.method.name(), attempt.method.approves());
+            let (by, user) = (approved.then_some("local"), platform::user_name());
+            db.execute(
+                "INSERT INTO policy_changes (ts, rule_id, from_state, to_state, classification, reason, approval_method,
+                 approved, approved_by, os_user) VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
+                (now.to_string(), rule, before, after, class, &reason, method, approved, by, user),
+            )?;
+            writer.seal_from(db.last_insert_rowid())?;
+            approvals.extend(approved.then(|| Approval { rule: rule.clone(), state: after.clone(), trusted: true }));
+        }
+        Ok((approvals, writer.tail))
+    })?;
+    let standing = sandbox.standing(&approvals)?;
+    anchor.body.approved = standing.into_iter().map(|approval| (approval.rule, approval.state)).collect();
+    anchor.body.ledger_row = tail.last_row;
+    anchor.set_head(Chain::Ledger, &tail.head);
+    turn.save()?;
+    Ok(now)
+}

@@ -1,0 +1,57 @@
+//! Calls to the guest's `policies` interface.
+
+use anyhow::{Error, Result};
+
+use super::Sandbox;
+use super::wit::policies::{Approval, Difference, Edit, Overview, Plan, Refusal, Resolved, Sources};
+use super::wit::settings::{Policy, Role};
+use crate::error::UserError;
+
+impl Sandbox {
+    pub fn resolve(&mut self, sources: &Sources) -> Result<Resolved> {
+        Ok(self.guest.doberman_engine_policies().call_resolve(&mut self.store, sources)?)
+    }
+
+    pub fn survey(&mut self, sources: &Sources) -> Result<Overview> {
+        Ok(self.guest.doberman_engine_policies().call_survey(&mut self.store, sources)?)
+    }
+
+    pub fn standing(&mut self, approvals: &[Approval]) -> Result<Vec<Approval>> {
+        Ok(self.guest.doberman_engine_policies().call_standing(&mut self.store, approvals)?)
+    }
+
+    /// The policy that a stored snapshot describes.
+    pub fn restore(&mut self, canonical: &str) -> Result<Policy> {
+        self.guest.doberman_engine_policies().call_restore(&mut self.store, canonical)?.map_err(Error::msg)
+    }
+
+    pub fn version_under(&mut self, canonical: &str, engine: &str) -> Result<String> {
+        let policies = self.guest.doberman_engine_policies();
+        policies.call_version_under(&mut self.store, canonical, engine)?.map_err(Error::msg)
+    }
+
+    pub fn version_id(&mut self, json: &str) -> Result<String> {
+        self.guest.doberman_engine_policies().call_version_id(&mut self.store, json)?.map_err(Error::msg)
+    }
+
+    pub fn built_in_roles(&mut self) -> Result<Vec<Role>> {
+        Ok(self.guest.doberman_engine_policies().call_built_in_roles(&mut self.store)?)
+    }
+
+    pub fn propose(&mut self, sources: &Sources, edits: &[Edit]) -> Result<Plan> {
+        let plan = self.guest.doberman_engine_policies().call_propose(&mut self.store, sources, edits)?;
+        Ok(plan.map_err(|refusal| match refusal {
+            Refusal::Invalid(why) => UserError::usage(why),
+            Refusal::Damaged(why) => UserError::new(format!("{why}; nothing was saved"))
+                .hint("repair it or move it away, then run this again"),
+        })?)
+    }
+
+    pub fn ledger_reason(&mut self, reason: &str) -> Result<String> {
+        Ok(self.guest.doberman_engine_policies().call_ledger_reason(&mut self.store, reason)?)
+    }
+
+    pub fn compare(&mut self, before: &str, after: &str) -> Result<Vec<Difference>> {
+        self.guest.doberman_engine_policies().call_compare(&mut self.store, before, after)?.map_err(Error::msg)
+    }
+}

@@ -1,0 +1,108 @@
+//! A repository's anchor: a small file in the user's folder, under the user's key.
+
+use std::fs;
+use std::io::ErrorKind;
+use std::path::PathBuf;
+
+use anyhow::{Context, Result};
+use serde::{Deserialize, Serialize};
+use sha2::{Digest, Sha256};
+
+use super::{Chain, Head};
+use crate::key::{Key, replace_secret_file};
+use crate::platform;
+use crate::repository::Repository;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Standing {
+    /// Nothing was sealed at this path by this user: the repository is new, moved or copied.
+    Missing,
+    /// The key that it was made under is gone.
+    OtherKey,
+    Damaged,
+    Valid,
+}
+
+#[derive(Clone)]
+pub struct Anchor {
+    pub(super) key: Option<Key>,
+    pub standing: Standing,
+    pub(crate) body: Body,
+}
+
+#[derive(Clone, Default, Serialize, Deserialize)]
+pub(crate) struct Body {
+    root: String,
+    key_id: String,
+    /// Each chain's newest durable link: its number, and its hash in hex.
+    heads: [(u64, String); 3],
+    /// The approved value of each setting, from the ledger's rows up to `ledger_row`.
+    pub approved: Vec<(String, String)>,
+    pub ledger_row: i64,
+    /// The newest version in the catalogue, and that file's size and time just after it was recorded.
+    pub recorded: Option<(String, String)>,
+}
+
+impl Anchor {
+    pub fn path(repository: &Repository) -> Result<PathBuf> {
+        let name = hex::encode(&Sha256::digest(repository.root().as_os_str().as_encoded_bytes())[..16]);
+        Ok(platform::user_dir()?.join("anchors").join(name))
+    }
+
+    /// One small read. A key that is only a draft counts as none.
+    pub fn load(repository: &Repository, key: Option<&Key>) -> Self {
+        let key = key.filter(|key| key.is_saved());
+        let (standing, body) = match Self::path(repository).map(fs::read) {
+            Ok(Ok(bytes)) => open(&bytes, repository, key).unwrap_or((Standing::Damaged, Body::default())),
+            Ok(Err(error)) if !matches!(error.kind(), ErrorKind::NotFound | ErrorKind::NotADirectory) => {
+                (Standing::Damaged, Body::default())
+            }
+            _ => (Standing::Missing, Body::default()),
+        };
+        Self { key: key.cloned(), standing, body }
+    }
+
+    /// The link that a chain must hold. Only a valid anchor names one.
+    pub fn head(&self, chain: Chain) -> Option<Head> {
+        let (seq, hash) = &self.body.heads[chain as usize];
+        (self.standing == Standing::Valid).then(|| Head { seq: *seq, hash: hex::decode(hash).unwrap_or_default() })
+    }
+
+    pub(crate) fn set_head(&mut self, chain: Chain, head: &Head) {
+        self.body.heads[chain as usize] = (head.seq, hex::encode(&head.hash));
+    }
+
+    /// Shows that this user made a link, which its hash cannot: anyone can compute that.
+    pub(super) fn link_mac(&self, head: &Head) -> Option<String> {
+        Some(mac(self.key.as_ref()?, "link", &head.hash))
+    }
+
+    pub(super) fn save(&mut self, repository: &Repository) -> Result<()> {
+        let key = self.key.as_ref().context("there is no key")?;
+        (self.body.root, self.body.key_id) = (repository.root_text(), mac(key, "id", &[]));
+        let (json, path) = (serde_json::to_string(&self.body)?, Self::path(repository)?);
+        replace_secret_file(&path, format!("{json}\n{}\n", mac(key, "anchor", json.as_bytes())).as_bytes())
+            .with_context(|| format!("could not write the anchor {}", path.display()))?;
+        self.standing = Standing::Valid;
+        Ok(())
+    }
+}
+
+fn open(bytes: &[u8], repository: &Repository, key: Option<&Key>) -> Option<(Standing, Body)> {
+    let (json, signed) = str::from_utf8(bytes).ok()?.split_once('\n')?;
+    let body: Body = serde_json::from_str(json).ok()?;
+    let standing = match key {
+        Some(key) if signed.trim() == mac(key, "anchor", json.as_bytes()) && body.root == repository.root_text() => {
+            Standing::Valid
+        }
+        Some(key) if body.key_id == mac(key, "id", &[]) => Standing::Damaged,
+        _ => Standing::OtherKey,
+    };
+    Some((standing, body))
+}
+
+/// An agent can have text fingerprinted under the same key. No text starts with the byte 0xff.
+fn mac(key: &Key, purpose: &str, bytes: &[u8]) -> String {
+    let fingerprint = key.fingerprint(&[b"\xff", purpose.as_bytes(), b"\xff", bytes].concat());
+    fingerprint.as_str()["hmac:".len()..][..32].to_owned()
+}

@@ -1,0 +1,92 @@
+//! The chain over the decision log. What takes a `db` runs inside the caller's write
+//! transaction, syncs nothing, and needs an `anchor` that was loaded with a saved key.
+
+use anyhow::Result;
+use rusqlite::Connection;
+use serde_json::json;
+
+use super::{Anchor, Chain, Head, Turn, Writer};
+use crate::repository::Repository;
+use crate::sandbox::Sandbox;
+use crate::store::{self, Store};
+
+/// Keeps the lines of an export short.
+const RANGES_PER_LINK: usize = 1000;
+
+/// The columns of a decision that are filled in later.
+#[derive(Clone, Copy, Default)]
+pub struct Outcome<'a> {
+    pub auth_result: Option<&'a str>,
+    pub auth_path: Option<&'a str>,
+    pub human_confirmed: Option<bool>,
+    pub elevation_id: Option<&'a str>,
+}
+
+/// Seals the rows just inserted, from `id` on, after adopting any older ones that lack a seal.
+pub fn seal(db: &Connection, sandbox: &mut Sandbox, anchor: &Anchor, id: i64) -> Result<Head> {
+    let mut writer = Writer::open(db, sandbox, anchor, Chain::Decisions)?;
+    writer.seal_from(id)?;
+    Ok(writer.tail.head)
+}
+
+/// Sets all four columns of a decision's outcome, and seals them. A decision that is gone is left alone.
+pub fn set_outcome(db: &Connection, sandbox: &mut Sandbox, anchor: &Anchor, id: i64, outcome: Outcome) -> Result<Head> {
+    let mut writer = Writer::open(db, sandbox, anchor, Chain::Decisions)?;
+    writer.adopt()?;
+    let Outcome { auth_result, auth_path, human_confirmed, elevation_id } = outcome;
+    let update =
+        "UPDATE decisions SET auth_result = ?, auth_path = ?, human_confirmed = ?, elevation_id = ? WHERE id = ?";
+    if db.prepare_cached(update)?.execute((auth_result, auth_path, human_confirmed, elevation_id, id))? > 0 {
+        writer.seal_outcome(id)?;
+    }
+    Ok(writer.tail.head)
+}
+
+/// Deletes decisions, and records that. Their links, and so their hashes, stay.
+pub fn prune(db: &Connection, sandbox: &mut Sandbox, anchor: &Anchor, ids: &[i64]) -> Result<Head> {
+    let mut writer = Writer::open(db, sandbox, anchor, Chain::Decisions)?;
+    writer.adopt()?;
+    let mut ids = ids.to_vec();
+    ids.sort_unstable();
+    let mut delete = db.prepare("DELETE FROM decisions WHERE id = ?")?;
+    let mut ranges: Vec<(i64, i64)> = Vec::new();
+    for id in ids {
+        // A row that was already gone must stay unaccounted for.
+        if delete.execute([id])? > 0 {
+            match ranges.last_mut().filter(|(_, last)| last + 1 == id) {
+                Some((_, last)) => *last = id,
+                None => ranges.push((id, id)),
+            }
+        }
+    }
+    ranges.chunks(RANGES_PER_LINK).try_for_each(|rows| writer.note("pruned", json!({ "rows": rows })))?;
+    Ok(writer.tail.head)
+}
+
+/// Moves the anchor up to `head`, which must be durable by now. Call it outside any transaction.
+pub fn anchor(repository: &Repository, sandbox: &mut Sandbox, head: &Head) -> Result<()> {
+    advance(&mut Turn::take(repository, sandbox)?, head)
+}
+
+fn advance(turn: &mut Turn, head: &Head) -> Result<()> {
+    if turn.anchor.head(Chain::Decisions).is_some_and(|anchored| anchored.seq >= head.seq) {
+        return Ok(());
+    }
+    turn.anchor.set_head(Chain::Decisions, head);
+    turn.save()
+}
+
+/// Adopts what lacks a seal, and anchors the chain if all of it can be made durable.
+pub(super) fn settle(turn: &mut Turn) -> Result<()> {
+    let head = Store::open(turn.repository)?.write(|db| {
+        let mut writer = Writer::open(db, turn.sandbox, &turn.anchor, Chain::Decisions)?;
+        writer.adopt()?;
+        Ok(writer.tail.head)
+    })?;
+    // Hooks commit to the write-ahead log without a sync. Without such a log, both counts are -1.
+    let db = store::open_for_writing(&turn.repository.writable(store::FILE)?)?;
+    db.query_row("SELECT count(*) FROM sqlite_schema", [], |_| Ok(()))?;
+    let (is_busy, logged, copied): (bool, i64, i64) =
+        db.query_row("PRAGMA wal_checkpoint(PASSIVE)", [], |row| row.try_into())?;
+    if !is_busy && logged == copied { advance(turn, &head) } else { Ok(()) }
+}
