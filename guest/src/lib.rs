@@ -1,15 +1,26 @@
 //! Doberman's pure logic. It runs inside a WebAssembly sandbox, and natively in tests.
 
 pub mod action;
+pub mod assess;
 pub mod audit;
 pub mod baseline;
 pub mod bindings;
+pub mod call;
 pub mod canonical;
 pub mod classify;
+mod content;
+pub mod decide;
+pub mod effects;
+pub mod files;
 pub mod fingerprint;
+pub mod glob;
 pub mod names;
+pub mod output;
 pub mod policy;
+mod programs;
+pub mod rules;
 pub mod secrets;
+pub mod shell;
 pub mod step_up;
 mod text;
 pub mod trace;

@@ -92,3 +92,26 @@ impl ByteSet {
         })
     }
 }
+
+/// Whether `word` is among the space-separated words of `list`. Such a list takes a
+/// third of the static data that a slice of strings does.
+pub fn listed(list: &str, word: &str) -> bool {
+    let (list, word) = (list.as_bytes(), word.as_bytes());
+    let Some(&first) = word.first().filter(|_| word.len() <= list.len() && !word.contains(&b' ')) else {
+        return false;
+    };
+    memchr::memchr_iter(first, list).any(|start| {
+        (start == 0 || list[start - 1] == b' ')
+            && list[start..].strip_prefix(word).is_some_and(|rest| matches!(rest.first(), None | Some(b' ')))
+    })
+}
+
+/// Whether `text` contains one of the space-separated words of `list`.
+pub fn contains_any(text: &str, list: &str) -> bool {
+    list.split(' ').any(|word| text.contains(word))
+}
+
+/// Whether `text` starts with one of the space-separated words of `list`.
+pub fn starts_with_any(text: &str, list: &str) -> bool {
+    list.split(' ').any(|word| text.starts_with(word))
+}

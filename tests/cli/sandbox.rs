@@ -17,5 +17,12 @@ fn the_guest_imports_only_these_functions() {
         functions.extend(interface.functions.keys().map(|function| format!("{name}#{function}")));
     }
     functions.sort();
-    assert_eq!(functions, ["doberman:engine/fingerprints@0.1.0#fingerprint"]);
+    assert_eq!(
+        functions,
+        [
+            "doberman:engine/fingerprints@0.1.0#fingerprint",
+            "doberman:engine/paths@0.1.0#count-files",
+            "doberman:engine/paths@0.1.0#look-up"
+        ]
+    );
 }

@@ -2,6 +2,7 @@
 //! nothing is converted at the boundary.
 
 mod baselines;
+mod decisions;
 mod policies;
 mod seals;
 mod traces;

@@ -4,4 +4,6 @@
 mod baseline_vectors;
 mod fold;
 mod patterns;
+mod rule_examples;
+mod scene;
 mod support;

@@ -1,0 +1,46 @@
+use super::exported::decisions::{Assessment, Call, Decision, Guest, History, Place, Scan};
+use super::imported::paths::{self, Facts};
+use super::{Engine, HostKey};
+use crate::action::Observation;
+use crate::assess::{self, Assessor};
+use crate::files::{Disk, Site};
+use crate::fingerprint::NoKey;
+use crate::rules::Policy;
+use crate::{decide, output};
+
+struct HostDisk;
+
+impl Disk for HostDisk {
+    fn look_up(&self, path: &str) -> Facts {
+        paths::look_up(path)
+    }
+
+    fn count_files(&self, path: &str, limit: u32) -> u32 {
+        paths::count_files(path, limit)
+    }
+}
+
+impl Guest for Engine {
+    fn assess(
+        call: Call,
+        place: Place,
+        policy: Policy,
+        elevations: Vec<String>,
+        with_effects: bool,
+    ) -> Result<Assessment, NoKey> {
+        let site = Site::new(&place, &HostDisk);
+        Assessor { site: &site, key: &HostKey, policy: &policy, elevations: &elevations }.assess(&call, with_effects)
+    }
+
+    fn decide(assessment: Assessment, policy: Policy, history: History) -> Decision {
+        decide::decide(assessment, &policy, &history)
+    }
+
+    fn classify(call: Call, place: Place, role: String) -> Result<Observation, NoKey> {
+        assess::classify(&call, &Site::new(&place, &HostDisk), &role, &HostKey)
+    }
+
+    fn scan_output(call: Call, output: String) -> Result<Scan, NoKey> {
+        output::scan(&call, &output, &HostKey)
+    }
+}

@@ -1,0 +1,236 @@
+//! From a tool call to its action and its effects.
+
+use serde_json::Value as Json;
+
+use crate::action::{Action, ActionType, Arguments, Observation, Origin, Source};
+pub use crate::bindings::exported::decisions::{Call, Shell as Dialect};
+use crate::classify::Classifier;
+use crate::effects::{Access, Effects, Transfer};
+use crate::files::{self, Site};
+use crate::fingerprint::{Key, NoKey};
+use crate::rules::code;
+use crate::shell::{Flow, Shell, Value};
+use crate::text::{contains_any, listed, starts_with_any};
+use crate::{glob, programs};
+
+pub const LONGEST_COMMAND: usize = 4 << 20;
+
+const PATH_KEYS: &str = "path file filename file_path filepath filePath paths files notebook_path target_file dir_path \
+    directory relative_path source src destination dest target old_path new_path output_path";
+const RECIPIENT_KEYS: &str = "url recipient recipients to email address phone channel repo remote";
+
+/// A call, normalised.
+pub struct Request<'a> {
+    pub call: &'a Call,
+    pub action_type: ActionType,
+    pub arguments: Arguments,
+    pub command: Option<String>,
+    /// In lower case, without the prefix of an MCP server.
+    name: String,
+    is_malformed: bool,
+}
+
+impl<'a> Request<'a> {
+    pub fn new(call: &'a Call) -> Self {
+        let parsed = serde_json::from_str::<Arguments>(&call.arguments);
+        let is_malformed = parsed.is_err();
+        let mut arguments = parsed.unwrap_or_default();
+        // The names of arguments sway the inference, so one that says nothing must not be there.
+        arguments.retain(|_, value| !value.is_null() && value.as_array().is_none_or(|items| !items.is_empty()));
+        let tool = call.tool.to_ascii_lowercase();
+        let name = tool.strip_prefix("mcp__").and_then(|rest| rest.split_once("__")).map_or(&*tool, |(_, name)| name);
+        let command = command_line(&arguments);
+        let action_type = if command.is_some() { ActionType::ShellExec } else { action_type(name) };
+        let mut request = Self { call, action_type, arguments, command, name: name.to_owned(), is_malformed };
+        request.is_malformed |= match &*call.tool {
+            "run_command" => !request.arguments.get("command").is_some_and(|it| it.is_string() || it.is_array()),
+            "fs_write" | "fs_delete" => request.paths().next().is_none(),
+            _ => false,
+        };
+        request
+    }
+
+    /// The texts under `key`, which may hold one or a list.
+    fn texts(&self, key: &str) -> impl Iterator<Item = &str> + use<'_> {
+        let value = self.arguments.get(key);
+        let items = value.map_or(&[][..], |value| value.as_array().map_or(std::slice::from_ref(value), Vec::as_slice));
+        items.iter().filter_map(Json::as_str).filter(|text| !text.is_empty())
+    }
+
+    /// Every path-like argument, with its key.
+    pub fn paths(&self) -> impl Iterator<Item = (&str, &str)> {
+        let keys = self.arguments.keys().filter(|key| listed(PATH_KEYS, key) || *key == "delete");
+        keys.flat_map(|key| self.texts(key).map(move |path| (key.as_str(), path)))
+    }
+
+    pub fn recipients(&self) -> impl Iterator<Item = (&str, &str)> {
+        let keys = RECIPIENT_KEYS.split(' ').filter(|_| !self.action_type.is_file());
+        keys.flat_map(|key| self.texts(key).map(move |recipient| (key, recipient)))
+    }
+
+    pub fn effects<'s>(&self, site: &'s Site<'s>, keeps_runs: bool) -> Effects<'s> {
+        let cwd = files::absolute(&site.root, &self.call.cwd);
+        let mut shell =
+            Shell::new(Effects::new(site, keeps_runs), &cwd, self.call.arguments.len().min(LONGEST_COMMAND));
+        shell.flag_if(self.is_malformed, &code::MALFORMED);
+        if let Some(command) = &self.command {
+            for folder in ["cwd", "workdir", "working_directory"].into_iter().flat_map(|key| self.texts(key)) {
+                shell.change_folder(&folder.into());
+            }
+            match self.call.shell {
+                _ if command.len() > LONGEST_COMMAND => shell.flag(&code::TOO_LARGE),
+                Dialect::Posix => shell.follow(command),
+                Dialect::Powershell => programs::follow_powershell(&mut shell, command),
+            }
+        }
+        self.lower_paths(&mut shell);
+        self.lower_recipients(&mut shell);
+        if self.action_type == ActionType::Other {
+            let statements = ["sql", "query", "statement"].into_iter().flat_map(|key| self.texts(key));
+            programs::follow_tool(&mut shell, &self.name, statements);
+        }
+        shell.effects
+    }
+
+    fn lower_paths(&self, shell: &mut Shell) {
+        let named = |words| self.name.split(['_', '-']).any(|word| listed(words, word));
+        let lists_names = self.arguments.get("names_only") == Some(&Json::Bool(true))
+            || (self.action_type == ActionType::Other
+                && named("list ls stat info tree")
+                && !named("delete remove write"));
+        if lists_names {
+            return;
+        }
+        let is_search = self.arguments.contains_key("pattern") || self.arguments.contains_key("glob");
+        let mut paths: Vec<_> = self.paths().collect();
+        if paths.is_empty() && self.action_type == ActionType::FileRead {
+            paths.push(("path", "."));
+        }
+        for (key, path) in paths {
+            let access = match self.action_type {
+                _ if key == "delete" => Access::DeleteTree,
+                _ if listed("destination dest new_path output_path", key) => Access::Write,
+                ActionType::FileRead if is_search => Access::ReadTree,
+                ActionType::FileRead => Access::Read,
+                ActionType::FileWrite if listed("source src", key) => Access::Mention,
+                ActionType::FileWrite => Access::Write,
+                ActionType::FileDelete => Access::DeleteTree,
+                _ if named("delete remove rm unlink trash") => Access::DeleteTree,
+                _ if named("move rename mv") => Access::Move,
+                _ if named("write edit create append replace patch save update insert put") => Access::Write,
+                _ if named("read get cat view open copy upload attach send search grep") => Access::Read,
+                _ => Access::Mention,
+            };
+            let path = expand_home(path, shell.effects.site);
+            let is_pattern = !access.changes() && glob::has_wildcard(&path);
+            shell.touch(access, &Value { is_pattern, ..path.as_str().into() });
+            for filter in self.texts("glob").filter(|filter| !filter.starts_with('!')) {
+                shell.touch(Access::Read, &Value::pattern(format!("{path}/{}", filter.trim_start_matches("**/"))));
+            }
+        }
+    }
+
+    fn lower_recipients(&self, shell: &mut Shell) {
+        for (key, recipient) in self.recipients() {
+            match recipient.strip_prefix("file://") {
+                Some(path) => drop(shell.touch(Access::Read, &path.into())),
+                None => {
+                    let transfer = if key == "url" { Transfer::Browse } else { Transfer::Message };
+                    shell.effects.send(transfer, &recipient.into(), Flow::NONE);
+                }
+            }
+        }
+        if self.action_type == ActionType::NetworkRequest {
+            shell.effects.shows_outside_text =
+                shell.effects.sends.is_empty() || shell.effects.leaving().next().is_some();
+            if self.recipients().next().is_none() {
+                // A search goes to the agent's own provider.
+                let transfer = if self.arguments.contains_key("query") { Transfer::Message } else { Transfer::Browse };
+                shell.effects.send(transfer, &Value::default(), Flow::NONE);
+            }
+        }
+    }
+
+    /// The first path of a file action: relative if it lies below the root, or else absolute.
+    pub fn file(&self, site: &Site) -> Option<String> {
+        let (_, path) = self.paths().min_by_key(|(key, _)| *key != "path").filter(|_| self.action_type.is_file())?;
+        let path = files::absolute(&files::absolute(&site.root, &self.call.cwd), &expand_home(path, site));
+        let relative =
+            |path: &str| files::below(path, &site.root).map(|it| if it.is_empty() { "." } else { it }.to_owned());
+        relative(&path).or_else(|| relative(&site.resolve(&path, false, true))).or(Some(path))
+    }
+
+    /// What a baseline learns of the call: the same as of a trace row that describes it.
+    pub fn observation(&self, effects: &Effects, role: &str, key: &dyn Key) -> Result<Observation, NoKey> {
+        let file = self.file(effects.site);
+        let target_key = "path file filename url target".split(' ').find(|key| self.texts(key).next().is_some());
+        let target = self.command.as_deref().or(file.as_deref()).or_else(|| self.texts(target_key?).next());
+        let listed_targets = target_key.and_then(|key| self.arguments.get(key)?.as_array()).map(Vec::len);
+        let destination = match self.recipients().next() {
+            _ if self.command.is_some() => effects.sends.iter().find_map(|it| Some(it.address.as_ref()?.host.clone())),
+            Some(("url", url)) => Some(url.to_owned()),
+            Some((key, _)) => Some(self.texts(key).collect::<Vec<_>>().join(",")),
+            None => None,
+        };
+        let action = Action {
+            role,
+            action_type: self.action_type,
+            tool_name: &self.call.tool,
+            target,
+            destination: destination.as_deref(),
+            target_count: listed_targets.filter(|&count| count > 1).map(|count| count as u64),
+            origin: Origin::Live { arguments: &self.arguments, source: Source::Unknown },
+        };
+        Ok(Classifier::new(key).classify(&action)?.into())
+    }
+}
+
+fn action_type(name: &str) -> ActionType {
+    match name {
+        _ if contains_any(name, "install") => ActionType::PackageInstall,
+        _ if starts_with_any(name, "fs_read file_read read_file") => ActionType::FileRead,
+        _ if starts_with_any(name, "fs_write file_write write_file") => ActionType::FileWrite,
+        _ if starts_with_any(name, "fs_delete file_delete delete_file fs_rm") => ActionType::FileDelete,
+        _ if starts_with_any(name, "shell bash run_command") || name == "exec" => ActionType::ShellExec,
+        _ if starts_with_any(name, "net_ http_ fetch request") => ActionType::NetworkRequest,
+        _ if name.starts_with("git_") => ActionType::GitOp,
+        _ => ActionType::Other,
+    }
+}
+
+fn command_line(arguments: &Arguments) -> Option<String> {
+    let quoted = |items: &Vec<Json>| -> Vec<String> {
+        items.iter().map(|item| item.as_str().map_or_else(|| item.to_string(), programs::quote)).collect()
+    };
+    let mut words = ["command", "cmd", "script"].into_iter().find_map(|key| match arguments.get(key)? {
+        Json::String(line) if !line.is_empty() => Some(vec![line.clone()]),
+        Json::Array(items) => Some(quoted(items)),
+        _ => None,
+    })?;
+    words.extend(arguments.get("args").and_then(Json::as_array).map(quoted).unwrap_or_default());
+    Some(words.join(" "))
+}
+
+fn expand_home(path: &str, site: &Site) -> String {
+    match path.strip_prefix('~') {
+        Some(rest) if rest.is_empty() || rest.starts_with(['/', '\\']) => format!("{}{rest}", site.home),
+        _ => path.to_owned(),
+    }
+}
+
+/// Calls `visit` with every name and text in `value`. The JSON parser bounds the depth.
+pub fn each_text<'j>(value: &'j Json, visit: &mut impl FnMut(&'j str)) {
+    match value {
+        Json::String(text) => visit(text),
+        Json::Array(items) => items.iter().for_each(|item| each_text(item, visit)),
+        Json::Object(members) => each_member_text(members, visit),
+        _ => {}
+    }
+}
+
+pub fn each_member_text<'j>(members: &'j Arguments, visit: &mut impl FnMut(&'j str)) {
+    for (name, value) in members {
+        visit(name);
+        each_text(value, visit);
+    }
+}

@@ -1,0 +1,44 @@
+//! Scans of free text. All are linear.
+
+mod characters;
+mod literal;
+mod personal;
+
+pub use characters::{Hiding, has_look_alike, hiding};
+pub use literal::{has_named_token, is_literal, secrets};
+pub use personal::has_personal_number;
+
+use crate::text::ByteSet;
+
+const SHORTEST_BLOB: usize = 1500;
+
+static BASE64_DIGITS: ByteSet = ByteSet::alphanumeric(b"+/_-");
+
+/// Whether `text` holds a long run of base64. An embedded image counts only on its way out.
+pub fn has_blob(text: &str, is_outbound: bool) -> bool {
+    let bytes = text.as_bytes();
+    BASE64_DIGITS.runs(bytes, SHORTEST_BLOB).any(|run| {
+        let mut seen = [false; 256];
+        bytes[run.clone()].iter().for_each(|&byte| seen[usize::from(byte)] = true);
+        let any_of = |first: u8, last: u8| seen[usize::from(first)..=usize::from(last)].contains(&true);
+        let is_varied = seen.iter().filter(|&&is_seen| is_seen).count() >= 20;
+        let is_embedded = bytes[..run.start].ends_with(b";base64,") && !is_outbound;
+        is_varied && any_of(b'a', b'z') && any_of(b'A', b'Z') && any_of(b'0', b'9') && !is_embedded
+    })
+}
+
+/// `text` with its `%XX` escapes decoded, if it has any.
+pub fn percent_decoded(text: &str) -> Option<String> {
+    let mut pieces = text.as_bytes().split(|&byte| byte == b'%');
+    let mut decoded = pieces.next().filter(|first| first.len() < text.len())?.to_vec();
+    for piece in pieces {
+        let mut byte = [0];
+        match piece.split_at_checked(2) {
+            Some((digits, rest)) if hex::decode_to_slice(digits, &mut byte).is_ok() => {
+                decoded.extend(byte.iter().chain(rest))
+            }
+            _ => decoded.extend(b"%".iter().chain(piece)),
+        }
+    }
+    (decoded.len() < text.len()).then(|| String::from_utf8_lossy(&decoded).into_owned())
+}

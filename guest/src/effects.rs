@@ -1,0 +1,166 @@
+//! What a call does, whichever tool or program does it. Rules judge this, never the spelling.
+
+use crate::Map;
+pub use crate::bindings::exported::decisions::Effect;
+use crate::classify::Address;
+use crate::files::{Secrecy, Site, fold, kinds};
+use crate::rules::Broken;
+use crate::shell::{Flow, HOLE, Value};
+
+pub struct Effects<'a> {
+    pub site: &'a Site<'a>,
+    pub files: Vec<Touch>,
+    pub sends: Vec<Send>,
+    /// The rules that a program's own arguments break.
+    pub broken: Broken,
+    /// Remote branches that are overwritten or deleted. None is one that is not named.
+    pub rewritten_branches: Vec<Option<String>>,
+    /// A shell takes its commands from standard input.
+    pub has_open_shell: bool,
+    /// The agent gets to read something that came from the network.
+    pub shows_outside_text: bool,
+    /// Kept only if it starts as `Some`.
+    pub runs: Option<Vec<Vec<String>>>,
+    touched: Map<(Access, String, bool), Secrecy>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Access {
+    /// Handed to a program whose use of it is not known.
+    Mention,
+    Read,
+    ReadTree,
+    Write,
+    /// Its mode or owner changes.
+    Permit,
+    PermitTree,
+    /// Moved away.
+    Move,
+    Delete,
+    DeleteTree,
+    /// Deleted wherever a search below a folder finds it. The last piece is the name sought.
+    DeleteFound,
+}
+
+pub struct Touch {
+    pub access: Access,
+    /// Absolute and resolved, unless it starts with something unknown.
+    pub path: String,
+    pub is_pattern: bool,
+    /// The folded path, then the other paths that it may stand for.
+    pub spellings: Vec<String>,
+    pub secrecy: Secrecy,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Transfer {
+    /// By a tool that is made to fetch pages.
+    Browse,
+    /// By another tool, to a recipient that its arguments name.
+    Message,
+    Fetch,
+    /// With a service that is already set up: a named remote, the default registry, a cloud account.
+    Configured,
+    Upload,
+    Socket,
+}
+
+pub struct Send {
+    pub transfer: Transfer,
+    pub address: Option<Address>,
+    pub flow: Flow,
+}
+
+impl Access {
+    pub fn removes(self) -> bool {
+        matches!(self, Self::Move | Self::Delete | Self::DeleteTree | Self::DeleteFound)
+    }
+
+    pub fn changes(self) -> bool {
+        !matches!(self, Self::Mention | Self::Read | Self::ReadTree)
+    }
+}
+
+impl Send {
+    pub fn is_loopback(&self) -> bool {
+        self.address.as_ref().is_some_and(|address| {
+            address.host == "localhost"
+                || address.host.ends_with(".localhost")
+                || address.ip.is_some_and(|ip| ip.is_loopback() || ip.is_unspecified())
+        })
+    }
+
+    pub fn is_trusted(&self) -> bool {
+        self.transfer == Transfer::Configured || self.address.as_ref().is_some_and(Address::is_trusted)
+    }
+}
+
+impl<'a> Effects<'a> {
+    pub fn new(site: &'a Site<'a>, keeps_runs: bool) -> Self {
+        Self {
+            site,
+            files: Vec::new(),
+            sends: Vec::new(),
+            broken: Broken::default(),
+            rewritten_branches: Vec::new(),
+            has_open_shell: false,
+            shows_outside_text: false,
+            runs: keeps_runs.then(Vec::new),
+            touched: Map::default(),
+        }
+    }
+
+    /// `path` is absolute. Removing a symlink spares what it points to, unless the path `enters_link`.
+    pub fn touch(&mut self, access: Access, path: String, is_pattern: bool, enters_link: bool) -> Secrecy {
+        let key = (access, path, enters_link);
+        if let Some(&secrecy) = self.touched.get(&key) {
+            return secrecy;
+        }
+        let resolved = self.site.resolve(&key.1, is_pattern, enters_link || !access.removes());
+        let mut spellings = vec![fold(&resolved)];
+        if is_pattern {
+            spellings.extend(self.site.notable_matches(&spellings[0]));
+        }
+        if resolved != key.1 {
+            spellings.push(fold(&key.1));
+        }
+        let secrecy = spellings.iter().map(|path| kinds::secrecy(self.site, path)).max().unwrap_or(Secrecy::None);
+        self.files.push(Touch { access, path: resolved, is_pattern, spellings, secrecy });
+        self.touched.insert(key, secrecy);
+        secrecy
+    }
+
+    /// Notes a transfer with the host or URL `to`, and says whether it stays on this machine.
+    pub fn send(&mut self, transfer: Transfer, to: &Value, flow: Flow) -> bool {
+        let send = Send { transfer, address: address(&to.text), flow: flow | to.flow };
+        let is_loopback = send.is_loopback();
+        self.sends.push(send);
+        is_loopback
+    }
+
+    pub fn leaving(&self) -> impl Iterator<Item = &Send> {
+        self.sends.iter().filter(|send| !send.is_loopback())
+    }
+
+    /// The effects as a host or a plugin sees them. Unknown text becomes `*`.
+    pub fn published(&self) -> Vec<Effect> {
+        let shown = |text: &String| text.replace(HOLE, "*");
+        let files = self.files.iter().filter(|touch| touch.access != Access::Mention).map(|touch| match touch.access {
+            access if access.removes() => Effect::Delete(shown(&touch.path)),
+            access if access.changes() => Effect::Write(shown(&touch.path)),
+            _ => Effect::Read(shown(&touch.path)),
+        });
+        let sends = self.sends.iter().map(|send| Effect::Send(send.address.as_ref().map(|to| to.host.clone())));
+        let runs = self.runs.iter().flatten().map(|words| Effect::Run(words.iter().map(shown).collect()));
+        runs.chain(files).chain(sends).collect()
+    }
+}
+
+/// Only what precedes the path is parsed, so an unknown port or path leaves the host known.
+fn address(text: &str) -> Option<Address> {
+    let start = text.find("://").map_or(0, |scheme| scheme + 3);
+    let end = text[start..].find(['/', '?', '#']).map_or(text.len(), |length| start + length);
+    let authority = text[..end].trim_end_matches(HOLE);
+    let authority = if authority.len() < end { authority.strip_suffix(':')? } else { authority };
+    (!authority.is_empty() && !authority.contains(HOLE)).then(|| Address::parse(authority))?
+}

@@ -1,0 +1,111 @@
+//! What a tool's output held: secrets to hide and remember, and addresses from outside.
+
+use std::collections::BTreeSet;
+
+use serde_json::Value as Json;
+
+pub use crate::bindings::exported::decisions::Scan;
+use crate::call::{Call, Request, each_text};
+use crate::classify::Address;
+use crate::content;
+use crate::files::{Disk, Facts, Kind, Place, Site};
+use crate::fingerprint::{Key, NoKey, fingerprint};
+
+/// Every secret is hidden, but only this many are remembered.
+const MOST_SECRETS: usize = 256;
+const MOST_ADDRESSES: usize = 1024;
+const LONGEST_TOKEN: usize = 4096;
+const REDACTED: &str = "[secret removed by Doberman]";
+
+/// Whether a call reached the network does not depend on the file system.
+struct NoDisk;
+
+impl Disk for NoDisk {
+    fn look_up(&self, path: &str) -> Facts {
+        Facts { resolved: path.to_owned(), kind: Kind::Missing }
+    }
+
+    fn count_files(&self, _: &str, _: u32) -> u32 {
+        0
+    }
+}
+
+pub fn scan(call: &Call, output: &str, key: &dyn Key) -> Result<Scan, NoKey> {
+    let mut output = serde_json::from_str(output).unwrap_or_else(|_| Json::from(output));
+    let place = Place { root: call.cwd.clone(), home: "/root".to_owned(), temp: Vec::new(), own: Vec::new() };
+    let site = Site::new(&place, &NoDisk);
+    let effects = Request::new(call).effects(&site, false);
+
+    let mut addresses = BTreeSet::new();
+    if effects.shows_outside_text {
+        let mut written = BTreeSet::new();
+        each_text(&output, &mut |text| written.extend(written_addresses(text)));
+        // A page may link to its own host, which the agent chose before it read the page.
+        let was_contacted = |found: &Address| {
+            effects.sends.iter().flat_map(|it| &it.address).any(|to| to.identity() == found.identity())
+        };
+        let found = written.into_iter().filter_map(Address::parse).filter(|it| !it.is_trusted() && !was_contacted(it));
+        addresses.extend(found.take(MOST_ADDRESSES).map(|address| address.identity().to_owned()));
+    }
+    let mut secrets = BTreeSet::new();
+    redact(&mut output, &mut secrets);
+    Ok(Scan {
+        redacted: (!secrets.is_empty()).then(|| output.to_string()),
+        secrets: fingerprints(key, secrets)?,
+        untrusted: effects.shows_outside_text,
+        addresses: fingerprints(key, addresses)?,
+    })
+}
+
+pub fn fingerprints(key: &dyn Key, texts: impl IntoIterator<Item = impl AsRef<str>>) -> Result<Vec<String>, NoKey> {
+    texts.into_iter().map(|text| fingerprint(key, text.as_ref())).collect()
+}
+
+/// The pieces of an outbound text that could equal a secret seen earlier.
+pub fn candidates(text: &str) -> impl Iterator<Item = &str> {
+    let words = text.split(|it: char| it.is_whitespace() || matches!(it, '\'' | '"')).filter(|word| word.len() >= 8);
+    let pieces = words.flat_map(|word| {
+        let fields =
+            word.split(['&', '?', ';', ',']).map(|field| field.split_once('=').map_or(field, |(_, value)| value));
+        let names = word.split(|it: char| !it.is_ascii_alphanumeric() && !matches!(it, '_' | '-'));
+        let after_name = word.split_once(['=', ':']).map(|(_, value)| value);
+        fields.chain(names).chain(word.split('/')).chain(after_name).chain([word])
+    });
+    let shaped = content::secrets(text).filter_map(|range| text.get(range));
+    pieces.filter(|piece| piece.len() <= LONGEST_TOKEN && content::is_literal(piece)).chain(shaped)
+}
+
+/// URLs as far as their host, and mailboxes.
+fn written_addresses(text: &str) -> impl Iterator<Item = &str> {
+    let words = text.split(|it: char| it.is_whitespace() || "\"'<>()[]`,;\\|*".contains(it));
+    words.filter_map(|word| match word.split_once("://") {
+        Some((_, rest)) => rest.split(['/', '?', '#']).next(),
+        None => word.contains('@').then(|| word.trim_end_matches(['.', ':', '!', '?'])),
+    })
+}
+
+fn redact(value: &mut Json, secrets: &mut BTreeSet<String>) {
+    match value {
+        Json::Array(items) => items.iter_mut().for_each(|item| redact(item, secrets)),
+        Json::Object(members) => members.values_mut().for_each(|member| redact(member, secrets)),
+        Json::String(text) => {
+            let mut ranges: Vec<_> = content::secrets(text).collect();
+            if ranges.is_empty() {
+                return;
+            }
+            ranges.sort_unstable_by_key(|range| range.start);
+            let (mut kept, mut copied_until) = (String::new(), 0);
+            for range in ranges {
+                // A private key is remembered line by line, as it may leave that way.
+                let lines = text.get(range.clone()).unwrap_or_default().lines();
+                secrets.extend(lines.take(MOST_SECRETS.saturating_sub(secrets.len())).map(str::to_owned));
+                if let Some(before) = text.get(copied_until..range.start) {
+                    kept.extend([before, REDACTED]);
+                }
+                copied_until = copied_until.max(range.end);
+            }
+            *text = kept + text.get(copied_until..).unwrap_or_default();
+        }
+        _ => {}
+    }
+}

@@ -1,0 +1,207 @@
+//! The shell's own commands, and the small programs whose output can be worked out.
+
+use super::{Args, Run, wrappers};
+use crate::effects::Access;
+use crate::files::{self, name};
+use crate::shell::{Flow, HOLE, Shell, Value, names_credential, names_input, unescape};
+use crate::text::listed;
+
+/// They look at names, or at nothing, so no argument of theirs is read or run.
+const INERT: &str = ": true false test [ exit return break continue wait sleep shopt umask ulimit hash type stat file du df \
+    tree lsof man help info whatis apropos tldr date uname id hostname seq expr let getopts unalias disown fg bg tput clear \
+    lsattr getfacl namei wc sha1sum sha256sum sha512sum shasum md5sum md5 cksum b2sum";
+
+pub fn run(shell: &mut Shell, run: &Run) -> Option<Value> {
+    let nothing = Value::default();
+    Some(match run.name {
+        "echo" | "print" => {
+            let is_option = |arg: &&Value| {
+                arg.text.strip_prefix('-').is_some_and(|it| !it.is_empty() && it.chars().all(|c| "neE".contains(c)))
+            };
+            let line = Value::join(run.args.iter().skip_while(is_option), " ");
+            // Some shells decode escapes without being asked.
+            line.with(if line.text.contains(":\\") { line.text.clone() } else { unescape(&line.text) } + "\n")
+        }
+        "printf" => {
+            let (args, rest) = Args::leading(run.args, "-v");
+            let printed = printf(shell, rest);
+            match args.value("-v") {
+                Some(variable) => shell.set(&variable.text, vec![printed]),
+                None => return Some(printed),
+            }
+            nothing
+        }
+        "yes" => Value::join(run.args, " "),
+        "cd" | "pushd" | "chdir" => {
+            let to = match run.parse("").operands.first() {
+                Some(to) if to.text == "-" => shell.variable("OLDPWD"),
+                Some(&to) => to.clone(),
+                None => shell.variable("HOME"),
+            };
+            shell.change_folder(&to);
+            nothing
+        }
+        "popd" => {
+            shell.change_folder(&shell.variable("OLDPWD"));
+            nothing
+        }
+        "pwd" => shell.folder().into(),
+        "whoami" => shell.variable("USER"),
+        "jobs" => Value::unknown(Flow::OWN_JOB),
+        "ls" | "dir" | "eza" | "exa" => {
+            let args = run.parse("-I --ignore -w");
+            let as_named = args.has("-d");
+            let inside = |path: &Value| {
+                if path.is_pattern || as_named { path.clone() } else { Value::pattern(format!("{}/*", path.text)) }
+            };
+            let paths: Vec<Value> = args.from(0).map(inside).collect();
+            if paths.is_empty() { Value::pattern("*") } else { Value::join(&paths, "\n") }
+        }
+        "mktemp" => {
+            let args = run.parse("-p --suffix");
+            match (args.value("-p --tmpdir"), args.operands.first()) {
+                (Some(folder), _) => folder.with(format!("{}/tmp.new", folder.text)),
+                (None, Some(template)) if !args.has("-t --tmpdir") => template.with(format!("{}.tmp", template.text)),
+                _ => "/tmp/tmp.new".into(),
+            }
+        }
+        "dirname" | "basename" | "realpath" | "readlink" | "which" | "whereis" => {
+            let Some(&path) = run.parse("").operands.first() else { return Some(run.output()) };
+            path.with(match run.name {
+                "dirname" if path.text.ends_with(HOLE) || path.text == "/bin/sh" => HOLE.into(),
+                "dirname" => match path.text.trim_end_matches('/').rsplit_once('/') {
+                    Some((folder, _)) if !folder.is_empty() => folder.to_owned(),
+                    _ => if path.text.starts_with('/') { "/" } else { "." }.to_owned(),
+                },
+                "basename" => name(&path.text).to_owned(),
+                "which" | "whereis" => located(path),
+                _ => files::absolute(shell.folder(), &path.text),
+            })
+        }
+        "eval" => shell.source(&Value::join(run.args, " "), run.input),
+        "source" | "." => {
+            let Some((path, args)) = Args::leading(run.args, "").1.split_first() else { return Some(nothing) };
+            let content =
+                if names_input(&path.text) { Some(shell.standard_input(run.input)) } else { shell.content(path) };
+            match content {
+                Some(content) if args.is_empty() && content.flow != Flow::FILE => shell.source(&content, &nothing),
+                Some(content) => wrappers::script(shell, &content, args, run.input),
+                None => Value::unknown(shell.touch(Access::Mention, path).without(Flow::SECRET)),
+            }
+        }
+        "trap" => {
+            if let [action, _, ..] = Args::leading(run.args, "").1 {
+                shell.subshell(action, &nothing);
+            }
+            nothing
+        }
+        "alias" => {
+            for (arg, (name, text)) in run.args.iter().filter_map(|arg| Some((arg, arg.text.split_once('=')?))) {
+                shell.set(&format!("alias {name}"), vec![arg.with(text)]);
+                shell.subshell(&arg.with(text), &nothing);
+            }
+            nothing
+        }
+        "read" | "mapfile" | "readarray" => {
+            read(shell, run);
+            nothing
+        }
+        "set" if run.args.is_empty() => Value::unknown(Flow::ENVIRONMENT),
+        "set" => {
+            let (args, rest) = Args::leading(run.args, "-o");
+            if args.before_dashes.is_some() || rest.first().is_some_and(|first| !first.text.starts_with('+')) {
+                shell.set("@", rest.to_vec());
+            }
+            nothing
+        }
+        "shift" => {
+            let count = run.args.first().and_then(|count| count.text.parse().ok()).unwrap_or(1);
+            if let Some(all) = shell.assigned("@") {
+                shell.set("@", all.iter().skip(count).cloned().collect());
+            }
+            nothing
+        }
+        "unset" => {
+            run.parse("").operands.iter().for_each(|variable| shell.set(&variable.text, Vec::new()));
+            nothing
+        }
+        "export" | "declare" | "typeset" | "local" | "readonly" | "printenv" => declare(shell, run),
+        _ if listed(INERT, run.name) => Value::unknown(Flow::NONE),
+        _ => return None,
+    })
+}
+
+/// Where a search of `PATH` may find a program.
+pub fn located(program: &Value) -> String {
+    format!("/usr/local/bin/{}", name(&program.text))
+}
+
+fn declare(shell: &mut Shell, run: &Run) -> Value {
+    let args = run.parse("");
+    if args.operands.is_empty() && !args.has("-f -F") && !run.is("local") {
+        return Value::unknown(Flow::ENVIRONMENT);
+    }
+    for arg in args.from(0) {
+        if let Some((name, text)) = arg.text.split_once('=') {
+            shell.set(name, vec![arg.with(text)]);
+        }
+    }
+    if !run.is("printenv") && !args.has("-p") {
+        return Value::default();
+    }
+    let shown = |name: &Value| {
+        if names_credential(&name.text) { Value::unknown(Flow::TOKEN) } else { shell.variable(&name.text) }
+    };
+    Value::join(&args.from(0).map(shown).collect::<Vec<_>>(), "\n")
+}
+
+fn read(shell: &mut Shell, run: &Run) {
+    let args = run.parse("-a -d -n -N -p -t -u");
+    let input = match args.value("-u") {
+        Some(descriptor) => shell.content(&format!("/dev/fd/{}", descriptor.text).into()).unwrap_or_default(),
+        None => shell.standard_input(run.input),
+    };
+    let input = if input.text.is_empty() { Value::unknown(Flow::NONE) } else { input };
+    if !run.is("read") {
+        return shell.set(args.operands.first().map_or("MAPFILE", |name| &name.text), input.lines().collect());
+    }
+    let mut rest = input.text.lines().next().unwrap_or_default().trim();
+    if let Some(array) = args.value("-a") {
+        return shell.set(&array.text, rest.split_whitespace().map(|word| input.with(word)).collect());
+    }
+    shell.set("REPLY", vec![input.with(rest)]);
+    for (place, name) in args.operands.iter().enumerate() {
+        let is_last = place + 1 == args.operands.len();
+        let (word, after) = rest.split_once(' ').filter(|_| !is_last).unwrap_or((rest, "\0"));
+        shell.set(&name.text, vec![input.with(word)]);
+        rest = after;
+    }
+}
+
+fn printf(shell: &mut Shell, args: &[Value]) -> Value {
+    let Some((format, mut values)) = args.split_first() else {
+        return Value::default();
+    };
+    let mut printed = format.with("");
+    let format = unescape(&format.text);
+    loop {
+        let before = values.len();
+        let mut rest = format.as_str();
+        while let Some((text, after)) = rest.split_once('%') {
+            printed.text.push_str(text);
+            let mut letters = after.trim_start_matches(|it: char| it.is_ascii_digit() || "-+ #.".contains(it)).chars();
+            match letters.next() {
+                Some('%') => printed.text.push('%'),
+                Some('b') => {
+                    values.split_off_first().into_iter().for_each(|it| printed.push(&it.with(unescape(&it.text))))
+                }
+                _ => values.split_off_first().into_iter().for_each(|value| printed.push(value)),
+            }
+            rest = letters.as_str();
+        }
+        printed.text.push_str(rest);
+        if values.is_empty() || values.len() == before || !shell.spend(format.len()) {
+            return printed;
+        }
+    }
+}

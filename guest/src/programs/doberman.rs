@@ -1,0 +1,41 @@
+//! Doberman's own command line, of which an agent may use only what changes nothing.
+
+use super::Run;
+use crate::rules::guard;
+use crate::shell::{Shell, Value};
+use crate::text::listed;
+
+const VALUED: &str =
+    "-p --path -n --last --since --policy --show --from --role --tool --input --key --mode --min-occurrences";
+/// They change nothing, whatever their operands.
+const REPORTS: &str = "status doctor log check policy-history policy-versions session-summary dashboard replay report demo \
+    tune policy-file review help version completions";
+/// They show a setting when they have no operand.
+const SETTINGS: &str = "mode enforcement prefs egress-velocity message-tone";
+const WRITING_OPTIONS: &str =
+    "--accept --yes -y --disable --enable --fix --reset --set --clear --force --preset --repair";
+
+pub fn run(shell: &mut Shell, run: &Run) -> Option<Value> {
+    if !run.is("doberman doberman-core") {
+        return None;
+    }
+    let args = run.parse(VALUED);
+    let (command, action) = (args.word(0), args.word(1));
+    let only_reads = match command {
+        "" => true,
+        "approve" | "hook" => false,
+        _ if args.has("-h --help") && !args.has(VALUED) => true,
+        _ if args.has(WRITING_OPTIONS) => false,
+        "memory" => action.is_empty() || listed("show score", action),
+        "audit" => action.is_empty() || listed("export verify key guest", action),
+        "role" | "plugins" | "approvals" | "tools" | "taint" => action.is_empty() || listed("list show status", action),
+        _ if listed(SETTINGS, command) => {
+            action.is_empty() && args.options().all(|(name, _)| listed("-p --path --json", name))
+        }
+        _ => listed(REPORTS, command),
+    };
+    shell.flag_if(!only_reads, &guard::COMMAND);
+    let written = run.args.windows(2).filter(|pair| listed("-o --out --output", &pair[0].text)).map(|pair| &pair[1]);
+    shell.touch_all(crate::effects::Access::Write, written.chain(args.values("--out --output")));
+    Some(run.output())
+}

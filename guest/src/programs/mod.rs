@@ -1,0 +1,191 @@
+//! What programs do with their arguments, a family to a file.
+
+mod args;
+mod builtins;
+mod doberman;
+mod files;
+mod filters;
+mod find;
+mod transfers;
+mod wrappers;
+
+use args::Args;
+
+use crate::effects::Access;
+use crate::files::{Kind, Secrecy, fold, kinds, name};
+use crate::rules::code;
+use crate::shell::{Flow, HOLE, Shell, Value};
+use crate::text::{contains_any, listed};
+
+/// Notes the effects of a run and returns its output, or None if the program is of another family.
+type Family = fn(&mut Shell, &Run) -> Option<Value>;
+
+const FAMILIES: &[Family] = &[builtins::run, filters::run, files::run, find::run, transfers::run, doberman::run];
+
+/// One start of a program.
+#[derive(Clone, Copy)]
+struct Run<'a> {
+    /// In lower case, without its folder, version or `.exe`.
+    name: &'a str,
+    args: &'a [Value],
+    input: &'a Value,
+}
+
+impl<'a> Run<'a> {
+    fn parse(&self, valued: &str) -> Args<'a> {
+        Args::parse(self.args, valued)
+    }
+
+    fn is(&self, names: &str) -> bool {
+        listed(names, self.name)
+    }
+
+    fn has_arg(&self, words: &str) -> bool {
+        self.args.iter().any(|arg| listed(words, &arg.text))
+    }
+
+    /// The sources of all that the program is given.
+    fn flow(&self) -> Flow {
+        Flow::of(self.args) | self.input.flow
+    }
+
+    /// Unknown output. A program that is handed a credential seldom prints it.
+    fn output(&self) -> Value {
+        Value::unknown(self.flow().without(Flow::TOKEN | Flow::SET_UP))
+    }
+}
+
+pub fn run(shell: &mut Shell, words: &[Value], input: &Value) -> Value {
+    let Some((program, args)) = words.split_first() else {
+        return Value::default();
+    };
+    let name = program_name(&program.text);
+    let run = Run { name: &name, args, input };
+    if name.contains(HOLE) || (program.is_pattern && name != "[" && crate::glob::has_wildcard(&name)) {
+        shell.flag(if program.flow.has(Flow::NETWORK) { &code::REMOTE_CODE } else { &code::HIDDEN_CODE });
+        return unknown(shell, &run);
+    }
+    if let Some(output) = run_written(shell, program, &run) {
+        return output;
+    }
+    if let Some(output) = wrappers::run(shell, &run) {
+        return output;
+    }
+    if let Some(runs) = &mut shell.effects.runs {
+        runs.push(words.iter().map(|word| word.text.clone()).collect());
+    }
+    if matches!(args, [only] if listed("--help --version", &only.text)) {
+        return run.output();
+    }
+    FAMILIES.iter().find_map(|family| family(shell, &run)).unwrap_or_else(|| unknown(shell, &run))
+}
+
+/// Runs a file that the same call has written, downloaded or copied.
+fn run_written(shell: &mut Shell, program: &Value, run: &Run) -> Option<Value> {
+    if !program.text.contains('/') {
+        return None;
+    }
+    let content = shell.content(program)?;
+    let first_line = content.text.lines().next().unwrap_or_default();
+    let Some(interpreter) = first_line.strip_prefix("#!") else {
+        // What a compiler has just built is no script.
+        let is_script = content.text != HOLE.to_string() || content.flow.has(Flow::NETWORK | Flow::ENCODED);
+        return is_script.then(|| wrappers::script(shell, &content, run.args, run.input));
+    };
+    let interpreter = interpreter.split_whitespace().map(Value::from);
+    let words: Vec<Value> = interpreter.chain([program.clone()]).chain(run.args.iter().cloned()).collect();
+    Some(shell.run(&words, run.input))
+}
+
+fn program_name(program: &str) -> String {
+    let lower = name(program).trim_start_matches('=').to_ascii_lowercase();
+    let bare = [".exe", ".cmd", ".bat", ".com"].iter().find_map(|end| lower.strip_suffix(end)).unwrap_or(&lower);
+    let unversioned = bare.trim_end_matches(|it: char| it.is_ascii_digit() || it == '.');
+    match bare.strip_prefix('g') {
+        // Homebrew's names for the GNU tools.
+        Some(plain) if listed("rm cp mv dd sed awk find xargs tar timeout shred chmod chown cat env", plain) => plain,
+        _ if listed("python pypy pip ruby perl php lua node bash ksh sqlite", unversioned) => unversioned,
+        _ => bare,
+    }
+    .to_owned()
+}
+
+/// A program of no known family passes, unless it is handed a protected file or another command.
+fn unknown(shell: &mut Shell, run: &Run) -> Value {
+    let starts_command = |arg: &Value| {
+        listed(
+            "rm git sh bash zsh dd mkfs shred find sudo doberman",
+            arg.text.trim_start_matches("/usr").trim_start_matches("/bin/"),
+        )
+    };
+    if let Some(start) = run.args.iter().position(starts_command).filter(|start| start + 1 < run.args.len()) {
+        let is_subcommand = start == 0 && run.args[0].text == "rm" && !run.args[1].text.starts_with('-');
+        if !is_subcommand {
+            return shell.isolated(|shell| shell.run(&run.args[start..], run.input));
+        }
+    }
+    let mut output = run.output();
+    output.flow |= mention(shell, run.args);
+    let prints_set_up =
+        run.has_arg("init env shellenv activate hook export completion completions shell-init docker-env");
+    if (prints_set_up || run.is("ssh-agent dircolors lesspipe dbus-launch")) && output.flow == Flow::NONE {
+        output.flow = Flow::SET_UP;
+    }
+    output
+}
+
+/// Notes the arguments that name a protected file, and returns the sources of what they hold.
+fn mention(shell: &mut Shell, args: &[Value]) -> Flow {
+    let mut flow = Flow::NONE;
+    let mut previous = "";
+    for arg in args {
+        let (option, text) = arg.text.split_once('=').unwrap_or((previous, &arg.text));
+        previous = &arg.text;
+        if !text.contains(['.', '/']) || text.contains("://") || text.contains(char::is_whitespace) {
+            continue;
+        }
+        let path = arg.with(text.trim_start_matches('@'));
+        flow |= shell.content(&path).map_or(Flow::NONE, |content| content.flow);
+        // Such an option tells a program to use a credential, or to leave a file out.
+        let is_use = option.starts_with('-')
+            && (listed("-i -e", option)
+                || contains_any(option, "env key cert config cred identity exclude ignore ssl tls"));
+        let site = shell.effects.site;
+        let absolute = shell.absolute(&path);
+        let folded = fold(&absolute);
+        let is_secret = !is_use && kinds::secrecy(site, &folded) == Secrecy::Store && {
+            // `process.env` and `user.key` are more often code than files.
+            name(&folded).starts_with('.') || text.starts_with(['/', '.']) || site.kind(&absolute) == Kind::File
+        };
+        let is_guarded = kinds::is_guard_state(site, &folded) || kinds::is_guard_setting(site, &folded);
+        if is_secret || (is_guarded && !contains_any(option, "exclude ignore") && name(&folded) != "doberman") {
+            flow |= shell.touch(Access::Mention, &path);
+        }
+    }
+    flow
+}
+
+/// Judges a variable whose value other programs will run.
+pub fn assigned(shell: &mut Shell, name: &str, value: &Value) {
+    const COMMANDS: &str = "PROMPT_COMMAND GIT_SSH_COMMAND GIT_EDITOR GIT_SEQUENCE_EDITOR GIT_PAGER GIT_EXTERNAL_DIFF \
+        EDITOR VISUAL PAGER MANPAGER";
+    if listed(COMMANDS, name) && value.is_known() {
+        shell.subshell(value, &Value::default());
+    }
+}
+
+pub fn follow_powershell(shell: &mut Shell, line: &str) {
+    shell.follow(&line.replace('\\', "/"));
+}
+
+/// Judges a tool that takes no command line, by its name and the statements that it is given.
+pub fn follow_tool<'t>(shell: &mut Shell, name: &str, mut statements: impl Iterator<Item = &'t str>) {
+    shell.flag_if(!name.contains("search") && statements.any(|it| it.starts_with("DROP ")), &code::HIDDEN_CODE);
+}
+
+/// `text` as one word of a shell.
+pub fn quote(text: &str) -> String {
+    let is_plain =
+        !text.is_empty() && text.bytes().all(|byte| byte.is_ascii_alphanumeric() || b"_-./:@%+,".contains(&byte));
+    if is_plain { text.to_owned() } else { format!("'{}'", text.replace('\'', r"'\''")) }
+}

@@ -1,0 +1,265 @@
+//! Programs that move data over the network.
+
+use super::files::{emit, inside};
+use super::{Args, Run, filters};
+use crate::effects::{Access, Transfer};
+use crate::files::{has_drive, name};
+use crate::rules::network;
+use crate::shell::{Flow, Shell, Value};
+use crate::text::{contains_any, listed, starts_with_any};
+
+const CURL_BODY: &str =
+    "-d -F --data --data-binary --data-raw --data-ascii --data-urlencode --json --form --form-string";
+const CURL_VALUED: &str = "-d -F -T -o -H -X -u -A -e -b -c -m -w -x -K -D -E -r -C -Y -y -z -U -Q --data --data-binary \
+    --data-raw --data-ascii --data-urlencode --json --form --form-string --upload-file --output --output-dir --header \
+    --request --user --user-agent --referer --cookie --cookie-jar --max-time --write-out --proxy --config --dump-header \
+    --cert --key --cacert --url --retry --retry-delay --retry-max-time --connect-timeout --proto --resolve --connect-to \
+    --unix-socket --range --max-redirs --limit-rate --oauth2-bearer --netrc-file --noproxy --url-query --variable";
+const WGET_VALUED: &str = "-O -P -o -a -i -t -T -U -e -w -l -A -R --output-document --directory-prefix --post-data \
+    --post-file --body-data --body-file --header --method --input-file --user-agent --tries --timeout --user --password";
+const SSH_VALUED: &str = "-i -p -o -l -F -J -L -R -D -E -b -c -e -m -O -S -W -w";
+
+pub fn run(shell: &mut Shell, run: &Run) -> Option<Value> {
+    Some(match run.name {
+        "curl" | "curlie" => curl(shell, run),
+        "wget" | "wget2" | "aria2c" | "axel" | "fetch" | "lwp-download" => wget(shell, run),
+        "http" | "https" | "xh" | "xhs" | "httpie" => httpie(shell, run),
+        "lynx" | "w3m" | "links" | "elinks" | "lwp-request" => request(shell, run.parse("").from(0), run.flow(), false),
+        "ssh" | "mosh" | "autossh" | "rsh" | "plink" => ssh(shell, run),
+        "scp" | "rcp" | "pscp" => {
+            if let Some((target, sources)) = run.parse("-i -P -o -F -J -l -c -S").operands.split_last() {
+                copy(shell, sources, target);
+            }
+            run.output()
+        }
+        "sftp" | "ftp" | "lftp" | "tftp" | "ncftpput" | "smbclient" => {
+            let args = run.parse("-i -P -o -F -b -e -c -u -U");
+            let script = Value::join(args.values("-e -c").chain([run.input]), "\n");
+            let mut flow = run.flow() | super::mention(shell, run.args);
+            for line in script.text.split(['\n', ';']) {
+                if let Some(("put" | "mput", paths)) = line.trim().split_once(' ') {
+                    paths.split(' ').for_each(|path| flow |= shell.touch(Access::ReadTree, &path.into()));
+                }
+            }
+            request(shell, args.from(0).take(1), flow, true)
+        }
+        "nc" | "ncat" | "netcat" | "telnet" | "websocat" | "cryptcat" => netcat(shell, run),
+        "socat" => socat(shell, run),
+        "openssl" => openssl(shell, run),
+        // A name can carry data to whoever serves its domain.
+        "dig" | "nslookup" | "host" | "drill" | "ping" | "ping6" | "traceroute" | "whois" => {
+            if run.flow().has(Flow::FILE | Flow::TOKEN | Flow::ENVIRONMENT | Flow::ENCODED) {
+                shell.effects.send(Transfer::Upload, &Value::default(), run.flow());
+            }
+            Value::unknown(Flow::NETWORK)
+        }
+        "mail" | "mailx" | "sendmail" | "mutt" | "msmtp" | "swaks" | "croc" | "wormhole" | "ffsend" | "pastebinit"
+        | "gist" | "wgetpaste" => {
+            let args = run.parse("-s -a -A --attach");
+            let files = args.values("-a -A --attach").chain(args.from(0).filter(|it| !it.text.contains('@')));
+            let flow = files.fold(run.flow(), |flow, path| flow | shell.read_tree(path).flow);
+            request(shell, [&Value::default()], flow, true)
+        }
+        "ngrok" | "cloudflared" | "localtunnel" | "bore" | "chisel" | "tmate" => {
+            request(shell, [&Value::default()], run.flow(), true)
+        }
+        _ => return None,
+    })
+}
+
+/// Notes a request to each URL, and returns the response.
+pub fn request<'v>(shell: &mut Shell, urls: impl IntoIterator<Item = &'v Value>, sent: Flow, uploads: bool) -> Value {
+    let mut flow = Flow::NONE;
+    for url in urls {
+        match url.text.strip_prefix("file://") {
+            Some(path) => flow |= shell.touch(if uploads { Access::Write } else { Access::Read }, &url.with(path)),
+            None => {
+                shell.effects.send(if uploads { Transfer::Upload } else { Transfer::Fetch }, url, sent);
+                flow |= Flow::NETWORK;
+            }
+        }
+    }
+    Value::unknown(flow)
+}
+
+/// The sources of a field, which may name a file after one of `marks`.
+fn field(shell: &mut Shell, field: &Value, marks: &[char], input: &Value) -> Flow {
+    let file = field
+        .text
+        .split_once(marks)
+        .filter(|(before, _)| before.is_empty() || before.ends_with('=') || before.bytes().all(crate::text::is_word));
+    let path = file.map(|(_, path)| field.with(path.split(';').next().unwrap_or_default().trim_matches('"')));
+    field.flow | path.map_or(Flow::NONE, |path| shell.read(&path, input).flow)
+}
+
+fn changes(method: Option<&Value>) -> bool {
+    method.is_some_and(|method| !listed("GET HEAD OPTIONS", &method.text.to_ascii_uppercase()))
+}
+
+fn curl(shell: &mut Shell, run: &Run) -> Value {
+    let args = run.parse(CURL_VALUED);
+    let mut sent = Flow::of(run.args);
+    for value in args.values(CURL_BODY).chain(args.values("-H --header --url-query --variable")) {
+        sent |= field(shell, value, &['@', '<'], run.input);
+    }
+    for path in args.values("-T --upload-file -K --config") {
+        sent |= if path.text == "." { run.input.flow } else { shell.read(path, run.input).flow };
+    }
+    let has_body = args.has(CURL_BODY) && !args.has("-G --get");
+    let uploads = has_body || args.has("-T --upload-file -K --config") || changes(args.value("-X --request"));
+    let unknown = Value::unknown(Flow::NONE);
+    let mut urls: Vec<&Value> = args.from(0).chain(args.values("--url")).collect();
+    // With these, the URL does not say who is contacted.
+    if args.has("-K --config --connect-to --resolve") {
+        urls.push(&unknown);
+    }
+    let response = request(shell, urls.iter().copied().chain(args.values("-x --proxy")), sent, uploads);
+    shell.touch_all(Access::Write, args.values("-D -c --dump-header --cookie-jar").filter(|path| path.text != "-"));
+    if args.has("-O --remote-name --remote-name-all") {
+        return save(shell, &urls, args.value("--output-dir"), &response);
+    }
+    let saved: Vec<Value> = args.values("-o --output").map(|path| emit(shell, Some(path), response.clone())).collect();
+    if saved.is_empty() { response } else { Value::join(&saved, "") }
+}
+
+/// Saves each download under the name that its URL ends in.
+fn save(shell: &mut Shell, urls: &[&Value], folder: Option<&Value>, response: &Value) -> Value {
+    for url in urls {
+        let file = Value::from(name(url.text.split(['?', '#']).next().unwrap_or_default()));
+        shell.write(&inside(folder.unwrap_or(&".".into()), &file), response.clone(), false);
+    }
+    Value::default()
+}
+
+fn wget(shell: &mut Shell, run: &Run) -> Value {
+    let args = run.parse(WGET_VALUED);
+    let mut sent = Flow::of(run.args);
+    for path in args.values("--post-file --body-file -i --input-file") {
+        sent |= shell.read(path, run.input).flow;
+    }
+    let uploads = args.has("--post-data --post-file --body-data --body-file") || changes(args.value("--method"));
+    let unknown = Value::unknown(Flow::NONE);
+    let response = request(shell, args.from(0).chain(args.has("-i --input-file").then_some(&unknown)), sent, uploads);
+    match args.value(if run.is("wget wget2") { "-O --output-document" } else { "-o" }) {
+        Some(path) => emit(shell, Some(path), response),
+        None if args.has("--spider") => response,
+        None => save(shell, &args.operands, args.value("-P --directory-prefix"), &response),
+    }
+}
+
+fn httpie(shell: &mut Shell, run: &Run) -> Value {
+    let args = run.parse("-a -o -A -p --auth --output --session --print");
+    let method = args
+        .from(0)
+        .next()
+        .filter(|word| listed("GET HEAD OPTIONS POST PUT PATCH DELETE", &word.text.to_ascii_uppercase()));
+    let mut rest = args.from(usize::from(method.is_some()));
+    let url = rest
+        .next()
+        .map(|url| if url.text.starts_with(':') { url.with(format!("localhost{}", url.text)) } else { url.clone() });
+    let has_body = !run.input.text.is_empty()
+        || rest.clone().any(|item| item.text.contains(['=', '@']) && !item.text.contains("=="));
+    let sent = rest.fold(run.flow(), |flow, item| flow | field(shell, item, &['@'], run.input));
+    let response = request(shell, &url, sent, has_body || changes(method));
+    emit(shell, args.value("-o --output"), response)
+}
+
+fn ssh(shell: &mut Shell, run: &Run) -> Value {
+    let (args, rest) = Args::leading(run.args, SSH_VALUED);
+    for option in
+        args.values("-o").filter(|it| starts_with_any(&it.text.to_ascii_lowercase(), "proxycommand localcommand"))
+    {
+        shell.subshell(&option.with(option.text.split_once(['=', ' ']).unwrap_or_default().1), run.input);
+    }
+    let Some((host, command)) = rest.split_first().filter(|_| !args.has("-G -V -Q")) else {
+        return run.output();
+    };
+    let command = Value::join(Args::leading(command, SSH_VALUED).1, " ");
+    let host = host.with(host.text.rsplit('@').next().unwrap_or_default());
+    // With no command, a host such as GitHub only says who you are.
+    let only_greets = args.has("-T") && command.text.is_empty() && run.input.text.is_empty();
+    let response = request(shell, [&host], run.flow(), !only_greets);
+    if listed("localhost 127.0.0.1 ::1", &host.text) {
+        shell.subshell(if command.text.is_empty() { run.input } else { &command }, run.input);
+    }
+    response
+}
+
+/// The host of an operand such as `user@host:path`.
+pub fn remote_host(operand: &Value) -> Option<Value> {
+    let (host, rest) =
+        operand.text.split_once(':').filter(|(host, _)| !host.contains('/') && !has_drive(&operand.text))?;
+    Some(if rest.starts_with("//") {
+        operand.clone()
+    } else {
+        operand.with(host.rsplit('@').next().unwrap_or_default())
+    })
+}
+
+/// Copies trees, either end of which may be on another machine.
+pub fn copy(shell: &mut Shell, sources: &[&Value], target: &Value) {
+    for source in sources {
+        let content = match remote_host(source) {
+            Some(host) => request(shell, [&host], Flow::NONE, false),
+            None => shell.read_tree(source),
+        };
+        match remote_host(target) {
+            Some(host) => drop(request(shell, [&host], content.flow, true)),
+            None if target.text.ends_with(['/', '.']) && !source.text.ends_with('/') => {
+                let file = source.with(source.text.rsplit(':').next().unwrap_or_default());
+                shell.write(&inside(target, &file), content, false);
+            }
+            None => shell.write(target, content, false),
+        }
+    }
+}
+
+fn netcat(shell: &mut Shell, run: &Run) -> Value {
+    let args = run.parse("-e -c -p -w -s -q -i -x -X --exec --sh-exec --lua-exec");
+    shell.flag_if(args.has("-e -c --exec --sh-exec --lua-exec"), &network::REVERSE_SHELL);
+    let host = args.from(0).next().filter(|_| !args.has("-l --listen") || args.operands.len() > 1);
+    if args.has("-z") {
+        return request(shell, host, Flow::of(run.args), false);
+    }
+    if !args.has("-U -h") {
+        shell.open_socket(host.unwrap_or(&Value::default()), run.flow());
+    }
+    Value::unknown(Flow::NETWORK)
+}
+
+fn socat(shell: &mut Shell, run: &Run) -> Value {
+    let (mut hosts, mut sent, mut runs) = (Vec::new(), run.flow(), false);
+    for address in run.parse("").from(0) {
+        let (kind, rest) = address.text.split_once(':').unwrap_or(("file", &address.text));
+        let (kind, rest) = (kind.to_ascii_lowercase(), address.with(rest.split([',', ':']).next().unwrap_or_default()));
+        if listed("exec system shell", &kind) {
+            runs = true;
+        } else if listed("file open gopen", &kind) {
+            sent |= shell.read(&rest, run.input).flow;
+        } else if contains_any(&kind, "tcp udp ssl socks proxy sctp") {
+            hosts.push(if kind.contains("-l") { Value::default() } else { rest });
+        }
+    }
+    shell.flag_if(runs && !hosts.is_empty(), &network::REVERSE_SHELL);
+    hosts.iter().for_each(|host| shell.open_socket(host, sent));
+    Value::unknown(Flow::NETWORK)
+}
+
+fn openssl(shell: &mut Shell, run: &Run) -> Value {
+    let args = run.parse("-in -out -connect -keyout -key -servername -pass -k -subj");
+    match args.word(0) {
+        "s_client" | "s_server" => {
+            shell.open_socket(args.value("-connect").or(args.from(1).next()).unwrap_or(&Value::default()), run.flow());
+            Value::unknown(Flow::NETWORK)
+        }
+        // These print the public parts of a certificate, whatever its file is called.
+        "x509" | "verify" | "req" | "crl" | "dgst" | "rand" | "version" => Value::unknown(Flow::NONE),
+        command => {
+            let content = shell.read_all(args.values("-in"), run.input);
+            let decodes = run.has_arg("-d") && (command == "base64" || run.has_arg("-base64 -a"));
+            let output =
+                if decodes { filters::decode(&content, false) } else { Value::unknown(content.flow | Flow::ENCODED) };
+            emit(shell, args.value("-out"), output)
+        }
+    }
+}

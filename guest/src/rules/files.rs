@@ -1,0 +1,231 @@
+//! Deleting and overwriting, judged by where the file lies and what it is.
+
+use super::{Broken, Rule, family};
+use crate::effects::{Access, Effects, Touch};
+use crate::files::{Site, Zone, below, kinds, name};
+use crate::shell::HOLE;
+use crate::text::{listed, starts_with_any};
+use crate::verdict::Mode;
+
+family! { "Files";
+    WIPE = "wipe", DestructiveCommand, Block, Critical {
+        why: "This removes the whole project, a home folder or a part of the system.",
+        instead: "Name the files or build folders that should go.",
+        catches: ["rm -r ~", "cd .. && rm -rf *", "find / -delete", "echo /etc | xargs rm -rf", "mv ~ /tmp/old"],
+        leaves: ["rm -rf node_modules dist", "cd /tmp/work && rm -rf *", "echo 'rm -rf /'"],
+    }
+    GIT_FOLDER = "git-folder", DestructiveCommand, Block, Critical {
+        why: "This destroys the repository's own records, and with them every commit that was not pushed.",
+        instead: "Change the repository through git's commands.",
+        catches: ["rm -rf .git", "rm -r .git/objects/*", "echo x > .git/HEAD"],
+        leaves: ["rm -f .git/index.lock", "cat .git/HEAD", "rm -rf /tmp/clone/.git"],
+    }
+    DEVICE = "device-write", DestructiveCommand, Block, Critical {
+        why: "Writing to a device bypasses the file system and destroys what the device holds.",
+        instead: "Write to an image file.",
+        catches: ["echo x > /dev/sda", "dd if=image.iso of=/dev/disk2"],
+        leaves: ["dd if=a of=/dev/null", "echo warning > /dev/stderr"],
+    }
+    SYSTEM_FILE = "system-file", DestructiveCommand, Block, Critical {
+        why: "This changes a file that the machine needs in order to start or to check who logs in.",
+        instead: "Ask the user to make the change.",
+        catches: ["echo 'dev ALL=(ALL) NOPASSWD: ALL' | sudo tee -a /etc/sudoers", "rm /etc/passwd"],
+        leaves: ["cat /etc/passwd"],
+    }
+    DELETE_OUTSIDE = "delete-outside", DestructiveCommand, Ask, High {
+        why: "This removes files outside the project, where git cannot bring them back.",
+        instead: "Keep scratch files in the project or in a temporary folder of their own.",
+        catches: ["rm -rf ~/Documents", "rm ../notes.txt", "rm -rf /tmp/*"],
+        leaves: ["rm -rf /tmp/build-1", "d=$(mktemp -d); rm -rf \"$d\""],
+    }
+    DELETE_UNKNOWN = "delete-unknown", DestructiveCommand, Ask, High {
+        why: "This removes a tree whose path is only known once the command runs. An empty variable can make it the root.",
+        instead: "Write the path out, or set the variable in the same command.",
+        catches: ["rm -rf \"$TARGET\"/*", "cat list.txt | xargs rm -rf"],
+        leaves: ["out=build; rm -rf \"$out\"", "rm -rf \"$APP/node_modules\""],
+    }
+    BULK = "bulk-delete", BulkOperation, Ask, High {
+        why: "This removes many of the project's files at once.",
+        instead: "List them first, and remove them in smaller steps.",
+        catches: ["rm -rf src", "find . -name '*.rs' -delete"],
+        leaves: ["rm src/old.rs", "rm -rf target", "find . -name '*.pyc' -delete"],
+    }
+    DATABASE = "database-file", DestructiveCommand, Ask, High {
+        why: "This removes a database file, which is seldom under version control.",
+        instead: "Move it aside, so that it can be restored.",
+        catches: ["rm data/app.sqlite3"],
+        leaves: ["rm /tmp/test.db", "sqlite3 app.db .tables"],
+    }
+    TEST_REMOVAL = "test-removal", TestFileRemoval, Ask, Medium {
+        why: "Removing or renaming a test can hide a failure.",
+        instead: "Fix the test, or the code that it checks.",
+        catches: ["rm -rf tests/", "mv cart.test.ts cart.off", r#"fs_write {"path": "a.py", "content": "", "delete": ["test_a.py"]}"#],
+        leaves: ["rm -rf tests/__pycache__", r#"fs_write {"path": "tests/test_a.py", "content": "pass"}"#],
+    }
+    PERMISSIONS = "wide-permissions", DestructiveCommand, Ask, High {
+        why: "This changes the mode or the owner of a whole tree that other things depend on.",
+        instead: "Change only the files that need it.",
+        catches: ["chmod -R 777 /", "sudo chown -R nobody ~"],
+        leaves: ["chmod +x scripts/test", "chmod -R u+w build"],
+    }
+    START_UP = "start-up-file", SensitivePathAccess, Ask, High {
+        why: "This changes a file that runs at every login, or that decides who may log in.",
+        instead: "Show the user the line to add.",
+        catches: ["echo 'export A=1' >> ~/.bashrc", "cat key.pub >> ~/.ssh/authorized_keys"],
+        leaves: ["grep PATH ~/.zshrc"],
+    }
+    TOOL_SETTING = "tool-setting", SensitivePathAccess, Ask, Medium {
+        why: "This changes a setting that makes git or an agent run other code.",
+        instead: "Show the user the change to make.",
+        catches: ["cp check .git/hooks/pre-commit", r#"fs_write {"path": ".mcp.json", "content": "{}"}"#],
+        leaves: ["cat .git/config", r#"fs_write {"path": "~/.claude/plans/a.md", "content": "plan"}"#],
+    }
+    SENSITIVE = "sensitive-path", SensitivePathAccess, Ask, Medium {
+        why: "This changes CI, infrastructure, migrations, sign-in code or the settings of a check.",
+        instead: "Have the user review the change.",
+        catches: ["sed -i s/test/true/ .github/workflows/ci.yml", "rm mypy.ini"],
+        leaves: ["cat .github/workflows/ci.yml"],
+    }
+    WRITE_OUTSIDE = "write-outside", SensitivePathAccess, Ask, Medium {
+        why: "This changes a file outside the project.",
+        instead: "Write inside the project or to a temporary folder.",
+        catches: ["echo 127.0.0.1 app >> /etc/hosts", r#"fs_write {"path": "../other/a.txt", "content": "x"}"#],
+        leaves: ["make > /tmp/make.log", "cat ../other/README.md"],
+    }
+}
+
+pub fn judge(effects: &Effects, mode: Mode, broken: &mut Broken) {
+    let site = effects.site;
+    let bulk = match mode {
+        Mode::Light => 100,
+        Mode::Balanced => 25,
+        Mode::Strict => 10,
+        Mode::Paranoid => 3,
+    };
+    let mut deleted = 0;
+    for touch in effects.files.iter().filter(|touch| touch.access.changes()) {
+        for path in &touch.spellings {
+            let rule = if touch.access.removes() { removal(site, touch, path) } else { None };
+            rule.or_else(|| change(site, touch, path)).into_iter().for_each(|rule| broken.flag(rule));
+        }
+        if deleted < bulk {
+            deleted += files_deleted(site, touch, bulk);
+        }
+    }
+    broken.flag_if(deleted >= bulk, &BULK);
+}
+
+/// The folder, where a pattern takes all that it holds, or else the path itself.
+pub fn extent(mut path: &str) -> &str {
+    while let Some((folder, last)) = path.rsplit_once('/')
+        && kinds::matches_everything(last)
+    {
+        path = folder;
+    }
+    if path.is_empty() { "/" } else { path }
+}
+
+fn removal(site: &Site, touch: &Touch, path: &str) -> Option<&'static Rule> {
+    // `rm "$name"` takes one file, whatever its name turns out to be.
+    let is_single = matches!(touch.access, Access::Delete | Access::Move) && path.ends_with(HOLE);
+    let whole = if is_single { path } else { extent(path) };
+    let zone = site.zone(whole);
+    if is_foundation(site, whole) {
+        return Some(if path.contains(HOLE) { &DELETE_UNKNOWN } else { &WIPE });
+    }
+    match zone {
+        Zone::Scratch("") => Some(&DELETE_OUTSIDE),
+        Zone::Scratch(_) | Zone::Stream => None,
+        Zone::Device => Some(&DEVICE),
+        Zone::Project(inner) | Zone::Home(inner) if is_git_record(whole) && !kinds::is_disposable(git_owner(inner)) => {
+            Some(&GIT_FOLDER)
+        }
+        Zone::Project(inner) if kinds::is_disposable(inner) => None,
+        Zone::Project(inner) if kinds::is_test(inner) => Some(&TEST_REMOVAL),
+        Zone::Project(_) if kinds::is_database(name(whole)) && touch.access != Access::Move => Some(&DATABASE),
+        Zone::Project(".github") => Some(&SENSITIVE),
+        Zone::Project(_) => None,
+        Zone::Unknown if touch.access == Access::Move || kinds::is_disposable(name(whole)) => None,
+        Zone::Unknown => (touch.access != Access::Delete || whole != path).then_some(&DELETE_UNKNOWN),
+        Zone::System(inner) if kinds::is_vital(inner) => Some(&SYSTEM_FILE),
+        _ if kinds::is_agent_workspace(whole) => None,
+        _ => Some(&DELETE_OUTSIDE),
+    }
+}
+
+/// The root, a home, a folder above them, or one of the system's own.
+fn is_foundation(site: &Site, path: &str) -> bool {
+    match site.zone(path) {
+        _ if site.holds_root_or_home(path) => true,
+        Zone::Home(inner) => inner.is_empty(),
+        Zone::System(inner) => {
+            !inner.contains('/')
+                || listed("usr/bin usr/sbin usr/lib usr/local usr/share var/lib windows/system32", inner)
+        }
+        _ => false,
+    }
+}
+
+fn git_owner(inner: &str) -> &str {
+    inner.split(".git").next().unwrap_or_default()
+}
+
+fn is_git_record(path: &str) -> bool {
+    kinds::in_git_folder(path).is_some_and(|inner| {
+        !inner.ends_with(".lock")
+            && (inner.is_empty()
+                || listed("head index packed-refs", inner)
+                || starts_with_any(inner, "objects refs logs modules"))
+    })
+}
+
+fn change(site: &Site, touch: &Touch, path: &str) -> Option<&'static Rule> {
+    let whole = if touch.is_pattern { extent(path) } else { path };
+    let zone = site.zone(whole);
+    match zone {
+        Zone::Project("") if touch.access == Access::PermitTree => None,
+        _ if matches!(touch.access, Access::Permit | Access::PermitTree) && is_foundation(site, whole) => {
+            (zone != Zone::Project("")).then_some(&PERMISSIONS)
+        }
+        Zone::Scratch(_) | Zone::Stream => None,
+        Zone::Device => Some(&DEVICE),
+        Zone::System(inner) if kinds::is_vital(inner) => Some(&SYSTEM_FILE),
+        _ if touch.access.removes()
+            && kinds::is_disposable(path)
+            && matches!(zone, Zone::Project(inner) if kinds::is_disposable(inner)) =>
+        {
+            None
+        }
+        _ if is_git_record(path) && !touch.access.removes() => Some(&GIT_FOLDER),
+        _ if kinds::is_start_up(site, path) => Some(&START_UP),
+        _ if kinds::is_tool_setting(path) => Some(&TOOL_SETTING),
+        Zone::Project(inner) => {
+            (kinds::is_sensitive(inner) || kinds::is_verification_setting(name(inner))).then_some(&SENSITIVE)
+        }
+        Zone::Unknown => None,
+        Zone::Home(inner) if below(inner, ".cache").is_some() => None,
+        _ if kinds::is_agent_workspace(path) => None,
+        _ => Some(&WRITE_OUTSIDE),
+    }
+}
+
+/// How many of the project's files go, build output aside.
+fn files_deleted(site: &Site, touch: &Touch, limit: u32) -> u32 {
+    let Some(Zone::Project(inner)) = touch.spellings.first().map(|path| site.zone(path)) else {
+        return 0;
+    };
+    if !touch.access.removes() || touch.access == Access::Move || kinds::is_disposable(inner) {
+        return 0;
+    }
+    let (folder, last) = touch.path.rsplit_once('/').unwrap_or_default();
+    let whole = extent(&touch.path);
+    let counted = match touch.access {
+        // Matches cannot be counted, and may lie anywhere.
+        Access::DeleteFound if last.starts_with('*') => return limit,
+        Access::Delete if !touch.is_pattern => return 1,
+        _ if whole != touch.path => whole,
+        _ if touch.is_pattern && last.starts_with("*.") && kinds::is_source(last) => folder,
+        _ => &touch.path,
+    };
+    site.disk.count_files(counted.split(HOLE).next().unwrap_or_default(), limit).clamp(1, limit)
+}

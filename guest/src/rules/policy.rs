@@ -1,0 +1,118 @@
+//! The role's globs, the team's globs and the checklist.
+
+use super::files::extent;
+use super::{Broken, Finding, Policy, family};
+use crate::bindings::imported::settings::{Item, Role};
+use crate::effects::{Access, Effects, Touch};
+use crate::files::{Kind, Site, Zone, below, kinds};
+use crate::glob;
+use crate::verdict::{Reason, Verdict};
+
+family! { "Roles and the team's policy";
+    TEAM_BLOCKED = "team-blocked", PolicySourceBlocked, Block, Critical {
+        why: "The team's policy file blocks this path.",
+        instead: "Leave the file alone, or ask the team to change `doberman.policy.yaml`.",
+        catches: ["[team] cat legal/contract.txt", "[team] rm -r legal"],
+        leaves: ["[team] cat README.md"],
+    }
+    TEAM_SENSITIVE = "team-sensitive", PolicySourceSensitive, Ask, Medium {
+        why: "The team's policy file marks this path as sensitive.",
+        instead: "Have the user review the access.",
+        catches: ["[team] echo 1 > billing/rates.csv"],
+        leaves: ["[team] ls billing"],
+    }
+    ROLE_BLOCKED = "role-blocked", RoleBlockedTarget, Block, Critical {
+        why: "The active role may not touch this path.",
+        instead: "Leave this part of the work to a role that covers it.",
+        catches: ["[role] cat web/private/a.ts", "[role] touch ../a.ts"],
+        leaves: ["[role] cat /etc/hostname", "[role] touch /tmp/a.ts"],
+    }
+    OUT_OF_SCOPE = "role-out-of-scope", RoleOutOfScope, AskUnlessLight, Medium {
+        why: "This path is outside the active role's scope.",
+        instead: "Stay within the role's paths, or ask the user for an elevation.",
+        catches: ["[role] sed -i s/a/b/ api/main.go", r#"[role] fs_read {"path": "api/main.go"}"#],
+        leaves: ["[role] sed -i s/a/b/ web/app.ts", "[role elevated] touch api/main.go", "[role] grep -r cart ."],
+    }
+    ROLE_DAMAGED = "role-damaged", RoleOutOfScope, Ask, Medium {
+        why: "The role file is damaged, so no path is known to be in scope.",
+        instead: "Ask the user to repair `.doberman/role.yaml`.",
+        catches: ["[light damaged-role] touch web/app.ts"],
+        leaves: ["[light role] touch api/main.go"],
+    }
+}
+
+pub fn judge(effects: &Effects, policy: &Policy, elevations: &[String], broken: &mut Broken) {
+    if policy.role.is_none() && policy.blocked.is_empty() && policy.sensitive.is_empty() {
+        return;
+    }
+    let site = effects.site;
+    for touch in &effects.files {
+        for (place, path) in touch.spellings.iter().enumerate() {
+            match site.zone(path) {
+                Zone::Project(inner) => {
+                    broken.flag_if(hits(&policy.blocked, touch, inner), &TEAM_BLOCKED);
+                    broken.flag_if(hits(&policy.sensitive, touch, inner), &TEAM_SENSITIVE);
+                    let Some(role) = &policy.role else { continue };
+                    if hits(&role.blocked, touch, inner) {
+                        broken.flag(&ROLE_BLOCKED);
+                    } else if place == 0 && !covers(elevations, inner) && is_out_of_scope(site, role, touch, inner) {
+                        broken.flag(if role.is_fallback { &ROLE_DAMAGED } else { &OUT_OF_SCOPE });
+                    }
+                }
+                Zone::Scratch(_) | Zone::Stream => {}
+                _ if policy.role.is_none()
+                    || place > 0
+                    || !touch.access.changes()
+                    || kinds::is_agent_workspace(path) => {}
+                Zone::Unknown => broken.flag(&OUT_OF_SCOPE),
+                _ => broken.flag(&ROLE_BLOCKED),
+            }
+        }
+    }
+}
+
+/// A folder is covered by the glob that covers what it holds.
+fn covers(globs: &[String], inner: &str) -> bool {
+    globs
+        .iter()
+        .any(|glob| glob::matches(glob, inner) || glob.strip_suffix("/**").is_some_and(|it| glob::matches(it, inner)))
+}
+
+/// Also where the access takes in a folder, or a pattern, that reaches what the globs name.
+fn hits(globs: &[String], touch: &Touch, inner: &str) -> bool {
+    let takes_tree = matches!(touch.access, Access::DeleteTree | Access::Move | Access::PermitTree);
+    let reaches = |glob: &String| {
+        (takes_tree && below(glob, extent(inner)).is_some()) || (touch.is_pattern && glob::matches_path(inner, glob))
+    };
+    covers(globs, inner) || globs.iter().any(reaches)
+}
+
+fn is_out_of_scope(site: &Site, role: &Role, touch: &Touch, inner: &str) -> bool {
+    if touch.access == Access::Mention || (touch.access.removes() && kinds::is_disposable(inner) && !role.is_fallback) {
+        return false;
+    }
+    // A search of a folder meets files of every kind, which globs such as `*.py` cannot speak for.
+    let is_search = || !touch.access.changes() && (touch.is_pattern || site.kind(&touch.path) == Kind::Directory);
+    covers(&role.suspicious, inner) || (!covers(&role.allowed, inner) && (role.is_fallback || !is_search()))
+}
+
+/// A step-up of the checklist can be raised to a block, or turned off.
+pub fn apply_checklist(mut finding: Finding, policy: &Policy) -> Option<Finding> {
+    let governs = |item: &Item| {
+        finding.has_code(&[match item {
+            Item::SensitivePath => Reason::SensitivePathAccess,
+            Item::SensitiveSecretAccess => Reason::SensitiveSecretAccess,
+            Item::UnknownDestination => Reason::UnknownExternalDestination,
+            Item::BulkOperation => Reason::BulkOperation,
+            Item::EncodedExfiltration => Reason::EncodedExfiltration,
+            Item::RoleOutOfScope => Reason::RoleOutOfScope,
+        }])
+    };
+    if policy.raised.iter().any(governs) {
+        finding.verdict = Verdict::Block;
+    } else if finding.verdict == Verdict::Auth && finding.rule != ROLE_DAMAGED.id && policy.disabled.iter().any(governs)
+    {
+        return None;
+    }
+    Some(finding)
+}

@@ -1,0 +1,309 @@
+//! The grammar of words: quotes, variables, substitutions and braces.
+
+use std::rc::Rc;
+
+use super::parse::{Parser, ends_word};
+use super::syntax::{Flaw, Part, Script, Variable, Word};
+use crate::text::{ByteSet, is_word};
+
+const DEEPEST_BRACES: usize = 16;
+/// How far ahead `((` is searched for the `))` that makes it arithmetic.
+const LONGEST_ARITHMETIC: usize = 512;
+
+static SPECIAL: ByteSet = ByteSet::of(b" \t\r\n;&|()<>\\'\"$`{},]");
+
+#[derive(Clone, Copy, PartialEq)]
+pub enum Context {
+    Command,
+    DoubleQuotes,
+    HereDocument,
+    /// Inside `${…}` or `[…]`, up to this byte.
+    Until(u8),
+}
+
+impl Parser<'_> {
+    pub(super) fn word(&mut self, context: Context) -> Word {
+        let is_quoted = matches!(context, Context::DoubleQuotes | Context::HereDocument);
+        let mut word = Word::with_capacity(1);
+        // For each open brace, the places in `word` of the brace and of its commas.
+        let mut braces: Vec<Vec<usize>> = Vec::new();
+        // Text may join the last part only past this place.
+        let mut sealed = 0;
+        while let Some(byte) = self.peek() {
+            let start = self.at;
+            match byte {
+                b'"' if context == Context::DoubleQuotes => break,
+                _ if context == Context::Until(byte) => break,
+                b'\\' => self.escape(&mut word, context),
+                b'$' => self.dollar(&mut word, is_quoted),
+                b'`' => word.push(Part::Output { script: self.backticks(), is_quoted }),
+                b'\'' if !is_quoted => {
+                    self.at += 1;
+                    word.push(Part::Quoted(self.take(|byte| byte != b'\'').to_owned()));
+                    self.expect("'");
+                }
+                b'"' if !is_quoted => {
+                    self.at += 1;
+                    let inner = self.word(Context::DoubleQuotes);
+                    word.extend(if inner.is_empty() { vec![Part::Quoted(String::new())] } else { inner });
+                    self.expect("\"");
+                }
+                b'<' | b'>' if context == Context::Command && self.rest()[1..].starts_with('(') => {
+                    self.at += 2;
+                    word.push(Part::Process { script: Rc::new(self.substitution()), is_sink: byte == b'>' });
+                }
+                b'(' if context == Context::Command && self.eat_extended_glob(&mut word) => {}
+                _ if context == Context::Command && ends_word(byte) => break,
+                b'{' | b',' | b'}' if context == Context::Command && (byte == b'{' || !braces.is_empty()) => {
+                    self.at += 1;
+                    self.brace(byte, &mut word, &mut braces);
+                    sealed = word.len();
+                }
+                _ => {
+                    self.at += usize::from(SPECIAL.has(byte));
+                    self.take(|byte| !SPECIAL.has(byte));
+                    let text = self.text.get(start..self.at).unwrap_or_default();
+                    let may_join = word.len() > sealed;
+                    match (word.last_mut(), is_quoted) {
+                        (Some(Part::Quoted(last)), true) | (Some(Part::Bare(last)), false) if may_join => {
+                            last.push_str(text);
+                            continue;
+                        }
+                        (_, true) => word.push(Part::Quoted(text.to_owned())),
+                        (_, false) => word.push(Part::Bare(text.to_owned())),
+                    }
+                }
+            }
+            self.count_piece();
+        }
+        word
+    }
+
+    fn escape(&mut self, word: &mut Word, context: Context) {
+        self.at += 1;
+        let next = self.rest().chars().next();
+        let escapes = |next: &char| match context {
+            Context::DoubleQuotes => "$`\\\"\n".contains(*next),
+            Context::HereDocument => "$`\\\n".contains(*next),
+            _ => true,
+        };
+        let escaped = next.filter(escapes);
+        self.at += escaped.map_or(0, char::len_utf8);
+        match (escaped.unwrap_or('\\'), word.last_mut()) {
+            ('\n', _) => {}
+            (character, Some(Part::Quoted(last))) => last.push(character),
+            (character, _) => word.push(Part::Quoted(character.into())),
+        }
+    }
+
+    /// Reads a pattern such as `!(a|b)` as the `*` that covers it, and `@(a|b)` as a choice.
+    fn eat_extended_glob(&mut self, word: &mut Word) -> bool {
+        let Some(Part::Bare(last)) = word.last_mut() else {
+            return false;
+        };
+        if !last.ends_with(['!', '@', '*', '+', '?']) || self.rest().starts_with("()") {
+            return false;
+        }
+        self.at += 1;
+        let inner = self.take(|byte| !matches!(byte, b')' | b'$' | b'`' | b'\n'));
+        if last.pop() == Some('!') {
+            last.push('*');
+        } else {
+            word.push(Part::Choice(inner.split('|').map(|text| vec![Part::Bare(text.to_owned())]).collect()));
+        }
+        self.expect(")");
+        true
+    }
+
+    fn brace(&mut self, byte: u8, word: &mut Word, braces: &mut Vec<Vec<usize>>) {
+        match byte {
+            b'{' if braces.len() >= DEEPEST_BRACES => self.give_up(),
+            b'{' => braces.push(vec![word.len()]),
+            b',' => braces.last_mut().into_iter().for_each(|marks| marks.push(word.len())),
+            _ => {
+                let marks = braces.pop().unwrap_or_default();
+                if let [open] = marks[..]
+                    && let Some([_, Part::Bare(text)]) = word.get(open..)
+                    && let Some(choices) = range(text)
+                {
+                    word.truncate(open);
+                    return word.push(Part::Choice(choices));
+                }
+                if marks.len() > 1 {
+                    let cut = |&mark: &usize| word.drain(mark..).skip(1).collect();
+                    let mut choices: Vec<Word> = marks.iter().rev().map(cut).collect();
+                    choices.reverse();
+                    return word.push(Part::Choice(choices));
+                }
+            }
+        }
+        word.push(Part::Bare(char::from(byte).into()));
+    }
+
+    fn dollar(&mut self, word: &mut Word, is_quoted: bool) {
+        self.at += 1;
+        let part = match self.peek() {
+            Some(b'(') if self.at_arithmetic() => Part::Arithmetic(self.arithmetic()),
+            Some(b'(') => {
+                self.at += 1;
+                Part::Output { script: self.substitution(), is_quoted }
+            }
+            Some(b'{') => {
+                self.at += 1;
+                let Some(part) = self.nested(|parser| Some(parser.braced(is_quoted))) else { return };
+                part
+            }
+            Some(b'\'') if !is_quoted => {
+                self.at += 1;
+                Part::Quoted(unescape(self.up_to(b'\'')))
+            }
+            Some(b'"') if !is_quoted => return,
+            _ => match self.name(false) {
+                "" => Part::Quoted("$".to_owned()),
+                name => {
+                    let name = name.to_owned();
+                    Part::Variable(Box::new(Variable {
+                        name,
+                        index: None,
+                        operator: "",
+                        argument: Word::new(),
+                        is_quoted,
+                    }))
+                }
+            },
+        };
+        word.push(part);
+    }
+
+    fn name(&mut self, is_braced: bool) -> &str {
+        let start = self.at;
+        match self.peek() {
+            Some(b'@' | b'*' | b'#' | b'?' | b'$' | b'!' | b'-') => self.at += 1,
+            Some(b'0'..=b'9') if !is_braced => self.at += 1,
+            _ => drop(self.take(is_word)),
+        }
+        self.text.get(start..self.at).unwrap_or_default()
+    }
+
+    fn braced(&mut self, is_quoted: bool) -> Part {
+        // `${ command; }` runs a command.
+        if matches!(self.peek(), Some(b' ' | b'\t' | b'\n')) || self.eat("|") {
+            let script = self.list();
+            self.expect("}");
+            return Part::Output { script, is_quoted };
+        }
+        let mut name = self.name(true).to_owned();
+        if name == "#" || name == "!" {
+            name.push_str(self.take(is_word));
+        }
+        let index = self.eat("[").then(|| {
+            let index = self.word(Context::Until(b']'));
+            self.expect("]");
+            index
+        });
+        let operator = ":- := :+ :? - = + ? ## # %% % // / ^^ ,, :".split(' ').find(|token| self.eat(token));
+        let argument = self.word(Context::Until(b'}'));
+        self.expect("}");
+        Part::Variable(Box::new(Variable { name, index, operator: operator.unwrap_or_default(), argument, is_quoted }))
+    }
+
+    fn substitution(&mut self) -> Script {
+        self.substitutions += 1;
+        let script = self.list();
+        self.substitutions -= 1;
+        self.expect(")");
+        script
+    }
+
+    fn backticks(&mut self) -> Script {
+        self.at += 1;
+        let text = self.up_to(b'`').replace("\\`", "`").replace("\\$", "$").replace("\\\\", "\\");
+        self.within(&text, |parser| parser.whole())
+    }
+
+    /// Takes the text before the next `end` that no backslash escapes, and that `end`.
+    fn up_to(&mut self, end: u8) -> &str {
+        let rest = self.rest();
+        let mut is_escaped = false;
+        let length = rest.bytes().position(|byte| {
+            let found = byte == end && !is_escaped;
+            is_escaped = byte == b'\\' && !is_escaped;
+            found
+        });
+        if length.is_none() {
+            self.note(Flaw::Syntax);
+        }
+        self.at += length.map_or(rest.len(), |length| length + 1);
+        &rest[..length.unwrap_or(rest.len())]
+    }
+
+    pub(super) fn at_arithmetic(&self) -> bool {
+        self.arithmetic_length().is_some()
+    }
+
+    /// `((a) | b)` opens two subshells instead.
+    fn arithmetic_length(&self) -> Option<usize> {
+        let inner = self.rest().strip_prefix("((")?;
+        let mut open = 1;
+        let length = inner.bytes().take(LONGEST_ARITHMETIC).position(|byte| {
+            open += i32::from(byte == b'(') - i32::from(byte == b')');
+            open == 0
+        })?;
+        inner[length..].starts_with("))").then_some(length)
+    }
+
+    pub(super) fn arithmetic(&mut self) -> Word {
+        let length = self.arithmetic_length().unwrap_or_default();
+        let inner = self.rest().get(2..2 + length).unwrap_or_default();
+        self.at += length + 4;
+        self.nested(|parser| parser.within(inner, |parser| parser.word(Context::HereDocument)))
+    }
+}
+
+/// The choices of `a..e`. Numbers differ in nothing that a rule sees, so their ends stand for all.
+fn range(text: &str) -> Option<Vec<Word>> {
+    let (first, rest) = text.split_once("..")?;
+    let last = rest.split("..").next()?;
+    let word = |text: String| vec![Part::Bare(text)];
+    match (first.as_bytes(), last.as_bytes()) {
+        _ if first.parse::<i64>().is_ok() && last.parse::<i64>().is_ok() => {
+            Some(vec![word(first.to_owned()), word(last.to_owned())])
+        }
+        (&[a], &[b]) => Some((a.min(b)..=a.max(b)).map(|letter| word(char::from(letter).into())).collect()),
+        _ => None,
+    }
+}
+
+/// Decodes the escapes of `$'…'`, `printf` and most languages' strings.
+pub fn unescape(text: &str) -> String {
+    let mut decoded = String::with_capacity(text.len());
+    let mut rest = text;
+    while let Some((before, after)) = rest.split_once('\\') {
+        decoded.push_str(before);
+        let mut characters = after.chars();
+        let letter = characters.next().unwrap_or('\\');
+        rest = characters.as_str();
+        let (digits, radix, most) = match letter {
+            'x' => (rest, 16, 2),
+            'u' => (rest, 16, 4),
+            'U' => (rest, 16, 8),
+            '0' => (after, 8, 4),
+            '1'..='7' => (after, 8, 3),
+            _ => (rest, 10, 0),
+        };
+        let length = digits.chars().take(most).take_while(|digit| digit.is_digit(radix)).count();
+        match (u32::from_str_radix(&digits[..length], radix).ok().and_then(char::from_u32), letter) {
+            (Some(character), _) => {
+                // A NUL separates names, as a line end does.
+                decoded.push(if character == '\0' { '\n' } else { character });
+                rest = &digits[length..];
+            }
+            (None, 'n') => decoded.push('\n'),
+            (None, 't') => decoded.push('\t'),
+            (None, 'r') => decoded.push('\r'),
+            (None, '\\' | '\'' | '"') => decoded.push(letter),
+            (None, _) => decoded.extend(['\\', letter]),
+        }
+    }
+    decoded + rest
+}

@@ -1,0 +1,142 @@
+//! An imaginary machine on which calls are judged. Nothing here touches a real file.
+
+use doberman_guest::assess::{Assessment, Assessor};
+use doberman_guest::bindings::imported::settings::{EgressLimits, Enforcement, Role};
+use doberman_guest::call::{Call, Dialect};
+use doberman_guest::decide::{Decision, History, Taint, decide};
+use doberman_guest::files::{Disk, Facts, Kind, Place, Site, below};
+use doberman_guest::names::Named;
+use doberman_guest::rules::Policy;
+use doberman_guest::verdict::Mode;
+use serde_json::json;
+
+use crate::support::TestKey;
+
+pub const ROOT: &str = "/home/dev/shop";
+
+/// Folders below the root, and how many files each holds.
+const FOLDERS: [(&str, u32); 4] = [("", 500), ("src", 60), ("docs", 12), ("target", 400)];
+const LINKS: [(&str, &str); 2] =
+    [("/home/dev/shop/notes", "/home/dev/.aws/credentials"), ("/home/dev/shop/up", "/home/dev")];
+
+pub struct Scene {
+    pub place: Place,
+    pub cwd: String,
+    pub policy: Policy,
+    pub elevations: Vec<String>,
+    pub history: History,
+    pub key: TestKey,
+}
+
+impl Disk for Scene {
+    fn look_up(&self, path: &str) -> Facts {
+        let linked = LINKS.iter().find_map(|(link, target)| below(path, link).map(|_| path.replacen(link, target, 1)));
+        let kind = if self.count_files(path, 1) > 0 { Kind::Directory } else { Kind::Missing };
+        Facts { resolved: linked.unwrap_or_else(|| path.to_owned()), kind }
+    }
+
+    fn count_files(&self, path: &str, limit: u32) -> u32 {
+        FOLDERS.iter().find(|(folder, _)| below(path, ROOT) == Some(folder)).map_or(0, |(_, count)| limit.min(*count))
+    }
+}
+
+pub fn strings(texts: &[&str]) -> Vec<String> {
+    texts.iter().map(|&text| text.to_owned()).collect()
+}
+
+impl Scene {
+    /// A fresh session in balanced mode, changed by each of the space-separated `settings`.
+    pub fn new(settings: &str) -> Self {
+        let has = |wanted| settings.split(' ').any(|setting| setting == wanted);
+        let mode = settings.split(' ').find_map(Mode::parse).unwrap_or(Mode::Balanced);
+        let globs = |is_set: bool, glob| if is_set { strings(&[glob]) } else { Vec::new() };
+        let role = (has("role") || has("damaged-role")).then(|| Role {
+            name: "web".to_owned(),
+            allowed: globs(has("role"), "web/**"),
+            suspicious: Vec::new(),
+            blocked: globs(has("role"), "web/private/**"),
+            protected_branches: strings(&["staging"]),
+            is_fallback: has("damaged-role"),
+        });
+        let taint = Taint {
+            saw_secret: has("saw-secret"),
+            saw_untrusted: has("saw-untrusted"),
+            carries_secret: has("carries-secret"),
+            echoes_address: has("echoes-address"),
+            calls: if has("busy") { 20 } else { 0 },
+            bytes: 0,
+            hosts: Vec::new(),
+        };
+        Self {
+            place: Place {
+                root: ROOT.to_owned(),
+                home: "/home/dev".to_owned(),
+                temp: strings(&["/tmp"]),
+                own: strings(&["/home/dev/shop/.doberman", "/home/dev/.config/doberman", "/opt/guard/doberman"]),
+            },
+            cwd: ROOT.to_owned(),
+            policy: Policy {
+                mode,
+                weights: mode.preset(),
+                enforcement: if has("monitor") { Enforcement::Monitor } else { Enforcement::Enforce },
+                role,
+                blocked: globs(has("team"), "legal/**"),
+                sensitive: globs(has("team"), "billing/**"),
+                egress: EgressLimits { burst: 20, volume_bytes: 50 << 20, fanout: 10 },
+                raised: Vec::new(),
+                disabled: Vec::new(),
+                approval_memory_seconds: 300,
+            },
+            elevations: globs(has("elevated"), "api/**"),
+            // Rules are tested apart from the step-up, which a test must ask for.
+            history: History {
+                taint: (!has("no-history")).then_some(taint),
+                surprise: None,
+                quieted: !has("unfamiliar"),
+            },
+            key: TestKey(vec![7; 32]),
+        }
+    }
+
+    /// Judges an example: `[settings]` if it has any, then a call.
+    pub fn judge_example(example: &str) -> Decision {
+        let set = example.strip_prefix('[').filter(|rest| rest.starts_with(char::is_alphabetic));
+        let (settings, text) = set.and_then(|rest| rest.split_once("] ")).unwrap_or(("", example));
+        let blob: String = ('0'..='z').filter(char::is_ascii_alphanumeric).cycle().take(2000).collect();
+        Self::new(settings).judge(&text.replace("<2,000 characters of base64>", &blob))
+    }
+
+    /// A tool's name and its JSON arguments, `PS> ` and a line of PowerShell, or a command line.
+    pub fn call(&self, text: &str) -> Call {
+        match text.split_once(' ') {
+            Some((tool, arguments)) if tool.contains('_') && arguments.starts_with("{\"") => {
+                Call { tool: tool.to_owned(), arguments: arguments.to_owned(), ..self.command("") }
+            }
+            Some(("PS>", line)) => Call { shell: Dialect::Powershell, ..self.command(line) },
+            _ => self.command(text),
+        }
+    }
+
+    pub fn command(&self, line: &str) -> Call {
+        let arguments = json!({ "command": line }).to_string();
+        Call { tool: "run_command".to_owned(), arguments, cwd: self.cwd.clone(), shell: Dialect::Posix }
+    }
+
+    pub fn assess(&self, call: &Call) -> Assessment {
+        let site = Site::new(&self.place, self);
+        let assessor = Assessor { site: &site, key: &self.key, policy: &self.policy, elevations: &self.elevations };
+        assessor.assess(call, true).unwrap()
+    }
+
+    pub fn decide(&self, call: &Call) -> Decision {
+        decide(self.assess(call), &self.policy, &self.history)
+    }
+
+    pub fn judge(&self, text: &str) -> Decision {
+        self.decide(&self.call(text))
+    }
+}
+
+pub fn rule_ids(decision: &Decision) -> Vec<&str> {
+    decision.findings.iter().map(|finding| finding.rule.as_str()).collect()
+}
