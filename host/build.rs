@@ -12,7 +12,7 @@ use sha2::{Digest, Sha256};
 
 const WASM_TARGET: &str = "wasm32-unknown-unknown";
 /// Everything that decides what the guest does, relative to the workspace.
-const GUEST_SOURCES: [&str; 3] = ["guest/src", "guest/component/src", "wit"];
+const GUEST_SOURCES: [&str; 4] = ["guest/src", "guest/command/src", "guest/component/src", "wit"];
 
 fn main() -> Result<()> {
     let host = PathBuf::from(env::var("CARGO_MANIFEST_DIR")?);
@@ -28,7 +28,21 @@ fn main() -> Result<()> {
     let component = wit_component::ComponentEncoder::default().module(&module)?.validate(true).encode()?;
     fs::write(out.join("guest.cwasm"), precompile(&component)?)?;
     fs::write(out.join("guest.wasm"), component)?;
+    fs::copy(modules.join("doberman_command.wasm"), out.join("audit.wasm"))?;
+    fs::write(out.join("wit_files.rs"), wit_files(&workspace.join("wit/engine"))?)?;
     Ok(())
+}
+
+/// A Rust slice of each file's name and text.
+fn wit_files(folder: &Path) -> Result<String> {
+    let mut files = Vec::new();
+    for entry in walkdir::WalkDir::new(folder).min_depth(1).max_depth(1).sort_by_file_name() {
+        let entry = entry?;
+        if entry.path().extension().is_some_and(|extension| extension == "wit") {
+            files.push((entry.file_name().to_string_lossy().into_owned(), fs::read_to_string(entry.path())?));
+        }
+    }
+    Ok(format!("&{files:?}"))
 }
 
 /// Returns the folder that holds the core modules.
@@ -42,7 +56,8 @@ fn build_guest(workspace: &Path, target_dir: &Path) -> Result<PathBuf> {
     ];
     let status = Command::new(env::var("CARGO")?)
         .current_dir(workspace)
-        .args(["build", "--locked", "--profile=guest", "--package=doberman-component", "--target", WASM_TARGET])
+        .args(["build", "--locked", "--profile=guest", "--target", WASM_TARGET])
+        .args(["--package=doberman-component", "--package=doberman-command"])
         // The outer cargo holds the lock on its own folders.
         .env("CARGO_TARGET_DIR", target_dir)
         .env("CARGO_BUILD_BUILD_DIR", target_dir)

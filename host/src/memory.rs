@@ -1,15 +1,19 @@
-//! Looking at, undoing and pruning what a repository has learned.
+//! Looking at, undoing, resetting and pruning what a repository has learned.
 
-use anyhow::{Result, ensure};
+use anyhow::{Context, Result, ensure};
+use rusqlite::Connection;
 
 use crate::error::UserError;
+use crate::gate::{self, Factor, Method, Prompt};
 use crate::key::Key;
+use crate::policy::ledger::{self, Attempt};
 use crate::repository::Repository;
 use crate::sandbox::Sandbox;
 use crate::sandbox::wit::baselines::Profile;
+use crate::seals::Turn;
 use crate::stamp::Stamp;
 use crate::store::baselines::{self, Listed};
-use crate::store::{Store, seeds};
+use crate::store::{EntityId, Store, seeds};
 use crate::{platform, policy};
 
 /// The role of live calls while no role is active.
@@ -87,6 +91,58 @@ pub fn undo(repository: &Repository) -> Result<seeds::Seed> {
         seeds::restore(db, &seed)?;
         Ok(seed)
     })
+}
+
+/// Forgets every entity, or the one whose id starts with `entity`, once the strongest enrolled
+/// factor is given. Returns the number of rows deleted.
+pub fn reset(repository: &Repository, entity: Option<&str>, prompt: &mut dyn Prompt) -> Result<usize> {
+    ensure!(
+        Factor::strongest().is_some(),
+        UserError::new(
+            "resetting memory requires an enrolled possession factor - run `doberman 2fa setup` or `doberman password set` first"
+        )
+    );
+    let failed = "memory reset failed";
+    let entities = |db: &Connection| -> Result<Vec<EntityId>> {
+        Ok(baselines::staleness(db, Stamp::now())?.into_keys().collect())
+    };
+    let chosen = match entity {
+        Some(prefix) => {
+            Some(only_match(Store::read(repository, entities).context(failed)?.unwrap_or_default(), prefix)?)
+        }
+        None => None,
+    };
+    gate::ask_factor("resetting learned memory", prompt)
+        .map_err(|denial| UserError::new("memory reset denied (denied); unchanged").hint(denial.to_string()))?;
+
+    let (scope, mut rows) = (reset_scope(entity), 0);
+    let forget = |db: &Connection| {
+        for entity in chosen.map_or_else(|| entities(db), |chosen| Ok(vec![chosen]))? {
+            rows += baselines::forget(db, &entity)?;
+        }
+        let reason = format!("doberman memory reset ({scope}, {rows} row(s))");
+        Ok(Some(Attempt::neutral("memory.reset", "present", &format!("cleared:{scope}"), &reason, Method::Auto)))
+    };
+    let mut sandbox = Sandbox::new(None)?;
+    Turn::take(repository, &mut sandbox)
+        .and_then(|mut turn| ledger::append_after(&mut turn, forget))
+        .context(failed)?;
+    Ok(rows)
+}
+
+pub fn reset_scope(entity: Option<&str>) -> &'static str {
+    if entity.is_some() { "one entity" } else { "all entities" }
+}
+
+fn only_match(mut entities: Vec<EntityId>, given: &str) -> Result<EntityId, UserError> {
+    // Ids are shown cut short, with dots.
+    let prefix = given.trim_end_matches('.');
+    entities.retain(|entity| entity.as_str().starts_with(prefix) && prefix.starts_with(entity.shown()));
+    match <[EntityId; 1]>::try_from(entities) {
+        Ok([entity]) => Ok(entity),
+        Err(found) => Err(UserError::new(format!("--entity fits {} entities; unchanged", found.len()))
+            .hint("give 12 or more characters of an id that `doberman memory show` lists")),
+    }
 }
 
 /// Forgets every entity that nothing has touched since `cutoff`.

@@ -202,7 +202,7 @@ impl Follower {
                 .add(format!("{name}: {adopted} row(s) were adopted: sealed when first seen, not when written"));
         }
         if unsealed > 0 {
-            notes.unchecked.add(format!("{name}: {unsealed} row(s) are not sealed yet"));
+            notes.unchecked.add(format!("{unsealed} row(s) of the {name}, which have no seal yet"));
         }
         Tally { head: Head { seq: self.seq, hash: hex::decode(&self.hash).unwrap_or_default() }, ..self.tally }
     }

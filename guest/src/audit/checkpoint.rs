@@ -17,7 +17,7 @@ const CONTEXT: &str = "doberman audit checkpoint 1\n";
 pub struct Checkpoint {
     digest: String,
     heads: BTreeMap<String, Head>,
-    /// What only the exporting machine could check, with its anchor and key.
+    /// What the exporting machine found, some of which takes its anchor and key.
     problems: Vec<String>,
     unchecked: Vec<String>,
     #[serde(skip)]
@@ -49,7 +49,11 @@ impl Checkpoint {
                 notes.problems.add(format!("{}: it does not end at the link that was signed", chain.name()));
             }
         }
-        self.problems.iter().for_each(|problem| notes.problems.add(format!("when exported: {problem}")));
-        self.unchecked.iter().for_each(|gap| notes.unchecked.add(format!("when exported: {gap}")));
+        for problem in &self.problems {
+            if !notes.problems.has(problem) {
+                notes.problems.add(format!("{problem} (found when exported)"));
+            }
+        }
+        self.unchecked.iter().for_each(|gap| notes.unchecked.add(format!("{gap} (when exported)")));
     }
 }

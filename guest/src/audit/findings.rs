@@ -13,6 +13,10 @@ impl Findings {
         if self.listed.len() < MOST_LISTED { self.listed.push(finding.into()) } else { self.more += 1 }
     }
 
+    pub fn has(&self, finding: &str) -> bool {
+        self.listed.iter().any(|listed| listed == finding)
+    }
+
     pub fn take(&mut self) -> Vec<String> {
         let Self { mut listed, more } = std::mem::take(self);
         listed.extend((more > 0).then(|| format!("and {more} more")));

@@ -2,6 +2,7 @@
 
 mod chain;
 mod checkpoint;
+pub mod command;
 mod findings;
 mod history;
 mod line;
@@ -14,9 +15,6 @@ pub use crate::bindings::exported::seals::{Chain, Entry, Expectations, Head, Lin
 use crate::names::{Named, named};
 
 named!(Chain { Timeline = "timeline", Ledger = "ledger", Decisions = "decisions" });
-
-/// The first line of an export starts with this.
-pub const EXPORT_START: &str = r#"{"export":"#;
 
 pub fn extend(chain: Chain, mut head: Head, entries: &[Entry]) -> Vec<Link> {
     let link = |entry: &Entry| {

@@ -24,6 +24,10 @@ impl Guest for Engine {
         Ok(canonical::id(&canonical::of_text(&json)?))
     }
 
+    fn is_version(id: String, canonical: String) -> bool {
+        canonical::id(&canonical) == id
+    }
+
     fn survey(sources: Sources) -> Overview {
         policy::survey(&sources)
     }

@@ -1,7 +1,14 @@
 //! The `doberman` command: a thin layer over the library, with a file per command.
 
+mod audit;
+mod doctor;
 mod memory;
 mod output;
+mod password;
+mod policy;
+mod prompt;
+mod status;
+mod two_factor;
 
 use std::io::{self, BufWriter, Write};
 use std::path::PathBuf;
@@ -28,6 +35,21 @@ struct Cli {
 enum Command {
     /// Seed, inspect and prune what Doberman has learned
     Memory(memory::Args),
+    /// Show what protects this repository
+    Status(status::Args),
+    /// Check the set-up, and record the policy version
+    Doctor(doctor::Args),
+    #[command(flatten)]
+    Policy(policy::Command),
+    /// Export the sealed history, and check it anywhere
+    #[command(subcommand)]
+    Audit(audit::Command),
+    /// Enrol the password that authorizes a weakening
+    #[command(subcommand)]
+    Password(password::Command),
+    /// Enrol one-time codes, which then replace the password at the gate
+    #[command(subcommand, name = "2fa")]
+    TwoFactor(two_factor::Command),
 }
 
 /// What every command is given.
@@ -39,6 +61,11 @@ struct Context {
 impl Context {
     fn repository(&self) -> Result<Repository> {
         Repository::open(self.path.as_deref())
+    }
+
+    /// The repository as reports name it: `--path` as it was given, or else the root.
+    fn shown_path(&self, repository: &Repository) -> String {
+        self.path.as_deref().unwrap_or(repository.root()).to_string_lossy().into_owned()
     }
 }
 
@@ -53,6 +80,12 @@ fn main() -> ExitCode {
 fn run(command: Command, context: &mut Context) -> Result<ExitCode> {
     match command {
         Command::Memory(args) => memory::run(args, context)?,
+        Command::Status(args) => status::run(&args, context)?,
+        Command::Doctor(args) => return doctor::run(&args, context),
+        Command::Policy(command) => return policy::run(command, context),
+        Command::Audit(command) => return audit::run(command, context),
+        Command::Password(command) => password::run(&command, context)?,
+        Command::TwoFactor(command) => two_factor::run(&command, context)?,
     }
     Ok(ExitCode::SUCCESS)
 }

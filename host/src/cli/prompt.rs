@@ -25,6 +25,10 @@ impl Prompt for Terminal {
     }
 
     fn secret(&mut self, question: &str) -> Option<String> {
-        if platform::has_controlling_terminal() { rpassword::prompt_password(question).ok() } else { self.line(question) }
+        if platform::has_controlling_terminal() {
+            rpassword::prompt_password(question).ok()
+        } else {
+            self.line(question)
+        }
     }
 }

@@ -216,7 +216,7 @@ pub fn find(repository: &Repository, sandbox: &mut Sandbox, prefix: &str) -> Res
         count => UserError::new(format!("that prefix fits {count} versions")).hint("give more characters of the id"),
     })?;
     ensure!(
-        sandbox.version_id(&version.canonical).is_ok_and(|id| id == version.id),
+        sandbox.is_version(&version.id, &version.canonical)?,
         UserError::new(format!("the stored content no longer hashes to {}", version.id))
             .hint("run `doberman policy-versions --verify` to see what else was altered")
     );

@@ -3,6 +3,7 @@
 pub mod catalogue;
 pub mod change;
 mod files;
+pub mod history;
 pub mod ledger;
 pub mod names;
 

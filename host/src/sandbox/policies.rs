@@ -34,6 +34,11 @@ impl Sandbox {
         self.guest.doberman_engine_policies().call_version_id(&mut self.store, json)?.map_err(Error::msg)
     }
 
+    /// Whether exactly these bytes hash to `id`.
+    pub fn is_version(&mut self, id: &str, canonical: &str) -> Result<bool> {
+        Ok(self.guest.doberman_engine_policies().call_is_version(&mut self.store, id, canonical)?)
+    }
+
     pub fn built_in_roles(&mut self) -> Result<Vec<Role>> {
         Ok(self.guest.doberman_engine_policies().call_built_in_roles(&mut self.store)?)
     }

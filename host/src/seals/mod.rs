@@ -5,12 +5,14 @@
 
 mod anchor;
 pub mod decisions;
+mod reseal;
 pub(crate) mod rows;
 pub(crate) mod tail;
 mod turn;
 mod writer;
 
 pub use anchor::{Anchor, Standing};
+pub use reseal::reseal;
 pub use turn::{Turn, catch_up};
 pub(crate) use writer::Writer;
 

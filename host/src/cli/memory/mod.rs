@@ -1,4 +1,5 @@
 mod prune;
+mod reset;
 mod score;
 mod seed;
 mod show;
@@ -32,6 +33,8 @@ enum Command {
     Score(score::Args),
     /// Take back the latest seed
     Undo,
+    /// Forget what was learned; needs your password or 2FA code
+    Reset(reset::Args),
     /// Forget the baselines that nothing has touched for a while
     Prune(prune::Args),
 }
@@ -43,6 +46,7 @@ pub fn run(Args { json, command }: Args, context: &mut Context) -> Result<()> {
         Some(Command::Show) => show::run(json, context),
         Some(Command::Score(args)) => score::run(&args, json, context),
         Some(Command::Undo) => undo::run(json, context),
+        Some(Command::Reset(args)) => reset::run(&args, json, context),
         Some(Command::Prune(args)) => prune::run(&args, json, context),
     }
 }

@@ -1,0 +1,59 @@
+//! One file that holds a repository's whole history, and a signed checkpoint.
+
+use std::io::Write;
+use std::path::Path;
+
+use anyhow::{Context, Result};
+use serde_json::{Value, json};
+
+use super::signing::Signer;
+use super::{Report, anchored, lines};
+use crate::error::describe;
+use crate::key::Key;
+use crate::policy;
+use crate::repository::Repository;
+use crate::sandbox::ENGINE;
+use crate::seals::{self, Anchor, CHAINS};
+use crate::stamp::Stamp;
+
+/// Writes `out` whole or not at all, and returns what an auditor will find in it. A history
+/// that does not verify is exported too, as evidence.
+pub fn export(repository: &Repository, out: &Path) -> Result<Report> {
+    let unwritable = || format!("could not write {}", out.display());
+    let folder =
+        std::path::absolute(out).ok().and_then(|out| Some(out.parent()?.to_owned())).with_context(unwritable)?;
+    let mut file = tempfile::NamedTempFile::new_in(folder).with_context(unwritable)?;
+    let (signer, mut sandbox, now) = (Signer::load_or_create()?, policy::sandbox()?, Stamp::now());
+    // Only sealed rows can be shown to be unchanged in a later export.
+    let observed = policy::in_force(&mut sandbox, repository, None, now)?.observe(&mut sandbox, repository);
+    let caught_up = observed.and(seals::catch_up(repository, &mut sandbox));
+
+    let anchor = Anchor::load(repository, Key::load().ok().flatten().as_ref());
+    let mut verifier = sandbox.verifier(&anchored(&anchor))?;
+    let mut sink = |chunk: &[u8]| file.write_all(chunk).with_context(unwritable).and_then(|()| verifier.feed(chunk));
+    let header = json!({ "export": { "format": 1, "engine": ENGINE, "at": now.to_string() } });
+    sink(format!("{header}\n").as_bytes())?;
+    let local = lines::write(repository, &anchor, &mut sink)?;
+    let mut report = verifier.finish()?;
+    report.problems.splice(..0, local.problems);
+
+    let heads = CHAINS.iter().zip(&report.tallies);
+    let heads: Value = heads
+        .map(|(chain, tally)| (chain.name(), json!({ "seq": tally.head.seq, "hash": hex::encode(&tally.head.hash) })))
+        .collect();
+    let signed =
+        json!({ "digest": report.digest, "heads": heads, "problems": report.problems, "unchecked": local.unchecked });
+    let signature = signer.sign_checkpoint(&signed.to_string());
+    let checkpoint = json!({ "checkpoint": { "signed": signed, "key": signer.public(), "signature": signature } });
+    file.write_all(format!("{checkpoint}\n").as_bytes())
+        .and_then(|()| file.as_file().sync_all())
+        .with_context(unwritable)?;
+    file.persist(out).map_err(|lost| lost.error).with_context(unwritable)?;
+
+    report.signer = Some(signer.public());
+    report.unchecked.extend(local.unchecked);
+    report
+        .warnings
+        .extend(caught_up.err().map(|error| format!("not everything was sealed first: {}", describe(&error))));
+    Ok(report)
+}

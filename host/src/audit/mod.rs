@@ -1,0 +1,97 @@
+//! Verifying a repository's history, and exporting it for others to verify.
+
+mod export;
+pub mod guest;
+mod lines;
+pub mod signing;
+
+use std::io::Read;
+use std::path::Path;
+
+use anyhow::{Context, Result, ensure};
+use encoding_rs_io::DecodeReaderBytesBuilder;
+pub use export::export;
+
+use crate::error::UserError;
+use crate::policy::{self, catalogue};
+use crate::repository::Repository;
+use crate::sandbox::Sandbox;
+pub use crate::sandbox::wit::seals::Report;
+use crate::sandbox::wit::seals::{Expectations, Witness};
+use crate::seals::{Anchor, CHAINS};
+use crate::stamp::Stamp;
+
+/// How many bytes cross into the sandbox at once.
+const CHUNK: usize = 256 << 10;
+
+impl Report {
+    pub fn is_intact(&self) -> bool {
+        self.problems.is_empty() && self.mismatched.is_empty()
+    }
+}
+
+pub struct Verification {
+    pub report: Report,
+    /// The version on disk, by the engine of the newest recorded one.
+    pub current: String,
+}
+
+/// Checks a repository against its seals and its anchor. It writes nothing.
+pub fn verify(repository: &Repository) -> Result<Verification> {
+    let mut sandbox = policy::sandbox()?;
+    // The anchor is read before the databases, so it cannot be ahead of them.
+    let in_force = policy::in_force(&mut sandbox, repository, None, Stamp::now())?;
+    let mut verifier = sandbox.verifier(&anchored(&in_force.anchor))?;
+    let local = lines::write(repository, &in_force.anchor, &mut |chunk| verifier.feed(chunk))?;
+    let mut report = verifier.finish()?;
+    report.problems.splice(..0, local.problems);
+    report.unchecked.splice(..0, local.unchecked);
+    let current = catalogue::comparable_id(&mut sandbox, &in_force.resolved, report.recorded_engine.as_deref())?;
+    Ok(Verification { report, current })
+}
+
+fn anchored(anchor: &Anchor) -> Expectations {
+    let heads: Option<Vec<_>> = CHAINS.iter().map(|&chain| anchor.head(chain)).collect();
+    Expectations { signed: false, signer: None, heads: heads.map(|heads| (Witness::Anchor, heads)) }
+}
+
+/// Checks an export, with no repository and no secret. With `since`, it must also continue
+/// that earlier export, from the same signer.
+pub fn verify_export(file: &Path, signer: Option<&str>, since: Option<&Path>) -> Result<Report> {
+    ensure!(
+        signer.is_none_or(|key| key.len() == 64 && key.bytes().all(|byte| byte.is_ascii_hexdigit())),
+        UserError::usage("--key takes the 64 hex digits that `doberman audit key` prints")
+    );
+    let mut sandbox = Sandbox::new(None)?;
+    let mut expectations = Expectations { signed: true, signer: signer.map(str::to_owned), heads: None };
+    let Some(since) = since else {
+        return check_file(&mut sandbox, file, &expectations);
+    };
+    let earlier = check_file(&mut sandbox, since, &expectations)?;
+    let heads = earlier.tallies.iter().map(|tally| tally.head.clone()).collect();
+    expectations.heads = Some((Witness::EarlierExport, heads));
+    let mut report = check_file(&mut sandbox, file, &expectations)?;
+    if !earlier.is_intact() {
+        report.problems.push(format!("the earlier export, {}, does not verify by itself", since.display()));
+    } else if report.signer.is_some() && report.signer != earlier.signer {
+        report.problems.push("the two exports were signed by different keys".to_owned());
+    }
+    if earlier.tallies.iter().any(|tally| tally.unsealed > 0) {
+        report
+            .unchecked
+            .push("whether the rows that were unsealed in the earlier export are still the same".to_owned());
+    }
+    Ok(report)
+}
+
+fn check_file(sandbox: &mut Sandbox, path: &Path, expectations: &Expectations) -> Result<Report> {
+    let unreadable = || format!("could not read {}", path.display());
+    let file = std::fs::File::open(path).with_context(unreadable)?;
+    let mut text = DecodeReaderBytesBuilder::new().utf8_passthru(true).build(file);
+    let (mut verifier, mut chunk) = (sandbox.verifier(expectations)?, Vec::with_capacity(CHUNK));
+    while text.by_ref().take(CHUNK as u64).read_to_end(&mut chunk).with_context(unreadable)? > 0 {
+        verifier.feed(&chunk)?;
+        chunk.clear();
+    }
+    verifier.finish()
+}

@@ -1,0 +1,38 @@
+//! The user's Ed25519 key, which signs exports and nothing else.
+
+use std::fs;
+
+use anyhow::{Context, Result};
+use ed25519_dalek::{Signer as _, SigningKey};
+
+use crate::key::create_secret_file;
+use crate::platform;
+
+/// Signed ahead of the checkpoint, as the guest expects.
+const CONTEXT: &str = "doberman audit checkpoint 1\n";
+
+pub struct Signer(SigningKey);
+
+impl Signer {
+    /// An unusable file is an error, and is never replaced.
+    pub fn load_or_create() -> Result<Self> {
+        let path = platform::user_dir()?.join("audit.key");
+        if !path.exists() {
+            let mut seed = [0; 32];
+            getrandom::fill(&mut seed).context("no randomness for a new key")?;
+            create_secret_file(&path, &seed).with_context(|| format!("could not create {}", path.display()))?;
+        }
+        let bytes = fs::read(&path).with_context(|| format!("could not read {}", path.display()))?;
+        let seed = bytes.try_into().ok().with_context(|| format!("{} is not a key of 32 bytes", path.display()))?;
+        Ok(Self(SigningKey::from_bytes(&seed)))
+    }
+
+    /// In hex.
+    pub fn public(&self) -> String {
+        hex::encode(self.0.verifying_key().as_bytes())
+    }
+
+    pub(super) fn sign_checkpoint(&self, json: &str) -> String {
+        hex::encode(self.0.sign([CONTEXT, json].concat().as_bytes()).to_bytes())
+    }
+}

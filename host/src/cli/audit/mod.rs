@@ -1,0 +1,74 @@
+pub mod report;
+mod verify;
+
+use std::io::Write;
+use std::path::{Path, PathBuf};
+use std::process::ExitCode;
+
+use anyhow::Result;
+use doberman::audit::signing::Signer;
+use doberman::audit::{self, guest};
+use doberman::error::describe;
+use doberman::repository::Repository;
+use doberman::stamp::Stamp;
+use doberman::{policy, seals};
+
+use crate::Context;
+use crate::output::{self, Plain};
+use crate::prompt::Terminal;
+
+#[derive(clap::Subcommand)]
+pub enum Command {
+    /// Write the snapshots, the timeline, the ledger and the decisions to one signed file
+    Export {
+        #[arg(long, value_name = "FILE")]
+        out: PathBuf,
+    },
+    /// Check an export; needs no repository and no secret
+    Verify(verify::Args),
+    /// Print the public key that this user's exports are signed with
+    Key,
+    /// Accept the history as it is and start a new epoch, through the gate
+    Reseal,
+    /// Write the guest's WebAssembly builds and interfaces, for other runtimes
+    Guest {
+        #[arg(long, value_name = "DIR")]
+        out: PathBuf,
+    },
+}
+
+pub fn run(command: Command, context: &mut Context) -> Result<ExitCode> {
+    match command {
+        Command::Export { out } => export(&context.repository()?, &out, &mut context.out)?,
+        Command::Verify(args) => return verify::run(&args, &mut context.out),
+        Command::Key => writeln!(context.out, "{}", Signer::load_or_create()?.public())?,
+        Command::Reseal => reseal(&context.repository()?, &mut context.out)?,
+        Command::Guest { out } => write!(context.out, "{}", guest::write(&out)?)?,
+    }
+    Ok(ExitCode::SUCCESS)
+}
+
+fn export(repository: &Repository, file: &Path, out: &mut impl Write) -> Result<()> {
+    let report = audit::export(repository, file)?;
+    writeln!(out, "Exported {} to {}.", report::contents(&report), Plain(&file.to_string_lossy()))?;
+    report.signer.iter().try_for_each(|key| writeln!(out, "Signed by {key}"))?;
+    out.flush()?;
+    report::caveats(&report);
+    if !report.is_intact() {
+        output::tell("warning", "this history does not verify; `doberman audit verify` on the file says where");
+    }
+    Ok(())
+}
+
+fn reseal(repository: &Repository, out: &mut impl Write) -> Result<()> {
+    let report = audit::verify(repository)?.report;
+    report::mismatches(&report, &mut std::io::stderr())?;
+    seals::reseal(repository, report.problems.len() + report.mismatched.len(), &mut Terminal)?;
+    let mut sandbox = policy::sandbox()?;
+    if let Err(error) =
+        policy::in_force(&mut sandbox, repository, None, Stamp::now())?.observe(&mut sandbox, repository)
+    {
+        output::tell("warning", &format!("the policy version was not recorded: {}", describe(&error)));
+    }
+    Ok(writeln!(out, "Resealed. A new epoch starts here, and later exports will not continue earlier ones.")?)
+}

@@ -1,0 +1,26 @@
+//! How a verification is told.
+
+use std::io::{self, Write};
+
+use doberman::audit::Report;
+
+use crate::output::{self, Plain};
+
+pub fn mismatches(report: &Report, out: &mut impl Write) -> io::Result<()> {
+    if !report.mismatched.is_empty() {
+        writeln!(out, "mismatch: stored content no longer hashes to {}", Plain(&report.mismatched.join(", ")))?;
+    }
+    report.problems.iter().try_for_each(|problem| writeln!(out, "mismatch: {}", Plain(problem)))
+}
+
+/// What is no mismatch, but limits what was shown. It goes to stderr.
+pub fn caveats(report: &Report) {
+    report.warnings.iter().for_each(|warning| output::tell("warning", warning));
+    report.unchecked.iter().for_each(|gap| output::tell("note", &format!("could not check {gap}")));
+}
+
+pub fn contents(report: &Report) -> String {
+    let rows = report.tallies.iter().zip(["observation(s)", "ledger row(s)", "decision(s)"]);
+    let rows: Vec<String> = rows.map(|(tally, name)| format!("{} {name}", tally.rows)).collect();
+    format!("{} version(s), {}", report.versions, rows.join(", "))
+}

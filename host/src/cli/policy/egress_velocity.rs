@@ -1,0 +1,35 @@
+use std::io::Write;
+
+use anyhow::Result;
+use doberman::policy::names::Named;
+use doberman::repository::Repository;
+use doberman::sandbox::wit::policies::{Edit, Threshold};
+
+use super::{Shown, change, in_any_case};
+use crate::output;
+
+#[derive(clap::Args)]
+pub struct Args {
+    /// burst (calls), volume-bytes or fanout (hosts), each per session over 15 minutes
+    #[arg(requires = "value", value_parser = in_any_case::<Threshold>)]
+    knob: Option<Threshold>,
+
+    /// At least 1; higher is weaker
+    #[arg(allow_negative_numbers = true)]
+    value: Option<u64>,
+}
+
+pub fn run(args: &Args, repository: &Repository, out: &mut impl Write) -> Result<()> {
+    if let Some((knob, value)) = args.knob.zip(args.value) {
+        let reason = format!("doberman egress-velocity CLI: {}={value}", knob.name());
+        change(repository, Edit::Threshold((knob, value)), &reason)?;
+        return Ok(writeln!(out, "{} set to {value}", knob.name())?);
+    }
+    let Shown { policy, overview, .. } = Shown::load(repository)?;
+    output::heading(out, "Egress-velocity thresholds")?;
+    let values = [policy.egress.burst, policy.egress.volume_bytes, policy.egress.fanout];
+    for (((_, name), value), built_in) in Threshold::NAMES.iter().zip(values).zip(overview.built_in_thresholds) {
+        writeln!(out, "{name:23} {value}  (built-in: {built_in})")?;
+    }
+    Ok(())
+}

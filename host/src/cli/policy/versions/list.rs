@@ -1,0 +1,51 @@
+use std::io::Write;
+
+use anyhow::Result;
+use doberman::error::describe;
+use doberman::policy::{self, catalogue};
+use doberman::repository::Repository;
+use doberman::seals;
+use doberman::stamp::Stamp;
+use serde_json::json;
+
+use super::short;
+use crate::output::{self, Plain};
+use crate::policy::history::or_none;
+
+pub fn run(json: bool, repository: &Repository, out: &mut impl Write) -> Result<()> {
+    let mut sandbox = policy::sandbox()?;
+    let mut in_force = policy::in_force(&mut sandbox, repository, None, Stamp::now())?;
+    in_force.resolved.warnings.iter().for_each(|warning| output::tell("warning", &warning.message));
+    let recorded = in_force.observe(&mut sandbox, repository).and_then(|()| seals::catch_up(repository, &mut sandbox));
+    let versions = catalogue::read(repository, catalogue::list)?.unwrap_or_default();
+    if let Err(error) = recorded {
+        output::tell("warning", &format!("the present state was not recorded in full: {}", describe(&error)));
+    }
+
+    let current = &in_force.resolved.version;
+    if json {
+        let versions = versions.iter().map(|listed| {
+            json!({
+                "version": listed.version,
+                "first_seen": listed.first_seen,
+                "engine": listed.engine,
+                "schema": listed.schema,
+                "in_force": listed.version == *current,
+                "in_force_since": listed.in_force_since,
+                "origin": listed.origin,
+            })
+        });
+        return output::json_line(out, versions.collect());
+    }
+    if versions.is_empty() {
+        return Ok(writeln!(out, "(no policy versions recorded yet)")?);
+    }
+    writeln!(out, "Doberman policy versions\n{}", "=".repeat(24))?;
+    for listed in &versions {
+        let [engine, since, origin] = [&listed.engine, &listed.in_force_since, &listed.origin].map(or_none);
+        let (id, first_seen) = (short(&listed.version), &listed.first_seen);
+        let line = format!("{id}...  first seen {first_seen}  engine {engine}  in force since {since}  via {origin}");
+        writeln!(out, "{}{}", Plain(&line), if listed.version == *current { "  (current)" } else { "" })?;
+    }
+    Ok(())
+}

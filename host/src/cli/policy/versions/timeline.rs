@@ -1,0 +1,55 @@
+use std::io::Write;
+
+use anyhow::Result;
+use doberman::error::UserError;
+use doberman::policy::history::{self, Interval};
+use doberman::policy::{self, catalogue};
+use doberman::repository::Repository;
+use doberman::stamp::Stamp;
+use serde_json::json;
+
+use super::short;
+use crate::output::{self, Plain};
+use crate::policy::history::line;
+
+pub fn run(json: bool, repository: &Repository, out: &mut impl Write) -> Result<()> {
+    let intervals = history::intervals(repository, &policy::sandbox()?)?;
+    if json {
+        let intervals = intervals.iter().map(|Interval { start, until, rows }| {
+            json!({
+                "version": start.version,
+                "from": start.ts,
+                "until": until,
+                "origin": start.origin,
+                "ledger_ts": start.ledger_ts,
+                "ledger": rows,
+            })
+        });
+        return output::json_line(out, intervals.collect());
+    }
+    if intervals.is_empty() {
+        return Ok(writeln!(out, "(no policy versions recorded yet)")?);
+    }
+    output::heading(out, "Doberman policy timeline")?;
+    for Interval { start, until, rows } in &intervals {
+        let until = until.as_deref().unwrap_or("now");
+        let interval = format!("{}...  from {}  until {until}  via {}", short(&start.version), start.ts, start.origin);
+        writeln!(out, "{}", Plain(&interval))?;
+        rows.iter().try_for_each(|row| writeln!(out, "    {}", Plain(&line(row))))?;
+    }
+    Ok(())
+}
+
+pub fn at(time: Stamp, json: bool, repository: &Repository, out: &mut impl Write) -> Result<()> {
+    let seen = catalogue::read(repository, |db| catalogue::at(db, time))?.flatten().ok_or_else(|| {
+        UserError::new(format!("no policy version was recorded at or before {time}"))
+            .hint("run `doberman policy-versions --timeline` to see when the record starts")
+    })?;
+    if json {
+        return output::json_line(
+            out,
+            json!({ "version": seen.version, "in_force_since": seen.ts, "origin": seen.origin }),
+        );
+    }
+    Ok(writeln!(out, "{}", Plain(&seen.version))?)
+}

@@ -1,0 +1,47 @@
+use std::io::Write;
+use std::process::ExitCode;
+
+use anyhow::Result;
+use doberman::audit::{self, Verification};
+use doberman::repository::Repository;
+use serde_json::json;
+
+use crate::audit::report;
+use crate::output::{self, Plain};
+use crate::policy::history::or_none;
+
+pub fn run(json: bool, repository: &Repository, out: &mut impl Write) -> Result<ExitCode> {
+    let Verification { report, current } = audit::verify(repository)?;
+    let is_recorded = report.recorded.as_ref() == Some(&current);
+    let status = match (report.is_intact(), is_recorded) {
+        (false, _) => "mismatch",
+        (true, false) => "drift",
+        (true, true) => "ok",
+    };
+    if json {
+        let mut document = json!({
+            "status": status,
+            "versions": report.versions,
+            "mismatched": report.mismatched,
+            "current": current,
+            "recorded": report.recorded,
+        });
+        if !report.problems.is_empty() {
+            document["problems"] = json!(report.problems);
+        }
+        output::json_line(out, document)?;
+    } else if !report.is_intact() {
+        report::mismatches(&report, out)?;
+    } else if is_recorded {
+        writeln!(out, "ok ({} version(s); current {current})", report.versions)?;
+    } else {
+        writeln!(
+            out,
+            "drift: the policy on disk is {current} but the last recorded version is {} (run `doberman doctor` to record it)",
+            Plain(or_none(&report.recorded))
+        )?;
+    }
+    out.flush()?;
+    report::caveats(&report);
+    Ok(ExitCode::from(u8::from(status != "ok")))
+}

@@ -1,0 +1,39 @@
+use std::io::Write;
+
+use anyhow::Result;
+use doberman::gate::{Factor, totp};
+
+use crate::prompt::Terminal;
+use crate::{Context, output};
+
+#[derive(clap::Subcommand)]
+pub enum Command {
+    /// Enrol a new secret, and print it for an authenticator app
+    Setup {
+        /// Replace the secret, after asking for a code from the present one
+        #[arg(long)]
+        force: bool,
+    },
+    /// Remove the secret; needs a code
+    Remove,
+    /// End a lock-out after wrong codes; needs the password
+    ResetLockout,
+}
+
+pub fn run(command: &Command, context: &mut Context) -> Result<()> {
+    let done = match *command {
+        Command::Setup { force } => format!(
+            "2FA is enrolled. Add this to your authenticator app:\n{}\nIt is not shown again.",
+            totp::set_up(force, &mut Terminal)?
+        ),
+        Command::Remove => {
+            totp::remove(&mut Terminal)?;
+            if Factor::strongest().is_none() {
+                output::tell("warning", "no factor is left, so nothing can be weakened until `doberman password set`");
+            }
+            "2FA removed.".to_owned()
+        }
+        Command::ResetLockout => totp::reset_lockout(&mut Terminal).map(|()| "2FA lock-out ended.".to_owned())?,
+    };
+    Ok(writeln!(context.out, "{done}")?)
+}

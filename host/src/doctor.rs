@@ -1,0 +1,153 @@
+//! Checks of a repository's set-up, each with what to do about it.
+
+use std::fs;
+
+use anyhow::Result;
+use rusqlite::Connection;
+
+use crate::error::describe;
+use crate::gate::Factor;
+use crate::key::Key;
+use crate::platform;
+use crate::policy::names::Named;
+use crate::policy::{self, InForce, catalogue};
+use crate::repository::Repository;
+use crate::sandbox::Sandbox;
+use crate::sandbox::wit::policies::{Concern, File};
+use crate::sandbox::wit::settings::Enforcement;
+use crate::seals::tail::Tail;
+use crate::seals::{self, Chain};
+use crate::stamp::Stamp;
+use crate::store::{self, Store};
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Status {
+    Ok,
+    Warn,
+    Fail,
+}
+
+/// In the order of the report.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Group {
+    Hooks,
+    Policy,
+    Auth,
+    Health,
+}
+
+pub struct Check {
+    pub name: &'static str,
+    pub group: Group,
+    pub status: Status,
+    pub detail: String,
+    /// Doberman may not be protecting the repository.
+    pub is_critical: bool,
+}
+
+/// A status and its detail, or why the check could not run.
+pub type Finding = Result<(Status, String)>;
+
+impl Check {
+    /// A check that cannot run warns.
+    pub fn new(name: &'static str, group: Group, finding: Finding) -> Self {
+        let (status, detail) = finding.unwrap_or_else(|error| (Status::Warn, describe(&error)));
+        Self { name, group, status, detail, is_critical: status == Status::Fail }
+    }
+
+    /// Like [`Self::new`], but not being able to run is critical too.
+    pub fn essential(name: &'static str, group: Group, finding: Finding) -> Self {
+        let could_not_run = finding.is_err();
+        let check = Self::new(name, group, finding);
+        Self { is_critical: check.is_critical || could_not_run, ..check }
+    }
+}
+
+/// Runs every check. It records the policy version, and seals whatever lacks a seal.
+pub fn checks(repository: &Repository) -> Result<Vec<Check>> {
+    let mut sandbox = policy::sandbox()?;
+    let mut in_force = policy::in_force(&mut sandbox, repository, None, Stamp::now())?;
+    Ok(vec![
+        Check::essential("Config", Group::Policy, config(&in_force, &mut sandbox)),
+        Check::essential("Decision DB", Group::Health, Ok(decision_db(repository))),
+        Check::new("Enforcement", Group::Policy, Ok(enforcement(&in_force))),
+        Check::new("Policy version", Group::Policy, policy_version(&mut in_force, &mut sandbox, repository)),
+        Check::new("Seals", Group::Health, chain_ends(repository, &mut sandbox)),
+        Check::new("2FA", Group::Auth, Ok(factor(Factor::Totp, "doberman 2fa setup"))),
+        Check::new("Password", Group::Auth, Ok(factor(Factor::Password, "doberman password set"))),
+        Check::new("Fingerprint key", Group::Auth, key()),
+    ])
+}
+
+fn config(in_force: &InForce, sandbox: &mut Sandbox) -> Finding {
+    let warnings = &in_force.resolved.warnings;
+    let mut details: Vec<&str> = warnings.iter().map(|warning| warning.message.as_str()).collect();
+    let is_missing = in_force.sources.document == File::Absent;
+    if is_missing {
+        details.insert(0, "there is no .doberman/policies.yaml - run `doberman review --yes` to save one");
+    }
+    if details.is_empty() {
+        let items = in_force.overview(sandbox)?.items;
+        let enabled = items.iter().filter(|item| item.enabled).count();
+        return Ok((Status::Ok, format!("policy loaded ({enabled}/{} items enabled)", items.len())));
+    }
+    let is_damaged = warnings.iter().any(|warning| warning.concern == Concern::Damaged);
+    Ok((if is_missing || is_damaged { Status::Fail } else { Status::Warn }, details.join("; ")))
+}
+
+fn decision_db(repository: &Repository) -> (Status, String) {
+    match Store::read(repository, |db| Ok(db.prepare("SELECT 1 FROM decisions")?.exists([])?)) {
+        Ok(Some(_)) => (Status::Ok, format!("readable (.doberman/{})", store::FILE)),
+        Ok(None) => (Status::Warn, "not created yet; the first decision or change creates it".to_owned()),
+        Err(error) => (Status::Fail, describe(&error)),
+    }
+}
+
+fn enforcement(in_force: &InForce) -> (Status, String) {
+    let policy = &in_force.resolved.policy;
+    let detail = format!("enforcement={}, mode={}", policy.enforcement.name(), policy.mode.name());
+    match policy.enforcement {
+        Enforcement::Enforce => (Status::Ok, detail),
+        _ => (Status::Warn, detail + " - run `doberman enforcement enforce` to turn it back up"),
+    }
+}
+
+fn policy_version(in_force: &mut InForce, sandbox: &mut Sandbox, repository: &Repository) -> Finding {
+    in_force.observe(sandbox, repository).map_err(|error| error.context("it could not be recorded"))?;
+    let newest = catalogue::read(repository, catalogue::newest)?.flatten();
+    let since = newest.map(|newest| format!(", in force since {}", newest.ts)).unwrap_or_default();
+    Ok((Status::Ok, format!("{}...{since}", &in_force.resolved.version[..16])))
+}
+
+fn chain_ends(repository: &Repository, sandbox: &mut Sandbox) -> Finding {
+    seals::catch_up(repository, sandbox)?;
+    let broken = |db: &Connection, chain: Chain| -> Result<_> {
+        Ok(Tail::read(db, chain)?.first_break(db)?.map(|seq| format!("link {seq} of the {}", chain.name())))
+    };
+    let in_catalogue = catalogue::read(repository, |db| broken(db, Chain::Timeline))?.flatten();
+    let in_store = Store::read(repository, |db| Ok(broken(db, Chain::Ledger)?.or(broken(db, Chain::Decisions)?)))?;
+    let command = "`doberman policy-versions --verify`";
+    Ok(match in_catalogue.or(in_store.flatten()) {
+        Some(place) => (Status::Warn, format!("{place} records a break - run {command}")),
+        None => (Status::Ok, format!("each chain goes on from its anchor; {command} checks every row")),
+    })
+}
+
+fn factor(factor: Factor, command: &str) -> (Status, String) {
+    if factor.is_enrolled() {
+        (Status::Ok, "enrolled".to_owned())
+    } else {
+        (Status::Warn, format!("not set up - run `{command}`"))
+    }
+}
+
+fn key() -> Finding {
+    if Key::load()?.is_none() {
+        return Ok((Status::Warn, "missing; the first decision or change creates it".to_owned()));
+    }
+    let path = Key::path()?;
+    Ok(match platform::is_shared(&fs::metadata(&path)?) {
+        true => (Status::Warn, format!("{} is open to other users - run `chmod 600` on it", path.display())),
+        false => (Status::Ok, "present, and private".to_owned()),
+    })
+}

@@ -1,0 +1,71 @@
+//! What the store says of the present: elevations, taint and the latest decisions.
+
+use std::collections::BTreeMap;
+
+use anyhow::Result;
+use rusqlite::Connection;
+use serde::Serialize;
+
+use crate::seals::rows::text;
+use crate::stamp::Stamp;
+
+#[derive(Default, Serialize)]
+pub struct Activity {
+    pub elevations: Vec<Elevation>,
+    /// Counts by kind.
+    pub taint: BTreeMap<String, i64>,
+    pub recent_decisions: Vec<Recent>,
+    pub missed_challenges_24h: usize,
+}
+
+#[derive(Serialize)]
+pub struct Elevation {
+    pub id: String,
+    pub scope_glob: String,
+    pub expires_at: String,
+    pub single_use: bool,
+}
+
+#[derive(Serialize)]
+pub struct Recent {
+    pub ts: String,
+    pub final_verdict: String,
+    pub reason_codes: Vec<String>,
+    pub source_context: Option<String>,
+}
+
+impl Activity {
+    pub fn read(db: &Connection, now: Stamp) -> Result<Self> {
+        let mut query = db.prepare(
+            "SELECT id, scope_glob, expires_at, single_use FROM elevations
+             WHERE NOT revoked AND NOT (single_use AND used) ORDER BY granted_at",
+        )?;
+        let elevations = query.query_map([], |row| {
+            Ok(Elevation { id: row.get(0)?, scope_glob: row.get(1)?, expires_at: row.get(2)?, single_use: row.get(3)? })
+        })?;
+        let mut elevations: Vec<Elevation> = elevations.collect::<Result<_, _>>()?;
+        elevations.retain(|elevation| elevation.expires_at.parse().is_ok_and(|end: Stamp| end > now));
+
+        // Each taint is also recorded under its session, which would count it twice.
+        let mut query =
+            db.prepare("SELECT kind, sum(count) FROM session_taint WHERE scope GLOB 'repo:*' GROUP BY kind")?;
+        let taint = query.query_map([], |row| row.try_into())?.collect::<Result<_, _>>()?;
+
+        let mut query = db.prepare(
+            "SELECT ts, final_verdict, reason_codes_json, source_context FROM decisions ORDER BY id DESC LIMIT 5",
+        )?;
+        let recent = query.query_map([], |row| {
+            let [ts, final_verdict, codes] = [0, 1, 2].map(|column| text(row, column).unwrap_or_default());
+            let reason_codes = serde_json::from_str(&codes).unwrap_or_default();
+            Ok(Recent { ts, final_verdict, reason_codes, source_context: text(row, 3) })
+        })?;
+        let recent_decisions = recent.collect::<Result<_, _>>()?;
+
+        let mut query = db.prepare(
+            "SELECT ts FROM (SELECT ts, auth_result FROM decisions ORDER BY id DESC LIMIT 200) WHERE auth_result = 'timeout'",
+        )?;
+        let times = query.query_map([], |row| Ok(text(row, 0).and_then(|ts| ts.parse::<Stamp>().ok())))?;
+        let missed = times.collect::<Result<Vec<_>, _>>()?.into_iter().filter(|&ts| ts >= Some(now.days_before(1)));
+        Ok(Self { elevations, taint, recent_decisions, missed_challenges_24h: missed.count() })
+    }
+}
