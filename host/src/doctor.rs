@@ -7,6 +7,7 @@ use rusqlite::Connection;
 
 use crate::error::describe;
 use crate::gate::Factor;
+use crate::install::health::Hooks;
 use crate::key::Key;
 use crate::platform;
 use crate::policy::names::Named;
@@ -67,7 +68,9 @@ impl Check {
 pub fn checks(repository: &Repository) -> Result<Vec<Check>> {
     let mut sandbox = policy::sandbox()?;
     let mut in_force = policy::in_force(&mut sandbox, repository, None, Stamp::now())?;
-    Ok(vec![
+    let hooks = Hooks::read(repository);
+    let mut checks = hooks.checks();
+    checks.extend([
         Check::essential("Config", Group::Policy, config(&in_force, &mut sandbox)),
         Check::essential("Decision DB", Group::Health, Ok(decision_db(repository))),
         Check::new("Enforcement", Group::Policy, Ok(enforcement(&in_force))),
@@ -76,7 +79,9 @@ pub fn checks(repository: &Repository) -> Result<Vec<Check>> {
         Check::new("2FA", Group::Auth, Ok(factor(Factor::Totp, "doberman 2fa setup"))),
         Check::new("Password", Group::Auth, Ok(factor(Factor::Password, "doberman password set"))),
         Check::new("Fingerprint key", Group::Auth, key()),
-    ])
+        hooks.codex(),
+    ]);
+    Ok(checks)
 }
 
 fn config(in_force: &InForce, sandbox: &mut Sandbox) -> Finding {

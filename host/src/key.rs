@@ -6,6 +6,7 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, ensure};
 use hmac::{Hmac, KeyInit, Mac};
+use rusqlite::types::{Assign, FromSql, FromSqlResult, ToSql, ValueRef};
 use sha2::Sha256;
 
 use crate::platform;
@@ -38,9 +39,10 @@ impl Key {
 
     /// The saved key, or else a new one that exists only in memory until [`Self::save`].
     pub fn load_or_draft() -> Result<Self> {
-        if let Some(saved) = Self::load()? {
-            return Ok(saved);
-        }
+        Self::load()?.map_or_else(Self::draft, Ok)
+    }
+
+    pub fn draft() -> Result<Self> {
         let mut bytes = [0; KEY_BYTES];
         getrandom::fill(&mut bytes).context("no randomness for a new key")?;
         Ok(Self { keyed: Hmac::new_from_slice(&bytes)?, unsaved: Some(bytes) })
@@ -71,12 +73,44 @@ impl Key {
         Ok(Saved::Replaced)
     }
 
+    /// `parts` starts with what kind of thing it is.
+    pub fn mark(&self, parts: &[&str]) -> Mark {
+        let mac = parts.iter().fold(self.keyed.clone(), |mac, part| {
+            mac.chain_update((part.len() as u64).to_le_bytes()).chain_update(part)
+        });
+        let bytes = mac.finalize().into_bytes();
+        Mark(std::array::from_fn(|place| bytes[place]))
+    }
+
     /// `hmac:` and the hex HMAC-SHA256 of exactly `bytes`.
     pub fn fingerprint(&self, bytes: &[u8]) -> Fingerprint {
         let mut text = *b"hmac:0000000000000000000000000000000000000000000000000000000000000000";
         let mac = self.keyed.clone().chain_update(bytes).finalize().into_bytes();
         hex::encode_to_slice(mac, &mut text[5..]).expect("32 bytes make 64 digits");
         Fingerprint(String::from_utf8_lossy(&text).into_owned())
+    }
+}
+
+/// The first bytes of a fingerprint, where only equality matters and rows are many.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
+pub struct Mark([u8; 16]);
+
+impl Mark {
+    pub fn of_fingerprint(text: &str) -> Option<Self> {
+        let mut bytes = [0; 16];
+        hex::decode_to_slice(text.strip_prefix("hmac:")?.get(..32)?, &mut bytes).ok().map(|()| Self(bytes))
+    }
+}
+
+impl ToSql for Mark {
+    fn to_sql(&self, place: Assign) -> rusqlite::Result<()> {
+        self.0.to_sql(place)
+    }
+}
+
+impl FromSql for Mark {
+    fn column_result(value: ValueRef<'_>) -> FromSqlResult<Self> {
+        FromSql::column_result(value).map(Self)
     }
 }
 
@@ -92,6 +126,10 @@ pub enum Saved {
 pub struct Fingerprint(String);
 
 impl Fingerprint {
+    pub fn mark(&self) -> Mark {
+        Mark::of_fingerprint(&self.0).expect("a fingerprint has 64 digits")
+    }
+
     pub fn as_str(&self) -> &str {
         &self.0
     }

@@ -20,6 +20,34 @@ pub fn user_dir() -> Result<PathBuf> {
     Ok(base.with_context(|| format!("there is no home folder; set {variable}"))?.join("doberman"))
 }
 
+/// Where the Python release keeps a user's totals and excluded projects.
+pub fn python_dir() -> Result<PathBuf> {
+    Ok(path_from_env("DOBERMAN_HOME").or_else(env::home_dir).context("there is no home folder")?.join(".doberman"))
+}
+
+/// The folders that are scratch space.
+pub fn temp_dirs() -> Vec<PathBuf> {
+    let mut folders = vec![env::temp_dir()];
+    if cfg!(unix) {
+        folders.extend(["/tmp", "/var/tmp"].map(PathBuf::from));
+    }
+    folders.dedup();
+    folders
+}
+
+/// A temporary file with the mode that the umask gives any new file.
+pub fn temp_file_for_sharing(folder: &Path) -> io::Result<tempfile::NamedTempFile> {
+    let mut builder = tempfile::Builder::new();
+    #[cfg(unix)]
+    builder.permissions(std::os::unix::fs::PermissionsExt::from_mode(0o666));
+    builder.tempfile_in(folder)
+}
+
+/// The keyboard of the controlling terminal, wherever standard input comes from.
+pub fn keyboard() -> io::Result<File> {
+    File::open(if cfg!(windows) { "CONIN$" } else { "/dev/tty" })
+}
+
 /// Creates a folder, and any missing parents, for the owner alone.
 pub fn create_private_dir(path: &Path) -> io::Result<()> {
     let mut builder = fs::DirBuilder::new();
@@ -88,7 +116,7 @@ pub fn user_name() -> String {
 /// Whether a person can be asked, wherever standard input comes from.
 pub fn has_controlling_terminal() -> bool {
     cfg_select! {
-        unix => File::open("/dev/tty").is_ok(),
+        unix => keyboard().is_ok(),
         _ => io::IsTerminal::is_terminal(&io::stdin()),
     }
 }

@@ -38,7 +38,13 @@ impl Repository {
         Ok(resolve(folder)?.ancestors().find(is_root).map(|root| Self::at(root.to_owned())))
     }
 
-    fn at(worktree: PathBuf) -> Self {
+    /// For calls in a folder that is in no repository. Their state is per user, so nothing is left there.
+    pub fn outside(folder: PathBuf) -> Result<Self> {
+        Ok(Self { root: resolve(&platform::user_dir()?.join("outside"))?, worktree: folder })
+    }
+
+    /// `worktree` is resolved.
+    pub(crate) fn at(worktree: PathBuf) -> Self {
         let main = if worktree.join(STATE_DIR).exists() { None } else { main_worktree(&worktree) };
         Self { root: main.unwrap_or_else(|| worktree.clone()), worktree }
     }

@@ -2,6 +2,7 @@
 #![allow(clippy::unwrap_used)]
 
 mod baseline_vectors;
+mod live;
 mod memory;
 mod python;
 mod sandbox;

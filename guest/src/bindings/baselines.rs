@@ -1,9 +1,10 @@
 use std::cell::RefCell;
 
-use super::exported::baselines::{Changes, Count, Guest, GuestMemory, Profile, ScoredRow, Stored};
+use super::exported::baselines::{Changes, Count, Guest, GuestMemory, Profile, ScoredRow, Stored, Surprise};
 use super::{Engine, HostKey};
 use crate::action::Observation;
 use crate::baseline::{self, Memory};
+use crate::classify::Features;
 use crate::fingerprint::{self, NoKey};
 
 impl Guest for Engine {
@@ -11,6 +12,10 @@ impl Guest for Engine {
 
     fn pack(observations: Vec<Observation>) -> Vec<u8> {
         baseline::pack(&observations)
+    }
+
+    fn feature_keys(observation: Observation) -> Vec<String> {
+        Features::from(&observation).keys()
     }
 
     fn describe(counts: Vec<Count>) -> Profile {
@@ -41,6 +46,10 @@ impl GuestMemory for RefCell<Memory> {
 
     fn score(&self, batch: Vec<u8>) -> Vec<ScoredRow> {
         self.borrow_mut().score(&batch)
+    }
+
+    fn surprise(&self, observation: Observation) -> Surprise {
+        self.borrow_mut().baseline(&observation.role).surprise(&(&observation).into(), None)
     }
 
     fn take_changes(&self, role: String) -> Changes {

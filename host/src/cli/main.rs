@@ -1,7 +1,9 @@
 //! The `doberman` command: a thin layer over the library, with a file per command.
 
+mod arguments;
 mod audit;
 mod doctor;
+mod live;
 mod memory;
 mod output;
 mod password;
@@ -33,6 +35,8 @@ struct Cli {
 
 #[derive(Subcommand)]
 enum Command {
+    #[command(flatten)]
+    Live(live::Command),
     /// Seed, inspect and prune what Doberman has learned
     Memory(memory::Args),
     /// Show what protects this repository
@@ -70,6 +74,9 @@ impl Context {
 }
 
 fn main() -> ExitCode {
+    if let Some(name) = live::hook::named_in_args() {
+        return live::hook::run(name);
+    }
     let Cli { path, command } = Cli::parse();
     let mut context = Context { path, out: BufWriter::new(io::stdout()) };
     let outcome = run(command, &mut context);
@@ -79,6 +86,7 @@ fn main() -> ExitCode {
 
 fn run(command: Command, context: &mut Context) -> Result<ExitCode> {
     match command {
+        Command::Live(command) => return live::run(command, context),
         Command::Memory(args) => memory::run(args, context)?,
         Command::Status(args) => status::run(&args, context)?,
         Command::Doctor(args) => return doctor::run(&args, context),

@@ -3,6 +3,8 @@ use std::io::Write;
 use anyhow::Result;
 use doberman::error::describe;
 use doberman::gate::Factor;
+use doberman::install::health::Hooks;
+use doberman::install::{Site, is_excluded};
 use doberman::policy::names::Named;
 use doberman::sandbox::ENGINE;
 use doberman::sandbox::wit::policies::File;
@@ -30,15 +32,31 @@ pub fn run(args: &Args, context: &mut Context) -> Result<()> {
         None
     });
     let activity = activity.unwrap_or_default();
+    let hooks = Hooks::read(&repository);
+    let path = |site: &Site| {
+        site.path.strip_prefix(repository.worktree()).unwrap_or(&site.path).to_string_lossy().into_owned()
+    };
     if args.json {
         let mut report = json!(activity);
+        let listed = |(site, installed): (&Site, bool)| json!({ "scope": site.label(), "path": path(site), "installed": installed });
+        report["hooks"] = hooks.sites().map(listed).collect();
+        report["excluded_from_global"] = is_excluded(repository.worktree()).into();
         report.as_object_mut().into_iter().for_each(|report| {
             report
                 .extend(settings(&shown, context.shown_path(&repository)).map(|(key, value)| (key.to_owned(), value)));
         });
         return output::json_line(&mut context.out, report);
     }
+    let protected = hooks.unprotected().map_or_else(|| "yes".to_owned(), |cause| format!("no - {cause}"));
+    writeln!(context.out, "Protected: {}\n", Plain(&protected))?;
     output::heading(&mut context.out, "Doberman status")?;
+    writeln!(context.out, "\n-- Hooks --")?;
+    for (site, _) in hooks.sites().filter(|&(_, is_installed)| is_installed) {
+        writeln!(context.out, "{:15} {}", site.label(), Plain(&path(site)))?;
+    }
+    if !hooks.sites().any(|(_, is_installed)| is_installed) {
+        writeln!(context.out, "(none)")?;
+    }
     policy_text(&shown, &mut context.out)?;
     activity_text(&activity, &mut context.out)
 }

@@ -11,10 +11,12 @@ use anyhow::Result;
 use rusqlite::Connection;
 
 use self::catalogue::Origin;
+use self::names::Named;
 use crate::error::describe;
 use crate::key::Key;
 use crate::repository::Repository;
-use crate::sandbox::wit::policies::{Overview, Resolved, Sources};
+use crate::sandbox::wit::policies::{File, Overview, Resolved, Sources};
+use crate::sandbox::wit::verdicts::Mode;
 use crate::sandbox::{ENGINE, Sandbox};
 use crate::seals::{Anchor, Turn};
 use crate::stamp::Stamp;
@@ -52,6 +54,21 @@ pub fn in_force(
 ) -> Result<InForce> {
     let anchor = Anchor::load(repository, sandbox.key());
     InForce::under(anchor, sandbox, repository, store, at)
+}
+
+/// The policy of a repository that sets nothing but its mode.
+pub fn default_for(mode: Mode) -> Result<Resolved> {
+    Sandbox::new(None)?.resolve(&Sources {
+        engine: ENGINE.to_owned(),
+        now: 0.0,
+        document: File::Content(format!("mode: {}", mode.name()).into()),
+        role: File::Absent,
+        team: File::Absent,
+        pin: File::Absent,
+        approvals: Vec::new(),
+        ledger_fault: None,
+        plugins: Vec::new(),
+    })
 }
 
 impl InForce {

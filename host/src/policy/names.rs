@@ -1,8 +1,9 @@
 //! How people and stored rows spell the policy's enums.
 
+use crate::sandbox::wit::actions::ActionType;
 use crate::sandbox::wit::policies::{Class, Threshold, Tone, Weight};
 use crate::sandbox::wit::settings::Enforcement;
-use crate::sandbox::wit::verdicts::{Mode, Verdict, Weights};
+use crate::sandbox::wit::verdicts::{Mode, Risk, Verdict, Weights};
 
 pub trait Named: Copy + PartialEq + 'static {
     /// Every value, in order of rank.
@@ -28,6 +29,19 @@ macro_rules! names {
 names! {
     Mode { Light = "light", Balanced = "balanced", Strict = "strict", Paranoid = "paranoid" }
     Enforcement { Off = "off", Monitor = "monitor", Enforce = "enforce" }
+    Risk { Low = "low", Medium = "medium", High = "high", Critical = "critical" }
+    ActionType {
+        FileRead = "file_read",
+        FileWrite = "file_write",
+        FileDelete = "file_delete",
+        ShellExec = "shell_exec",
+        NetworkRequest = "network_request",
+        GitOp = "git_op",
+        PackageInstall = "package_install",
+        MemoryWrite = "memory_write",
+        FinalOutput = "final_output",
+        Other = "other",
+    }
     Verdict { Pass = "PASS", Auth = "AUTH", Block = "BLOCK" }
     Class { Neutral = "neutral", Strengthen = "strengthen", Weaken = "weaken" }
     Tone { Human = "human", Technical = "technical" }

@@ -4,7 +4,7 @@ use anyhow::Result;
 use wasmtime::component::ResourceAny;
 
 use super::wit::actions::Observation;
-use super::wit::baselines::{Changes, Count, Profile, ScoredRow, Stored};
+use super::wit::baselines::{Changes, Count, Profile, ScoredRow, Stored, Surprise};
 use super::{Sandbox, keyed};
 use crate::repository::Repository;
 use crate::store::EntityId;
@@ -29,6 +29,22 @@ impl Sandbox {
 
     pub fn new_memory(&mut self) -> Result<Memory> {
         Ok(Memory(self.guest.doberman_engine_baselines().memory().call_constructor(&mut self.store)?))
+    }
+
+    /// Runs `work` on baselines that last no longer than it does.
+    pub fn with_memory<T>(&mut self, work: impl FnOnce(&mut Self, Memory) -> Result<T>) -> Result<T> {
+        let memory = self.new_memory()?;
+        let result = work(self, memory)?;
+        memory.0.resource_drop(&mut self.store)?;
+        Ok(result)
+    }
+
+    pub fn feature_keys(&mut self, observation: &Observation) -> Result<Vec<String>> {
+        Ok(self.guest.doberman_engine_baselines().call_feature_keys(&mut self.store, observation)?)
+    }
+
+    pub fn surprise(&mut self, memory: Memory, observation: &Observation) -> Result<Surprise> {
+        Ok(self.guest.doberman_engine_baselines().memory().call_surprise(&mut self.store, memory.0, observation)?)
     }
 
     pub fn load(&mut self, memory: Memory, role: &str, stored: &Stored) -> Result<()> {

@@ -3,6 +3,7 @@
 mod baselines;
 mod code;
 mod config;
+mod decisions;
 mod paths;
 mod policies;
 mod seals;

@@ -1,14 +1,20 @@
 //! `.doberman/doberman.db`, which is shared with the Python release.
 
+pub mod approvals;
 pub mod baselines;
+pub mod calls;
+pub mod decisions;
+pub mod elevations;
 mod schema;
 pub mod seeds;
 pub mod summary;
+pub mod taint;
 
 use std::path::Path;
 use std::time::Duration;
 
 use anyhow::{Context, Result};
+use rusqlite::config::DbConfig;
 use rusqlite::{Connection, OpenFlags, Transaction, TransactionBehavior};
 
 pub(crate) use self::schema::SEALS;
@@ -16,7 +22,9 @@ use crate::platform;
 use crate::repository::Repository;
 
 pub const FILE: &str = "doberman.db";
-const BUSY_TIMEOUT: Duration = Duration::from_secs(3);
+const BUSY_TIMEOUT: Duration = Duration::from_secs(5);
+/// Each hook reads the whole write-ahead log to index it, and emptying it costs two syncs.
+const LONGEST_LOG_BYTES: u64 = 512 * 1024;
 
 /// One role in one repository, under one key.
 #[derive(Clone, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
@@ -27,6 +35,11 @@ impl EntityId {
         &self.0
     }
 
+    /// Enough of it to tell entities apart, where rows are many.
+    fn digits(&self) -> &str {
+        self.0.get(5..21).unwrap_or(&self.0)
+    }
+
     /// The form that people see: `hmac:` and seven digits.
     pub fn shown(&self) -> &str {
         self.0.get(..12).unwrap_or(&self.0)
@@ -35,6 +48,8 @@ impl EntityId {
 
 pub struct Store {
     connection: Connection,
+    /// It was opened for calls: its schema is known to be current, and its commits are not synced.
+    is_live: bool,
 }
 
 impl Store {
@@ -53,17 +68,60 @@ impl Store {
 
     /// Opens the store for writing, creating its file if need be.
     pub fn open(repository: &Repository) -> Result<Self> {
-        Ok(Self { connection: open_for_writing(&repository.writable(FILE)?)? })
+        Ok(Self { connection: open_for_writing(&repository.writable(FILE)?)?, is_live: false })
+    }
+
+    /// Opens the store for deciding calls. Commits go to a write-ahead log with no sync: a power
+    /// cut can lose the newest rows, but cannot damage the store.
+    pub fn open_live(repository: &Repository) -> Result<Self> {
+        let mut store = Self::open(repository)?;
+        if !schema::is_up_to_date(&store.connection).with_context(|| store.path())? {
+            store.write(|_| Ok(()))?;
+        }
+        // The switch fails while another process is reading. A later call then makes it.
+        let mode = store.connection.query_row("PRAGMA journal_mode = WAL", [], |row| row.get::<_, String>(0));
+        if mode.is_ok_and(|mode| mode == "wal") {
+            store.connection.execute_batch("PRAGMA synchronous = NORMAL; PRAGMA wal_autocheckpoint = 0")?;
+        }
+        Ok(Self { is_live: true, ..store })
+    }
+
+    pub fn connection(&self) -> &Connection {
+        &self.connection
+    }
+
+    /// Returns whether it made every commit so far durable.
+    pub fn checkpoint_if_due(&self) -> Result<bool> {
+        let is_due = std::fs::metadata(self.path() + "-wal").is_ok_and(|log| log.len() > LONGEST_LOG_BYTES);
+        if is_due { self.checkpoint() } else { Ok(false) }
+    }
+
+    /// Moves the write-ahead log, if there is one, into the database. It waits for nobody.
+    fn checkpoint(&self) -> Result<bool> {
+        self.connection.busy_timeout(Duration::ZERO)?;
+        let was_busy = self.connection.query_row("PRAGMA wal_checkpoint(TRUNCATE)", [], |row| row.get::<_, bool>(0));
+        self.connection.busy_timeout(BUSY_TIMEOUT)?;
+        Ok(!was_busy?)
+    }
+
+    fn path(&self) -> String {
+        self.connection.path().unwrap_or(FILE).to_owned()
     }
 
     /// Runs `work` under the write lock, and commits all of it or none, a new schema included.
     pub fn write<T>(&mut self, work: impl FnOnce(&Transaction) -> Result<T>) -> Result<T> {
-        let path = self.connection.path().unwrap_or(FILE).to_owned();
+        let path = self.path();
         let transaction =
             self.connection.transaction_with_behavior(TransactionBehavior::Immediate).context(path.clone())?;
-        schema::bring_up_to_date(&transaction).context(path.clone())?;
+        if !self.is_live {
+            schema::bring_up_to_date(&transaction).context(path.clone())?;
+        }
         let result = work(&transaction)?;
         transaction.commit().context(path)?;
+        if !self.is_live {
+            // The commit is durable either way.
+            self.checkpoint().ok();
+        }
         Ok(result)
     }
 }
@@ -96,7 +154,16 @@ fn connect(path: &Path) -> Result<Connection> {
     let connection =
         Connection::open_with_flags(path, OpenFlags::SQLITE_OPEN_READ_WRITE | OpenFlags::SQLITE_OPEN_NO_MUTEX)?;
     connection.busy_timeout(BUSY_TIMEOUT)?;
+    // A reader must change nothing, and a hook must not pay for a sync.
+    connection.set_db_config(DbConfig::SQLITE_DBCONFIG_NO_CKPT_ON_CLOSE, true)?;
     Ok(connection)
+}
+
+/// 32 hex digits.
+pub fn random_id() -> Result<String> {
+    let mut bytes = [0; 16];
+    getrandom::fill(&mut bytes).context("no randomness for an id")?;
+    Ok(hex::encode(bytes))
 }
 
 /// A store that only the Python release has written lacks our tables.

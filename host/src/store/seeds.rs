@@ -152,6 +152,7 @@ pub fn restore(db: &Connection, seed: &Seed) -> Result<()> {
 /// Drops an entity from every record, so that no undo brings it back.
 pub fn forget(db: &Connection, entity: &EntityId) -> Result<()> {
     db.execute("DELETE FROM seed_entities WHERE entity_id = ?", [entity.as_str()])?;
+    db.execute("DELETE FROM taught_calls WHERE entity = ?", [entity.digits()])?;
     db.execute("DELETE FROM seeds WHERE id NOT IN (SELECT seed_id FROM seed_entities)", [])?;
     Ok(())
 }

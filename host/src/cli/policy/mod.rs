@@ -14,13 +14,13 @@ mod versions;
 use std::process::ExitCode;
 
 use anyhow::Result;
-use doberman::policy::names::Named;
 use doberman::policy::{self, change};
 use doberman::repository::Repository;
 use doberman::sandbox::wit::policies::{Edit, File, Overview};
 use doberman::sandbox::wit::settings::Policy;
 use doberman::stamp::Stamp;
 
+use crate::arguments::{exactly, in_any_case};
 use crate::prompt::Terminal;
 use crate::{Context, output};
 
@@ -101,14 +101,4 @@ pub fn change(repository: &Repository, edit: Edit, reason: &str) -> Result<bool>
     let saved = change::apply(repository, &[edit], reason, &mut Terminal)?;
     saved.warnings.iter().for_each(|warning| output::tell("warning", warning));
     Ok(saved.has_written)
-}
-
-/// Parses an argument.
-fn exactly<T: Named>(name: &str) -> Result<T, String> {
-    let names = || T::NAMES.iter().map(|(_, name)| *name).collect::<Vec<_>>().join(", ");
-    T::parse(name).ok_or_else(|| format!("choose one of {}", names()))
-}
-
-fn in_any_case<T: Named>(name: &str) -> Result<T, String> {
-    exactly(&name.trim().to_lowercase().replace('_', "-"))
 }

@@ -12,16 +12,20 @@ const OWN_VERSION: i64 = 1;
 
 /// It can be run again, to put back a table that someone has dropped.
 pub const SEALS: &str = include_str!("seals.sql");
-const LAYOUT: [&str; 3] = [include_str!("shared.sql"), include_str!("seeds.sql"), SEALS];
+const LAYOUT: [&str; 4] = [include_str!("shared.sql"), include_str!("seeds.sql"), include_str!("hooks.sql"), SEALS];
 
 /// Whether there are tables to read. A newer layout is an error.
 pub fn exists(db: &Connection) -> Result<bool> {
     Ok(versions(db)?.0.is_some())
 }
 
+pub fn is_up_to_date(db: &Connection) -> Result<bool> {
+    Ok(versions(db)? == (Some(SHARED_VERSION), OWN_VERSION))
+}
+
 /// Must run under the write lock.
 pub fn bring_up_to_date(db: &Connection) -> Result<()> {
-    if versions(db)? == (Some(SHARED_VERSION), OWN_VERSION) {
+    if is_up_to_date(db)? {
         return Ok(());
     }
     if db.prepare("SELECT 1 FROM sqlite_schema")?.exists([])? {

@@ -1,0 +1,75 @@
+use std::io::Write;
+
+use anyhow::Result;
+use clap::Subcommand;
+use doberman::guard::approve::waiting_in;
+use doberman::policy::{self, change};
+use doberman::sandbox::wit::policies::Edit;
+use doberman::stamp::Stamp;
+use doberman::store::{Store, approvals};
+
+use crate::Context;
+use crate::output::{self, Plain};
+use crate::prompt::Terminal;
+
+#[derive(clap::Args)]
+pub struct Args {
+    #[command(subcommand)]
+    command: Option<Command>,
+}
+
+#[derive(Subcommand)]
+enum Command {
+    /// Show the approval memory, and the codes that are waiting
+    Status,
+    /// Forget every approval, and withdraw every code
+    Clear,
+    /// Set for how long an identical call needs only a confirmation; raising it is gated
+    Ttl {
+        #[arg(value_parser = clap::value_parser!(u32).range(..=900))]
+        seconds: u32,
+    },
+}
+
+pub fn run(args: Args, context: &mut Context) -> Result<()> {
+    let (repository, now) = (context.repository()?, Stamp::now());
+    let out = &mut context.out;
+    match args.command.unwrap_or(Command::Status) {
+        Command::Status => {
+            let seconds = policy::in_force(&mut policy::sandbox()?, &repository, None, now)?
+                .resolved
+                .policy
+                .approval_memory_seconds;
+            let live = Store::read(&repository, |db| approvals::remembered(db, now))?.unwrap_or(0);
+            let state = if seconds > 0 { "enabled" } else { "disabled" };
+            writeln!(out, "Approval memory: {state}; TTL: {seconds} second(s); live entries: {live}")?;
+            for waiting in waiting_in(&repository)? {
+                let approvals::Pending { code, question, expires_at, .. } = waiting.pending;
+                writeln!(
+                    out,
+                    "{}",
+                    Plain(&format!(
+                        "  {code}  {}  {}  waits until {expires_at}",
+                        question.action_type,
+                        question.keys.join(" ")
+                    ))
+                )?;
+            }
+        }
+        Command::Clear => {
+            let cleared = Store::open(&repository)?.write(|db| approvals::clear(db))?;
+            writeln!(out, "Approval memory cleared ({cleared} record(s)).")?;
+        }
+        Command::Ttl { seconds } => {
+            let saved = change::apply(
+                &repository,
+                &[Edit::ApprovalMemory(seconds)],
+                "doberman approvals ttl CLI",
+                &mut Terminal,
+            )?;
+            saved.warnings.iter().for_each(|warning| output::tell("warning", warning));
+            writeln!(out, "Approval memory TTL set to {seconds} second(s).")?;
+        }
+    }
+    Ok(())
+}

@@ -1,0 +1,111 @@
+use std::io::{self, Write};
+
+use anyhow::Result;
+use doberman::agents::{Agent, json};
+use doberman::error::{UserError, describe};
+use doberman::guard::{self, Judgement};
+use doberman::policy::names::Named;
+use doberman::sandbox::wit::baselines::Surprise;
+use doberman::store::baselines::kind;
+use serde_json::{Value, json};
+
+use crate::Context;
+use crate::output::{self, Plain};
+
+#[derive(clap::Args)]
+pub struct Args {
+    /// A shell command, or - to read it from standard input
+    #[arg(required_unless_present = "tool", conflicts_with = "tool")]
+    command: Option<String>,
+
+    /// A tool, by the name that an agent or an MCP server gives it
+    #[arg(long, value_name = "NAME")]
+    tool: Option<String>,
+
+    /// The tool's arguments, or - to read them from standard input
+    #[arg(long, value_name = "JSON", requires = "tool")]
+    input: Option<String>,
+
+    /// Print one line of JSON
+    #[arg(long)]
+    json: bool,
+}
+
+pub fn run(args: Args, context: &mut Context) -> Result<()> {
+    let repository = context.repository()?;
+    let given = |text: String| if text == "-" { io::read_to_string(io::stdin()) } else { Ok(text) };
+    let (name, input) = match (args.command, args.tool) {
+        (Some(command), _) => ("Bash".to_owned(), json!({ "command": given(command)? })),
+        (None, name) => {
+            let input = json::parse(given(args.input.unwrap_or_else(|| "{}".to_owned()))?.as_bytes());
+            let input =
+                input.ok().filter(Value::is_object).ok_or_else(|| UserError::usage("--input must be a JSON object"))?;
+            (name.unwrap_or_default(), input)
+        }
+    };
+    let tool = Agent::translate_any(&name, &input)
+        .map_err(|error| UserError::usage(format!("not a usable call: {}", describe(&error))))?;
+    let cwd = if context.path.is_some() { repository.worktree().to_owned() } else { std::env::current_dir()? };
+    let judgement = guard::check(&repository, &tool.called_in(&cwd))?;
+    judgement.policy.warnings.iter().for_each(|warning| output::tell("warning", &warning.message));
+    if args.json {
+        output::json_line(&mut context.out, as_json(&judgement))
+    } else {
+        write_text(&mut context.out, &judgement)
+    }
+}
+
+fn write_text(out: &mut impl Write, Judgement { decision, surprise, policy, .. }: &Judgement) -> Result<()> {
+    write!(out, "{}", decision.acted.name())?;
+    if decision.acted != decision.verdict {
+        write!(out, " (enforcement is {}; otherwise {})", policy.policy.enforcement.name(), decision.verdict.name())?;
+    }
+    writeln!(out, "  risk {}", decision.risk.name())?;
+    for finding in &decision.findings {
+        writeln!(
+            out,
+            "  reason:    {} [{}, rule {}]",
+            Plain(&finding.why),
+            Plain(&finding.code),
+            Plain(&finding.rule)
+        )?;
+        if !finding.instead.is_empty() {
+            writeln!(out, "  instead:   {}", Plain(&finding.instead))?;
+        }
+    }
+    if let Some(surprise) = surprise {
+        writeln!(out, "  surprise:  {:.2} ({})", surprise.value, Plain(&cause(surprise)))?;
+    }
+    Ok(writeln!(out, "  policy:    {} ({})", policy.version, policy.policy.mode.name())?)
+}
+
+fn cause(surprise: &Surprise) -> String {
+    let strongest =
+        surprise.parts.iter().filter(|part| part.calibrated > 0.0).max_by(|a, b| a.calibrated.total_cmp(&b.calibrated));
+    match (strongest.map(|part| kind(part.component)), &surprise.least_familiar) {
+        _ if !surprise.warm => format!("the baseline is cold, with {} observation(s)", surprise.total),
+        (Some("novelty"), Some(key)) => format!("{key} is unfamiliar"),
+        (Some("volume_z"), _) => "it touches an unusual number of things".to_owned(),
+        (Some(_), _) => "it is familiar, but seldom follows the last action".to_owned(),
+        (None, _) if surprise.bonus > 0.0 => "it could not be classified".to_owned(),
+        (None, _) => "all of it is familiar".to_owned(),
+    }
+}
+
+fn as_json(Judgement { assessment, decision, surprise, policy, .. }: &Judgement) -> Value {
+    let reasons = decision.findings.iter().map(|finding| {
+        json!({ "code": finding.code, "instead": finding.instead, "rule": finding.rule, "verdict": finding.verdict.name(), "why": finding.why })
+    });
+    json!({
+        "verdict": decision.acted.name(),
+        "verdict_if_enforced": decision.verdict.name(),
+        "risk": decision.risk.name(),
+        "action_type": assessment.action_type.name(),
+        "reason_codes": decision.codes,
+        "reasons": reasons.collect::<Value>(),
+        "surprise": surprise.as_ref().map(|surprise| surprise.value),
+        "surprise_cause": surprise.as_ref().map(cause),
+        "mode": policy.policy.mode.name(),
+        "policy_version": policy.version,
+    })
+}

@@ -1,0 +1,93 @@
+use std::io::Write;
+
+use anyhow::{Result, ensure};
+use doberman::agents::Agent;
+use doberman::error::UserError;
+use doberman::gate::{Factor, Prompt};
+use doberman::install::{self, Scope, Site};
+use doberman::policy::names::Named;
+use doberman::policy::{self, change};
+use doberman::sandbox::wit::verdicts::Mode;
+use doberman::stamp::Stamp;
+
+use super::install_hooks;
+use crate::prompt::Terminal;
+use crate::{Context, arguments, output};
+
+#[derive(clap::Args)]
+pub struct Args {
+    /// Ask nothing, and take the defaults
+    #[arg(short, long)]
+    yes: bool,
+
+    /// light, balanced, strict or paranoid [default: the mode in use]
+    #[arg(short, long, value_parser = arguments::in_any_case::<Mode>)]
+    mode: Option<Mode>,
+
+    /// An agent to guard; can be repeated [default: those found, or else claude]
+    #[arg(long, value_parser = arguments::in_any_case::<Agent>)]
+    host: Vec<Agent>,
+
+    /// Put the hooks in your own settings, for every project
+    #[arg(short, long)]
+    global: bool,
+
+    /// Show what would be done, and write nothing
+    #[arg(long)]
+    dry_run: bool,
+}
+
+pub fn run(args: &Args, context: &mut Context) -> Result<()> {
+    let repository = context.repository()?;
+    let asks = !args.yes && !args.dry_run;
+    let mut agents = if args.host.is_empty() { install::detect(&repository) } else { args.host.clone() };
+    if agents.is_empty() {
+        output::tell("note", "no agent was found, so this sets up Claude Code; --host names another");
+        agents.push(Agent::ClaudeCode);
+    }
+    let scope = if args.global { Scope::User } else { Scope::Project };
+    let sites = agents.iter().map(|&agent| Site::new(agent, scope, &repository)).collect::<Result<Vec<_>>>()?;
+    // Unusable settings stop the set-up before anything is written.
+    let changes = sites.iter().map(Site::install).collect::<Result<Vec<_>>>()?;
+
+    let in_use = policy::in_force(&mut policy::sandbox()?, &repository, None, Stamp::now())?.resolved.policy.mode;
+    let mode = match args.mode {
+        None if asks => ask_mode(in_use)?,
+        given => given.unwrap_or(in_use),
+    };
+    if asks {
+        let titles: Vec<&str> = agents.iter().map(|agent| agent.title()).collect();
+        let question =
+            format!("Guard {} in {}, in {} mode?", titles.join(", "), repository.worktree().display(), mode.name());
+        ensure!(Terminal.confirm(&question), UserError::new("nothing was set up"));
+    }
+
+    let out = &mut context.out;
+    if !args.dry_run {
+        change::set_up(&repository, mode, None, &mut Terminal)?
+            .warnings
+            .iter()
+            .for_each(|warning| output::tell("warning", warning));
+    }
+    writeln!(out, "{}mode {}", if args.dry_run { "[dry-run] " } else { "" }, mode.name())?;
+    sites.iter().zip(&changes).try_for_each(|(site, change)| install_hooks::apply(site, change, args.dry_run, out))?;
+    if args.dry_run {
+        return Ok(());
+    }
+    writeln!(out, "New agent sessions are guarded. `doberman doctor` shows when each hook last fired.")?;
+    if Factor::strongest().is_none() {
+        writeln!(out, "Run `doberman password set` next: nothing can be loosened until you have a password or 2FA.")?;
+    }
+    Ok(())
+}
+
+fn ask_mode(in_use: Mode) -> Result<Mode> {
+    loop {
+        let answer = Terminal.line(&format!("Mode (light, balanced, strict, paranoid) [{}]: ", in_use.name()));
+        let answer = answer
+            .ok_or_else(|| UserError::new("no answer was given; nothing was set up").hint("in a script, pass --yes"))?;
+        if let Some(mode) = if answer.trim().is_empty() { Some(in_use) } else { arguments::in_any_case(&answer).ok() } {
+            return Ok(mode);
+        }
+    }
+}

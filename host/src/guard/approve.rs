@@ -1,0 +1,75 @@
+//! A person's answer to a call that was refused with a code.
+
+use anyhow::{Context, Result};
+
+use super::before::CHALLENGE_PATH;
+use crate::error::UserError;
+use crate::gate::{self, Denial, Factor, Method, Prompt};
+use crate::key::Key;
+use crate::repository::Repository;
+use crate::sandbox::Sandbox;
+use crate::seals::decisions::Outcome;
+use crate::seals::{self, Anchor};
+use crate::stamp::Stamp;
+use crate::store::Store;
+use crate::store::approvals::{self, Pending};
+
+/// A code that waits in a repository.
+pub struct Waiting {
+    pub repository: Repository,
+    pub pending: Pending,
+}
+
+pub fn waiting_in(repository: &Repository) -> Result<Vec<Waiting>> {
+    let pending = Store::read(repository, |db| approvals::pending(db, Stamp::now()))?.unwrap_or_default();
+    Ok(pending.into_iter().map(|pending| Waiting { repository: repository.clone(), pending }).collect())
+}
+
+pub fn unknown_code() -> UserError {
+    UserError::new("no call is waiting for that code")
+        .hint("a code works once, for ten minutes; have the agent retry for a new one")
+}
+
+impl Waiting {
+    /// Asks for a confirmation and, where the tier wants one, for the strongest factor enrolled.
+    /// A no withdraws the code. A wrong factor leaves it, and counts toward the lock-out.
+    pub fn answer(&self, prompt: &mut dyn Prompt) -> Result<()> {
+        let question = &self.pending.question;
+        if !prompt.confirm("Allow this call once?") {
+            Store::open(&self.repository)?.write(|db| approvals::withdraw(db, &self.pending.code))?;
+            return Err(Denial::NotConfirmed.into_error("approval").into());
+        }
+        let is_remembered =
+            Store::read(&self.repository, |db| approvals::is_remembered(db, question, Stamp::now()))? == Some(true);
+        if is_remembered {
+            return self.grant("soft_confirm+memory", false);
+        }
+        if !question.wants_factor || Factor::strongest().is_none() {
+            return self.grant("local_auth", false);
+        }
+        let method = gate::ask_factor("this call", prompt).map_err(|denial| denial.into_error("approval"))?;
+        self.grant(if method == Method::TwoFactor { "totp" } else { "password" }, true)
+    }
+
+    fn grant(&self, method: &str, showed_factor: bool) -> Result<()> {
+        let key = Key::load()?.context("the fingerprint key is gone")?;
+        let (mut sandbox, anchor) = (Sandbox::new(Some(&key))?, Anchor::load(&self.repository, Some(&key)));
+        Store::open(&self.repository)?.write(|db| {
+            let now = Stamp::now();
+            // The code may have run out, or been answered, while the person thought.
+            let pending = approvals::pending(db, now)?.into_iter().find(|pending| pending.code == self.pending.code);
+            let pending = pending.ok_or_else(unknown_code)?;
+            approvals::grant(db, &pending, method, now)?;
+            if showed_factor && pending.question.remembered_for > 0 {
+                approvals::remember(db, &pending.question, method, now)?;
+            }
+            let outcome = Outcome {
+                auth_result: Some(method),
+                auth_path: Some(CHALLENGE_PATH),
+                human_confirmed: Some(true),
+                elevation_id: None,
+            };
+            seals::decisions::set_outcome(db, &mut sandbox, &anchor, pending.decision, outcome).map(drop)
+        })
+    }
+}

@@ -1,0 +1,184 @@
+//! Before a call: decide it, and put that on record.
+
+use anyhow::Result;
+use rusqlite::Connection;
+
+use super::judge::{Circumstances, Judge, Judgement};
+use super::{Asking, Guard, Next, Prepared, Request, Ruling, call_fingerprint};
+use crate::error::describe;
+use crate::key::Fingerprint;
+use crate::policy::names::Named;
+use crate::sandbox::wit::decisions::Tier;
+use crate::sandbox::wit::settings::Enforcement;
+use crate::sandbox::wit::verdicts::Verdict;
+use crate::seals::decisions::Outcome;
+use crate::seals::{self, Anchor, Head};
+use crate::stamp::Stamp;
+use crate::store::approvals::{self, Question};
+use crate::store::calls::{self, State};
+use crate::store::decisions::{self, NewRow};
+use crate::store::{self, Store, taint};
+use crate::tally;
+
+pub(super) const CHALLENGE_PATH: &str = "host_hook_challenge";
+/// Ends the `auth_result` of the retry that an approval let through, so that it is not counted twice.
+pub const REDEEMED: &str = "+code";
+
+impl Guard {
+    /// Decides a call, and writes its row. An error means that the call must not run.
+    pub fn decide(&mut self, request: Request) -> Result<Ruling> {
+        let prepared = self.prepare(request)?;
+        self.decide_prepared(&prepared, Stamp::now())
+    }
+
+    pub(super) fn decide_prepared(&mut self, prepared: &Prepared, now: Stamp) -> Result<Ruling> {
+        let Self { judge, store } = self;
+        let db = store.as_ref().ok().map(Store::connection);
+        let mut in_force = judge.policy(db, now)?;
+        // The catalogue only observes, so its failure changes no verdict.
+        let unversioned = db.and_then(|_| in_force.observe(&mut judge.sandbox, &judge.repository).err());
+        let known = Circumstances {
+            db,
+            scopes: judge.scopes(prepared.scope()),
+            action: prepared.key.action,
+            now,
+            always_scores: false,
+            fault: store.as_ref().err().cloned(),
+        };
+        let view = db.map(Connection::unchecked_transaction).transpose()?;
+        let judgement = judge.judge(&prepared.call, in_force.resolved, known)?;
+        drop(view);
+
+        let action_id = store::random_id()?;
+        let mut entry =
+            Entry { judge, anchor: &in_force.anchor, prepared, judgement: &judgement, action_id: &action_id, now };
+        let unrecorded = entry.without_approval();
+        let (next, failure) = match store.as_mut().ok().map(|store| store.write(|db| entry.record(db))) {
+            None => (unrecorded, None),
+            Some(Err(error)) => (unrecorded, Some(error.context("this decision is not on record"))),
+            Some(Ok((next, head))) => {
+                // The device's totals are only for show.
+                head.as_ref().map(|_| tally::count(judgement.decision.verdict));
+                (next, self.settle(head).err())
+            }
+        };
+        let failure = failure.or(unversioned.map(|error| error.context("the policy version is not on record")));
+        Ok(Ruling { next, judgement, action_id, warning: failure.map(|error| describe(&error)) })
+    }
+}
+
+/// A decision on its way into the store.
+struct Entry<'a> {
+    judge: &'a mut Judge,
+    anchor: &'a Anchor,
+    prepared: &'a Prepared<'a>,
+    judgement: &'a Judgement,
+    action_id: &'a str,
+    now: Stamp,
+}
+
+impl Entry<'_> {
+    /// Returns the new end of the log's chain, if a row was written.
+    fn record(&mut self, db: &Connection) -> Result<(Next, Option<Head>)> {
+        let Prepared { request, key, .. } = self.prepared;
+        let may_repeat = request.id.is_some() || request.is_follow_up;
+        let earlier = if may_repeat { calls::just_announced(db, key, self.now)? } else { None };
+        let uses_code = self.judgement.decision.acted == Verdict::Auth && request.asking == Asking::Code;
+        if uses_code && earlier.as_ref().is_some_and(|earlier| earlier.state == State::Approved) {
+            return Ok((Next::Run, None));
+        }
+        let approval = if uses_code { approvals::redeem(db, &self.subject(), self.now)? } else { None };
+        let state = if approval.is_some() { State::Approved } else { self.state() };
+
+        let (decision, head) = match earlier.filter(|earlier| earlier.state == state) {
+            Some(same) => (same.decision, None),
+            None => {
+                let (decision, head) = self.write_row(db, state, approval)?.unzip();
+                calls::add(db, key, decision, request.channel, state, self.now)?;
+                if let Some(egress) = self.judgement.assessment.egress.as_ref().filter(|_| state != State::Refused) {
+                    taint::record_egress(db, self.prepared.scope(), egress, self.now)?;
+                }
+                (decision, head)
+            }
+        };
+        let next = match (state, decision) {
+            (State::Approved, _) => Next::Run,
+            (State::Refused, Some(decision)) if uses_code => Next::Refuse {
+                code: Some(approvals::request(db, &self.subject(), decision, &self.question(), self.now)?),
+            },
+            _ => self.without_approval(),
+        };
+        Ok((next, head))
+    }
+
+    fn state(&self) -> State {
+        let decision = &self.judgement.decision;
+        match (decision.acted, self.prepared.request.asking) {
+            (Verdict::Pass, _) if decision.verdict == Verdict::Pass => State::Passed,
+            (Verdict::Pass, _) => State::Softened,
+            (Verdict::Auth, Asking::Caller) => State::Asked,
+            _ => State::Refused,
+        }
+    }
+
+    fn without_approval(&self) -> Next {
+        match self.state() {
+            State::Asked => Next::Ask,
+            State::Refused => Next::Refuse { code: None },
+            _ => Next::Run,
+        }
+    }
+
+    fn write_row(&mut self, db: &Connection, state: State, approval: Option<String>) -> Result<Option<(i64, Head)>> {
+        let Judgement { assessment, decision, entity, policy, .. } = self.judgement;
+        let redeemed = approval.map(|method| method + REDEEMED);
+        let (auth_result, auth_path) = match state {
+            State::Passed => (None, "none"),
+            State::Softened if policy.policy.enforcement == Enforcement::Off => return Ok(None),
+            State::Softened => (Some("executed"), "host_hook_monitor"),
+            State::Refused if decision.acted == Verdict::Block => (Some("blocked"), "host_hook_objective"),
+            State::Refused if self.prepared.request.asking == Asking::Nobody => (Some("autodeny"), CHALLENGE_PATH),
+            State::Refused => (Some("denied"), CHALLENGE_PATH),
+            State::Asked | State::Approved => (redeemed.as_deref(), CHALLENGE_PATH),
+        };
+        let human_confirmed = auth_result.map(|_| state == State::Approved);
+        let row = NewRow {
+            at: self.now,
+            action_id: self.action_id,
+            assessment,
+            decision,
+            feature_keys: &self.judge.sandbox.feature_keys(&assessment.observation)?,
+            entity,
+            session: self.prepared.session.as_deref(),
+            call: &call_fingerprint(&self.judge.key, self.prepared.request.id.unwrap_or(self.action_id)),
+            policy_version: &policy.version,
+            outcome: Outcome { auth_result, auth_path: Some(auth_path), human_confirmed, elevation_id: None },
+        };
+        let id = decisions::insert(db, &row)?;
+        Ok(Some((id, seals::decisions::seal(db, &mut self.judge.sandbox, self.anchor, id)?)))
+    }
+
+    /// An approval holds for the exact action, in its session, and for the objective reasons that were shown.
+    fn subject(&self) -> Fingerprint {
+        let Judgement { assessment, decision, .. } = self.judgement;
+        let rules = decision.findings.iter().filter(|_| decision.objective).map(|finding| finding.rule.as_str());
+        let parts: Vec<&str> =
+            ["approval", &assessment.identity, self.prepared.scope()].into_iter().chain(rules).collect();
+        self.judge.key.fingerprint(parts.join("\n").as_bytes())
+    }
+
+    fn question(&self) -> Question {
+        let Judgement { assessment, decision, policy, .. } = self.judgement;
+        let observation = assessment.observation.clone();
+        Question {
+            channel: self.prepared.request.channel.to_owned(),
+            action_type: assessment.action_type.name().to_owned(),
+            keys: [observation.tool_key].into_iter().chain(observation.target_key).collect(),
+            risk: decision.risk.name().to_owned(),
+            reasons: decision.findings.iter().map(|finding| (finding.code.clone(), finding.why.clone())).collect(),
+            wants_factor: matches!(decision.tier, Tier::TwoFactor | Tier::RoleElevation),
+            remembered_for: if decision.may_remember { policy.policy.approval_memory_seconds } else { 0 },
+            identity: assessment.identity.clone(),
+        }
+    }
+}

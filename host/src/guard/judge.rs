@@ -1,0 +1,167 @@
+//! Judging a call: the guest decides, and this reads the rows that it asks for. Nothing is written.
+
+use anyhow::Result;
+use rusqlite::Connection;
+
+use super::call::{Call, place};
+use crate::error::describe;
+use crate::key::{Key, Mark};
+use crate::policy::{self, InForce};
+use crate::repository::Repository;
+use crate::sandbox::Sandbox;
+use crate::sandbox::wit::actions::{ActionType, Observation};
+use crate::sandbox::wit::baselines::Surprise;
+use crate::sandbox::wit::decisions::{self, Assessment, Decision, Finding, History, Place};
+use crate::sandbox::wit::policies::Resolved;
+use crate::sandbox::wit::settings::Policy;
+use crate::sandbox::wit::verdicts::{Risk, Verdict};
+use crate::stamp::Stamp;
+use crate::store::taint::{self, Scopes};
+use crate::store::{EntityId, Store, baselines, calls, decisions as log, elevations, has_table};
+
+pub struct Judgement {
+    pub assessment: Assessment,
+    pub decision: Decision,
+    /// None if it could not have changed the verdict, and was not asked for.
+    pub surprise: Option<Surprise>,
+    pub entity: EntityId,
+    /// The very snapshot that decided.
+    pub policy: Resolved,
+}
+
+/// What is known of a call beside its arguments.
+pub(super) struct Circumstances<'a> {
+    /// None if there is no store yet.
+    pub db: Option<&'a Connection>,
+    pub scopes: Scopes,
+    pub action: Mark,
+    pub now: Stamp,
+    pub always_scores: bool,
+    /// Why some state cannot be read. Such a call never passes.
+    pub fault: Option<String>,
+}
+
+pub(super) struct Judge {
+    pub repository: Repository,
+    pub sandbox: Sandbox,
+    pub key: Key,
+    pub place: Place,
+}
+
+/// Judges a call as the first of a new session. It runs nothing and records nothing.
+pub fn check(repository: &Repository, call: &Call) -> Result<Judgement> {
+    let mut judge = Judge::new(repository.clone(), Key::load_or_draft()?)?;
+    let (call, now) = (call.for_guest()?, Stamp::now());
+    let mut run = |db: Option<&Connection>| {
+        let policy = judge.policy(db, now)?.resolved;
+        let (scopes, action) = (judge.scopes("check"), judge.action(&call));
+        judge.judge(&call, policy, Circumstances { db, scopes, action, now, always_scores: true, fault: None })
+    };
+    Store::read(repository, |db| run(Some(db)))?.map_or_else(|| run(None), Ok)
+}
+
+/// Judges a call under a given policy, with nothing learned and nothing seen.
+pub fn check_under(policy: Resolved, repository: &Repository, call: &Call) -> Result<Judgement> {
+    let mut judge = Judge::new(repository.clone(), Key::draft()?)?;
+    let call = call.for_guest()?;
+    let (scopes, action) = (judge.scopes("check"), judge.action(&call));
+    judge.judge(
+        &call,
+        policy,
+        Circumstances { db: None, scopes, action, now: Stamp::now(), always_scores: false, fault: None },
+    )
+}
+
+/// An approval quiets step-ups of its own action type, while no recent one went unapproved.
+pub(crate) fn is_budget_spent(step_ups: &[(Option<ActionType>, bool)], action_type: ActionType) -> bool {
+    step_ups.iter().all(|&(_, approved)| approved) && step_ups.iter().any(|&(kind, _)| kind == Some(action_type))
+}
+
+impl Judge {
+    pub fn new(repository: Repository, key: Key) -> Result<Self> {
+        Ok(Self { place: place(&repository), sandbox: Sandbox::new(Some(&key))?, repository, key })
+    }
+
+    pub fn policy(&mut self, db: Option<&Connection>, now: Stamp) -> Result<InForce> {
+        policy::in_force(&mut self.sandbox, &self.repository, db, now)
+    }
+
+    pub fn scopes(&self, session: &str) -> Scopes {
+        let root = self.key.fingerprint(self.repository.root_text().as_bytes());
+        Scopes { session: session.to_owned(), repository: format!("repo:{}", root.as_str()) }
+    }
+
+    /// The same before and after a call, which may itself have changed the folder.
+    pub fn action(&self, call: &decisions::Call) -> Mark {
+        self.key.mark(&["action", &call.tool, &call.arguments])
+    }
+
+    pub fn judge(&mut self, call: &decisions::Call, policy: Resolved, known: Circumstances) -> Result<Judgement> {
+        let mut fault = known.fault.clone();
+        let mut note = |error: anyhow::Error| fault = Some(describe(&error));
+        let settings = &policy.policy;
+        let elevations = known.db.filter(|_| settings.role.is_some()).map(|db| elevations::live_globs(db, known.now));
+        let elevations = elevations.and_then(|globs| globs.map_err(&mut note).ok()).unwrap_or_default();
+        let mut assessment = self.sandbox.assess(call, &self.place, settings, &elevations, false)?;
+        let entity = self.sandbox.entity_id(&assessment.observation.role, &self.repository)?;
+
+        let unread = History { taint: None, surprise: None, quieted: false };
+        let history = self.history(&assessment, &entity, &known).map_err(note).unwrap_or(unread);
+        assessment.findings.extend(fault.as_deref().map(unreadable_state));
+        let decision = self.decide(&assessment, settings, history.clone(), &entity, &known)?;
+        Ok(Judgement { assessment, decision, surprise: history.surprise, entity, policy })
+    }
+
+    /// The prompt budget is read only for a call that it could let through.
+    fn decide(
+        &mut self,
+        assessment: &Assessment,
+        policy: &Policy,
+        history: History,
+        entity: &EntityId,
+        known: &Circumstances,
+    ) -> Result<Decision> {
+        let decision = self.sandbox.decide(assessment, policy, &history)?;
+        let is_quieted = |db| -> Result<bool> {
+            Ok(is_budget_spent(&log::recent_step_ups(db, entity)?, assessment.action_type)
+                && !(has_table(db, "calls")? && calls::stands_refused(db, known.action)?))
+        };
+        // A budget that cannot be read is not spent.
+        if decision.verdict == Verdict::Auth
+            && !decision.objective
+            && known.db.is_some_and(|db| is_quieted(db).unwrap_or(false))
+        {
+            return self.sandbox.decide(assessment, policy, &History { quieted: true, ..history });
+        }
+        Ok(decision)
+    }
+
+    fn history(&mut self, assessment: &Assessment, entity: &EntityId, known: &Circumstances) -> Result<History> {
+        let taint = assessment.egress.as_ref().map(|egress| match known.db {
+            Some(db) => taint::read(db, &known.scopes, egress, known.now),
+            None => Ok(taint::NONE),
+        });
+        let is_scored = assessment.needs_surprise || known.always_scores;
+        let surprise = is_scored.then(|| self.surprise(known.db, entity, &assessment.observation));
+        Ok(History { taint: taint.transpose()?, surprise: surprise.transpose()?, quieted: false })
+    }
+
+    fn surprise(&mut self, db: Option<&Connection>, entity: &EntityId, observation: &Observation) -> Result<Surprise> {
+        let stored = db.map(|db| baselines::load_for_scoring(db, entity, &observation.role)).transpose()?;
+        self.sandbox.with_memory(|sandbox, memory| {
+            stored.iter().try_for_each(|stored| sandbox.load(memory, &observation.role, stored))?;
+            sandbox.surprise(memory, observation)
+        })
+    }
+}
+
+fn unreadable_state(cause: &str) -> Finding {
+    Finding {
+        rule: "unreadable-state".to_owned(),
+        verdict: Verdict::Auth,
+        risk: Risk::High,
+        code: "rule_error".to_owned(),
+        why: format!("Doberman could not use its own state ({cause})."),
+        instead: "The user should run `doberman doctor` in their own terminal.".to_owned(),
+    }
+}

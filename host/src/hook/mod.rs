@@ -1,0 +1,84 @@
+//! One firing of an agent's hook. Hosts run the call when a hook fails, so whatever goes
+//! wrong here still ends in a refusal that names the cause.
+
+pub mod sessions;
+
+use std::io::Read;
+use std::panic::{self, AssertUnwindSafe};
+
+use anyhow::{Context, Result, anyhow, ensure};
+use serde_json::Value;
+
+use crate::agents::{Agent, Answer, Caller, Event, Phase, Reply, json};
+use crate::error::describe;
+use crate::guard::{Asking, Guard, Next, Request};
+use crate::install;
+use crate::policy::names::Named;
+
+/// Far past what the rules will read, which ask well before this.
+const LARGEST_PAYLOAD: u64 = 256 << 20;
+
+const HIDDEN_SECRET: &str =
+    "Doberman removed a secret from this output. Do not write the placeholder back over the real value.";
+
+/// `phase` is what the hook's command line says, unless one command serves every event.
+pub fn run(agent: Agent, phase: Option<Phase>, input: impl Read) -> Reply {
+    let payload = read(input);
+    let caller = Caller::new(agent, phase, payload.as_ref().unwrap_or(&Value::Null));
+    if caller.phase == Phase::Other {
+        return caller.reply(Answer::NoObjection { warning: None });
+    }
+    let answer = || {
+        answer(&caller, payload.and_then(|payload| caller.event(payload)).context("could not read the hook's input")?)
+    };
+    let answer = panic::catch_unwind(AssertUnwindSafe(answer)).unwrap_or_else(|_| Err(anyhow!("an internal error")));
+    caller.reply(answer.unwrap_or_else(|error| {
+        let what =
+            if caller.phase == Phase::Before { "refused this call" } else { "could not check this call's output" };
+        Answer::Deny(format!("Doberman {what}: {}.", describe(&error)))
+    }))
+}
+
+fn read(input: impl Read) -> Result<Value> {
+    let mut bytes = Vec::with_capacity(4096);
+    input.take(LARGEST_PAYLOAD + 1).read_to_end(&mut bytes)?;
+    ensure!(bytes.len() as u64 <= LARGEST_PAYLOAD, "it is larger than {} MiB", LARGEST_PAYLOAD >> 20);
+    json::parse(&bytes).context("it is not valid JSON")
+}
+
+fn answer(caller: &Caller, event: Event) -> Result<Answer> {
+    let repository = sessions::repository_of(&event)?;
+    if install::is_excluded(repository.worktree()) {
+        return Ok(Answer::NoObjection { warning: None });
+    }
+    let asking = match std::env::var_os("DOBERMAN_AUTODENY_AUTH") {
+        Some(set) if set == "1" => Asking::Nobody,
+        _ if event.can_ask => Asking::Caller,
+        _ => Asking::Code,
+    };
+    let request = Request {
+        call: &event.call,
+        session: event.session.as_deref(),
+        id: event.call_id.as_deref(),
+        channel: caller.agent.name(),
+        asking,
+        is_follow_up: event.is_follow_up,
+    };
+    let no_objection =
+        |warning: Option<String>| Answer::NoObjection { warning: warning.map(|text| format!("Doberman: {text}.")) };
+    // The process is about to end, which frees all this faster.
+    let mut guard = std::mem::ManuallyDrop::new(Guard::open(repository)?);
+    if caller.phase == Phase::After {
+        let observed = guard.observe(request, &event.output, event.failed)?;
+        return Ok(match observed.redacted {
+            Some(redacted) => Answer::Hide { note: HIDDEN_SECRET.to_owned(), redacted },
+            None => no_objection(observed.warning),
+        });
+    }
+    let ruling = guard.decide(request)?;
+    Ok(match ruling.next {
+        Next::Run => no_objection(ruling.warning),
+        Next::Ask => Answer::Ask(ruling.reason()),
+        Next::Refuse { .. } => Answer::Deny(ruling.reason()),
+    })
+}

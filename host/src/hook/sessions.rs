@@ -1,0 +1,89 @@
+//! Which repository a session belongs to. The first answer is kept, so that no `cd`, submodule
+//! or `git init` moves a session to another policy, or away from its taint.
+
+use std::fs;
+use std::path::{Path, PathBuf};
+use std::time::Duration;
+
+use anyhow::{Context, Result};
+use serde::{Deserialize, Serialize};
+
+use crate::agents::Event;
+use crate::platform;
+use crate::repository::{Repository, resolve};
+
+/// Agents keep sessions for 30 days by default.
+const KEPT: Duration = Duration::from_hours(90 * 24);
+
+#[derive(Serialize, Deserialize)]
+struct Pin {
+    folder: PathBuf,
+    is_repository: bool,
+}
+
+pub fn repository_of(event: &Event) -> Result<Repository> {
+    let find = || -> Result<Pin> {
+        let start = event.project.as_ref().unwrap_or(&event.cwd);
+        Ok(match Repository::around(start)? {
+            Some(repository) => Pin { folder: repository.worktree().to_owned(), is_repository: true },
+            None => Pin { folder: resolve(start)?, is_repository: false },
+        })
+    };
+    let Some(session) = &event.session else {
+        return find()?.repository();
+    };
+    let mut name = blake3::Hasher::new();
+    name.update(session.as_bytes()).update(b"\0");
+    name.update(event.project.as_deref().unwrap_or(Path::new("")).as_os_str().as_encoded_bytes());
+    let path = folder()?.join(&name.finalize().to_hex()[..32]);
+    if let Some(pin) = read(&path).filter(|pin| pin.folder.is_dir()) {
+        return pin.repository();
+    }
+    let pin = find()?;
+    write(&path, &pin).with_context(|| format!("could not write {}", path.display()))?;
+    pin.repository()
+}
+
+/// The repositories in which sessions have begun.
+pub fn repositories() -> Result<Vec<Repository>> {
+    let pins = fs::read_dir(folder()?).into_iter().flatten().filter_map(|entry| read(&entry.ok()?.path()));
+    let mut repositories = pins.map(Pin::repository).collect::<Result<Vec<_>>>()?;
+    repositories.sort_by(|a, b| a.root().cmp(b.root()));
+    repositories.dedup_by(|a, b| a.root() == b.root());
+    Ok(repositories)
+}
+
+impl Pin {
+    fn repository(self) -> Result<Repository> {
+        if self.is_repository { Ok(Repository::at(self.folder)) } else { Repository::outside(self.folder) }
+    }
+}
+
+fn folder() -> Result<PathBuf> {
+    Ok(platform::user_dir()?.join("sessions"))
+}
+
+fn read(path: &Path) -> Option<Pin> {
+    serde_json::from_slice(&fs::read(path).ok()?).ok()
+}
+
+fn write(path: &Path, pin: &Pin) -> Result<()> {
+    let folder = folder()?;
+    platform::create_private_dir(&folder)?;
+    let mut file = tempfile::NamedTempFile::new_in(&folder)?;
+    serde_json::to_writer(&mut file, pin)?;
+    file.persist(path)?;
+    // Names are hashes, so one new session in 256 sweeps up.
+    if path.file_name().is_some_and(|name| name.as_encoded_bytes().starts_with(b"00")) {
+        for entry in fs::read_dir(folder)?.flatten() {
+            if entry
+                .metadata()
+                .and_then(|file| file.modified())
+                .is_ok_and(|made| made.elapsed().is_ok_and(|age| age > KEPT))
+            {
+                fs::remove_file(entry.path()).ok();
+            }
+        }
+    }
+    Ok(())
+}

@@ -1,0 +1,34 @@
+//! Calls to the guest's `decisions` interface.
+
+use anyhow::Result;
+
+use super::wit::actions::Observation;
+use super::wit::decisions::{Assessment, Call, Decision, History, Place, Scan};
+use super::wit::settings::Policy;
+use super::{Sandbox, keyed};
+
+impl Sandbox {
+    pub fn assess(
+        &mut self,
+        call: &Call,
+        place: &Place,
+        policy: &Policy,
+        elevations: &[String],
+        with_effects: bool,
+    ) -> Result<Assessment> {
+        let decisions = self.guest.doberman_engine_decisions();
+        keyed(decisions.call_assess(&mut self.store, call, place, policy, elevations, with_effects)?)
+    }
+
+    pub fn decide(&mut self, assessment: &Assessment, policy: &Policy, history: &History) -> Result<Decision> {
+        Ok(self.guest.doberman_engine_decisions().call_decide(&mut self.store, assessment, policy, history)?)
+    }
+
+    pub fn classify(&mut self, call: &Call, place: &Place, role: &str) -> Result<Observation> {
+        keyed(self.guest.doberman_engine_decisions().call_classify(&mut self.store, call, place, role)?)
+    }
+
+    pub fn scan_output(&mut self, call: &Call, output: &str) -> Result<Scan> {
+        keyed(self.guest.doberman_engine_decisions().call_scan_output(&mut self.store, call, output)?)
+    }
+}

@@ -1,0 +1,146 @@
+//! The newest calls. They join the events of one call to each other, and to its decision.
+
+use anyhow::Result;
+use rusqlite::types::{FromSql, FromSqlError, FromSqlResult, ValueRef};
+use rusqlite::{Connection, OptionalExtension, Row, params};
+
+use super::{EntityId, has_table};
+use crate::key::Mark;
+use crate::stamp::Stamp;
+
+const KEPT: i64 = 4096;
+/// Hooks for one call fire together, so only this many calls, over this many seconds, come between them.
+const REPEAT_CALLS: i64 = 128;
+const REPEAT_SECONDS: i64 = 60;
+
+const COLUMNS: &str = "id, decision_id, state, ended_at IS NOT NULL";
+
+/// What tells one call from another.
+pub struct CallKey {
+    pub session: Mark,
+    /// Not every agent gives a call an id.
+    pub call: Option<Mark>,
+    /// The tool and its arguments.
+    pub action: Mark,
+}
+
+/// What the agent was told.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum State {
+    Passed,
+    /// The enforcement dial let it through.
+    Softened,
+    /// The agent's host is asking a person.
+    Asked,
+    /// A person approved it beforehand.
+    Approved,
+    Refused,
+}
+
+pub struct Earlier {
+    pub id: i64,
+    /// None where the dial is off, which logs nothing that it lets through.
+    pub decision: Option<i64>,
+    pub state: State,
+    pub has_ended: bool,
+}
+
+/// When a channel, such as `claude`, last fired before and after a call.
+pub struct Activity {
+    pub channel: String,
+    pub before: i64,
+    pub after: Option<i64>,
+}
+
+impl State {
+    const ALL: [Self; 5] = [Self::Passed, Self::Softened, Self::Asked, Self::Approved, Self::Refused];
+
+    fn name(self) -> &'static str {
+        match self {
+            Self::Passed => "passed",
+            Self::Softened => "softened",
+            Self::Asked => "asked",
+            Self::Approved => "approved",
+            Self::Refused => "refused",
+        }
+    }
+}
+
+impl FromSql for State {
+    fn column_result(value: ValueRef<'_>) -> FromSqlResult<Self> {
+        let name = value.as_str()?;
+        Self::ALL.into_iter().find(|state| state.name() == name).ok_or(FromSqlError::InvalidType)
+    }
+}
+
+pub fn add(
+    db: &Connection,
+    key: &CallKey,
+    decision: Option<i64>,
+    channel: &str,
+    state: State,
+    now: Stamp,
+) -> Result<i64> {
+    db.prepare_cached("INSERT INTO calls (decision_id, session, call, action, channel, state, decided_at) VALUES (?, ?, ?, ?, ?, ?, ?)")?
+        .execute(params![decision, key.session, key.call, key.action, channel, state.name(), now.timestamp().as_second()])?;
+    let id = db.last_insert_rowid();
+    // Now and then, so that most hooks write one page of this table.
+    if id % 256 == 0 {
+        db.execute("DELETE FROM calls WHERE id <= ?", [id - KEPT])?;
+    }
+    Ok(id)
+}
+
+/// The same call, if another hook has just announced it. With no id of its own, any id fits.
+pub fn just_announced(db: &Connection, key: &CallKey, now: Stamp) -> Result<Option<Earlier>> {
+    let query = format!(
+        "SELECT {COLUMNS} FROM calls WHERE id > (SELECT max(id) FROM calls) - {REPEAT_CALLS}
+         AND session = ?1 AND action = ?2 AND call = coalesce(?3, call) AND decided_at > ?4 ORDER BY id DESC"
+    );
+    let values = params![key.session, key.action, key.call, now.timestamp().as_second() - REPEAT_SECONDS];
+    Ok(db.prepare_cached(&query)?.query_row(values, earlier).optional()?.filter(|earlier| !earlier.has_ended))
+}
+
+/// The call that has just ended. Its id tells; with none, it is the oldest of its kind that may have run.
+pub fn ended(db: &Connection, key: &CallKey) -> Result<Option<Earlier>> {
+    let which = match key.call {
+        Some(_) => "call = ?3 ORDER BY id DESC",
+        None => "call IS ?3 AND ended_at IS NULL AND state != 'refused' ORDER BY id",
+    };
+    let mut query =
+        db.prepare_cached(&format!("SELECT {COLUMNS} FROM calls WHERE session = ?1 AND action = ?2 AND {which}"))?;
+    Ok(query.query_row(params![key.session, key.action, key.call], earlier).optional()?)
+}
+
+pub fn end(db: &Connection, id: i64, now: Stamp) -> Result<()> {
+    db.prepare_cached("UPDATE calls SET ended_at = ? WHERE id = ?")?.execute([now.timestamp().as_second(), id])?;
+    Ok(())
+}
+
+/// Whether this action was stopped the last time that it came, and nobody has approved it since.
+pub fn stands_refused(db: &Connection, action: Mark) -> Result<bool> {
+    let latest =
+        "SELECT state IN ('refused', 'asked') AND ended_at IS NULL FROM calls WHERE action = ? ORDER BY id DESC";
+    Ok(db.prepare_cached(latest)?.query_row([action], |row| row.get(0)).optional()?.unwrap_or(false))
+}
+
+/// Notes that an entity has learned a call. Returns false if it had already.
+pub fn mark_taught(db: &Connection, entity: &EntityId, call: Mark, seed: Option<i64>) -> Result<bool> {
+    let mut insert =
+        db.prepare_cached("INSERT OR IGNORE INTO taught_calls (entity, call, seed_id) VALUES (?, ?, ?)")?;
+    Ok(insert.execute(params![entity.digits(), call, seed])? == 1)
+}
+
+pub fn activity(db: &Connection) -> Result<Vec<Activity>> {
+    if !has_table(db, "calls")? {
+        return Ok(Vec::new());
+    }
+    let mut query = db.prepare("SELECT channel, max(decided_at), max(ended_at) FROM calls GROUP BY channel")?;
+    let rows =
+        query.query_map([], |row| Ok(Activity { channel: row.get(0)?, before: row.get(1)?, after: row.get(2)? }))?;
+    Ok(rows.collect::<Result<_, _>>()?)
+}
+
+fn earlier(row: &Row) -> rusqlite::Result<Earlier> {
+    Ok(Earlier { id: row.get(0)?, decision: row.get(1)?, state: row.get(2)?, has_ended: row.get(3)? })
+}

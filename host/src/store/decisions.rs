@@ -1,0 +1,188 @@
+//! The decision log: one redacted row per call.
+
+use anyhow::Result;
+use rusqlite::{Connection, OptionalExtension, Row, params};
+use serde::{Deserialize, Serialize};
+
+use super::EntityId;
+use crate::key::Fingerprint;
+use crate::policy::names::Named;
+use crate::sandbox::wit::actions::ActionType;
+use crate::sandbox::wit::decisions::{Assessment, Decision};
+use crate::sandbox::wit::verdicts::Verdict;
+use crate::seals::decisions::Outcome;
+use crate::stamp::Stamp;
+
+/// The prompt budget looks at this many of an entity's newest decisions.
+pub const BUDGET_DECISIONS: usize = 20;
+/// How far back to look for them, so that a new entity does not read the whole log.
+const BUDGET_SEARCH: u32 = 2000;
+
+/// A row to be. It is made of classes, fingerprints and fixed words only.
+pub struct NewRow<'a> {
+    pub at: Stamp,
+    pub action_id: &'a str,
+    pub assessment: &'a Assessment,
+    pub decision: &'a Decision,
+    pub feature_keys: &'a [String],
+    pub entity: &'a EntityId,
+    pub session: Option<&'a str>,
+    pub call: &'a Fingerprint,
+    pub policy_version: &'a str,
+    pub outcome: Outcome<'a>,
+}
+
+/// A row, whichever release wrote it.
+pub struct Logged {
+    pub id: i64,
+    pub ts: String,
+    pub action_id: String,
+    pub role: Option<String>,
+    pub action_type: Option<String>,
+    pub path_class: Option<String>,
+    pub risk: Option<String>,
+    pub source_context: Option<String>,
+    pub verdict: String,
+    pub codes: Vec<String>,
+    pub auth_result: Option<String>,
+    pub auth_path: Option<String>,
+    pub human_confirmed: Option<i64>,
+    pub entity: Option<EntityId>,
+    pub session: Option<String>,
+    pub policy_version: Option<String>,
+    pub feature_keys: Option<Vec<String>>,
+    pub call_fp: Option<String>,
+    pub explanations: Vec<Explanation>,
+}
+
+/// A rule's fixed words, as they were when it decided.
+#[derive(Serialize, Deserialize)]
+pub struct Explanation {
+    pub rule: String,
+    pub why: String,
+    pub instead: String,
+}
+
+#[derive(Default)]
+pub struct Filter {
+    pub since: Option<Stamp>,
+    pub policy_version: Option<String>,
+}
+
+pub fn insert(db: &Connection, row: &NewRow) -> Result<i64> {
+    let NewRow { assessment, decision, outcome, .. } = row;
+    let explanations: Vec<Explanation> = (decision.findings.iter().cloned())
+        .map(|finding| Explanation { rule: finding.rule, why: finding.why, instead: finding.instead })
+        .collect();
+    db.prepare_cached(
+        "INSERT INTO decisions (ts, action_id, agent_role, action_type, target_path_class, risk, source_context, final_verdict,
+         decided_layer, reason_codes_json, auth_required, auth_result, auth_path, human_confirmed, entity_id, session_id,
+         policy_version, feature_keys_json, call_fp, explanations_json)
+         VALUES (?, ?, ?, ?, ?, ?, 'unknown', ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
+    )?
+    .execute(params![
+        row.at.to_string(),
+        row.action_id,
+        assessment.observation.role,
+        assessment.action_type.name(),
+        assessment.path_class,
+        decision.risk.name(),
+        decision.verdict.name(),
+        if decision.objective { "objective" } else { "combined" },
+        serde_json::to_string(&decision.codes)?,
+        decision.verdict == Verdict::Auth,
+        outcome.auth_result,
+        outcome.auth_path,
+        outcome.human_confirmed,
+        row.entity.as_str(),
+        row.session,
+        row.policy_version,
+        serde_json::to_string(row.feature_keys)?,
+        row.call.as_str(),
+        (!explanations.is_empty()).then(|| serde_json::to_string(&explanations)).transpose()?,
+    ])?;
+    Ok(db.last_insert_rowid())
+}
+
+pub fn get(db: &Connection, id: i64) -> Result<Option<Logged>> {
+    Ok(db.prepare_cached("SELECT * FROM decisions WHERE id = ?")?.query_row([id], logged).optional()?)
+}
+
+/// Visits up to `limit` rows, newest first.
+pub fn each(db: &Connection, filter: &Filter, limit: u64, mut visit: impl FnMut(Logged) -> Result<()>) -> Result<()> {
+    let version = if db.column_exists(None, "decisions", "policy_version")? { "policy_version" } else { "NULL" };
+    let mut query = db.prepare(&format!(
+        "SELECT * FROM decisions WHERE (?1 IS NULL OR julianday(ts) >= julianday(?1)) AND (?2 IS NULL OR {version} = ?2)
+         ORDER BY id DESC LIMIT ?3"
+    ))?;
+    let values =
+        params![filter.since.map(|since| since.to_string()), filter.policy_version, i64::try_from(limit).unwrap_or(-1)];
+    query.query_map(values, logged)?.try_for_each(|row| visit(row?))
+}
+
+/// The step-ups among an entity's newest decisions: each one's type, and whether a person approved it.
+pub fn recent_step_ups(db: &Connection, entity: &EntityId) -> Result<Vec<(Option<ActionType>, bool)>> {
+    let mut query = db.prepare_cached(&format!(
+        "SELECT final_verdict = 'AUTH' AND decided_layer IS 'combined', action_type, human_confirmed IS 1 FROM decisions
+         WHERE entity_id = ? AND id > (SELECT max(id) FROM decisions) - {BUDGET_SEARCH} ORDER BY id DESC LIMIT {BUDGET_DECISIONS}"
+    ))?;
+    let rows: Vec<(bool, Option<String>, bool)> =
+        query.query_map([entity.as_str()], |row| row.try_into())?.collect::<Result<_, _>>()?;
+    let step_ups = rows.into_iter().filter(|(is_step_up, ..)| *is_step_up);
+    Ok(step_ups.map(|(_, kind, approved)| (kind.as_deref().and_then(ActionType::parse), approved)).collect())
+}
+
+/// The resolved rows that are older than `cutoff`, and those beyond the newest `most` of the rest.
+/// A row whose time cannot be read is never too old.
+pub fn prunable(db: &Connection, cutoff: Option<Stamp>, most: Option<u64>) -> Result<(Vec<i64>, Vec<i64>)> {
+    let (mut too_old, mut too_many, mut kept) = (Vec::new(), Vec::new(), 0);
+    let mut resolved = db.prepare(
+        "SELECT id, ts FROM decisions WHERE final_verdict != 'AUTH' OR auth_result IS NOT NULL ORDER BY id DESC",
+    )?;
+    let mut rows = resolved.query([])?;
+    while let Some(row) = rows.next()? {
+        let stamp = || row.get_ref_unwrap(1).as_str().ok()?.parse::<Stamp>().ok();
+        if cutoff.is_some_and(|cutoff| stamp().is_some_and(|stamp| stamp < cutoff)) {
+            too_old.push(row.get(0)?);
+        } else if most == Some(kept) {
+            too_many.push(row.get(0)?);
+        } else {
+            kept += 1;
+        }
+    }
+    Ok((too_old, too_many))
+}
+
+/// Whether a session's id is one that can be stored and shown as it is.
+pub fn is_plain_session(id: &str) -> bool {
+    id.len() <= 128
+        && id.starts_with(|first: char| first.is_ascii_alphanumeric())
+        && id.bytes().all(|byte| byte.is_ascii_alphanumeric() || matches!(byte, b'.' | b'_' | b':' | b'-'))
+}
+
+/// By name, since a store of the Python release lacks our columns.
+fn logged(row: &Row) -> rusqlite::Result<Logged> {
+    let text = |column: &str| row.get_ref(column).ok().and_then(|value| value.as_str().ok());
+    let owned = |column: &str| text(column).map(str::to_owned);
+    Ok(Logged {
+        id: row.get("id")?,
+        ts: owned("ts").unwrap_or_default(),
+        action_id: owned("action_id").unwrap_or_default(),
+        role: owned("agent_role"),
+        action_type: owned("action_type"),
+        path_class: owned("target_path_class"),
+        risk: owned("risk"),
+        source_context: owned("source_context"),
+        verdict: owned("final_verdict").unwrap_or_default(),
+        codes: text("reason_codes_json").and_then(|json| serde_json::from_str(json).ok()).unwrap_or_default(),
+        auth_result: owned("auth_result"),
+        auth_path: owned("auth_path"),
+        human_confirmed: row.get("human_confirmed").unwrap_or_default(),
+        entity: owned("entity_id").map(EntityId),
+        session: owned("session_id").filter(|id| is_plain_session(id)),
+        policy_version: owned("policy_version"),
+        feature_keys: text("feature_keys_json").and_then(|json| serde_json::from_str(json).ok()),
+        call_fp: owned("call_fp"),
+        explanations: text("explanations_json").and_then(|json| serde_json::from_str(json).ok()).unwrap_or_default(),
+    })
+}

@@ -1,0 +1,38 @@
+-- The newest calls, which join a hook's events to their decision. The three
+-- keys are the first bytes of keyed fingerprints.
+CREATE TABLE calls (
+    id INTEGER PRIMARY KEY,
+    decision_id INTEGER,
+    session BLOB NOT NULL,
+    call BLOB,
+    action BLOB NOT NULL,
+    channel TEXT NOT NULL,
+    state TEXT NOT NULL,
+    -- Unix seconds.
+    decided_at INTEGER NOT NULL,
+    ended_at INTEGER
+);
+-- The calls that a baseline has learned, so that an import does not teach them again.
+CREATE TABLE taught_calls (
+    -- The first 16 digits of the entity's id.
+    entity TEXT NOT NULL,
+    call BLOB NOT NULL,
+    seed_id INTEGER,
+    PRIMARY KEY (entity, call)
+) WITHOUT ROWID;
+CREATE TABLE approval_codes (
+    code TEXT PRIMARY KEY,
+    -- A fingerprint of the exact action, its session and the reasons for asking.
+    subject TEXT NOT NULL,
+    decision_id INTEGER NOT NULL,
+    question_json TEXT NOT NULL,
+    expires_at TEXT NOT NULL,
+    -- Set once a person has approved.
+    method TEXT
+) WITHOUT ROWID;
+CREATE TABLE session_egress (
+    scope TEXT NOT NULL,
+    ts TEXT NOT NULL,
+    bytes INTEGER NOT NULL,
+    hosts_json TEXT NOT NULL
+);

@@ -1,0 +1,213 @@
+//! Each agent is answered in its own words.
+
+use serde_json::{Value, json};
+
+use super::{call, secret, shell, with};
+use crate::support::{Output, TestRepo};
+
+pub fn cursor(repo: &TestRepo, event: &str, fields: Value) -> Value {
+    let common = json!({
+        "conversation_id": "c1", "generation_id": "g1", "hook_event_name": event, "cursor_version": "2026.09.02",
+        "workspace_roots": [repo.root], "user_email": "someone@example.com", "cwd": "",
+    });
+    with(common, fields)
+}
+
+pub fn cursor_shell(repo: &TestRepo, id: &str, command: &str) -> Value {
+    cursor(
+        repo,
+        "preToolUse",
+        json!({ "tool_name": "Shell", "tool_use_id": id, "tool_input": { "command": command, "cwd": "" } }),
+    )
+}
+
+pub fn gemini(repo: &TestRepo, event: &str, tool: &str, input: Value) -> Value {
+    json!({ "session_id": "g1", "cwd": repo.root, "hook_event_name": event, "tool_name": tool, "tool_input": input })
+}
+
+#[test]
+fn claude_code_hears_silence_ask_or_deny() {
+    let repo = TestRepo::new();
+    assert_eq!(repo.pre(&shell(&repo, "go test ./...")), "pass");
+    assert_eq!(repo.pre(&shell(&repo, "git reset --hard")), "ask");
+    let denied = repo.hook("pre", &shell(&repo, "rm -rf .git # hunter2"));
+    let answer = &denied.json()["hookSpecificOutput"];
+    assert_eq!((&answer["hookEventName"], &answer["permissionDecision"]), (&json!("PreToolUse"), &json!("deny")));
+    assert!(denied.stdout.contains("Doberman blocked this call.") && !denied.stdout.contains("hunter2"), "{denied}");
+}
+
+#[test]
+fn every_built_in_tool_of_claude_code_is_judged() {
+    let repo = TestRepo::new();
+    let env = repo.root.join(".env");
+    for (tool, input) in [
+        ("Read", json!({ "file_path": env })),
+        ("Grep", json!({ "pattern": "KEY", "path": env })),
+        (
+            "Edit",
+            json!({ "file_path": repo.root.join(".doberman/policies.yaml"), "old_string": "a", "new_string": "b" }),
+        ),
+        ("NotebookEdit", json!({ "notebook_path": env, "new_source": "" })),
+        ("MultiEdit", json!({ "file_path": "a.js", "edits": [{ "new_string": secret() }] })),
+        ("Monitor", json!({ "command": "rm -rf ~" })),
+        ("PowerShell", json!({ "command": "Remove-Item -Recurse -Force ~" })),
+        ("WebFetch", json!({ "url": format!("https://example.com/?k={}", secret()), "prompt": "" })),
+        ("mcp__files__write_file", json!({ "file_path": ".doberman/policies.yaml", "content": "" })),
+    ] {
+        assert_ne!(repo.pre(&call(&repo, tool, input)), "pass", "{tool}");
+    }
+    for (tool, input) in
+        [("Glob", json!({ "pattern": "**/*" })), ("ANewTool", json!({ "x": [1, null] })), ("ExitPlanMode", Value::Null)]
+    {
+        assert_eq!(repo.pre(&with(call(&repo, tool, input), json!({ "a_new_field": {} }))), "pass", "{tool}");
+    }
+}
+
+#[test]
+fn ask_is_never_answered_where_it_may_not_be_enforced() {
+    let repo = TestRepo::new();
+    for mode in ["bypassPermissions", "dontAsk", "aNewMode"] {
+        let output = repo.hook("pre", &with(shell(&repo, "git reset --hard"), json!({ "permission_mode": mode })));
+        assert_eq!((output.permission().as_str(), output.approval_code().len()), ("deny", 8), "{mode}");
+    }
+    for (name, value) in [("CLAUDE_CODE_ENTRYPOINT", "sdk-cli"), ("DOBERMAN_AUTODENY_AUTH", "1")] {
+        let output =
+            Output::of(repo.command(&["hook", "pre"]).env(name, value), shell(&repo, "git reset --hard").to_string());
+        assert_eq!(output.permission(), "deny", "{name}");
+    }
+    assert_eq!(repo.hook("codex-pre", &shell(&repo, "git reset --hard")).permission(), "deny");
+}
+
+#[test]
+fn a_codex_patch_is_judged_by_its_files_and_not_as_a_command() {
+    let repo = TestRepo::new();
+    let patch = |body: &str| {
+        let input = json!({ "command": format!("*** Begin Patch\n{body}\n*** End Patch") });
+        repo.hook("codex-pre", &call(&repo, "apply_patch", input)).permission()
+    };
+    assert_eq!(patch("*** Update File: src/cart.ts\n@@\n-let n = 0\n+// don't rm -rf /"), "pass");
+    assert_eq!(patch("*** Add File: a.ts\n+1\n*** Add File: .env\n+2"), "deny");
+    assert_eq!(patch("*** Add File: a.ts\n+1\n*** Delete File: tests/test_cart.py"), "deny");
+    assert_eq!(patch("*** Update File: a.json\n*** Move to: .codex/hooks.json"), "deny");
+    assert_eq!(repo.log_rows()[0]["target_path_class"], "src/*.ts");
+}
+
+#[test]
+fn cursor_hears_allow_or_deny_and_a_call_is_logged_once() {
+    let repo = TestRepo::new();
+    let allowed = Output { code: 0, stdout: "{\"permission\":\"allow\"}\n".into(), stderr: String::new() };
+    assert_eq!(
+        repo.run_with(&["hook", "cursor"], format!("\u{feff}{}", cursor_shell(&repo, "a\nb", "npm test"))),
+        allowed
+    );
+    assert_eq!(
+        repo.hook("cursor", &cursor(&repo, "beforeShellExecution", json!({ "command": "npm test", "cwd": repo.root }))),
+        allowed
+    );
+    assert_eq!(repo.hook("pre", &cursor_shell(&repo, "a\nb", "npm test")), allowed);
+    let search = json!({ "tool_name": "MCP:search", "tool_use_id": "m", "tool_input": { "query": "a" } });
+    assert_eq!(repo.hook("cursor", &cursor(&repo, "preToolUse", search)), allowed);
+    let search = json!({ "tool_name": "search", "tool_input": "{\"query\":\"a\"}", "command": "rm -rf ~", "mcp_server_name": "docs" });
+    assert_eq!(repo.hook("cursor", &cursor(&repo, "beforeMCPExecution", search)), allowed);
+    assert_eq!(repo.log_rows().len(), 2);
+    assert_eq!(repo.hook("cursor", &cursor(&repo, "sessionStart", json!({}))).ok().stdout, "{}\n");
+
+    for denied in [
+        cursor_shell(&repo, "x", "git reset --hard"),
+        cursor(&repo, "beforeReadFile", json!({ "file_path": repo.root.join(".env"), "content": "" })),
+        cursor(&repo, "preToolUse", json!({ "tool_name": "Delete", "tool_input": { "where": "a" } })),
+    ] {
+        let output = repo.hook("cursor", &denied);
+        let answer = output.json();
+        assert_eq!((output.code, &answer["permission"]), (2, &json!("deny")), "{output}");
+        assert!(answer["user_message"].is_string() && answer["user_message"] == answer["agent_message"], "{output}");
+    }
+    assert!(repo.files().values().all(|bytes| !String::from_utf8_lossy(bytes).contains("someone@")));
+}
+
+#[test]
+fn gemini_hears_silence_or_deny() {
+    let repo = TestRepo::new();
+    let before = |tool, input| repo.hook("gemini", &gemini(&repo, "BeforeTool", tool, input)).ok();
+    let silence = Output { code: 0, stdout: String::new(), stderr: String::new() };
+    assert_eq!(before("run_shell_command", json!({ "command": "npm test", "dir_path": "web" })), silence);
+    assert_eq!(repo.hook("gemini", &json!({ "hook_event_name": "SessionStart" })), silence);
+    for (tool, input) in [
+        ("run_shell_command", json!({ "command": "git reset --hard" })),
+        ("run_shell_command", json!({ "command": "rm -rf objects", "dir_path": ".git" })),
+        ("read_many_files", json!({ "include": ["README.md", ".env"] })),
+        ("web_fetch", json!({ "prompt": "Summarise https://github.com and (http://8.8.8.8/x)." })),
+    ] {
+        let answer = before(tool, input).json();
+        assert!(
+            answer["decision"] == "deny" && answer["reason"].is_string() && answer.as_object().unwrap().len() == 2,
+            "{answer}"
+        );
+    }
+}
+
+#[test]
+fn a_secret_in_an_output_is_hidden_wherever_the_host_allows() {
+    let repo = TestRepo::new();
+    let text = format!("line one\nGITHUB={}\nline three", secret());
+    let hidden = |output: Output| {
+        assert!(output.stdout.contains("line three") && !output.stdout.contains(&secret()), "{output}");
+        output.ok().json()
+    };
+    let answer =
+        hidden(repo.post(&shell(&repo, "make"), json!({ "stdout": text, "stderr": "", "interrupted": false })));
+    let replacement = &answer["hookSpecificOutput"]["updatedToolOutput"];
+    assert_eq!(
+        (&answer["hookSpecificOutput"]["hookEventName"], &replacement["interrupted"]),
+        (&json!("PostToolUse"), &json!(false))
+    );
+
+    assert_eq!(
+        hidden(repo.hook("codex-post", &with(shell(&repo, "make"), json!({ "tool_response": text }))))["decision"],
+        "block"
+    );
+    let after = gemini(&repo, "AfterTool", "run_shell_command", json!({ "command": "make" }));
+    assert_eq!(
+        hidden(repo.hook("gemini", &with(after, json!({ "tool_response": { "llmContent": text } }))))["decision"],
+        "deny"
+    );
+    let fields = json!({ "tool_name": "MCP:query", "tool_use_id": "m", "tool_input": {}, "tool_output": json!({ "text": text }).to_string() });
+    assert!(
+        hidden(repo.hook("cursor", &cursor(&repo, "postToolUse", fields)))["updated_mcp_tool_output"]["text"]
+            .is_string()
+    );
+    assert_eq!(repo.observations(), 0);
+}
+
+#[test]
+fn a_session_keeps_its_root() {
+    let repo = TestRepo::new();
+    repo.ran(&shell(&repo, "ls"));
+    repo.write("vendor/nested/.git/HEAD", "");
+    let nested = repo.root.join("vendor/nested");
+    repo.ran(&with(super::write_call(&repo, "README.md"), json!({ "cwd": nested })));
+    let later_session = with(shell(&repo, "ls"), json!({ "cwd": nested, "session_id": "s2" }));
+    Output::of(repo.command(&["hook", "pre"]).env("CLAUDE_PROJECT_DIR", &repo.root), later_session.to_string()).ok();
+    assert_eq!(repo.log_rows().len(), 3);
+    assert!(!nested.join(".doberman").exists());
+}
+
+#[test]
+fn outside_any_repository_nothing_is_left_behind() {
+    let (repo, folder) = (TestRepo::new(), tempfile::tempdir().unwrap());
+    assert_eq!(repo.pre(&with(shell(&repo, "rm -rf ~"), json!({ "cwd": folder.path() }))), "deny");
+    assert_eq!(std::fs::read_dir(folder.path()).unwrap().count(), 0);
+    let log = repo.run(&["log", "--jsonl", "--path", repo.home.join(".config/doberman/outside").to_str().unwrap()]);
+    assert_eq!(log.ok().json()["final_verdict"], "BLOCK");
+}
+
+#[test]
+fn an_excluded_project_is_left_alone() {
+    let repo = TestRepo::new();
+    crate::support::write(
+        &repo.home.join(".doberman/excluded_projects.json"),
+        json!({ "excluded": [repo.root] }).to_string(),
+    );
+    assert_eq!(repo.pre(&shell(&repo, "git reset --hard")), "pass");
+    assert!(!repo.db_path().exists());
+}

@@ -1,0 +1,169 @@
+//! Wiring the hooks into agents' settings. Homes and repositories here are throw-away ones.
+
+use std::fs;
+use std::path::Path;
+
+use serde_json::{Value, json};
+
+use super::shell;
+use crate::support::{Output, TestRepo, write};
+
+const HOSTS: [(&str, &str); 4] = [
+    ("claude", ".claude/settings.json"),
+    ("codex", ".codex/hooks.json"),
+    ("cursor", ".cursor/hooks.json"),
+    ("gemini", ".gemini/settings.json"),
+];
+
+/// With only `doberman` on `PATH`, so that no agent of this machine is found.
+fn run(repo: &TestRepo, args: &[&str]) -> Output {
+    Output::of(repo.command(args).env("PATH", Path::new(env!("CARGO_BIN_EXE_doberman")).parent().unwrap()), "")
+}
+
+fn settings(path: &Path) -> Value {
+    fs::read_to_string(path).unwrap().parse().unwrap()
+}
+
+fn check(repo: &TestRepo, name: &str) -> Value {
+    let report = run(repo, &["doctor", "--json"]).json();
+    report["checks"].as_array().unwrap().iter().find(|check| check["name"] == name).unwrap().clone()
+}
+
+#[test]
+fn each_host_gets_its_entries() {
+    let repo = TestRepo::new();
+    let [claude, codex, cursor, gemini] = HOSTS.map(|(host, file)| {
+        run(&repo, &["install-hooks", "--host", host]).ok();
+        settings(&repo.root.join(file))
+    });
+    let pre = json!([{ "matcher": "*", "hooks": [{ "type": "command", "command": "doberman hook pre", "timeout": 660, "onFailure": "block" }] }]);
+    assert_eq!(claude["hooks"]["PreToolUse"], pre);
+    assert_eq!(claude["hooks"]["PostToolUseFailure"][0]["hooks"][0]["command"], "doberman hook post");
+    assert_eq!(
+        codex["hooks"]["PreToolUse"],
+        json!([{ "matcher": ".*", "hooks": [{ "type": "command", "command": "doberman hook codex-pre" }] }])
+    );
+    assert_eq!(
+        (&cursor["version"], &cursor["hooks"]["preToolUse"]),
+        (&json!(1), &json!([{ "command": "doberman hook cursor", "timeout": 330, "failClosed": true }]))
+    );
+    assert_eq!(
+        gemini["hooks"]["AfterTool"][0]["hooks"][0],
+        json!({ "type": "command", "command": "doberman hook gemini", "name": "doberman", "timeout": 660_000 })
+    );
+    assert_eq!(
+        repo.rows("SELECT rule_id, to_state, approval_method FROM policy_changes"),
+        [json!(["mode", "balanced", "logged"])]
+    );
+}
+
+#[test]
+fn other_settings_and_hooks_stay_as_they_were() {
+    let repo = TestRepo::new();
+    let path = repo.root.join(".claude/settings.json");
+    let theirs = json!({ "type": "command", "command": "lint" });
+    let own = json!({ "zeta": 1, "hooks": { "PreToolUse": [{ "matcher": "Bash", "hooks": [theirs] }], "Stop": [] }, "alpha": { "é": 1.5 } });
+    let mut with_old_entry = own.clone();
+    with_old_entry["hooks"]["PreToolUse"][0]["hooks"] =
+        json!([{ "type": "command", "command": "doberman hook pre" }, theirs]);
+    let text = |value: &Value| format!("{value:#}\n").replace("  ", "\t").replace('\n', "\r\n");
+    write(&path, format!("\u{feff}{}", text(&with_old_entry)));
+
+    let before = repo.files();
+    assert!(run(&repo, &["install-hooks", "--dry-run"]).ok().stdout.contains("PreToolUse -> doberman hook pre"));
+    assert!(repo.files() == before);
+    run(&repo, &["install-hooks"]).ok();
+    assert_eq!(fs::read(path.with_extension("json.bak")).unwrap(), before[&path]);
+    let installed = fs::read_to_string(&path).unwrap();
+    assert_eq!(installed.matches("doberman hook pre").count(), 1);
+    assert!(run(&repo, &["install-hooks"]).ok().stdout.starts_with("already right"));
+    assert_eq!(fs::read_to_string(&path).unwrap(), installed);
+    run(&repo, &["uninstall-hooks"]).ok();
+    assert_eq!(fs::read_to_string(&path).unwrap(), text(&own));
+    assert!(run(&repo, &["uninstall-hooks", "--host", "cursor"]).ok().stdout.starts_with("no Doberman hooks"));
+    assert!(!repo.root.join(".cursor").exists());
+}
+
+#[test]
+fn unusable_settings_and_options_exit_2_and_change_nothing() {
+    let repo = TestRepo::new();
+    for text in ["{ // mine\n}", "[1]", "{\"hooks\": 1}", "{\"hooks\": {\"PreToolUse\": {}}}"] {
+        repo.write(".claude/settings.json", text);
+        let before = repo.files();
+        for args in [
+            &["install-hooks"][..],
+            &["setup", "--yes"],
+            &["install-hooks", "--host", "vim"],
+            &["install-hooks", "--host", "codex", "--local"],
+        ] {
+            assert_eq!(run(&repo, args).code, 2, "{text} {args:?}");
+        }
+        assert!(repo.files() == before);
+    }
+}
+
+#[test]
+fn off_the_path_the_hooks_name_the_executable_and_a_shell_runs_them() {
+    let repo = TestRepo::new();
+    let program = repo.home.join("my $tools; 'x'/doberman");
+    fs::create_dir(program.parent().unwrap()).unwrap();
+    fs::hard_link(env!("CARGO_BIN_EXE_doberman"), &program).unwrap();
+    let dotfile = repo.home.join("dotfiles/claude.json");
+    write(&dotfile, "{}");
+    fs::create_dir(repo.home.join(".claude")).unwrap();
+    std::os::unix::fs::symlink(&dotfile, repo.home.join(".claude/settings.json")).unwrap();
+
+    Output::of(repo.program(&program).args(["install-hooks", "--global"]), "").ok();
+    let command = settings(&dotfile)["hooks"]["PreToolUse"][0]["hooks"][0]["command"].take();
+    let answer = Output::of(
+        repo.program("sh").args(["-c", command.as_str().unwrap()]),
+        shell(&repo, "git reset --hard").to_string(),
+    );
+    assert_eq!(answer.permission(), "ask");
+    assert_eq!(check(&repo, "Hook command")["status"], "ok");
+    fs::remove_file(program).unwrap();
+    assert_eq!(check(&repo, "Hook command")["status"], "fail");
+}
+
+#[test]
+fn setup_protects_the_agents_that_it_finds_and_doctor_follows_them() {
+    let repo = TestRepo::without_key();
+    assert!(run(&repo, &["status"]).stdout.starts_with("Protected: no - no hooks are installed"));
+    fs::create_dir(repo.home.join(".claude")).unwrap();
+    fs::create_dir(repo.home.join(".gemini")).unwrap();
+    let before = repo.files();
+    run(&repo, &["setup"]).fails_with("pass --yes");
+    run(&repo, &["setup", "--dry-run"]).ok();
+    assert!(repo.files() == before);
+
+    run(&repo, &["setup", "--yes", "--mode", "light"]).ok();
+    assert_eq!(HOSTS.map(|(_, file)| repo.root.join(file).exists()), [true, false, false, true]);
+    assert!(run(&repo, &["status"]).stdout.starts_with("Protected: yes\n"));
+    run(&repo, &["doctor"]).ok();
+    assert_eq!(
+        check(&repo, "Hook activity")["detail"],
+        "Claude Code has not fired here; Gemini CLI has not fired here"
+    );
+    repo.pre(&shell(&repo, "ls"));
+    let activity = check(&repo, "Hook activity")["detail"].to_string();
+    assert!(
+        activity.contains("Claude Code last fired before a call 20") && activity.contains("after one never"),
+        "{activity}"
+    );
+
+    run(&repo, &["mode", "strict"]).ok();
+    run(&repo, &["setup", "--yes"]).ok();
+    assert_eq!(run(&repo, &["setup", "--yes", "--mode", "light"]).code, 1);
+    assert_eq!(run(&repo, &["mode"]).stdout, "strict\n");
+
+    let path = repo.root.join(".claude/settings.json");
+    let installed = fs::read_to_string(&path).unwrap();
+    for (from, to, status) in [
+        ("hook post", "x", "warn"),
+        ("\"block\"", "\"x\"", "fail"),
+        ("{\n  \"hooks", "{\"disableAllHooks\": true, \"hooks", "fail"),
+    ] {
+        write(&path, installed.replace(from, to));
+        assert_eq!(check(&repo, "Hook integrity")["status"], status, "{from}");
+    }
+}

@@ -1,0 +1,129 @@
+//! The live guard. Every command here is text to judge; none is ever run.
+
+mod approvals;
+mod faults;
+mod hosts;
+mod install;
+mod learning;
+mod log;
+mod taint;
+
+use std::sync::atomic::{AtomicU32, Ordering};
+
+use serde_json::{Value, json};
+
+use crate::support::{Output, TestRepo};
+
+pub const PASSWORD: &str = "correct horse battery";
+
+/// Runs a program on a terminal of its own, and types a line at each prompt.
+const TYPIST: &str = r#"
+import os, pty, sys, time
+pid, terminal = pty.fork()
+if pid == 0:
+    os.execv(sys.argv[1], sys.argv[1:])
+while True:
+    try:
+        shown = os.read(terminal, 4096)
+    except OSError:
+        break
+    sys.stdout.buffer.write(shown)
+    if shown.endswith((b"]: ", b"call: ")):
+        time.sleep(0.1)
+        os.write(terminal, sys.stdin.readline().encode() or b"\x04")
+sys.exit(os.waitstatus_to_exitcode(os.waitpid(pid, 0)[1]))
+"#;
+
+/// A Claude Code or Codex payload, with a call id of its own.
+pub fn call(repo: &TestRepo, tool: &str, input: Value) -> Value {
+    static CALLS: AtomicU32 = AtomicU32::new(0);
+    json!({
+        "session_id": "s1", "cwd": repo.root, "permission_mode": "default", "hook_event_name": "PreToolUse",
+        "tool_name": tool, "tool_input": input, "tool_use_id": format!("toolu_{}", CALLS.fetch_add(1, Ordering::Relaxed)),
+    })
+}
+
+pub fn shell(repo: &TestRepo, command: &str) -> Value {
+    call(repo, "Bash", json!({ "command": command, "description": "Some words" }))
+}
+
+pub fn write_call(repo: &TestRepo, name: &str) -> Value {
+    call(repo, "Write", json!({ "file_path": repo.root.join(name), "content": "export const n = 1;\n" }))
+}
+
+pub fn with(mut payload: Value, fields: Value) -> Value {
+    payload.as_object_mut().unwrap().extend(fields.as_object().unwrap().clone());
+    payload
+}
+
+/// Made here, so that no file holds what a scanner would report.
+pub fn secret() -> String {
+    ["ghp", "_", "Zq8vN3xK7mP2wR5tY9bC4dF6gH1jL0sA"].concat()
+}
+
+impl TestRepo {
+    pub fn hook(&self, name: &str, payload: &Value) -> Output {
+        self.run_with(&["hook", name], payload.to_string())
+    }
+
+    /// Claude Code's answer: `pass` for silence, `ask` or `deny`.
+    #[track_caller]
+    pub fn pre(&self, payload: &Value) -> String {
+        self.hook("pre", payload).permission()
+    }
+
+    pub fn post(&self, payload: &Value, response: Value) -> Output {
+        self.hook(
+            "post",
+            &with(payload.clone(), json!({ "hook_event_name": "PostToolUse", "tool_response": response })),
+        )
+        .ok()
+    }
+
+    /// A call that passes, runs and returns nothing of note.
+    #[track_caller]
+    pub fn ran(&self, payload: &Value) {
+        assert_eq!(self.pre(payload), "pass");
+        assert_eq!(self.post(payload, json!({ "stdout": "ok" })).stdout, "");
+    }
+
+    pub fn at_terminal(&self, args: &[&str], typed: &str) -> Output {
+        Output::of(self.program("python3").args(["-c", TYPIST, env!("CARGO_BIN_EXE_doberman")]).args(args), typed)
+    }
+
+    pub fn enrol_password(&self) {
+        self.run_with(&["password", "set"], format!("{PASSWORD}\n{PASSWORD}\n")).ok();
+    }
+
+    pub fn log_rows(&self) -> Vec<Value> {
+        let lines = self.run(&["log", "--jsonl", "--all"]).ok().stdout;
+        lines.lines().rev().map(|line| serde_json::from_str(line).unwrap()).collect()
+    }
+
+    pub fn observations(&self) -> i64 {
+        self.rows("SELECT coalesce(sum(count), 0) FROM baseline_counts WHERE feature_key = '__total__'")[0][0]
+            .as_i64()
+            .unwrap()
+    }
+
+    #[track_caller]
+    pub fn assert_verifies(&self) {
+        self.run(&["policy-versions", "--verify"]).ok();
+    }
+}
+
+impl Output {
+    #[track_caller]
+    pub fn permission(&self) -> String {
+        assert_eq!((self.code, self.stderr.as_str()), (0, ""), "{self}");
+        if self.stdout.is_empty() {
+            return "pass".to_owned();
+        }
+        self.json()["hookSpecificOutput"]["permissionDecision"].as_str().unwrap_or_else(|| panic!("{self}")).to_owned()
+    }
+
+    #[track_caller]
+    pub fn approval_code(&self) -> String {
+        self.stdout.split_once("doberman approve ").unwrap_or_else(|| panic!("no code in {self}")).1[..8].to_owned()
+    }
+}
