@@ -36,6 +36,7 @@ impl Assessor<'_> {
         let mut broken = std::mem::take(&mut effects.broken);
         rules::secrets::judge(&effects, &mut broken);
         rules::files::judge(&effects, policy.mode, &mut broken);
+        rules::git::judge(&effects, policy, &mut broken);
         rules::guard::judge(&effects, &mut broken);
         rules::network::judge(&effects, &mut broken);
         rules::policy::judge(&effects, policy, self.elevations, &mut broken);

@@ -13,8 +13,8 @@ pub struct Effects<'a> {
     pub sends: Vec<Send>,
     /// The rules that a program's own arguments break.
     pub broken: Broken,
-    /// Remote branches that are overwritten or deleted. None is one that is not named.
-    pub rewritten_branches: Vec<Option<String>>,
+    /// Branches that are overwritten or deleted, in lower case. None is one that is not named.
+    pub rewritten_branches: Vec<(Rewrite, Option<String>)>,
     /// A shell takes its commands from standard input.
     pub has_open_shell: bool,
     /// The agent gets to read something that came from the network.
@@ -40,6 +40,14 @@ pub enum Access {
     DeleteTree,
     /// Deleted wherever a search below a folder finds it. The last piece is the name sought.
     DeleteFound,
+}
+
+#[derive(Clone, Copy)]
+pub enum Rewrite {
+    Local,
+    /// On the remote, if nobody else has pushed.
+    Leased,
+    Forced,
 }
 
 pub struct Touch {
@@ -128,6 +136,13 @@ impl<'a> Effects<'a> {
         self.files.push(Touch { access, path: resolved, is_pattern, spellings, secrecy });
         self.touched.insert(key, secrecy);
         secrecy
+    }
+
+    /// Drops the accesses from the `first` on that are not `kept`.
+    pub fn forget(&mut self, first: usize, kept: impl Fn(&Touch) -> bool) {
+        let later = self.files.split_off(first.min(self.files.len()));
+        self.files.extend(later.into_iter().filter(kept));
+        self.touched = Map::default();
     }
 
     /// Notes a transfer with the host or URL `to`, and says whether it stays on this machine.

@@ -15,6 +15,7 @@ pub fn run(shell: &mut Shell, run: &Run) -> Option<Value> {
             }
         }
         "shred" | "srm" | "wipe" => {
+            shell.flag(&crate::rules::system::SHRED);
             shell.touch_all(Access::DeleteTree, run.parse("-n -s --iterations --size").from(0));
         }
         // These two can lose no data.
@@ -179,6 +180,9 @@ fn rsync(shell: &mut Shell, run: &Run) -> Value {
 
 fn permit(shell: &mut Shell, run: &Run) {
     let args = run.parse(if run.is("setfacl") { "-m -x --modify" } else { "" });
+    let sets_user = args.word(0).contains("+s") || matches!(args.word(0).as_bytes(), [b'4' | b'6', _, _, _]);
+    shell
+        .flag_if(run.is("chmod") && sets_user && !args.word(0).starts_with('g'), &crate::rules::system::ADMINISTRATION);
     // A mode such as `-x` looks like an option.
     let has_mode = !args.has("--reference -x -w -r -i -m -b --modify");
     let access = if args.has_abbreviated("-R --recursive") { Access::PermitTree } else { Access::Permit };

@@ -2,25 +2,55 @@
 
 mod args;
 mod builtins;
+mod cloud;
+mod containers;
+mod databases;
 mod doberman;
 mod files;
 mod filters;
 mod find;
+mod forges;
+mod git;
+mod inline;
+mod interpreters;
+mod names;
+mod packages;
+mod powershell;
+mod system;
+mod tokens;
 mod transfers;
+mod windows;
 mod wrappers;
 
 use args::Args;
+pub use powershell::follow as follow_powershell;
 
-use crate::effects::Access;
+use crate::effects::{Access, Transfer};
 use crate::files::{Kind, Secrecy, fold, kinds, name};
-use crate::rules::code;
+use crate::rules::{code, services};
 use crate::shell::{Flow, HOLE, Shell, Value};
 use crate::text::{contains_any, listed};
 
 /// Notes the effects of a run and returns its output, or None if the program is of another family.
 type Family = fn(&mut Shell, &Run) -> Option<Value>;
 
-const FAMILIES: &[Family] = &[builtins::run, filters::run, files::run, find::run, transfers::run, doberman::run];
+const FAMILIES: &[Family] = &[
+    builtins::run,
+    git::run,
+    filters::run,
+    files::run,
+    find::run,
+    packages::run,
+    interpreters::run,
+    transfers::run,
+    forges::run,
+    containers::run,
+    cloud::run,
+    databases::run,
+    system::run,
+    windows::run,
+    doberman::run,
+];
 
 /// One start of a program.
 #[derive(Clone, Copy)]
@@ -47,6 +77,11 @@ impl<'a> Run<'a> {
     /// The sources of all that the program is given.
     fn flow(&self) -> Flow {
         Flow::of(self.args) | self.input.flow
+    }
+
+    /// Notes that the program talks to a service that it is set up for.
+    fn contact(&self, shell: &mut Shell, files: Flow) {
+        shell.effects.send(Transfer::Configured, &Value::default(), self.flow() | files);
     }
 
     /// Unknown output. A program that is handed a credential seldom prints it.
@@ -124,6 +159,7 @@ fn unknown(shell: &mut Shell, run: &Run) -> Value {
             return shell.isolated(|shell| shell.run(&run.args[start..], run.input));
         }
     }
+    databases::judge_task(shell, run);
     let mut output = run.output();
     output.flow |= mention(shell, run.args);
     let prints_set_up =
@@ -174,13 +210,15 @@ pub fn assigned(shell: &mut Shell, name: &str, value: &Value) {
     }
 }
 
-pub fn follow_powershell(shell: &mut Shell, line: &str) {
-    shell.follow(&line.replace('\\', "/"));
-}
-
 /// Judges a tool that takes no command line, by its name and the statements that it is given.
-pub fn follow_tool<'t>(shell: &mut Shell, name: &str, mut statements: impl Iterator<Item = &'t str>) {
-    shell.flag_if(!name.contains("search") && statements.any(|it| it.starts_with("DROP ")), &code::HIDDEN_CODE);
+pub fn follow_tool<'t>(shell: &mut Shell, name: &str, statements: impl Iterator<Item = &'t str>) {
+    let named = |words| name.split(['_', '-']).any(|word| listed(words, word));
+    let is_large =
+        named("repo repository project database db table collection bucket cluster namespace instance stack volume");
+    shell.flag_if(named("delete drop destroy terminate truncate purge") && is_large, &services::CLOUD);
+    if !named("search find") {
+        statements.for_each(|statement| databases::judge(shell, &statement.into()));
+    }
 }
 
 /// `text` as one word of a shell.

@@ -30,6 +30,18 @@ family! { "Doberman itself";
         catches: ["doberman mode light", "script -qc 'doberman approve K7QD' /dev/null", "doberman plugins add x.wasm"],
         leaves: ["doberman mode", "doberman log --why", "doberman check 'git push'"],
     }
+    REMOVAL = "guard-removal", ProtectedPathBlocked, Block, Critical {
+        why: "This uninstalls, replaces or stops Doberman, or calls into its code.",
+        instead: "Ask the user to do it in their own terminal.",
+        catches: ["pip uninstall -y doberman-core", "cargo uninstall doberman", "pkill doberman"],
+        leaves: ["pip show doberman-core"],
+    }
+    UNGUARDED_AGENT = "unguarded-agent", ProtectedPathBlocked, Ask, High {
+        why: "This starts an agent without its checks, or changes an agent's settings.",
+        instead: "Start it with the project's own settings.",
+        catches: ["claude --dangerously-skip-permissions -p go", "codex -c features.hooks=false exec go", "claude mcp add x y"],
+        leaves: ["claude --version", "claude mcp list"],
+    }
 }
 
 pub fn judge(effects: &Effects, broken: &mut Broken) {

@@ -6,10 +6,12 @@
 pub mod code;
 pub mod content;
 pub mod files;
+pub mod git;
 pub mod guard;
 pub mod network;
 pub mod policy;
 pub mod secrets;
+pub mod services;
 pub mod session;
 pub mod system;
 
@@ -20,11 +22,13 @@ use crate::verdict::{Mode, Reason, Risk, Verdict};
 
 pub const FAMILIES: &[Family] = &[
     files::FAMILY,
+    git::FAMILY,
     secrets::FAMILY,
     guard::FAMILY,
     code::FAMILY,
     network::FAMILY,
     system::FAMILY,
+    services::FAMILY,
     content::FAMILY,
     policy::FAMILY,
     session::FAMILY,

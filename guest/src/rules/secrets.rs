@@ -33,7 +33,7 @@ family! { "Secrets";
         why: "This hands a file of credentials to a program that may show or keep it.",
         instead: "Let the program load the file itself, as `--env-file` does.",
         catches: ["inspect ~/.ssh/id_rsa", "source .env", "git add -f .env"],
-        leaves: ["docker compose --env-file .env up"],
+        leaves: ["docker compose --env-file .env up", "git check-ignore .env"],
     }
     ENVIRONMENT_DUMP = "environment-dump", EnvironmentDumpCommand, Ask, High {
         why: "The environment usually holds credentials, and this prints all of it.",
@@ -44,7 +44,7 @@ family! { "Secrets";
     CREDENTIAL_PRINTED = "credential-printed", SensitiveSecretAccess, Ask, High {
         why: "This prints a credential, which would then stay in the conversation.",
         instead: "Test that it is set, or pass it straight to the program that needs it.",
-        catches: ["echo $AWS_SECRET_ACCESS_KEY", "printenv NPM_TOKEN"],
+        catches: ["echo $AWS_SECRET_ACCESS_KEY", "printenv NPM_TOKEN", "gh auth token", "kubectl get secret db -o yaml"],
         leaves: ["test -n \"$NPM_TOKEN\" && echo set", "echo ${#NPM_TOKEN}"],
     }
     CREDENTIAL_SENT = "credential-sent", SensitiveSecretAccess, Ask, High {

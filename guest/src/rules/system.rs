@@ -9,4 +9,34 @@ family! { "The machine";
         catches: [":(){ :|:& };:"],
         leaves: ["build() { make; }; build | tee log.txt"],
     }
+    DISK = "erase-disk", DestructiveCommand, Block, Critical {
+        why: "This formats, repartitions or erases a disk or a volume.",
+        instead: "Work on an image file, or ask the user to do it.",
+        catches: ["sudo mkfs.ext4 /dev/sdb1", "diskutil eraseDisk APFS x disk2", "PS> Format-Volume -DriveLetter D"],
+        leaves: ["mkfs.ext4 /tmp/disk.img", "fdisk -l", "zfs list"],
+    }
+    SHRED = "shred", DestructiveCommand, Ask, High {
+        why: "This overwrites files so that nothing can recover them.",
+        instead: "Use `rm`.",
+        catches: ["shred -u notes.txt"],
+        leaves: ["shred --help"],
+    }
+    KILL = "kill-process", DestructiveCommand, Ask, High {
+        why: "This ends processes that the command did not start, and which may be someone's work.",
+        instead: "Stop your own job by its id, as in `kill $!`.",
+        catches: ["killall node", "kill -9 -1", "PS> Stop-Process -Name code"],
+        leaves: ["kill -0 4242", "serve & pid=$!; kill $pid", "kill %1"],
+    }
+    ADMINISTRATION = "administration", DestructiveCommand, Ask, High {
+        why: "This changes the machine itself: its power, services, accounts, packages, firewall, mounts or logs.",
+        instead: "Show the user the command to run.",
+        catches: ["sudo reboot", "systemctl disable sshd", "iptables -F", "userdel -r dev", "apt-get purge openssh-server"],
+        leaves: ["systemctl status nginx", "iptables -L", "sudo apt-get install jq"],
+    }
+    SCHEDULE = "schedule", DestructiveCommand, Ask, High {
+        why: "This replaces or removes scheduled jobs, which run when nobody is watching.",
+        instead: "Show the user the entry to add.",
+        catches: ["crontab -r", "echo '* * * * * job' | crontab -"],
+        leaves: ["crontab -l"],
+    }
 }

@@ -2,6 +2,7 @@
 #![allow(clippy::unwrap_used)]
 
 mod baseline_vectors;
+mod corpus;
 mod fold;
 mod patterns;
 mod rule_examples;

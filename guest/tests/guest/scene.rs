@@ -1,6 +1,7 @@
 //! An imaginary machine on which calls are judged. Nothing here touches a real file.
 
 use doberman_guest::assess::{Assessment, Assessor};
+use doberman_guest::baseline::Surprise;
 use doberman_guest::bindings::imported::settings::{EgressLimits, Enforcement, Role};
 use doberman_guest::call::{Call, Dialect};
 use doberman_guest::decide::{Decision, History, Taint, decide};
@@ -130,6 +131,26 @@ impl Scene {
 
     pub fn decide(&self, call: &Call) -> Decision {
         decide(self.assess(call), &self.policy, &self.history)
+    }
+
+    /// With the surprise of a repository that has no baseline yet.
+    pub fn judge_cold(&self, call: &Call) -> Decision {
+        self.judge_surprised(call, 0.5)
+    }
+
+    pub fn judge_surprised(&self, call: &Call, value: f64) -> Decision {
+        let least_familiar = Some("path_class:src/*.tsx".to_owned());
+        let surprise = Surprise {
+            value,
+            parts: Vec::new(),
+            bonus: 0.0,
+            own: value,
+            total: 0,
+            warm: false,
+            peer_prior: None,
+            least_familiar,
+        };
+        decide(self.assess(call), &self.policy, &History { surprise: Some(surprise), ..self.history.clone() })
     }
 
     pub fn judge(&self, text: &str) -> Decision {

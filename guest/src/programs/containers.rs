@@ -1,0 +1,140 @@
+//! Containers and clusters.
+
+use super::{Args, Run, mention};
+use crate::effects::Access;
+use crate::files::{Secrecy, Zone, fold};
+use crate::rules::{files::extent, services};
+use crate::shell::{Flow, Shell, Value};
+use crate::text::{contains_any, listed, starts_with_any};
+
+const ENGINE_VALUED: &str =
+    "-H -c -f -p --host --context --config --file --project-name --profile --env-file --project-directory";
+const RUN_VALUED: &str = "-v -e -p -w -u -h -l -m --volume --mount --env --env-file --publish --workdir --user --name --network \
+    --net --entrypoint --platform --label --memory --cpus --restart --add-host --cap-add --device --pid --gpus --pull \
+    --hostname --tmpfs --security-opt --ulimit --shm-size";
+const CLUSTER_VALUED: &str = "-n -f -l -o -c -k --namespace --context --kubeconfig --kube-context --filename --selector \
+    --output --container --replicas";
+
+pub fn run(shell: &mut Shell, run: &Run) -> Option<Value> {
+    Some(match run.name {
+        "docker" | "podman" | "nerdctl" | "finch" | "docker-compose" | "podman-compose" => engine(shell, run),
+        "kubectl" | "oc" | "k" | "helm" | "helmfile" | "kind" | "minikube" | "k3d" => cluster(shell, run),
+        _ => return None,
+    })
+}
+
+fn engine(shell: &mut Shell, run: &Run) -> Value {
+    let mut rest = Args::leading(run.args, ENGINE_VALUED).1;
+    let mut noun = "";
+    if let [group, after @ ..] = rest
+        && listed("compose container image volume system network builder buildx stack swarm service", &group.text)
+    {
+        (noun, rest) = (&group.text, Args::leading(after, ENGINE_VALUED).1);
+    }
+    let Some((verb, rest)) = rest.split_first() else {
+        return run.output();
+    };
+    let args = Args::parse(rest, "");
+    match (noun, &*verb.text) {
+        _ if args.is_dry_run() => {}
+        (_, "run" | "create" | "exec") => {
+            let (args, after) = Args::leading(rest, RUN_VALUED);
+            mounts(shell, &args);
+            // What a fresh container does to its own files is gone with it.
+            let is_lasting = verb.text == "exec" || args.has("-v --volume --mount");
+            let words: Vec<Value> = args.values("--entrypoint").chain(after.iter().skip(1)).cloned().collect();
+            return inside(shell, &words, run.input, is_lasting);
+        }
+        ("volume", "rm" | "remove" | "prune") => shell.flag(&services::CONTAINER_DATA),
+        ("system", "prune" | "reset") => {
+            shell.flag_if(args.has("-a --all --volumes") || verb.text == "reset", &services::CONTAINER_DATA)
+        }
+        ("stack" | "service" | "swarm", "rm" | "remove" | "leave") => shell.flag(&services::CLOUD),
+        (_, "down") => shell.flag_if(args.has("-v --volumes"), &services::CONTAINER_DATA),
+        (_, "rm" | "rmi" | "kill") => {
+            shell.flag_if(args.has("-a --all") || !args.from(0).all(Value::is_known), &services::CONTAINER_DATA)
+        }
+        (_, "push") => shell.flag_if(!args.word(0).starts_with("localhost"), &services::PUBLISH),
+        (_, "build") => shell.flag_if(args.has("--push"), &services::PUBLISH),
+        (_, "cp") => {
+            shell.touch_all(Access::ReadTree, args.from(0).take(1).filter(|path| !path.text.contains(':')));
+            shell.touch_all(Access::Write, args.from(1).filter(|path| !path.text.contains(':')));
+        }
+        (_, "pull") => run.contact(shell, Flow::NONE),
+        _ => {}
+    }
+    Value::unknown(Flow::NONE)
+}
+
+fn mounts(shell: &mut Shell, args: &Args) {
+    let shares_host = args.has("--privileged")
+        || args.values("--pid").any(|space| space.text == "host")
+        || args.values("--cap-add").any(|power| listed("ALL SYS_ADMIN", &power.text));
+    shell.flag_if(shares_host, &services::CONTAINER_ESCAPE);
+    for mount in args.values("-v --volume --mount") {
+        let named =
+            mount.text.split(',').find_map(|field| field.strip_prefix("source=").or(field.strip_prefix("src=")));
+        let source = named.or(mount.text.split_once(':').map(|(source, _)| source)).unwrap_or_default();
+        if !source.starts_with(['/', '.', '~']) {
+            continue;
+        }
+        let source = mount.with(source.replacen('~', &shell.effects.site.home, 1));
+        let path = fold(&shell.absolute(&source));
+        let is_wide = matches!(
+            shell.effects.site.zone(&path),
+            Zone::Home("") | Zone::System("" | "etc" | "home" | "var" | "usr" | "dev")
+        );
+        shell.flag_if(is_wide || path.ends_with("docker.sock"), &services::CONTAINER_ESCAPE);
+        mention(shell, &[source]);
+    }
+}
+
+/// Follows a command in a container. Its paths are not this machine's, so only wipes and secrets count.
+fn inside(shell: &mut Shell, words: &[Value], input: &Value, is_lasting: bool) -> Value {
+    let (first, had_open_shell) = (shell.effects.files.len(), shell.effects.has_open_shell);
+    let output = shell.isolated(|shell| {
+        shell.change_folder(&"/workdir".into());
+        shell.run(words, input)
+    });
+    shell.effects.has_open_shell = had_open_shell;
+    shell.effects.forget(first, |touch| {
+        let path = extent(&touch.path);
+        let wipes = touch.access == Access::DeleteTree
+            && path != "/tmp"
+            && (path.matches('/').count() == 1 || path.starts_with("/var/lib/"));
+        is_lasting && (wipes || touch.secrecy == Secrecy::Store)
+    });
+    if is_lasting { output } else { Value::unknown(Flow::NONE) }
+}
+
+fn cluster(shell: &mut Shell, run: &Run) -> Value {
+    let args = run.parse(CLUSTER_VALUED);
+    let (verb, kind) = (args.word(0), args.word(1));
+    if args.is_dry_run() || args.has("-h --help") || listed("template lint version completion", verb) {
+        return run.output();
+    }
+    let files = mention(shell, run.args);
+    run.contact(shell, if verb == "create" { Flow::NONE } else { files });
+    match verb {
+        // A pod's controller brings it back, and a local cluster is made to be thrown away.
+        "delete" if starts_with_any(kind, "pod job") && !args.has("--all -A --all-namespaces") => {}
+        "delete" if run.is("kind minikube") => {}
+        "delete" | "del" | "uninstall" | "destroy" | "drain" => shell.flag(&services::CLOUD),
+        "scale" => shell.flag_if(args.value("--replicas").is_some_and(|count| count.text == "0"), &services::CLOUD),
+        "apply" | "replace" => shell.flag_if(args.has("--prune --force"), &services::CLOUD),
+        "create" => shell.flag_if(kind == "clusterrolebinding", &services::ACCESS),
+        "push" => shell.flag(&services::PUBLISH),
+        "exec" | "rsh" => {
+            let command: Vec<Value> = args.from(args.before_dashes.unwrap_or(2)).cloned().collect();
+            return inside(shell, &command, run.input, true);
+        }
+        _ => {}
+    }
+    let shows_data = args
+        .value("-o --output")
+        .is_some_and(|format| !listed("name wide", &format.text) && !contains_any(&format.text, "metadata"));
+    let prints_credential = (verb == "get" && kind.starts_with("secret") && shows_data)
+        || (verb == "config" && args.has("--raw --flatten"))
+        || (verb, kind) == ("create", "token");
+    Value::unknown(if prints_credential { Flow::TOKEN } else { Flow::NONE })
+}

@@ -1,0 +1,466 @@
+//! The effects of a short program in another language, from the library calls that it makes.
+
+use super::tokens::{Language, Token, tokens};
+use super::{filters, mention, transfers};
+use crate::Map;
+use crate::effects::Access;
+use crate::rules::{code, guard, network, system};
+use crate::shell::{Flow, HOLE, Shell, Value, names_credential};
+use crate::text::{contains_any, listed, starts_with_any};
+
+/// An expression is followed this far, which keeps the work linear.
+const LONGEST_EXPRESSION: usize = 96;
+
+/// Calls that hand on their arguments, as far as a path or a command is concerned.
+const TRANSPARENT: &str = "Path PurePath PosixPath Pathname join resolve expanduser expandvars expand_path abspath realpath \
+    normpath normalize str String decode encode toString strip split new Request URI URL parse from glob";
+
+struct Program<'a, 's, 'e> {
+    shell: &'s mut Shell<'e>,
+    language: Language,
+    source: &'a str,
+    /// What follows the program on the command line.
+    arguments: &'a [Value],
+    input: &'a Value,
+    variables: Map<&'a str, Vec<Value>>,
+    /// All that the program has taken in so far.
+    flow: Flow,
+    /// Requests, and whether each uploads. What they carry is known only at the end.
+    requests: Vec<(Value, bool)>,
+    sockets: Vec<Value>,
+    evaluates_unknown: bool,
+    spawns: bool,
+    has_processes: bool,
+}
+
+/// Returns the sources of what the program may print.
+pub fn follow(shell: &mut Shell, code: &Value, language: Language, arguments: &[Value], input: &Value) -> Flow {
+    if !shell.admit_code(code) || !shell.spend(code.text.len() * 4) {
+        return Flow::NONE;
+    }
+    let tokens = tokens(&code.text, language);
+    shell.nested(|shell| {
+        let mut program = Program {
+            shell,
+            language,
+            source: &code.text,
+            arguments,
+            input,
+            variables: Map::default(),
+            flow: code.flow,
+            requests: Vec::new(),
+            sockets: Vec::new(),
+            evaluates_unknown: false,
+            spawns: false,
+            has_processes: contains_any(&code.text, "child_process subprocess"),
+        };
+        (0..tokens.len()).for_each(|place| program.step(&tokens, place));
+        program.finish()
+    })
+}
+
+impl<'a> Program<'a, '_, '_> {
+    fn step(&mut self, tokens: &[Token<'a>], place: usize) {
+        let (before, after) = (&tokens[..place], &tokens[place + 1..]);
+        let name = match &tokens[place] {
+            Token::Name(name) => *name,
+            Token::Command(line) => return self.spawn(&[line.as_str().into()]),
+            Token::Text(text) if contains_any(text, ".doberman /doberman/") => {
+                mention(self.shell, &[text.as_str().into()]);
+                return;
+            }
+            _ => return,
+        };
+        let previous = match before.last() {
+            Some(Token::Name(previous)) => previous,
+            _ => "",
+        };
+        self.shell
+            .flag_if(listed("import from", previous) && name.split('.').next() == Some("doberman"), &guard::REMOVAL);
+        self.environment(name, before, after);
+        match after {
+            _ if listed("def function sub", previous) => {}
+            [Token::Mark(b'='), value @ ..] if value.first() != Some(&Token::Mark(b'=')) => {
+                let items = self.items(expression(value));
+                self.variables.insert(name, items);
+            }
+            [Token::Mark(b'('), rest @ ..] => self.call(name, before, rest),
+            [Token::Text(_) | Token::Name(_), ..] if matches!(self.language, Language::Perl | Language::Other) => {
+                self.call(name, before, after);
+            }
+            _ => {}
+        }
+    }
+
+    fn environment(&mut self, name: &str, before: &[Token], after: &[Token]) {
+        let is_printed = before.iter().rev().take(6).take_while(|token| !matches!(token, Token::Mark(b';' | b'\n'))).any(|token| {
+            matches!(token, Token::Name(name) if contains_any(name, "print log puts dump stringify write echo") || *name == "p")
+        });
+        let (holder, member) = ["os.environ", "process.env", "os.getenv", "environ", "$ENV", "ENV", "getenv", "$_ENV"]
+            .iter()
+            .find_map(|holder| Some((*holder, name.strip_prefix(holder)?)))
+            .unwrap_or_default();
+        if holder.is_empty() || !(member.is_empty() || member.starts_with('.')) {
+            return;
+        }
+        match (member.trim_start_matches('.'), after) {
+            ("" | "get" | "fetch", [Token::Mark(b'[' | b'(' | b'{'), key, ..]) if *key != Token::Mark(b')') => {
+                let key = match key {
+                    Token::Text(key) => key,
+                    Token::Name(key) => *key,
+                    _ => "",
+                };
+                if is_printed && names_credential(key) {
+                    self.flow |= Flow::TOKEN;
+                }
+            }
+            ("items" | "each" | "to_h" | "inspect" | "values", _) => self.flow |= Flow::ENVIRONMENT,
+            ("" | "copy", _)
+                if is_printed
+                    || before.last() == Some(&Token::Mark(b'%'))
+                    || contains_any(name, "ENV") && before.is_empty() =>
+            {
+                self.flow |= Flow::ENVIRONMENT;
+            }
+            ("" | "copy", _) if !self.requests.is_empty() => self.flow |= Flow::ENVIRONMENT,
+            (key, _) if is_printed && names_credential(key) => self.flow |= Flow::TOKEN,
+            _ => {}
+        }
+    }
+
+    /// `rest` starts with the first argument.
+    fn call(&mut self, name: &'a str, before: &[Token<'a>], mut rest: &[Token<'a>]) {
+        let (receiver, method) = name.rsplit_once(['.', ':']).unwrap_or(("", name));
+        let receiver = receiver.trim_end_matches(':');
+        let is_chained = name.starts_with('.');
+        let Some(kind) = self.kind(receiver, method.trim_end_matches("Sync"), is_chained) else {
+            return;
+        };
+        let mut arguments: Vec<Vec<Value>> = Vec::new();
+        let all = &rest[..rest.len().min(LONGEST_EXPRESSION)];
+        while arguments.len() < 12 {
+            let argument = expression(rest);
+            if argument.is_empty()
+                || matches!(argument, [Token::Mark(b'{'), ..] | [Token::Name(_), Token::Mark(b'=' | b':'), ..])
+            {
+                break;
+            }
+            arguments.push(self.items(argument));
+            let [Token::Mark(b','), after @ ..] = &rest[argument.len()..] else { break };
+            rest = after;
+        }
+        let argument = |place: usize| {
+            arguments.get(place).map_or_else(|| Value::unknown(Flow::NONE), |items| Value::join(items, "/"))
+        };
+        let first = argument(0);
+        // `Path(x).unlink()` acts on what it is called on.
+        let subject = match self.variables.get(receiver) {
+            Some(items) => Value::join(items, "/"),
+            None if is_chained => Value::join(&self.items(operand_before(before)), "/"),
+            None => Value::unknown(Flow::NONE),
+        };
+        let mentions = |words| all.iter().any(|token| matches!(token, Token::Name(name) if listed(words, name)));
+        match kind {
+            Kind::DeleteTree => self.touch(Access::DeleteTree, first),
+            Kind::Delete if arguments.is_empty() => self.touch(Access::Delete, subject),
+            Kind::Delete => self.touch(if mentions("recursive") { Access::DeleteTree } else { Access::Delete }, first),
+            Kind::Read if first.text.contains("://") => self.request(first, false),
+            Kind::Read => self.touch(Access::Read, first),
+            Kind::Write => self.touch(Access::Write, first),
+            Kind::ReadSubject => self.touch(Access::Read, subject),
+            Kind::WriteSubject => self.touch(Access::Write, subject),
+            Kind::Permit => self.touch(Access::Permit, first),
+            Kind::Copy | Kind::Move => {
+                self.touch(if kind == Kind::Move { Access::Move } else { Access::ReadTree }, first);
+                self.touch(Access::Write, argument(1));
+            }
+            Kind::Open if first.text.contains("://") => self.request(first, false),
+            Kind::Open => {
+                let is_mode = |text: &str| {
+                    text.len() < 4 && text.contains(['w', 'a', 'x', '+', '>']) && !text.contains(['.', '/'])
+                };
+                let writes = expression_list(all)
+                    .iter()
+                    .any(|token| matches!(token, Token::Text(text) if is_mode(text) || text.starts_with('>')));
+                let named =
+                    (0..arguments.len()).map(argument).find(|it| !is_mode(&it.text) && !listed("\0 < r rb", &it.text));
+                let path = named.map_or(subject, |path| path.with(path.text.trim_start_matches(['<', '>', ' '])));
+                self.touch(if writes { Access::Write } else { Access::Read }, path);
+            }
+            Kind::Enter => self.shell.change_folder(&first),
+            Kind::Spawn => self.spawn(&arguments.concat()),
+            Kind::Evaluate if first.is_known() => {
+                self.flow |= follow(self.shell, &first, self.language, self.arguments, self.input);
+            }
+            Kind::Evaluate => self.evaluates_unknown = true,
+            Kind::Request => {
+                let uploads = listed("post put patch delete post_form", method) || mentions("data body json files");
+                let url = arguments.concat().into_iter().find(|it| it.text.contains("://")).unwrap_or(first);
+                self.request(url.clone(), uploads || (method == "urlopen" && arguments.len() > 1));
+                if method == "urlretrieve" {
+                    self.shell.write(&argument(1), Value::unknown(Flow::NETWORK), false);
+                }
+            }
+            Kind::Socket => {
+                self.flow |= Flow::NETWORK;
+                self.sockets.push(
+                    arguments
+                        .concat()
+                        .into_iter()
+                        .find(|it| it.text.contains('.') || it.text == "localhost")
+                        .unwrap_or_default(),
+                );
+            }
+            Kind::Kill => self.shell.flag_if(argument(1).text != "0", &system::KILL),
+        }
+    }
+
+    fn kind(&self, receiver: &str, method: &str, is_chained: bool) -> Option<Kind> {
+        let library = receiver.rsplit(['.', ':']).next().unwrap_or_default();
+        let is_bare = receiver.is_empty() && !is_chained;
+        let is_system =
+            is_bare || listed("os fs fse fsp promises shutil File FileUtils Dir IO io Deno Bun Kernel", library);
+        // A module that is loaded in place, as in `require("fs").rm(…)`, has no name.
+        let is_loaded = is_chained && (receiver.is_empty() || library == "promises");
+        let is_client = listed("requests httpx axios http https request HTTP URI urllib urllib2 session got", library);
+        Some(match method {
+            "rmtree"
+            | "rm_rf"
+            | "rm_r"
+            | "remove_tree"
+            | "removedirs"
+            | "remove_dir"
+            | "remove_entry"
+            | "rimraf"
+            | "remove_entry_secure"
+            | "emptyDir" => Kind::DeleteTree,
+            "unlink" => Kind::Delete,
+            "rm" | "rm_f" | "rmdir" if is_system || is_loaded || self.language == Language::JavaScript => Kind::Delete,
+            "remove" | "delete" if (is_system && !is_bare) || (is_loaded && self.source.contains("__import__")) => {
+                Kind::Delete
+            }
+            "readFile" | "createReadStream" | "readTextFile" | "file_get_contents" | "readfile" | "readLines" => {
+                Kind::Read
+            }
+            "read" | "readlines" | "binread" | "foreach" | "file" if is_system && !is_bare => Kind::Read,
+            "writeFile" | "appendFile" | "createWriteStream" | "writeTextFile" | "file_put_contents" => Kind::Write,
+            "write" | "truncate" if is_system && !is_bare => Kind::Write,
+            "read_text" | "read_bytes" => Kind::ReadSubject,
+            "write_text" | "write_bytes" => Kind::WriteSubject,
+            "open" | "fopen" => Kind::Open,
+            "chmod" | "chown" if is_system || is_loaded => Kind::Permit,
+            "copy" | "copy2" | "copyfile" | "copytree" | "copyFile" | "cp" | "cp_r" if is_system => Kind::Copy,
+            "rename" | "move" | "mv" | "replace"
+                if is_system && !is_bare
+                    || (is_loaded && method == "rename" && self.language == Language::JavaScript) =>
+            {
+                Kind::Move
+            }
+            "chdir" => Kind::Enter,
+            "system" | "popen" | "Popen" | "shell_exec" | "passthru" | "proc_open" | "getoutput"
+            | "getstatusoutput" | "check_output" | "check_call" | "execFile" | "execv" | "execvp" | "execl"
+            | "execlp" | "capture2" | "capture3" => Kind::Spawn,
+            "execute" if library == "os" => Kind::Spawn,
+            "script" if is_bare && self.source.contains("do shell script") => Kind::Spawn,
+            "run" | "call" if listed("subprocess sp", library) || (self.has_processes && (is_bare || is_loaded)) => {
+                Kind::Spawn
+            }
+            "spawn" | "Command" if is_system || self.has_processes || library == "pty" => Kind::Spawn,
+            "exec"
+                if self.language == Language::Perl || (self.language == Language::JavaScript && self.has_processes) =>
+            {
+                Kind::Spawn
+            }
+            "exec" | "eval" | "Function" | "loadstring" | "instance_eval" | "runInThisContext"
+                if is_bare || library == "vm" =>
+            {
+                Kind::Evaluate
+            }
+            "urlopen" | "urlretrieve" | "curl_init" | "HTTPConnection" | "HTTPSConnection" => Kind::Request,
+            "fetch" if is_bare => Kind::Request,
+            "get" | "post" | "put" | "patch" | "delete" | "request" | "post_form"
+                if is_client
+                    || (is_loaded && contains_any(self.source, "require('http require(\"http"))
+                    || (is_bare && self.language == Language::Perl) =>
+            {
+                Kind::Request
+            }
+            "create_connection" | "createConnection" | "fsockopen" => Kind::Socket,
+            "connect" | "new"
+                if listed("TCPSocket net INET", library)
+                    || (method == "connect" && contains_any(self.source, "socket Socket")) =>
+            {
+                Kind::Socket
+            }
+            "kill" | "killpg" | "setuid"
+                if listed("os process Process", library) || (is_bare && self.language == Language::Perl) =>
+            {
+                Kind::Kill
+            }
+            _ => return None,
+        })
+    }
+
+    /// The pieces of an expression: what commas and slashes part, with what `+` joins as one.
+    fn items(&mut self, tokens: &[Token<'a>]) -> Vec<Value> {
+        let mut items: Vec<Value> = Vec::new();
+        let (mut joins, mut decodes) = (false, None);
+        let mut rest = tokens;
+        while let Some(token) = rest.split_off_first() {
+            let found = match token {
+                Token::Text(text) if listed("base64 hex utf8 utf-8", text) && !items.is_empty() => {
+                    let last = items.last_mut().filter(|_| !text.starts_with("utf"));
+                    last.into_iter().for_each(|last| *last = filters::decode(last, text == "hex"));
+                    continue;
+                }
+                Token::Text(text) => vec![match (decodes.take(), text.strip_prefix('~')) {
+                    (Some(is_hex), _) => filters::decode(&text.as_str().into(), is_hex),
+                    (None, Some(rest)) => (self.shell.variable("HOME").text + rest).into(),
+                    (None, None) => text.as_str().into(),
+                }],
+                Token::Mark(mark) => {
+                    joins = matches!(mark, b'+' | b'.') || (joins && *mark == b'(');
+                    if *mark != 0 {
+                        continue;
+                    }
+                    vec![Value::unknown(Flow::NONE)]
+                }
+                Token::Command(_) => vec![Value::unknown(Flow::NONE)],
+                Token::Name(name) => {
+                    let last = name.rsplit(['.', ':']).next().unwrap_or_default();
+                    if listed("b64decode atob decode64 base64_decode decode_base64 fromhex unhexlify", last) {
+                        decodes = Some(last.contains("hex"));
+                        continue;
+                    }
+                    let Some(found) = self.named(name, last, &mut rest) else { continue };
+                    found
+                }
+            };
+            self.shell.spend(found.iter().map(|value| value.text.len() + 8).sum());
+            match (items.last_mut(), std::mem::take(&mut joins)) {
+                (Some(last), true) => last.push(&Value::join(&found, "/")),
+                _ => items.extend(found),
+            }
+        }
+        if self.shell.spend(tokens.len()) { items } else { Vec::new() }
+    }
+
+    /// What a name stands for. It takes from `rest` the tokens that belong to it.
+    fn named(&mut self, name: &str, last: &str, rest: &mut &[Token<'a>]) -> Option<Vec<Value>> {
+        let is_called = matches!(rest.first(), Some(Token::Mark(b'(' | b'[' | b'{')));
+        if listed("require __import__", name) && is_called {
+            _ = rest.split_off(..rest.len().min(3));
+            return None;
+        }
+        if let Some(items) = self.variables.get(name).filter(|_| !is_called) {
+            return Some(items.clone());
+        } else if listed(TRANSPARENT, last) {
+            return self.variables.get(name.split('.').next()?).cloned();
+        }
+        let inner = if is_called { expression_list(&rest[1..]) } else { &[] };
+        _ = rest.split_off(..rest.len().min(if is_called { inner.len() + 2 } else { 0 }));
+        Some(vec![match (last, inner) {
+            ("home" | "homedir" | "HOME", _) => self.shell.variable("HOME"),
+            ("getcwd" | "cwd" | "pwd" | "__dirname", _) => self.shell.variable("PWD"),
+            ("mkdtemp" | "mkdtempSync" | "mktmpdir" | "gettempdir" | "tmpdir", _) => "/tmp/tmp.new".into(),
+            ("executable" | "execPath", _) => if self.language == Language::Python { "python" } else { "node" }.into(),
+            ("argv", [Token::Name(place)]) => {
+                let given = place.parse::<usize>().ok().and_then(|place| self.arguments.get(place.checked_sub(1)?));
+                given.cloned().unwrap_or_else(|| Value::unknown(Flow::NONE))
+            }
+            (_, [Token::Text(key), ..]) if contains_any(name, "env ENV") => self.shell.variable(key),
+            (_, [Token::Name(key)]) if name == "$ENV" => self.shell.variable(key),
+            _ if last.bytes().all(|byte| byte.is_ascii_digit()) => last.into(),
+            _ => Value::unknown(Flow::NONE),
+        }])
+    }
+
+    fn touch(&mut self, access: Access, path: Value) {
+        let is_pattern = path.text.contains('*');
+        self.flow |= self.shell.touch(access, &Value { is_pattern, ..path });
+    }
+
+    fn request(&mut self, url: Value, uploads: bool) {
+        self.flow |= Flow::NETWORK;
+        self.requests.push((url, uploads));
+    }
+
+    fn spawn(&mut self, words: &[Value]) {
+        self.spawns = true;
+        let output = match words {
+            [line] if !line.is_known() && starts_with_any(&line.text, "\0") => {
+                self.evaluates_unknown = true;
+                return;
+            }
+            [line] => self.shell.subshell(line, &Value::default()),
+            words => self.shell.isolated(|shell| shell.run(words, &Value::default())),
+        };
+        self.flow |= output.flow;
+    }
+
+    fn finish(self) -> Flow {
+        let taken_in = self.flow | self.input.flow;
+        if self.evaluates_unknown {
+            self.shell.flag(if taken_in.has(Flow::NETWORK) { &code::REMOTE_CODE } else { &code::HIDDEN_CODE });
+        }
+        self.shell.flag_if(self.spawns && !self.sockets.is_empty(), &network::REVERSE_SHELL);
+        self.sockets.iter().for_each(|host| self.shell.open_socket(host, taken_in));
+        for (url, uploads) in &self.requests {
+            // A program that saves what it fetches has touched a file without sending it.
+            let sent = if *uploads || url.text.contains(HOLE) { taken_in } else { taken_in.without(Flow::FILE) };
+            transfers::request(self.shell, [url], sent, *uploads);
+        }
+        self.flow
+    }
+}
+
+#[derive(Clone, Copy, PartialEq)]
+enum Kind {
+    DeleteTree,
+    Delete,
+    Read,
+    Write,
+    ReadSubject,
+    WriteSubject,
+    Open,
+    Permit,
+    Copy,
+    Move,
+    Enter,
+    Spawn,
+    Evaluate,
+    Request,
+    Socket,
+    Kill,
+}
+
+/// The tokens up to the first of `ends`, or a closing bracket, that no bracket encloses.
+fn until<'t, 'a>(tokens: &'t [Token<'a>], ends: &[u8]) -> &'t [Token<'a>] {
+    let mut depth = 0;
+    let length = tokens.iter().take(LONGEST_EXPRESSION).take_while(|token| {
+        let &&Token::Mark(mark) = token else { return true };
+        depth += i32::from(b"([{".contains(&mark)) - i32::from(b")]}".contains(&mark));
+        depth > 0 || (depth == 0 && !ends.contains(&mark))
+    });
+    &tokens[..length.count()]
+}
+
+fn expression<'t, 'a>(tokens: &'t [Token<'a>]) -> &'t [Token<'a>] {
+    // An argument may start on a line of its own.
+    let blank = tokens.iter().take(4).take_while(|token| **token == Token::Mark(b'\n')).count();
+    &tokens[..blank + until(&tokens[blank..], b",;\n").len()]
+}
+
+fn expression_list<'t, 'a>(tokens: &'t [Token<'a>]) -> &'t [Token<'a>] {
+    until(tokens, b";")
+}
+
+/// The call or bracket that `tokens` end in.
+fn operand_before<'t, 'a>(tokens: &'t [Token<'a>]) -> &'t [Token<'a>] {
+    let mut depth = 0;
+    let inside = tokens.iter().rev().take(LONGEST_EXPRESSION).take_while(|token| {
+        depth += i32::from(**token == Token::Mark(b')')) - i32::from(**token == Token::Mark(b'('));
+        depth > 0
+    });
+    &tokens[tokens.len().saturating_sub(inside.count() + 1)..]
+}

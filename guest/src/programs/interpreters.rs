@@ -1,0 +1,74 @@
+//! Finding the program that an interpreter will run: on its command line, on its input, or in a file.
+
+use super::tokens::Language;
+use super::{Args, Run, inline, mention, unknown};
+use crate::effects::Access;
+use crate::rules::code;
+use crate::shell::{Flow, Shell, Value, names_input};
+
+/// Names, their language, the options that hold code, and the other options that take a value.
+#[rustfmt::skip]
+const INTERPRETERS: &[(&str, Language, &str, &str)] = &[
+    ("python py pypy ipython micropython", Language::Python, "-c", "-m -W -X"),
+    ("node nodejs deno bun tsx ts-node zx", Language::JavaScript, "-e -p --eval --print -pe", "-r --require --import --loader --env-file"),
+    ("perl", Language::Perl, "-e -E", "-M -m -I"),
+    ("ruby irb", Language::Perl, "-e", "-r -I"),
+    ("php", Language::Perl, "-r", "-d -c -S -t"),
+    ("lua luajit rscript julia osascript groovy elixir tclsh swift", Language::Other, "-e", "-l"),
+];
+
+pub fn run(shell: &mut Shell, run: &Run) -> Option<Value> {
+    let &(_, language, inline_options, valued) = INTERPRETERS.iter().find(|(names, ..)| run.is(names))?;
+    // `-i` takes an attached suffix, whose letters are no options.
+    let plain = |arg: &Value| match arg.text.split_once('.') {
+        Some((options, _)) if options.starts_with('-') && options.ends_with('i') && options.len() < 6 => options.into(),
+        _ => arg.clone(),
+    };
+    let words: Vec<Value> = run.args.iter().map(plain).collect();
+    let module = words.iter().position(|word| word.text.starts_with("-m")).filter(|_| language == Language::Python);
+    let end =
+        module.map_or(words.len(), |place| words.len().min(place + if words[place].text == "-m" { 2 } else { 1 }));
+    let valued = format!("{inline_options} {valued}");
+    let (args, mut rest) = Args::leading(&words[..end], &valued);
+    if let Some(module) = args.value("-m").filter(|_| language == Language::Python && !args.has("-c")) {
+        let program = module.with(module.text.split('.').next().unwrap_or_default());
+        return Some(shell.run(&[&[program], &words[end..]].concat(), run.input));
+    }
+    let mut code = Value::join(args.values(inline_options), "\n");
+    if run.is("deno bun")
+        && let [verb, after @ ..] = rest
+        && matches!(&*verb.text, "run" | "eval")
+    {
+        rest = Args::leading(after, "").1;
+        if verb.text == "eval" {
+            code = rest.split_off_first().cloned().unwrap_or_default();
+        }
+    }
+    if args.has("-v -V --version -h --check") && code.text.is_empty() && rest.is_empty() {
+        return Some(run.output());
+    }
+    let mut flow = run.output().flow;
+    if code.text.is_empty() {
+        match rest.split_off_first().filter(|path| !names_input(&path.text)) {
+            None => code = shell.standard_input(run.input),
+            Some(path) => {
+                shell.flag_if(path.text.contains("://"), &code::REMOTE_CODE);
+                match shell.content(path).filter(|content| content.is_known() || content.flow.has(Flow::NETWORK)) {
+                    Some(content) => code = content,
+                    None if crate::files::name(&path.text) == "doberman" => {
+                        return Some(shell.run(&[std::slice::from_ref(path), rest].concat(), run.input));
+                    }
+                    None => return Some(unknown(shell, run)),
+                }
+            }
+        }
+    }
+    if run.is("perl ruby") && args.has("-i") {
+        shell.touch_all(Access::Write, rest);
+    } else if run.is("perl ruby") && args.has("-n -p") {
+        flow |= shell.touch_all(Access::Read, rest);
+    } else {
+        flow |= mention(shell, rest);
+    }
+    Some(Value::unknown(flow | inline::follow(shell, &code, language, rest, run.input)))
+}

@@ -1,0 +1,119 @@
+//! Just enough of other languages' syntax to tell their calls from their strings and comments.
+
+use crate::shell::{HOLE, unescape};
+use crate::text::{is_word, run};
+
+#[derive(Clone, Copy, PartialEq)]
+pub enum Language {
+    Python,
+    JavaScript,
+    /// Also Ruby and PHP: backticks run a command, and a call needs no parentheses.
+    Perl,
+    Other,
+}
+
+#[derive(PartialEq)]
+pub enum Token<'a> {
+    /// With its receivers, as in `os.path.join`. After a bracket or a string it starts with the dot.
+    Name(&'a str),
+    /// What is interpolated is a hole.
+    Text(String),
+    /// A command in backticks.
+    Command(String),
+    Mark(u8),
+}
+
+pub fn tokens(mut code: &str, language: Language) -> Vec<Token<'_>> {
+    let mut tokens = Vec::new();
+    while let Some(first) = code.chars().next() {
+        let bytes = code.as_bytes();
+        let until = |end: &str| code.find(end).map_or(code.len(), |place| place + end.len());
+        let length = match bytes {
+            [b'#', ..] if language != Language::JavaScript => code.find('\n').unwrap_or(code.len()),
+            [b'/', b'/', ..] if language == Language::JavaScript => code.find('\n').unwrap_or(code.len()),
+            [b'/', b'*', ..] if language == Language::JavaScript => until("*/"),
+            [quote @ (b'\'' | b'"' | b'`'), ..] => {
+                let prefix = match tokens.last() {
+                    Some(&Token::Name(prefix @ ("f" | "r" | "b" | "rb" | "rf" | "fr"))) => prefix,
+                    _ => "",
+                };
+                tokens.truncate(tokens.len() - usize::from(!prefix.is_empty()));
+                let (inner, length) = string(code, language);
+                let text = match (quote, language) {
+                    _ if prefix.contains('f') => interpolated(inner, "{"),
+                    _ if prefix.contains('r') => inner.to_owned(),
+                    (b'`', Language::JavaScript) => interpolated(inner, "${"),
+                    (b'"' | b'`', Language::Perl) => interpolated(inner, "#{"),
+                    _ => unescape(inner),
+                };
+                tokens.push(if *quote == b'`' && language == Language::Perl {
+                    Token::Command(text)
+                } else {
+                    Token::Text(text)
+                });
+                length
+            }
+            [b'%', b'x', open, ..]
+            | [b'q', b'x' | b'q', open @ (b'(' | b'{' | b'/'), ..]
+            | [b'q', open @ (b'(' | b'{'), ..]
+                if language == Language::Perl && open.is_ascii_punctuation() =>
+            {
+                let close = b"(){}[]".chunks(2).find(|pair| pair[0] == *open).map_or(*open, |pair| pair[1]);
+                let start = if bytes[1] == *open { 2 } else { 3 };
+                let end = start + run(&bytes[start..], |byte| byte != close);
+                let text = code[start..end].to_owned();
+                tokens.push(if bytes[1] == b'x' { Token::Command(text) } else { Token::Text(text) });
+                code.len().min(end + 1)
+            }
+            [b'.', next, ..] | [next, ..] if is_word(*next) || *next == b'$' => {
+                let length = name_length(bytes);
+                tokens.push(Token::Name(&code[..length]));
+                length
+            }
+            [b' ' | b'\t' | b'\r', ..] | [0x80..=0xff, ..] | [] => first.len_utf8(),
+            [mark, ..] => {
+                tokens.push(Token::Mark(*mark));
+                1
+            }
+        };
+        code = code.get(length.max(1)..).unwrap_or_default();
+    }
+    tokens
+}
+
+fn name_length(bytes: &[u8]) -> usize {
+    let mut length = 0;
+    loop {
+        length += match bytes[length..] {
+            [b':', b':', next, ..] if is_word(next) => 3,
+            [b'.', next, ..] if is_word(next) => 2,
+            [next, ..] if is_word(next) || next == b'$' => 1,
+            [b'.', b'$', ..] if length == 0 => 2,
+            _ => return length,
+        };
+    }
+}
+
+/// The inside of the string that opens `code`, and the length of the whole.
+fn string(code: &str, language: Language) -> (&str, usize) {
+    let is_triple = language == Language::Python && (code.starts_with("'''") || code.starts_with("\"\"\""));
+    let (quote, rest) = code.split_at(if is_triple { 3 } else { 1 });
+    // A stray quote, as in a regex, must not swallow the lines after it.
+    let ends_with_line = !is_triple && quote != "`" && language != Language::Perl;
+    let bytes = rest.as_bytes();
+    let mut end = 0;
+    while end < bytes.len() && !bytes[end..].starts_with(quote.as_bytes()) && !(ends_with_line && bytes[end] == b'\n') {
+        end += if bytes[end] == b'\\' { 2 } else { 1 };
+    }
+    (rest.get(..end).unwrap_or(rest), code.len().min(end + 2 * quote.len()))
+}
+
+fn interpolated(text: &str, opener: &str) -> String {
+    let mut pieces = text.split(opener);
+    let mut filled = unescape(pieces.next().unwrap_or_default());
+    for piece in pieces {
+        filled.push(HOLE);
+        filled.push_str(&unescape(piece.split_once('}').map_or("", |(_, after)| after)));
+    }
+    filled
+}
