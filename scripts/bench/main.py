@@ -8,7 +8,7 @@ import sys
 from harness import Report
 
 # Each is a module here with `run(report: Report) -> None`.
-SUITES: list[str] = ["seed", "hook"]
+SUITES: list[str] = ["seed", "policy", "hook"]
 
 
 def main() -> int:

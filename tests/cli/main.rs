@@ -1,11 +1,23 @@
 //! End-to-end tests of the real binary and the real guest.
 #![allow(clippy::unwrap_used)]
 
+mod audit;
 mod baseline_vectors;
+mod gate;
 mod live;
 mod memory;
+mod policy;
+mod policy_python;
+mod policy_support;
+mod policy_versions;
 mod python;
+mod runtimes;
 mod sandbox;
+mod seals;
 mod seed;
 mod seed_faults;
 mod support;
+mod tampering;
+
+#[cfg(all(target_os = "linux", target_env = "gnu"))]
+mod killed_saves;

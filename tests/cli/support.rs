@@ -87,6 +87,12 @@ impl TestRepo {
         command.current_dir(&self.root).env_clear().env("HOME", &self.home);
         command.env("PATH", std::env::var_os("PATH").unwrap());
         command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped());
+        // With no controlling terminal, the gate reads its secret from stdin.
+        #[cfg(unix)]
+        // SAFETY: `setsid` is one system call, and allocates nothing.
+        unsafe {
+            std::os::unix::process::CommandExt::pre_exec(&mut command, || Ok(rustix::process::setsid().map(drop)?))
+        };
         command
     }
 

@@ -78,6 +78,10 @@ impl Follower {
                     "outcome" => self.check_outcome(link),
                     "pruned" if self.chain == Chain::Decisions => self.forgive(&note().rows),
                     "epoch" if is_first => self.begin_epoch(note(), notes),
+                    "anchored" => notes.unchecked.add(format!(
+                        "whether a chain was cut off or rebuilt before {}, when the history was given a new anchor",
+                        note().at
+                    )),
                     "break" => {
                         let Note { at, cause, .. } = note();
                         notes.problems.add(format!("{name}: link {} records a break found at {at}: {cause}", link.seq));

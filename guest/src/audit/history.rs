@@ -45,8 +45,10 @@ pub struct History {
     unauthorised: BTreeMap<String, i64>,
     /// The versions that decisions name, and that are not stored.
     unknown: BTreeSet<String>,
-    /// The id of the last row of the timeline, and of the ledger.
-    last_ids: [i64; 2],
+    /// The id of each chain's last row.
+    last_ids: [i64; 3],
+    /// The Python release prunes without a trace, so gaps in the log count only after a row of ours.
+    is_last_decision_ours: bool,
 }
 
 impl History {
@@ -62,19 +64,25 @@ impl History {
         self.versions.insert(id, Stored { first_seen, engine, is_observed: false });
     }
 
-    pub fn row(&mut self, chain: Chain, id: i64, json: &str, standing: Standing, notes: &mut Notes) {
+    /// `json` is nothing for a row that is gone, whose link stands in for it.
+    pub fn row(&mut self, chain: Chain, id: i64, json: Option<&str>, standing: Standing, notes: &mut Notes) {
         // A reseal has accepted whatever was wrong with the rows before it.
         let mut problem = |what: &str| {
             if standing != Standing::Resealed {
                 notes.problems.add(format!("{}: row {id} {what}", chain.name()));
             }
         };
-        if let Some(last) = self.last_ids.get_mut(chain as usize) {
-            if Some(id) != last.checked_add(1) {
-                problem(&format!("follows row {last}, but ids run without a gap"));
-            }
-            *last = id.max(*last);
+        let last = self.last_ids[chain as usize];
+        if Some(id) != last.checked_add(1) && self.counts_gaps(chain) {
+            problem(&format!("follows row {last}, but ids run without a gap"));
         }
+        self.last_ids[chain as usize] = id.max(last);
+        if chain == Chain::Decisions {
+            self.is_last_decision_ours = standing == Standing::Sealed;
+        }
+        let Some(json) = json else {
+            return;
+        };
         let Ok(row) = serde_json::from_str::<Row>(json) else {
             return problem("has a value of the wrong type");
         };
@@ -131,8 +139,13 @@ impl History {
         stored.engine.as_ref().is_some_and(|engine| engine.starts_with("rs-"))
     }
 
+    fn counts_gaps(&self, chain: Chain) -> bool {
+        chain != Chain::Decisions || self.is_last_decision_ours
+    }
+
     pub fn end(&self, chain: Chain, sequence: i64, notes: &mut Notes) {
-        if let Some(last) = self.last_ids.get(chain as usize).filter(|&&last| last != sequence) {
+        let last = self.last_ids[chain as usize];
+        if last != sequence && self.counts_gaps(chain) {
             notes
                 .problems
                 .add(format!("{}: its last row is {last}, but ids were given out up to {sequence}", chain.name()));

@@ -1,5 +1,6 @@
 //! Verification as a stream of lines. It keeps versions and open questions, but no rows.
 
+use serde_json::value::RawValue;
 use sha2::{Digest, Sha256};
 
 use super::chain::{Follower, Standing};
@@ -111,14 +112,14 @@ impl Verifier {
             Line::Link(link) => {
                 let chain = open(link.chain)?;
                 let standing = self.followers[chain as usize].link(&link, notes);
-                if let (Some(standing), Some(id), Some(row)) = (standing, link.row_id, link.row) {
-                    self.history.row(chain, id, row.get(), standing, notes);
+                if let Some((standing, id)) = standing.zip(link.row_id) {
+                    self.history.row(chain, id, link.row.map(RawValue::get), standing, notes);
                 }
             }
             Line::Unsealed(row) => {
                 let chain = open(row.chain)?;
                 self.followers[chain as usize].unsealed(row.row_id, notes);
-                self.history.row(chain, row.row_id, row.row.get(), Standing::Foreign, notes);
+                self.history.row(chain, row.row_id, Some(row.row.get()), Standing::Foreign, notes);
             }
             Line::End(end) => {
                 let chain = open(end.chain)?;

@@ -1,6 +1,7 @@
 //! YAML as a small tree that remembers lines. Values are typed on request, and never coerced.
 
 use std::borrow::Cow;
+use std::collections::BTreeMap;
 use std::fmt::{self, Write};
 use std::rc::Rc;
 
@@ -9,8 +10,9 @@ use granit_parser::{Event, Parser, ScalarStyle};
 use super::File;
 
 const DEEPEST: usize = 32;
-/// Merges copy entries, so a small file could otherwise ask for a vast mapping.
 const MOST_KEYS: usize = 1000;
+/// Aliases repeat what they name, so a small file could otherwise stand for a vast one.
+const HEAVIEST: usize = 4 << 20;
 
 /// Why a file is damaged.
 #[derive(Clone, Debug)]
@@ -67,7 +69,7 @@ pub fn parse(file: &File) -> Result<Option<Node<'_>>, Fault> {
         Ok((event, span)) => Ok((event, span.start.line())),
         Err(error) => Err(Fault::at(error.marker().line(), error.info())),
     });
-    let mut reader = Reader { events, anchors: Vec::new() };
+    let mut reader = Reader { events, anchors: BTreeMap::new(), weight: 0 };
     let mut root = None;
     while let Some((event, line)) = reader.events.next().transpose()? {
         if event.is_node() {
@@ -82,7 +84,10 @@ pub fn parse(file: &File) -> Result<Option<Node<'_>>, Fault> {
 
 struct Reader<'a, Events> {
     events: Events,
-    anchors: Vec<(usize, Node<'a>)>,
+    /// Each with its weight.
+    anchors: BTreeMap<usize, (Value<'a>, usize)>,
+    /// Roughly the size of what has been read, with every alias spelt out.
+    weight: usize,
 }
 
 impl<'a, Events: Iterator<Item = Result<(Event<'a>, usize), Fault>>> Reader<'a, Events> {
@@ -93,7 +98,8 @@ impl<'a, Events: Iterator<Item = Result<(Event<'a>, usize), Fault>>> Reader<'a, 
         if event.tag().is_some() {
             return Err(Fault::at(line, "tags such as `!!str` are not supported"));
         }
-        let anchor = event.anchor_id();
+        let (anchor, weight_before) = (event.anchor_id(), self.weight);
+        self.weight += 8 + event.scalar().map_or(0, |(text, _)| text.len());
         let value = match event {
             Event::Scalar { value, style: ScalarStyle::Plain { .. }, .. } => Value::Plain(value),
             Event::Scalar { value, .. } => Value::Text(value),
@@ -102,13 +108,17 @@ impl<'a, Events: Iterator<Item = Result<(Event<'a>, usize), Fault>>> Reader<'a, 
             }
             Event::MappingStart { .. } => self.mapping(depth)?,
             alias => {
-                let anchored = self.anchors.iter().rfind(|(id, _)| Some(*id) == alias.alias_id());
-                anchored.ok_or_else(|| Fault::at(line, "an alias names nothing before it"))?.1.value.clone()
+                let anchored = alias.alias_id().and_then(|id| self.anchors.get(&id));
+                let (value, weight) = anchored.ok_or_else(|| Fault::at(line, "an alias names nothing before it"))?;
+                self.weight += weight;
+                value.clone()
             }
         };
-        let node = Node { line, value };
-        self.anchors.extend(anchor.map(|id| (id, node.clone())));
-        Ok(node)
+        if self.weight > HEAVIEST {
+            return Err(Fault::at(line, "the document is too large, with its aliases spelt out"));
+        }
+        self.anchors.extend(anchor.map(|id| (id, (value.clone(), self.weight - weight_before))));
+        Ok(Node { line, value })
     }
 
     /// The next node of a collection, unless that ends.
@@ -128,8 +138,7 @@ impl<'a, Events: Iterator<Item = Result<(Event<'a>, usize), Fault>>> Reader<'a, 
                     let sources =
                         if let Value::List(list) = &value.value { list } else { std::slice::from_ref(&value) };
                     for source in sources {
-                        merged.extend(source.mapping("a merge")?.entries().iter().take(MOST_KEYS).cloned());
-                        merged.truncate(MOST_KEYS + 1);
+                        merged.extend(source.mapping("a merge")?.entries().iter().cloned());
                     }
                 }
                 Value::Plain(key) | Value::Text(key) if entries.iter().any(|(seen, _)| *seen == key) => {

@@ -6,6 +6,7 @@ use std::process::{Command, Stdio};
 use anyhow::Result;
 use rusqlite::Connection;
 use serde::Serialize;
+use serde_json::json;
 
 use super::names::Named;
 use crate::gate::Method;
@@ -184,6 +185,8 @@ pub fn append_after(turn: &mut Turn, work: impl FnOnce(&Connection) -> Result<Op
         let mut writer = Writer::open(db, sandbox, anchor, Chain::Ledger)?;
         if anchor.standing == Standing::Damaged {
             writer.record_break("the anchor was altered")?;
+        } else if anchor.comes_late(&writer.tail.head) {
+            writer.note("anchored", json!({}))?;
         }
         writer.seal_rest(|_| ("adopted", note))?;
         for (attempt, Step { rule, before, after }) in

@@ -68,6 +68,15 @@ impl Anchor {
         (self.standing == Standing::Valid).then(|| Head { seq: *seq, hash: hex::decode(hash).unwrap_or_default() })
     }
 
+    /// Whether it is being made for links that another anchor held, which must be put on record.
+    pub(crate) fn comes_late(&self, ledger: &Head) -> bool {
+        match self.standing {
+            Standing::Valid => false,
+            Standing::Missing => ledger.seq > 0 || self.body.heads.iter().any(|&(seq, _)| seq > 0),
+            Standing::OtherKey | Standing::Damaged => true,
+        }
+    }
+
     pub(crate) fn set_head(&mut self, chain: Chain, head: &Head) {
         self.body.heads[chain as usize] = (head.seq, hex::encode(&head.hash));
     }

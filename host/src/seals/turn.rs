@@ -53,7 +53,7 @@ impl<'a> Turn<'a> {
         self.anchor.set_head(Chain::Decisions, &decisions);
         self.anchor.body.recorded = None;
         self.anchor.body.ledger_row = 0;
-        if has_store || self.anchor.standing == Standing::Damaged { ledger::settle(self) } else { self.save() }
+        if has_store || self.anchor.comes_late(&Head::EMPTY) { ledger::settle(self) } else { self.save() }
     }
 }
 
