@@ -67,15 +67,17 @@ impl Check {
 /// Runs every check. It records the policy version, and seals whatever lacks a seal.
 pub fn checks(repository: &Repository) -> Result<Vec<Check>> {
     let mut sandbox = policy::sandbox()?;
-    let mut in_force = policy::in_force(&mut sandbox, repository, None, Stamp::now())?;
+    let opened = Store::reader(repository);
+    let store = opened.as_ref().ok().and_then(Option::as_ref);
+    let mut in_force = policy::in_force(&mut sandbox, repository, store, Stamp::now())?;
     let hooks = Hooks::read(repository);
     let mut checks = hooks.checks();
     checks.extend([
         Check::essential("Config", Group::Policy, config(&in_force, &mut sandbox)),
-        Check::essential("Decision DB", Group::Health, Ok(decision_db(repository))),
+        Check::essential("Decision DB", Group::Health, Ok(decision_db(&opened))),
         Check::new("Enforcement", Group::Policy, Ok(enforcement(&in_force))),
         Check::new("Policy version", Group::Policy, policy_version(&mut in_force, &mut sandbox, repository)),
-        Check::new("Seals", Group::Health, chain_ends(repository, &mut sandbox)),
+        Check::new("Seals", Group::Health, chain_ends(&in_force, &mut sandbox, repository, store)),
         Check::new("2FA", Group::Auth, Ok(factor(Factor::Totp, "doberman 2fa setup"))),
         Check::new("Password", Group::Auth, Ok(factor(Factor::Password, "doberman password set"))),
         Check::new("Fingerprint key", Group::Auth, key()),
@@ -100,11 +102,14 @@ fn config(in_force: &InForce, sandbox: &mut Sandbox) -> Finding {
     Ok((if is_missing || is_damaged { Status::Fail } else { Status::Warn }, details.join("; ")))
 }
 
-fn decision_db(repository: &Repository) -> (Status, String) {
-    match Store::read(repository, |db| Ok(db.prepare("SELECT 1 FROM decisions")?.exists([])?)) {
-        Ok(Some(_)) => (Status::Ok, format!("readable (.doberman/{})", store::FILE)),
+fn decision_db(opened: &Result<Option<Connection>>) -> (Status, String) {
+    match opened {
+        Ok(Some(db)) => match db.prepare("SELECT 1 FROM decisions").and_then(|mut query| query.exists([])) {
+            Ok(_) => (Status::Ok, format!("readable (.doberman/{})", store::FILE)),
+            Err(error) => (Status::Fail, format!(".doberman/{}: {error}", store::FILE)),
+        },
         Ok(None) => (Status::Warn, "not created yet; the first decision or change creates it".to_owned()),
-        Err(error) => (Status::Fail, describe(&error)),
+        Err(error) => (Status::Fail, describe(error)),
     }
 }
 
@@ -124,15 +129,22 @@ fn policy_version(in_force: &mut InForce, sandbox: &mut Sandbox, repository: &Re
     Ok((Status::Ok, format!("{}...{since}", &in_force.resolved.version[..16])))
 }
 
-fn chain_ends(repository: &Repository, sandbox: &mut Sandbox) -> Finding {
-    seals::catch_up(repository, sandbox)?;
+fn chain_ends(
+    in_force: &InForce,
+    sandbox: &mut Sandbox,
+    repository: &Repository,
+    store: Option<&Connection>,
+) -> Finding {
+    seals::catch_up(repository, sandbox, &in_force.anchor, store)?;
     let broken = |db: &Connection, chain: Chain| -> Result<_> {
         Ok(Tail::read(db, chain)?.first_break(db)?.map(|seq| format!("link {seq} of the {}", chain.name())))
     };
     let in_catalogue = catalogue::read(repository, |db| broken(db, Chain::Timeline))?.flatten();
-    let in_store = Store::read(repository, |db| Ok(broken(db, Chain::Ledger)?.or(broken(db, Chain::Decisions)?)))?;
+    let find = |db: &Connection| Ok(broken(db, Chain::Ledger)?.or(broken(db, Chain::Decisions)?));
+    // Catching up may have created the store.
+    let in_store = store.map_or_else(|| Store::read(repository, find).map(Option::flatten), find)?;
     let command = "`doberman policy-versions --verify`";
-    Ok(match in_catalogue.or(in_store.flatten()) {
+    Ok(match in_catalogue.or(in_store) {
         Some(place) => (Status::Warn, format!("{place} records a break - run {command}")),
         None => (Status::Ok, format!("each chain goes on from its anchor; {command} checks every row")),
     })

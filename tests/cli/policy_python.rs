@@ -2,8 +2,6 @@
 
 use std::fs;
 
-use doberman::policy::change;
-use doberman::sandbox::wit::policies::Edit;
 use serde_json::Value;
 
 use crate::policy_support::{YES, as_its_user};
@@ -36,8 +34,7 @@ fn its_state_reads_as_it_printed_it() {
     let (ours, theirs) =
         (repo.cli("status --json").json(), serde_json::from_str::<Value>(&output("status.json")).unwrap());
     for (key, value) in theirs.as_object().unwrap() {
-        let is_local =
-            ["doberman_version", "path", "policy_version", "hooks", "excluded_from_global"].contains(&key.as_str());
+        let is_local = ["doberman_version", "path", "policy_version", "hooks"].contains(&key.as_str());
         assert!(is_local || ours[key] == *value, "{key}: {}", ours[key]);
     }
     assert_eq!(repo.files(), before);
@@ -71,26 +68,11 @@ fn its_versions_are_listed_under_ours_and_its_rows_are_adopted() {
 
 #[test]
 fn its_steps_leave_the_same_versions_and_rows_here() {
-    struct Unasked;
-    impl doberman::gate::Prompt for Unasked {
-        fn tell(&mut self, line: &str) {
-            panic!("{line}");
-        }
-        fn line(&mut self, question: &str) -> Option<String> {
-            panic!("{question}");
-        }
-        fn secret(&mut self, question: &str) -> Option<String> {
-            panic!("{question}");
-        }
-    }
     as_its_user(|repo| {
         let mut sandbox = doberman::sandbox::Sandbox::new(None).unwrap();
         for step in vectors("policy/python-state/steps.jsonl").iter().filter(|step| step["kind"] != "hook") {
             if step["kind"] == "write" {
                 repo.write(step["file"].as_str().unwrap(), step["text"].as_str().unwrap());
-            } else if let ["approvals", "ttl", seconds] = words(&step["args"])[..] {
-                let edit = Edit::ApprovalMemory(seconds.parse().unwrap());
-                change::apply(&repo.repository(), &[edit], "doberman approvals ttl CLI", &mut Unasked).unwrap();
             } else {
                 assert_eq!(
                     repo.run_with(&words(&step["args"]), step["stdin"].as_str().unwrap()).code,

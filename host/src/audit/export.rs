@@ -13,8 +13,9 @@ use crate::key::Key;
 use crate::policy;
 use crate::repository::Repository;
 use crate::sandbox::ENGINE;
-use crate::seals::{self, Anchor, CHAINS};
+use crate::seals::{Anchor, CHAINS};
 use crate::stamp::Stamp;
+use crate::store::Store;
 
 /// Writes `out` whole or not at all, and returns what an auditor will find in it. A history
 /// that does not verify is exported too, as evidence.
@@ -25,8 +26,9 @@ pub fn export(repository: &Repository, out: &Path) -> Result<Report> {
     let mut file = tempfile::NamedTempFile::new_in(folder).with_context(unwritable)?;
     let (signer, mut sandbox, now) = (Signer::load_or_create()?, policy::sandbox()?, Stamp::now());
     // Only sealed rows can be shown to be unchanged in a later export.
-    let observed = policy::in_force(&mut sandbox, repository, None, now)?.observe(&mut sandbox, repository);
-    let caught_up = observed.and(seals::catch_up(repository, &mut sandbox));
+    let store = Store::reader(repository).ok().flatten();
+    let mut in_force = policy::in_force(&mut sandbox, repository, store.as_ref(), now)?;
+    let caught_up = in_force.observe_fully(&mut sandbox, repository, store.as_ref());
 
     let anchor = Anchor::load(repository, Key::load().ok().flatten().as_ref());
     let mut verifier = sandbox.verifier(&anchored(&anchor))?;

@@ -18,7 +18,7 @@ use crate::repository::Repository;
 use crate::sandbox::wit::policies::{File, Overview, Resolved, Sources};
 use crate::sandbox::wit::verdicts::Mode;
 use crate::sandbox::{ENGINE, Sandbox};
-use crate::seals::{Anchor, Turn};
+use crate::seals::{self, Anchor, Turn};
 use crate::stamp::Stamp;
 
 pub const DOCUMENT: &str = "policies.yaml";
@@ -120,6 +120,17 @@ impl InForce {
         let recorded = self.record(&mut turn);
         self.anchor = turn.anchor;
         recorded
+    }
+
+    /// Like [`Self::observe`], and then seals and anchors all that the store holds, as no hook can afford to.
+    pub fn observe_fully(
+        &mut self,
+        sandbox: &mut Sandbox,
+        repository: &Repository,
+        store: Option<&Connection>,
+    ) -> Result<()> {
+        let observed = self.observe(sandbox, repository);
+        observed.and(seals::catch_up(repository, sandbox, &self.anchor, store))
     }
 
     fn is_on_record(&self, repository: &Repository) -> bool {

@@ -4,6 +4,7 @@ use std::fs::{File, TryLockError};
 use std::time::{Duration, Instant};
 
 use anyhow::{Context, Result, ensure};
+use rusqlite::Connection;
 
 use super::tail::Tail;
 use super::{Anchor, Chain, Head, Standing, decisions};
@@ -75,16 +76,19 @@ fn lock(repository: &Repository) -> Result<File> {
 }
 
 /// Adopts the rows of the store that are not sealed, records any break at the end of its
-/// chains, and anchors them. It writes nothing if there is nothing to do.
-pub fn catch_up(repository: &Repository, sandbox: &mut Sandbox) -> Result<()> {
-    let anchor = Anchor::load(repository, Key::load()?.as_ref());
+/// chains, and anchors them. It writes nothing if `store` shows that there is nothing to do.
+pub fn catch_up(
+    repository: &Repository,
+    sandbox: &mut Sandbox,
+    anchor: &Anchor,
+    store: Option<&Connection>,
+) -> Result<()> {
     let is_behind = |chain| -> Result<bool> {
-        let found = Store::read(repository, |db| {
-            let tail = Tail::read(db, chain)?;
-            Ok((tail.has_unsealed_rows(db)?, tail.head))
-        })?;
-        let (has_unsealed_rows, head) = found.unwrap_or((false, Head::EMPTY));
-        Ok(has_unsealed_rows || anchor.head(chain) != Some(head))
+        let Some(db) = store else {
+            return Ok(anchor.head(chain) != Some(Head::EMPTY));
+        };
+        let tail = Tail::read(db, chain)?;
+        Ok(tail.has_unsealed_rows(db)? || anchor.head(chain) != Some(tail.head))
     };
     if is_behind(Chain::Ledger)? || is_behind(Chain::Decisions)? {
         let mut turn = Turn::take(repository, sandbox)?;

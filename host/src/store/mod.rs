@@ -66,6 +66,15 @@ impl Store {
         work(&view).map(Some)
     }
 
+    /// A connection for several reads that need no common view, since each opening parses the schema.
+    pub fn reader(repository: &Repository) -> Result<Option<Connection>> {
+        let path = repository.state_dir().join(FILE);
+        let Some(connection) = open_for_reading(&path)? else {
+            return Ok(None);
+        };
+        Ok(schema::exists(&connection).with_context(|| path.display().to_string())?.then_some(connection))
+    }
+
     /// Opens the store for writing, creating its file if need be.
     pub fn open(repository: &Repository) -> Result<Self> {
         Ok(Self { connection: open_for_writing(&repository.writable(FILE)?)?, is_live: false })

@@ -105,11 +105,6 @@ impl TestRepo {
             .as_i64()
             .unwrap()
     }
-
-    #[track_caller]
-    pub fn assert_verifies(&self) {
-        self.run(&["policy-versions", "--verify"]).ok();
-    }
 }
 
 impl Output {

@@ -4,8 +4,8 @@ use anyhow::Result;
 use doberman::error::describe;
 use doberman::policy::{self, catalogue};
 use doberman::repository::Repository;
-use doberman::seals;
 use doberman::stamp::Stamp;
+use doberman::store::Store;
 use serde_json::json;
 
 use super::short;
@@ -14,9 +14,10 @@ use crate::policy::history::or_none;
 
 pub fn run(json: bool, repository: &Repository, out: &mut impl Write) -> Result<()> {
     let mut sandbox = policy::sandbox()?;
-    let mut in_force = policy::in_force(&mut sandbox, repository, None, Stamp::now())?;
+    let store = Store::reader(repository).ok().flatten();
+    let mut in_force = policy::in_force(&mut sandbox, repository, store.as_ref(), Stamp::now())?;
     in_force.resolved.warnings.iter().for_each(|warning| output::tell("warning", &warning.message));
-    let recorded = in_force.observe(&mut sandbox, repository).and_then(|()| seals::catch_up(repository, &mut sandbox));
+    let recorded = in_force.observe_fully(&mut sandbox, repository, store.as_ref());
     let versions = catalogue::read(repository, catalogue::list)?.unwrap_or_default();
     if let Err(error) = recorded {
         output::tell("warning", &format!("the present state was not recorded in full: {}", describe(&error)));
