@@ -128,3 +128,19 @@ pub fn stdin_file() -> io::Result<File> {
         _ => Ok(std::os::fd::AsFd::as_fd(&io::stdin()).try_clone_to_owned()?.into()),
     }
 }
+
+/// Maps the heap that a short process is about to use in one call. Page faults are most
+/// of a hook's time, and one by one they cost several times as much.
+pub fn prepare_heap(bytes: usize) {
+    #[cfg(all(target_os = "linux", target_env = "gnu"))]
+    // SAFETY: the block is this function's own, and populating it changes no byte. `madvise`
+    // refuses what it cannot do, as on kernels before 5.14.
+    unsafe {
+        // Blocks of this size then come from the heap, and stay there when freed.
+        libc::mallopt(libc::M_MMAP_THRESHOLD, 16 << 20);
+        libc::mallopt(libc::M_TRIM_THRESHOLD, 16 << 20);
+        let block = libc::malloc(bytes);
+        libc::madvise(region::page::floor(block).cast_mut(), bytes, libc::MADV_POPULATE_WRITE);
+        libc::free(block);
+    }
+}

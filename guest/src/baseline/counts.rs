@@ -54,8 +54,8 @@ struct Slot {
 }
 
 impl Counts {
-    pub fn load(stored: Vec<Count>, has_volume_row: bool) -> Self {
-        let mut counts = Self { has_volume_row, ..Self::default() };
+    pub fn load(stored: Vec<Count>, left_out: usize, has_volume_row: bool) -> Self {
+        let mut counts = Self { has_volume_row, rows: left_out, ..Self::default() };
         for Count { key, count } in stored {
             let id = counts.id(&key);
             counts.add_row(id);

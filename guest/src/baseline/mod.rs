@@ -65,11 +65,11 @@ struct Step {
 impl Baseline {
     pub fn load(stored: Stored) -> Self {
         Self {
-            counts: Counts::load(stored.counts, stored.volume.is_some()),
+            counts: Counts::load(stored.counts, stored.counts_left_out as usize, stored.volume.is_some()),
             volume: stored.volume,
             transitions: Transitions::load(&stored.transitions, &stored.chain),
             history: History::load(stored.history),
-            peers: (!stored.peers.is_empty()).then(|| Counts::load(stored.peers, false)),
+            peers: (!stored.peers.is_empty()).then(|| Counts::load(stored.peers, 0, false)),
             observed: 0,
             expected: 0,
         }

@@ -45,6 +45,7 @@ impl Tables {
         };
         Stored {
             counts: self.counts.clone().into_iter().map(|(key, count)| Count { key, count }).collect(),
+            counts_left_out: 0,
             volume: self.volume,
             transitions: (self.transitions.clone().into_iter())
                 .map(|((from_state, to_state), count)| Transition { from_state, to_state, count })

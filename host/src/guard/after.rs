@@ -86,8 +86,9 @@ impl Judge {
             return Ok(());
         };
         let observation = self.sandbox.classify(&prepared.call, &self.place, role)?;
+        let stored = baselines::load_for_action(db, entity, &self.sandbox.feature_keys(&observation)?)?;
         let changes = self.sandbox.with_memory(|sandbox, memory| {
-            sandbox.load(memory, role, &baselines::load_for_learning(db, entity)?)?;
+            sandbox.load(memory, role, &stored)?;
             let batch = sandbox.pack(&[observation])?;
             sandbox.observe(memory, &batch)?;
             sandbox.take_changes(memory, role)

@@ -10,7 +10,7 @@ use crate::policy::{self, InForce};
 use crate::repository::Repository;
 use crate::sandbox::Sandbox;
 use crate::sandbox::wit::actions::{ActionType, Observation};
-use crate::sandbox::wit::baselines::Surprise;
+use crate::sandbox::wit::baselines::{Stored, Surprise};
 use crate::sandbox::wit::decisions::{self, Assessment, Decision, Finding, History, Place};
 use crate::sandbox::wit::policies::Resolved;
 use crate::sandbox::wit::settings::Policy;
@@ -22,7 +22,8 @@ use crate::store::{EntityId, Store, baselines, calls, decisions as log, elevatio
 pub struct Judgement {
     pub assessment: Assessment,
     pub decision: Decision,
-    /// None if it could not have changed the verdict, and was not asked for.
+    /// [`check`] gives it exactly. A live call works out only as much as can change its verdict,
+    /// so that of one which passed may be too high, or missing.
     pub surprise: Option<Surprise>,
     pub entity: EntityId,
     /// The very snapshot that decided.
@@ -106,7 +107,7 @@ impl Judge {
         let entity = self.sandbox.entity_id(&assessment.observation.role, &self.repository)?;
 
         let unread = History { taint: None, surprise: None, quieted: false };
-        let history = self.history(&assessment, &entity, &known).map_err(note).unwrap_or(unread);
+        let history = self.history(&assessment, settings, &entity, &known).map_err(note).unwrap_or(unread);
         assessment.findings.extend(fault.as_deref().map(unreadable_state));
         let decision = self.decide(&assessment, settings, history.clone(), &entity, &known)?;
         Ok(Judgement { assessment, decision, surprise: history.surprise, entity, policy })
@@ -136,18 +137,42 @@ impl Judge {
         Ok(decision)
     }
 
-    fn history(&mut self, assessment: &Assessment, entity: &EntityId, known: &Circumstances) -> Result<History> {
+    fn history(
+        &mut self,
+        assessment: &Assessment,
+        policy: &Policy,
+        entity: &EntityId,
+        known: &Circumstances,
+    ) -> Result<History> {
         let taint = assessment.egress.as_ref().map(|egress| match known.db {
             Some(db) => taint::read(db, &known.scopes, egress, known.now),
             None => Ok(taint::NONE),
         });
-        let is_scored = assessment.needs_surprise || known.always_scores;
-        let surprise = is_scored.then(|| self.surprise(known.db, entity, &assessment.observation));
-        Ok(History { taint: taint.transpose()?, surprise: surprise.transpose()?, quieted: false })
+        let mut history = History { taint: taint.transpose()?, surprise: None, quieted: false };
+        if !(assessment.needs_surprise || known.always_scores) {
+            return Ok(history);
+        }
+        let observation = &assessment.observation;
+        let Some(db) = known.db else {
+            return Ok(History { surprise: Some(self.surprise(None, observation)?), ..history });
+        };
+        // The score history is most of a baseline, and can only lower a score. A warm entity needs no
+        // peers. So a call that passes without either would pass with them.
+        let stored = baselines::load_for_action(db, entity, &self.sandbox.feature_keys(observation)?)?;
+        history.surprise = Some(self.surprise(Some(&stored), observation)?);
+        let is_warm = history.surprise.as_ref().is_some_and(|ceiling| ceiling.warm);
+        if known.always_scores
+            || !is_warm
+            || self.sandbox.decide(assessment, policy, &history)?.verdict != Verdict::Pass
+        {
+            let peers = if is_warm { Vec::new() } else { baselines::peers(db, entity, &observation.role)? };
+            let stored = Stored { history: baselines::history(db, entity)?, peers, ..stored };
+            history.surprise = Some(self.surprise(Some(&stored), observation)?);
+        }
+        Ok(history)
     }
 
-    fn surprise(&mut self, db: Option<&Connection>, entity: &EntityId, observation: &Observation) -> Result<Surprise> {
-        let stored = db.map(|db| baselines::load_for_scoring(db, entity, &observation.role)).transpose()?;
+    fn surprise(&mut self, stored: Option<&Stored>, observation: &Observation) -> Result<Surprise> {
         self.sandbox.with_memory(|sandbox, memory| {
             stored.iter().try_for_each(|stored| sandbox.load(memory, &observation.role, stored))?;
             sandbox.surprise(memory, observation)

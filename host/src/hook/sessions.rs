@@ -7,6 +7,7 @@ use std::time::Duration;
 
 use anyhow::{Context, Result};
 use serde::{Deserialize, Serialize};
+use sha2::{Digest, Sha256};
 
 use crate::agents::Event;
 use crate::platform;
@@ -32,10 +33,9 @@ pub fn repository_of(event: &Event) -> Result<Repository> {
     let Some(session) = &event.session else {
         return find()?.repository();
     };
-    let mut name = blake3::Hasher::new();
-    name.update(session.as_bytes()).update(b"\0");
+    let mut name = Sha256::new().chain_update(session).chain_update("\0");
     name.update(event.project.as_deref().unwrap_or(Path::new("")).as_os_str().as_encoded_bytes());
-    let path = folder()?.join(&name.finalize().to_hex()[..32]);
+    let path = folder()?.join(hex::encode(&name.finalize()[..16]));
     if let Some(pin) = read(&path).filter(|pin| pin.folder.is_dir()) {
         return pin.repository();
     }

@@ -13,6 +13,7 @@ pub const TABLES: [&str; 5] =
     ["baseline_counts", "baseline_transitions", "baseline_state", "score_history", "preference_feedback"];
 
 const VOLUME_KEY: &str = "num:volume";
+const COUNT_ROW: &str = "SELECT count, mean, m2, ewma_var FROM baseline_counts WHERE entity_id = ? AND feature_key = ?";
 
 /// The `kind` of a component's rows in `score_history`.
 pub fn kind(component: Component) -> &'static str {
@@ -24,55 +25,83 @@ pub fn kind(component: Component) -> &'static str {
     }
 }
 
-/// What learning needs. It reads no history and no peers, which only calibrate scores.
+/// What learning needs. It reads no history and no peers, which only scores depend on.
 pub fn load_for_learning(db: &Connection, entity: &EntityId) -> Result<Stored> {
-    let id = [entity.as_str()];
-    let volume = db
-        .prepare_cached(
-            "SELECT count, mean, m2, ewma_var FROM baseline_counts WHERE entity_id = ? AND feature_key = ?",
-        )?
-        .query_row([entity.as_str(), VOLUME_KEY], |row| {
-            Ok(Volume { count: count_at(row, 0)?, mean: row.get(1)?, m2: row.get(2)?, ewma_var: row.get(3)? })
-        })
-        .optional()?;
-    let transitions = db
-        .prepare_cached("SELECT from_state, to_state, count FROM baseline_transitions WHERE entity_id = ?")?
-        .query_map(id, |row| {
-            Ok(Transition { from_state: row.get(0)?, to_state: row.get(1)?, count: count_at(row, 2)? })
-        })?
-        .collect::<Result<_, _>>()?;
+    let mut query =
+        db.prepare_cached("SELECT from_state, to_state, count FROM baseline_transitions WHERE entity_id = ?")?;
+    let transitions = query.query_map([entity.as_str()], transition_row)?.collect::<Result<_, _>>()?;
+    Ok(Stored { counts: counts(db, entity)?, transitions, ..load_single_rows(db, entity)? })
+}
+
+pub fn load_for_scoring(db: &Connection, entity: &EntityId, role: &str) -> Result<Stored> {
+    Ok(Stored { history: history(db, entity)?, peers: peers(db, entity, role)?, ..load_for_learning(db, entity)? })
+}
+
+/// Like [`load_for_learning`], but only the rows that one action with these feature keys touches.
+pub fn load_for_action(db: &Connection, entity: &EntityId, keys: &[String]) -> Result<Stored> {
+    let (id, mut stored) = (entity.as_str(), load_single_rows(db, entity)?);
+    for key in keys.iter().map(String::as_str).chain(["__total__", "__overflow__"]) {
+        let found = db.prepare_cached(COUNT_ROW)?.query_row([id, key], |row| count_at(row, 0)).optional()?;
+        stored.counts.extend(found.map(|count| Count { key: key.to_owned(), count }));
+    }
+    let rows: u32 = db
+        .prepare_cached("SELECT count(*) FROM baseline_counts WHERE entity_id = ?")?
+        .query_row([id], |row| row.get(0))?;
+    stored.counts_left_out = rows.saturating_sub(stored.counts.len() as u32 + u32::from(stored.volume.is_some()));
+
+    let mut query = db.prepare_cached(
+        "SELECT from_state, to_state, count FROM baseline_transitions WHERE entity_id = ? AND from_state = ?",
+    )?;
+    if let Chain { last: Some(last), previous } = &stored.chain {
+        for from in [Some(format!("1:{last}")), previous.as_ref().map(|previous| format!("2:{previous}>{last}"))]
+            .iter()
+            .flatten()
+        {
+            stored.transitions.extend(query.query_map([id, from], transition_row)?.collect::<Result<Vec<_>, _>>()?);
+        }
+    }
+    Ok(stored)
+}
+
+fn load_single_rows(db: &Connection, entity: &EntityId) -> Result<Stored> {
+    let volume =
+        |row: &Row| Ok(Volume { count: count_at(row, 0)?, mean: row.get(1)?, m2: row.get(2)?, ewma_var: row.get(3)? });
     let (last, previous) = db
         .prepare_cached("SELECT last_state, prev_state FROM baseline_state WHERE entity_id = ?")?
-        .query_row(id, |row| row.try_into())
+        .query_row([entity.as_str()], |row| row.try_into())
         .optional()?
         .unwrap_or_default();
     Ok(Stored {
-        counts: counts(db, entity)?,
-        volume,
-        transitions,
+        counts: Vec::new(),
+        counts_left_out: 0,
+        volume: db.prepare_cached(COUNT_ROW)?.query_row([entity.as_str(), VOLUME_KEY], volume).optional()?,
+        transitions: Vec::new(),
         chain: Chain { last, previous },
         history: History { novelty: Vec::new(), hst: Vec::new(), surprisal: Vec::new(), volume_z: Vec::new() },
         peers: Vec::new(),
     })
 }
 
-pub fn load_for_scoring(db: &Connection, entity: &EntityId, role: &str) -> Result<Stored> {
+pub fn history(db: &Connection, entity: &EntityId) -> Result<History> {
     let values = |component| -> Result<Vec<f64>> {
         let mut query =
             db.prepare_cached("SELECT value FROM score_history WHERE entity_id = ? AND kind = ? ORDER BY id")?;
         Ok(query.query_map([entity.as_str(), kind(component)], |row| row.get(0))?.collect::<Result<_, _>>()?)
     };
-    let history = History {
+    Ok(History {
         novelty: values(Component::Novelty)?,
         hst: values(Component::Hst)?,
         surprisal: values(Component::Surprisal)?,
         volume_z: values(Component::VolumeZ)?,
-    };
-    let peers = db
-        .prepare_cached("SELECT feature_key, sum(count) FROM baseline_counts WHERE role = ? AND entity_id != ? GROUP BY feature_key")?
-        .query_map([role, entity.as_str()], count_row)?
-        .collect::<Result<_, _>>()?;
-    Ok(Stored { history, peers, ..load_for_learning(db, entity)? })
+    })
+}
+
+/// The summed counts of the other entities that have this role.
+pub fn peers(db: &Connection, entity: &EntityId, role: &str) -> Result<Vec<Count>> {
+    let mut query = db.prepare_cached(
+        "SELECT feature_key, sum(count) FROM baseline_counts WHERE role = ? AND entity_id != ? GROUP BY feature_key",
+    )?;
+    Ok(query.query_map([role, entity.as_str()], count_row)?.collect::<Result<_, _>>()?)
 }
 
 /// Every row of an entity but `num:volume`.
@@ -179,6 +208,10 @@ pub fn forget(db: &Connection, entity: &EntityId) -> Result<usize> {
     let delete =
         |table| db.prepare_cached(&format!("DELETE FROM {table} WHERE entity_id = ?"))?.execute([entity.as_str()]);
     Ok(TABLES.into_iter().map(delete).sum::<Result<_, _>>()?)
+}
+
+fn transition_row(row: &Row) -> rusqlite::Result<Transition> {
+    Ok(Transition { from_state: row.get(0)?, to_state: row.get(1)?, count: count_at(row, 2)? })
 }
 
 fn count_row(row: &Row) -> rusqlite::Result<Count> {

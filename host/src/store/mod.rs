@@ -24,7 +24,7 @@ use crate::repository::Repository;
 pub const FILE: &str = "doberman.db";
 const BUSY_TIMEOUT: Duration = Duration::from_secs(5);
 /// Each hook reads the whole write-ahead log to index it, and emptying it costs two syncs.
-const LONGEST_LOG_BYTES: u64 = 512 * 1024;
+const LONGEST_LOG_BYTES: u64 = 256 * 1024;
 
 /// One role in one repository, under one key.
 #[derive(Clone, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]

@@ -1,7 +1,8 @@
 //! Builds the guest from source, wraps it as a component and compiles that ahead of time.
 
-#[path = "src/sandbox/config.rs"]
+#[path = "../src/sandbox/config.rs"]
 mod config;
+mod link;
 
 use std::path::{Path, PathBuf};
 use std::process::Command;
@@ -30,7 +31,7 @@ fn main() -> Result<()> {
     fs::write(out.join("guest.wasm"), component)?;
     fs::copy(modules.join("doberman_command.wasm"), out.join("audit.wasm"))?;
     fs::write(out.join("wit_files.rs"), wit_files(&workspace.join("wit/engine"))?)?;
-    Ok(())
+    link::statically(&out)
 }
 
 /// A Rust slice of each file's name and text.

@@ -1,0 +1,32 @@
+//! How the binary is linked. Loading shared libraries and relocating would be a quarter of a hook's time.
+
+use std::path::Path;
+use std::process::Command;
+use std::{env, fs};
+
+use anyhow::Result;
+
+/// Links statically and at a fixed address, on x86-64 Linux with glibc's archive installed.
+///
+/// Cargo can set `crt-static` only for a whole build, which procedural macros do not allow. So each
+/// shared library that rustc names is shadowed by a linker script that names its archive instead.
+pub fn statically(out: &Path) -> Result<()> {
+    let is_native_linux = ["TARGET", "HOST"].iter().all(|name| env::var(name).is_ok_and(|triple| triple == "x86_64-unknown-linux-gnu"));
+    let has_archive = |name: &str| {
+        let printed = Command::new("cc").arg(format!("-print-file-name={name}")).output();
+        printed.is_ok_and(|output| output.stdout.starts_with(b"/"))
+    };
+    if !(is_native_linux && has_archive("libc.a") && has_archive("libgcc_eh.a")) {
+        return Ok(());
+    }
+    let scripts = out.join("static");
+    fs::create_dir_all(&scripts)?;
+    for library in ["c", "m", "dl", "rt", "util", "pthread", "gcc_s"] {
+        let archive = if library == "gcc_s" { "gcc_eh" } else { library };
+        fs::write(scripts.join(format!("lib{library}.so")), format!("GROUP(-l:lib{archive}.a -l:libc.a -l:libgcc_eh.a -l:libgcc.a)"))?;
+    }
+    for argument in ["-static", "-no-pie", &format!("-L{}", scripts.display())] {
+        println!("cargo::rustc-link-arg-bins={argument}");
+    }
+    Ok(())
+}
