@@ -11,7 +11,8 @@ use anyhow::Result;
 /// Cargo can set `crt-static` only for a whole build, which procedural macros do not allow. So each
 /// shared library that rustc names is shadowed by a linker script that names its archive instead.
 pub fn statically(out: &Path) -> Result<()> {
-    let is_native_linux = ["TARGET", "HOST"].iter().all(|name| env::var(name).is_ok_and(|triple| triple == "x86_64-unknown-linux-gnu"));
+    let is_native_linux =
+        ["TARGET", "HOST"].iter().all(|name| env::var(name).is_ok_and(|triple| triple == "x86_64-unknown-linux-gnu"));
     let has_archive = |name: &str| {
         let printed = Command::new("cc").arg(format!("-print-file-name={name}")).output();
         printed.is_ok_and(|output| output.stdout.starts_with(b"/"))
@@ -23,7 +24,10 @@ pub fn statically(out: &Path) -> Result<()> {
     fs::create_dir_all(&scripts)?;
     for library in ["c", "m", "dl", "rt", "util", "pthread", "gcc_s"] {
         let archive = if library == "gcc_s" { "gcc_eh" } else { library };
-        fs::write(scripts.join(format!("lib{library}.so")), format!("GROUP(-l:lib{archive}.a -l:libc.a -l:libgcc_eh.a -l:libgcc.a)"))?;
+        fs::write(
+            scripts.join(format!("lib{library}.so")),
+            format!("GROUP(-l:lib{archive}.a -l:libc.a -l:libgcc_eh.a -l:libgcc.a)"),
+        )?;
     }
     for argument in ["-static", "-no-pie", &format!("-L{}", scripts.display())] {
         println!("cargo::rustc-link-arg-bins={argument}");

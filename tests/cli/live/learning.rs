@@ -32,7 +32,7 @@ fn in_strict_mode_seeding_lets_ordinary_work_pass_while_the_unfamiliar_still_ask
         assert_eq!(repo.pre(&write_call(&repo, "src/app.tsx")), "pass", "{role}");
         assert_eq!(repo.pre(&shell(&repo, "npm test")), "pass", "{role}");
         let unfamiliar = repo.hook("pre", &call(&repo, "mcp__tracker__purge_issues", json!({ "ids": [1, 2, 3] })));
-        assert!(unfamiliar.permission() == "ask" && unfamiliar.stdout.contains("unusual_for_workflow"), "{unfamiliar}");
+        assert!(unfamiliar.permission() == "ask" && unfamiliar.stdout.contains("This unfamiliar call"), "{unfamiliar}");
         assert!(repo.log_rows().iter().all(|row| row["agent_role"] == role));
     }
 }
