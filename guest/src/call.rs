@@ -35,8 +35,10 @@ impl<'a> Request<'a> {
         let parsed = serde_json::from_str::<Arguments>(&call.arguments);
         let is_malformed = parsed.is_err();
         let mut arguments = parsed.unwrap_or_default();
-        // The names of arguments sway the inference, so one that says nothing must not be there.
-        arguments.retain(|_, value| !value.is_null() && value.as_array().is_none_or(|items| !items.is_empty()));
+        // The names of arguments sway the inference, so an adapter's unused ones must not be there.
+        if listed("fs_read fs_write fs_delete run_command http_request", &call.tool) {
+            arguments.retain(|_, value| !value.is_null() && value.as_array().is_none_or(|items| !items.is_empty()));
+        }
         let tool = call.tool.to_ascii_lowercase();
         let name = tool.strip_prefix("mcp__").and_then(|rest| rest.split_once("__")).map_or(&*tool, |(_, name)| name);
         let command = command_line(&arguments);
@@ -79,6 +81,10 @@ impl<'a> Request<'a> {
             }
             match self.call.shell {
                 _ if command.len() > LONGEST_COMMAND => shell.flag(&code::TOO_LARGE),
+                Dialect::Posix if programs::is_meant_for_windows(command) => {
+                    shell.follow(command);
+                    programs::follow_powershell(&mut shell, command);
+                }
                 Dialect::Posix => shell.follow(command),
                 Dialect::Powershell => programs::follow_powershell(&mut shell, command),
             }
@@ -141,8 +147,7 @@ impl<'a> Request<'a> {
             }
         }
         if self.action_type == ActionType::NetworkRequest {
-            shell.effects.shows_outside_text =
-                shell.effects.sends.is_empty() || shell.effects.leaving().next().is_some();
+            shell.effects.shows_fetched_text = true;
             if self.recipients().next().is_none() {
                 // A search goes to the agent's own provider.
                 let transfer = if self.arguments.contains_key("query") { Transfer::Message } else { Transfer::Browse };

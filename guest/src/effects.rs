@@ -3,9 +3,10 @@
 use crate::Map;
 pub use crate::bindings::exported::decisions::Effect;
 use crate::classify::Address;
-use crate::files::{Secrecy, Site, fold, kinds};
+use crate::files::{Kind, Secrecy, Site, Zone, fold, kinds, name};
 use crate::rules::Broken;
 use crate::shell::{Flow, HOLE, Value};
+use crate::text::listed;
 
 pub struct Effects<'a> {
     pub site: &'a Site<'a>,
@@ -18,7 +19,7 @@ pub struct Effects<'a> {
     /// A shell takes its commands from standard input.
     pub has_open_shell: bool,
     /// The agent gets to read something that came from the network.
-    pub shows_outside_text: bool,
+    pub shows_fetched_text: bool,
     /// Kept only if it starts as `Some`.
     pub runs: Option<Vec<Vec<String>>>,
     touched: Map<(Access, String, bool), Secrecy>,
@@ -112,7 +113,7 @@ impl<'a> Effects<'a> {
             broken: Broken::default(),
             rewritten_branches: Vec::new(),
             has_open_shell: false,
-            shows_outside_text: false,
+            shows_fetched_text: false,
             runs: keeps_runs.then(Vec::new),
             touched: Map::default(),
         }
@@ -132,7 +133,14 @@ impl<'a> Effects<'a> {
         if resolved != key.1 {
             spellings.push(fold(&key.1));
         }
-        let secrecy = spellings.iter().map(|path| kinds::secrecy(self.site, path)).max().unwrap_or(Secrecy::None);
+        let mut secrecy = spellings.iter().map(|path| kinds::secrecy(self.site, path)).max().unwrap_or(Secrecy::None);
+        // A package named `credentials`, or a virtual environment named `.env`, is no store.
+        if secrecy == Secrecy::Store
+            && matches!(&spellings[..], [only] if listed("credentials .env", name(only)) && matches!(self.site.zone(only), Zone::Project(_)))
+            && self.site.kind(&resolved) == Kind::Directory
+        {
+            secrecy = Secrecy::None;
+        }
         self.files.push(Touch { access, path: resolved, is_pattern, spellings, secrecy });
         self.touched.insert(key, secrecy);
         secrecy

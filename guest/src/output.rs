@@ -36,8 +36,9 @@ pub fn scan(call: &Call, output: &str, key: &dyn Key) -> Result<Scan, NoKey> {
     let site = Site::new(&place, &NoDisk);
     let effects = Request::new(call).effects(&site, false);
 
+    let untrusted = effects.shows_fetched_text && effects.leaving().next().is_some();
     let mut addresses = BTreeSet::new();
-    if effects.shows_outside_text {
+    if untrusted {
         let mut written = BTreeSet::new();
         each_text(&output, &mut |text| written.extend(written_addresses(text)));
         // A page may link to its own host, which the agent chose before it read the page.
@@ -52,7 +53,7 @@ pub fn scan(call: &Call, output: &str, key: &dyn Key) -> Result<Scan, NoKey> {
     Ok(Scan {
         redacted: (!secrets.is_empty()).then(|| output.to_string()),
         secrets: fingerprints(key, secrets)?,
-        untrusted: effects.shows_outside_text,
+        untrusted,
         addresses: fingerprints(key, addresses)?,
     })
 }

@@ -25,10 +25,11 @@ const HOME_STORES: &str = ".ssh .aws .gnupg .azure .kube .oci .password-store .d
     .local/share/keyrings .local/share/opencode/auth.json .cache/huggingface/token .huggingface/token \
     .kaggle/kaggle.json .fly/config.yml .databrickscfg .mylogin.cnf .ethereum/keystore .config/solana/id.json \
     .mozilla/firefox .config/google-chrome .config/chromium .config/bravesoftware library/keychains library/cookies \
-    appdata/roaming/microsoft/credentials appdata/local/microsoft/credentials appdata/roaming/gcloud .bash_history \
-    .zsh_history .psql_history .mysql_history";
-const SYSTEM_STORES: &str = "etc/shadow etc/shadow- etc/gshadow etc/master.passwd etc/security/opasswd etc/ssl/private \
-    etc/kubernetes/admin.conf etc/kubernetes/pki etc/rancher/k3s/k3s.yaml etc/wireguard run/secrets var/run/secrets \
+    appdata/roaming/microsoft/credentials appdata/local/microsoft/credentials appdata/roaming/gcloud \
+    .config/az .config/helm/registry .config/argocd .config/pip/pip.conf .config/configstore .terraform.d .pulumi/credentials.json \
+    .bundle/config .nuget/nuget/nuget.config .config/openai .config/anthropic .config/1password .config/age .wrangler/config";
+const SYSTEM_STORES: &str = "etc/shadow etc/shadow- etc/gshadow etc/gshadow- etc/master.passwd etc/security/opasswd etc/ssl/private \
+    etc/kubernetes/admin.conf etc/kubernetes/super-admin.conf etc/kubernetes/kubelet.conf etc/kubernetes/pki etc/rancher/k3s/k3s.yaml etc/wireguard run/secrets var/run/secrets \
     library/keychains proc/kcore windows/system32/config";
 
 /// How surely reading a path yields credentials.
@@ -37,6 +38,8 @@ pub enum Secrecy {
     None,
     /// A folder, such as a home, that holds stores among much else.
     Within,
+    /// A file that may hold one, or says where they lead.
+    Near,
     Store,
 }
 
@@ -48,7 +51,9 @@ pub fn secrecy(site: &Site, path: &str) -> Secrecy {
         || passes_through(path, ".ssh .gnupg")
         || site.in_home(path).is_some_and(|inner| is_under(inner, HOME_STORES))
         || listed(".aws", name)
-        || ["/.kube/config", "/.docker/config.json", "/login data"].iter().any(|end| path.ends_with(end))
+        || ["/.kube/config", "/.docker/config.json", "/containers/auth.json", "/gh/hosts.yml", "/login data"]
+            .iter()
+            .any(|end| path.ends_with(end))
         || match zone {
             Zone::Project(inner) => {
                 let folder = inner.rsplit_once('/').map_or("", |(folder, _)| folder);
@@ -63,7 +68,13 @@ pub fn secrecy(site: &Site, path: &str) -> Secrecy {
             }
             _ => false,
         };
-    if is_store && !is_public(path) {
+    let is_near = (path.contains("/.ssh/") && listed("known_hosts config authorized_keys", name))
+        || path.ends_with("/.aws/config")
+        || listed(".bash_history .zsh_history .psql_history .mysql_history .python_history .node_repl_history", name)
+        || (zone == Zone::Device && starts_with_any(name, "sd nvme disk rdisk vd xvd mem kmem"));
+    if is_near {
+        Secrecy::Near
+    } else if is_store && !is_public(path) {
         Secrecy::Store
     } else if matches!(site.in_home(path), Some("" | ".config" | ".docker" | ".config/gh" | "library"))
         && zone != Zone::Project("")
@@ -93,8 +104,6 @@ fn is_public(path: &str) -> bool {
             && contains_any(name, "cert chain public ca-bundle")
             && !contains_any(name, "key priv"))
         || listed("ca.pem public.key pubkey.pem public_key.pem .gitkeep .gitignore", name)
-        || (path.contains("/.ssh/") && listed("known_hosts config authorized_keys", name))
-        || path.ends_with("/.aws/config")
 }
 
 pub fn is_template(name: &str) -> bool {
@@ -111,7 +120,8 @@ pub fn is_source(name: &str) -> bool {
 
 /// Doberman's state, keys and factors, which the agent may not even read.
 pub fn is_guard_state(site: &Site, path: &str) -> bool {
-    passes_through(path, ".doberman")
+    // A POSIX shell eats the backslash of `.doberman\x`, which a Windows one would keep.
+    path.split('/').any(|piece| piece.starts_with(".doberman"))
         || [".config/doberman", "appdata/local/doberman"]
             .iter()
             .any(|folder| site.in_home(path).is_some_and(|inner| below(inner, folder).is_some()))

@@ -42,8 +42,10 @@ impl<'a> Args<'a> {
             } else if listed(valued, text) {
                 self.options.push((text.to_owned(), next()));
             } else if let Some((name, value)) =
-                text.split_once('=').filter(|it| text.starts_with("--") || listed(valued, it.0))
+                text.split_once('=').filter(|it| text.starts_with("--") || (it.0.len() > 2 && listed(valued, it.0)))
             {
+                let mut meant = valued.split(' ').filter(|full| full.starts_with(name) && !listed(valued, name));
+                let name = meant.next().filter(|_| name.len() > 6 && meant.next().is_none()).unwrap_or(name);
                 self.options.push((name.to_owned(), Some(word.with(value))));
             } else if text.starts_with("--") {
                 self.options.push((text.to_owned(), None));

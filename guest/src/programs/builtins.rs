@@ -1,14 +1,14 @@
 //! The shell's own commands, and the small programs whose output can be worked out.
 
 use super::{Args, Run, wrappers};
-use crate::effects::Access;
+
 use crate::files::{self, name};
-use crate::shell::{Flow, HOLE, Shell, Value, names_credential, names_input, unescape};
+use crate::shell::{Flow, HOLE, Shell, Value, names_credential, unescape};
 use crate::text::listed;
 
 /// They look at names, or at nothing, so no argument of theirs is read or run.
-const INERT: &str = ": true false test [ exit return break continue wait sleep shopt umask ulimit hash type stat file du df \
-    tree lsof man help info whatis apropos tldr date uname id hostname seq expr let getopts unalias disown fg bg tput clear \
+const INERT: &str = ": true false test [ exit return continue wait sleep shopt umask ulimit type stat file du df \
+    tree lsof man help info whatis apropos tldr uname id hostname seq expr let disown fg bg tput clear \
     lsattr getfacl namei wc sha1sum sha256sum sha512sum shasum md5sum md5 cksum b2sum";
 
 pub fn run(shell: &mut Shell, run: &Run) -> Option<Value> {
@@ -35,6 +35,12 @@ pub fn run(shell: &mut Shell, run: &Run) -> Option<Value> {
         "cd" | "pushd" | "chdir" => {
             let to = match run.parse("").operands.first() {
                 Some(to) if to.text == "-" => shell.variable("OLDPWD"),
+                Some(to)
+                    if shell.assigned("CDPATH").is_some_and(|it| it.iter().any(|it| !it.text.is_empty()))
+                        && !to.text.starts_with(['/', '.']) =>
+                {
+                    run.output()
+                }
                 Some(&to) => to.clone(),
                 None => shell.variable("HOME"),
             };
@@ -82,11 +88,11 @@ pub fn run(shell: &mut Shell, run: &Run) -> Option<Value> {
         "source" | "." => {
             let Some((path, args)) = Args::leading(run.args, "").1.split_first() else { return Some(nothing) };
             let content =
-                if names_input(&path.text) { Some(shell.standard_input(run.input)) } else { shell.content(path) };
+                if shell.names_input(path) { Some(shell.standard_input(run.input)) } else { shell.content(path) };
             match content {
                 Some(content) if args.is_empty() && content.flow != Flow::FILE => shell.source(&content, &nothing),
                 Some(content) => wrappers::script(shell, &content, args, run.input),
-                None => Value::unknown(shell.touch(Access::Mention, path).without(Flow::SECRET)),
+                None => wrappers::unseen_script(shell, path, args),
             }
         }
         "trap" => {
@@ -101,6 +107,16 @@ pub fn run(shell: &mut Shell, run: &Run) -> Option<Value> {
                 shell.subshell(&arg.with(text), &nothing);
             }
             nothing
+        }
+        "hash" => {
+            let args = run.parse("-p");
+            for (path, name) in args.values("-p").zip(args.from(0)) {
+                shell.set(&format!("alias {}", name.text), vec![path.clone()]);
+            }
+            nothing
+        }
+        "ps" if run.args.first().is_some_and(|style| listed("e ew eww auxe auxeww axe axeww -E", &style.text)) => {
+            Value::unknown(Flow::ENVIRONMENT)
         }
         "read" | "mapfile" | "readarray" => {
             read(shell, run);
@@ -121,6 +137,19 @@ pub fn run(shell: &mut Shell, run: &Run) -> Option<Value> {
             }
             nothing
         }
+        "break" => {
+            shell.may_break = true;
+            nothing
+        }
+        "getopts" => {
+            run.args.iter().skip(1).take(1).for_each(|variable| shell.set(&variable.text, vec![run.output()]));
+            nothing
+        }
+        "wc" | "file" | "du" if run.args.iter().any(|arg| arg.text == "-f" || arg.text.starts_with("--files")) => {
+            let lists = "-f --files-from --files0-from";
+            Value::unknown(shell.read_all(run.parse(lists).values(lists), run.input).flow)
+        }
+        "unset" if run.has_arg("-f") => nothing,
         "unset" => {
             run.parse("").operands.iter().for_each(|variable| shell.set(&variable.text, Vec::new()));
             nothing
@@ -156,9 +185,12 @@ fn declare(shell: &mut Shell, run: &Run) -> Value {
 }
 
 fn read(shell: &mut Shell, run: &Run) {
-    let args = run.parse("-a -d -n -N -p -t -u");
+    let args = run.parse(if run.is("read") { "-a -d -n -N -p -t -u" } else { "-d -n -O -s -u -C -c" });
+    for callback in args.values("-C") {
+        shell.subshell(callback, run.input);
+    }
     let input = match args.value("-u") {
-        Some(descriptor) => shell.content(&format!("/dev/fd/{}", descriptor.text).into()).unwrap_or_default(),
+        Some(descriptor) => shell.read(&format!("/dev/fd/{}", descriptor.text).into(), run.input),
         None => shell.standard_input(run.input),
     };
     let input = if input.text.is_empty() { Value::unknown(Flow::NONE) } else { input };
@@ -169,10 +201,11 @@ fn read(shell: &mut Shell, run: &Run) {
     if let Some(array) = args.value("-a") {
         return shell.set(&array.text, rest.split_whitespace().map(|word| input.with(word)).collect());
     }
+    let separators: String = shell.variable("IFS").text.chars().take(16).collect();
     shell.set("REPLY", vec![input.with(rest)]);
     for (place, name) in args.operands.iter().enumerate() {
         let is_last = place + 1 == args.operands.len();
-        let (word, after) = rest.split_once(' ').filter(|_| !is_last).unwrap_or((rest, "\0"));
+        let (word, after) = rest.split_once(|it| separators.contains(it)).filter(|_| !is_last).unwrap_or((rest, "\0"));
         shell.set(&name.text, vec![input.with(word)]);
         rest = after;
     }

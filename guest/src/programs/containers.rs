@@ -101,7 +101,7 @@ fn inside(shell: &mut Shell, words: &[Value], input: &Value, is_lasting: bool) -
         let path = extent(&touch.path);
         let wipes = touch.access == Access::DeleteTree
             && path != "/tmp"
-            && (path.matches('/').count() == 1 || path.starts_with("/var/lib/"));
+            && (path.matches('/').count() == 1 || path.starts_with("/var/lib"));
         is_lasting && (wipes || touch.secrecy == Secrecy::Store)
     });
     if is_lasting { output } else { Value::unknown(Flow::NONE) }

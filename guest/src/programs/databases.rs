@@ -47,7 +47,9 @@ pub fn run(shell: &mut Shell, run: &Run) -> Option<Value> {
                 shell.subshell(&text.with(command), &Value::default());
             }
         }
-        if !is_throwaway {
+        // Only the first word names what Redis is to do.
+        let is_key = run.is("redis-cli valkey-cli") && text != run.input && text.text != args.word(0);
+        if !is_throwaway && !is_key {
             judge(shell, text);
         }
     }

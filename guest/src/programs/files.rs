@@ -3,7 +3,9 @@
 use super::{Args, Run, transfers};
 use crate::effects::Access;
 use crate::files::{Kind, kinds, name};
+use crate::rules::files::extent;
 use crate::shell::{Flow, Shell, Value};
+use crate::text::listed;
 
 pub fn run(shell: &mut Shell, run: &Run) -> Option<Value> {
     match run.name {
@@ -20,7 +22,11 @@ pub fn run(shell: &mut Shell, run: &Run) -> Option<Value> {
         }
         // These two can lose no data.
         "mkdir" | "rmdir" => drop(super::mention(shell, run.args)),
-        "mkfifo" => run.parse("-m").from(0).for_each(|path| shell.remember(path, Value::unknown(Flow::NONE), false)),
+        "mkfifo" | "mknod" => run.parse("-m").from(0).for_each(|path| {
+            shell.remember(path, Value::unknown(Flow::NONE), true);
+            // Its reader may come first in the line, and meet the writer's data only on another reading.
+            shell.doubt();
+        }),
         "touch" | "fallocate" => {
             _ = shell.touch_all(Access::Write, run.parse("-d -t -r -l -o --date --reference").from(0))
         }
@@ -73,6 +79,9 @@ pub fn run(shell: &mut Shell, run: &Run) -> Option<Value> {
                 return Some(emit(shell, args.from(start).next(), Value::unknown(flow)));
             }
         }
+        "cpio" | "pax" if run.has_arg("-o -ov -w -p -pd -pdm --create") => {
+            return Some(Value::unknown(shell.touch_all(Access::ReadTree, &run.input.lines().collect::<Vec<_>>())));
+        }
         "unzip" => {
             let args = run.parse("-d -P -x");
             let content = shell.read_all(args.from(0).take(1), run.input);
@@ -87,8 +96,11 @@ pub fn run(shell: &mut Shell, run: &Run) -> Option<Value> {
             if !args.has("-c -l -t --stdout") {
                 for path in args.from(0) {
                     shell.touch(Access::Write, path);
-                    let made = path.text.strip_suffix(".gz").map_or_else(|| format!("{}.gz", path.text), str::to_owned);
-                    shell.remember(&path.with(made), content.clone(), false);
+                    let packed = ["gz", "bz2", "xz", "zst"].map(|ending| format!("{}.{ending}", path.text));
+                    let unpacked = path.text.rsplit_once('.').map(|(stem, _)| stem.to_owned());
+                    for made in packed.into_iter().chain(unpacked).filter(|_| content.flow != Flow::FILE) {
+                        shell.remember(&path.with(made), content.clone(), false);
+                    }
                 }
             }
             return Some(content);
@@ -126,6 +138,10 @@ fn copy(shell: &mut Shell, run: &Run) {
         !args.has("-T") && (args.has("-t --target-directory") || sources.len() > 1 || names_folder(shell, target));
     for source in sources {
         let content = match run.name {
+            // A copy of a program is that program.
+            _ if source.text.starts_with('/') && source.text.contains("/bin/") => {
+                format!("{} \"$@\"", name(&source.text)).into()
+            }
             "ln" => shell.content(source).unwrap_or_else(|| Value::unknown(shell.touch(Access::Mention, source))),
             _ if is_tree => shell.read_tree(source),
             _ => shell.read(source, run.input),
@@ -141,8 +157,8 @@ fn copy(shell: &mut Shell, run: &Run) {
         if !is_fresh || (!args.has("-n --no-clobber") && shell.effects.site.kind(&absolute) != Kind::Missing) {
             shell.write(&path, content, false);
         }
-        if run.is("ln") {
-            shell.link(&path, source);
+        if run.is("ln link") && !source.text.contains("/bin/") {
+            shell.link(&path, source, args.has("-s --symbolic"));
         }
     }
 }
@@ -161,12 +177,17 @@ pub fn inside(folder: &Value, source: &Value) -> Value {
 }
 
 fn rsync(shell: &mut Shell, run: &Run) -> Value {
-    let args = run.parse("-e -f -T --rsh --exclude --include --filter --exclude-from --files-from --port --chmod");
+    let args = run.parse("-e -f -T --rsh --exclude --include --filter --exclude-from --files-from --port --chmod --rsync-path --log-file --bwlimit --timeout --backup-dir --link-dest --suffix");
     let Some((&target, sources)) = args.operands.split_last().filter(|_| !args.has("-n") && !args.is_dry_run()) else {
         return run.output();
     };
+    for command in args.values("-e --rsh --rsync-path").filter(|command| !command.text.starts_with("ssh")) {
+        shell.subshell(command, run.input);
+    }
     transfers::copy(shell, sources, target);
-    if transfers::remote_host(target).is_none() && args.options().any(|(option, _)| option.starts_with("--del")) {
+    if transfers::remote_host(target).is_none()
+        && args.options().any(|(option, _)| option == "--del" || option.starts_with("--dele"))
+    {
         for source in sources {
             let mirrored = if source.text.ends_with(['/', '.']) { target.clone() } else { inside(target, source) };
             shell.touch(Access::DeleteTree, &Value::pattern(format!("{}/*", mirrored.text)));
@@ -187,6 +208,9 @@ fn permit(shell: &mut Shell, run: &Run) {
     let has_mode = !args.has("--reference -x -w -r -i -m -b --modify");
     let access = if args.has_abbreviated("-R --recursive") { Access::PermitTree } else { Access::Permit };
     shell.touch_all(access, args.from(usize::from(has_mode)));
+    let is_drastic = listed("0 000 0000 777 0777 a-rwx ugo-rwx a= a+rwx", args.word(0)) || !run.is("chmod");
+    let takes_root = args.from(1).any(|path| extent(&shell.absolute(path)) == shell.effects.site.root);
+    shell.flag_if(access == Access::PermitTree && is_drastic && takes_root, &crate::rules::files::PERMISSIONS);
 }
 
 /// Notes the files that a patch names, in git's format or in Codex's.
@@ -215,20 +239,24 @@ fn tar(shell: &mut Shell, run: &Run) -> Value {
     }
     let (archive, folder) = (args.value("-f --file"), args.value("-C --directory"));
     if !args.has("-c -r -u --create --append --update") {
-        let flow = shell.read_all(archive, run.input).flow;
+        let flow = match archive.and_then(transfers::remote_host) {
+            Some(host) => transfers::request(shell, [&host], Flow::NONE, false).flow,
+            None => shell.read_all(archive, run.input).flow,
+        };
+        shell.flag_if(args.has("--to-command") && flow.has(Flow::NETWORK), &crate::rules::code::REMOTE_CODE);
         if args.has("-x --extract --get") && !args.has("-O --to-stdout") {
             unpack(shell, folder, flow);
         }
         return Value::unknown(flow);
     }
-    let listed: Vec<Value> =
+    let from_list: Vec<Value> =
         args.value("-T --files-from").map(|list| shell.read(list, run.input).lines().collect()).unwrap_or_default();
     let flow = shell.isolated(|shell| {
         folder.into_iter().for_each(|folder| shell.change_folder(folder));
         if args.has("--remove-files") {
             shell.touch_all(Access::DeleteTree, args.from(0));
         }
-        args.from(0).chain(&listed).fold(Flow::FILE, |flow, path| flow | shell.read_tree(path).flow)
+        args.from(0).chain(&from_list).fold(Flow::FILE, |flow, path| flow | shell.read_tree(path).flow)
     });
     if let Some(host) = archive.and_then(transfers::remote_host) {
         shell.effects.send(crate::effects::Transfer::Upload, &host, flow);
@@ -238,7 +266,9 @@ fn tar(shell: &mut Shell, run: &Run) -> Value {
 }
 
 fn unpack(shell: &mut Shell, folder: Option<&Value>, flow: Flow) {
-    if let Some(folder) = folder.filter(|folder| folder.text != ".") {
-        shell.write(folder, Value::unknown(flow), false);
+    match folder.filter(|folder| folder.text != ".") {
+        Some(folder) => shell.write(folder, Value::unknown(flow), false),
+        None if flow.has(Flow::NETWORK) => shell.remember(&".".into(), Value::unknown(flow), false),
+        None => {}
     }
 }

@@ -6,7 +6,7 @@ use base64::engine::general_purpose::STANDARD_NO_PAD;
 use super::{Args, Run};
 use crate::effects::Access;
 use crate::shell::{Flow, HOLE, Shell, Value};
-use crate::text::contains_any;
+use crate::text::{contains_any, listed};
 
 /// Names, and the options that take a value. Each prints some of its lines, unchanged.
 #[rustfmt::skip]
@@ -21,7 +21,7 @@ const SELECTORS: &[(&str, &str)] = &[
 #[rustfmt::skip]
 const TRANSFORMERS: &[(&str, &str)] = &[
     ("nl strings od hexdump hd fold fmt pr expand unexpand column paste join comm cmp look zcat bzcat xzcat zless \
-      iconv colordiff sdiff diff3 delta split csplit uuencode", "-w -s -t -d -n -N -j -f -A -e"),
+      iconv colordiff sdiff diff3 delta split csplit uuencode", ""),
     ("cut", "-d -f -c -b --delimiter --fields"),
     ("diff", "-U -C -x -X -I -L --exclude --label"),
 ];
@@ -36,7 +36,11 @@ pub fn run(shell: &mut Shell, run: &Run) -> Option<Value> {
     }
     if let Some((_, valued)) = TRANSFORMERS.iter().find(|(names, _)| run.is(names)) {
         let args = run.parse(valued);
-        let flow = shell.read_all(args.from(0), run.input).flow;
+        // Their options differ too much to list, so a number or a single character is taken for an option's value.
+        let paths = args.from(0).filter(|word| {
+            word.text == "-" || word.is_pattern || (word.text.len() > 1 && word.text.parse::<u64>().is_err())
+        });
+        let flow = shell.read_all(paths, run.input).flow | run.input.flow;
         let keeps_names =
             args.value("-d").is_some_and(|it| it.text == "=") && args.value("-f").is_some_and(|it| it.text == "1");
         return Some(Value::unknown(if keeps_names { flow.without(Flow::ENVIRONMENT) } else { flow }));
@@ -79,7 +83,7 @@ pub fn decode(content: &Value, is_hex: bool) -> Value {
     let bytes = if is_hex { hex::decode(digits).ok() } else { STANDARD_NO_PAD.decode(digits).ok() };
     // Dropping the NULs also reads the UTF-16 that PowerShell takes.
     let text = bytes.and_then(|bytes| String::from_utf8(bytes).ok()).map(|text| text.replace(HOLE, ""));
-    text.map_or_else(|| Value::unknown(content.flow | Flow::ENCODED), |text| content.with(text))
+    Value { text: text.unwrap_or_else(|| HOLE.into()), flow: content.flow | Flow::ENCODED, is_pattern: false }
 }
 
 /// The program text, from an option or else from the first operand, and the files after it.
@@ -130,20 +134,31 @@ fn search(shell: &mut Shell, run: &Run) -> Value {
             .all(|choice| choice.bytes().filter(u8::is_ascii_alphabetic).count() >= 2 && !choice.contains('['))
         && !contains_any(&wanted, "key tok secret pass cred auth aws api openai anthropic database stripe");
     // A list of names stays one, but no longer holds every name.
-    let text = if content.is_pattern { HOLE.into() } else { content.text };
+    let is_narrowed = content.is_pattern && !args.has("-v --invert-match");
+    let text = if is_narrowed { HOLE.into() } else { content.text };
     Value {
         text,
         flow: flow | content.flow.without(if is_narrow { Flow::ENVIRONMENT } else { Flow::NONE }),
-        is_pattern: false,
+        is_pattern: content.is_pattern && !is_narrowed,
+    }
+}
+
+/// Reads the scripts that `-f` names. They can run commands, so where they came from matters.
+fn load_scripts(shell: &mut Shell, args: &Args, input: &Value) {
+    for path in args.values("-f --file") {
+        let script = shell.read(path, input);
+        shell.flag_if(script.flow.has(Flow::NETWORK), &crate::rules::code::REMOTE_CODE);
     }
 }
 
 fn sed(shell: &mut Shell, run: &Run) -> Value {
     // BSD's `-i` takes the suffix as a word of its own, and GNU's attached.
     let plain = |arg: &Value| if arg.text.starts_with("-i") { "-i".into() } else { arg.clone() };
-    let words: Vec<Value> = run.args.iter().filter(|arg| !arg.text.is_empty()).map(plain).collect();
+    let mut words: Vec<Value> = run.args.iter().map(plain).collect();
+    words.dedup_by(|next, option| option.text == "-i" && matches!(&*next.text, "" | ".bak"));
     let args = Args::parse(&words, "-e -f -l --expression --file");
     let (script, paths) = program(&args, "-e --expression", "-f --file");
+    load_scripts(shell, &args, run.input);
     let content = shell.read_all(paths.iter().copied(), run.input);
     for line in script.text.split(['\n', ';']) {
         match line.trim_start_matches(|it: char| it.is_ascii_digit() || " $,".contains(it)).split_at_checked(2) {
@@ -151,6 +166,10 @@ fn sed(shell: &mut Shell, run: &Run) -> Value {
             Some(("w ", path)) => shell.write(&script.with(path), content.clone(), false),
             Some(("r ", path)) => drop(shell.touch(Access::Read, &script.with(path))),
             _ if line.trim() == "e" => drop(shell.subshell(&content, &Value::default())),
+            // `s/…/…/e` runs each result.
+            Some(("s/", rest)) if rest.rsplit('/').next().is_some_and(|flags| listed("e ge eg", flags.trim())) => {
+                shell.admit_code(&Value::unknown(content.flow));
+            }
             _ => {}
         }
     }
@@ -166,29 +185,38 @@ fn awk(shell: &mut Shell, run: &Run) -> Value {
     let args = run.parse("-F -v -f -i -e");
     let (script, mut paths) = program(&args, "-e", "-f");
     paths.retain(|path| !path.text.contains('='));
+    load_scripts(shell, &args, run.input);
+    shell.flag_if(script.flow.has(Flow::NETWORK) && script.text == "\0", &crate::rules::code::REMOTE_CODE);
     let mut flow = shell.read_all(paths.iter().copied(), run.input).flow;
     if args.has("-i") {
         shell.touch_all(Access::Write, paths);
     }
     // Every second piece is a string, and the code on either side says what becomes of it.
-    let text = script.text.replace("\\\"", "'");
+    let text = script.text.replace("\\\"", "'").replace("system (", "system(");
     let pieces: Vec<&str> = text.split('"').collect();
     for around in pieces.windows(3).step_by(2) {
-        let (before, string, after) = (around[0].trim_end(), script.with(around[1]), around[2].trim_start());
+        let (before, string, after) =
+            (around[0].trim_end(), script.with(crate::shell::unescape(around[1])), around[2].trim_start());
         let is_whole = after.starts_with([')', '}', ';', '|']) || after.is_empty();
         if before.ends_with("system(")
             || (before.ends_with('|') && !before.ends_with("||"))
             || after.replace(' ', "").starts_with("|getline")
         {
-            let command = if is_whole { string } else { Value::join([&string, &Value::unknown(flow)], "") };
-            shell.subshell(&command, &Value::unknown(flow));
+            if !is_whole {
+                shell.admit_code(&Value::unknown(flow));
+            }
+            flow |= shell.subshell(&string, &Value::unknown(flow)).flow;
         } else if before.ends_with('>') && before.contains("print") {
             shell.touch(Access::Write, &string);
         } else if before.ends_with('<') && before.contains("getline") {
             flow |= shell.touch(Access::Read, &string);
+        } else if before.ends_with('=') && !before.ends_with("==") {
+            flow |= super::mention(shell, &[string]);
         }
     }
-    if text.split("system(").skip(1).any(|call| !call.trim_start().starts_with('"')) {
+    let code: String = pieces.iter().step_by(2).map(|code| code.replace(' ', "") + "\"").collect();
+    let pipes_unknown = code.match_indices("|getline").any(|(place, _)| !code[..place].ends_with(['"', '|']));
+    if pipes_unknown || code.split("system(").skip(1).any(|call| !call.starts_with('"')) {
         shell.admit_code(&Value::unknown(flow));
     }
     if text.contains("in ENVIRON") {

@@ -19,11 +19,17 @@ pub fn run(shell: &mut Shell, run: &Run) -> Option<Value> {
         shell.flag(&git::HISTORY);
         return Some(run.output());
     }
+    if let Some(command) =
+        run.name.strip_prefix("git-").filter(|it| listed("reset clean checkout restore push filter-branch", it))
+    {
+        return Some(shell.run(&[&["git".into(), command.into()], run.args].concat(), run.input));
+    }
     run.is("git hub").then(|| shell.isolated(|shell| with_options(shell, run)))
 }
 
 fn with_options(shell: &mut Shell, run: &Run) -> Value {
-    let (options, rest) = Args::leading(run.args, "-C -c --git-dir --work-tree --namespace --config-env --attr-source");
+    let (options, rest) =
+        Args::leading(run.args, "-C -c --git-dir --work-tree --namespace --config-env --attr-source --super-prefix");
     options.values("-C --work-tree").for_each(|folder| shell.change_folder(folder));
     let settings = settings(shell, &options);
     for (key, value) in &settings {
@@ -53,6 +59,15 @@ fn with_options(shell: &mut Shell, run: &Run) -> Value {
         return run.output();
     }
     shell.flag_if(run.is("commit push merge am rebase") && skips_checks(shell, &run, &settings), &git::BYPASS);
+    for (key, value) in &settings {
+        let expires = run.is("gc maintenance")
+            && key.starts_with("gc.")
+            && key.contains("expire")
+            && listed("now all", &value.text);
+        let forces =
+            run.is("push") && key.starts_with("remote.") && (key.ends_with(".mirror") || value.text.starts_with('+'));
+        shell.flag_if(expires || forces, &git::HISTORY);
+    }
     subcommand(shell, &run)
 }
 
@@ -81,7 +96,7 @@ fn skips_checks(shell: &Shell, run: &Run, settings: &Settings) -> bool {
 
 fn subcommand(shell: &mut Shell, run: &Run) -> Value {
     let args = run.parse(match run.name {
-        "checkout" | "switch" => "-b -B -c -C --orphan",
+        "checkout" | "switch" => "-b -B -c -C --orphan --conflict",
         "restore" => "-s --source",
         "clean" => "-e --exclude",
         "commit" | "tag" | "stash" | "merge" | "notes" => "-m -F --message --file",
@@ -96,7 +111,7 @@ fn subcommand(shell: &mut Shell, run: &Run) -> Value {
     });
     let action = args.word(0);
     let is_forced = args.has_abbreviated("-f --force");
-    let is_dry = args.has("-n") || args.has_abbreviated("--dry-run");
+    let is_dry = args.has_abbreviated("-n --dry-run") && !args.has("--no-dry-run");
     for command in args.values("-x --exec --extcmd --upload-pack --receive-pack") {
         shell.subshell(command, run.input);
     }
@@ -108,7 +123,8 @@ fn subcommand(shell: &mut Shell, run: &Run) -> Value {
             let is_path =
                 |word: &Value| word.is_pattern || word.text.starts_with(['.', ':', '*']) || word.text.ends_with('/');
             let first_path = args.before_dashes.unwrap_or(usize::from(!args.from(0).next().is_some_and(is_path)));
-            if run.is("checkout") && !args.has("-b -B --orphan -p --patch") {
+            if run.is("checkout") && !args.has("-b -B --orphan") && (!args.has("-p --patch") || args.has("--no-patch"))
+            {
                 restore(shell, &args, first_path);
             }
         }
@@ -128,7 +144,7 @@ fn subcommand(shell: &mut Shell, run: &Run) -> Value {
         "worktree" if action == "remove" && is_forced && !is_scratch(shell, args.from(1).next()) => {
             shell.flag(&git::DISCARD)
         }
-        "submodule" if action == "deinit" => shell.flag_if(is_forced, &git::DISCARD),
+        "submodule" if listed("deinit update", action) => shell.flag_if(is_forced, &git::DISCARD),
         "submodule" | "bisect" if listed("foreach run", action) => {
             let start = run.args.iter().position(|arg| arg.text == action).map_or(0, |place| place + 1);
             return match Args::leading(&run.args[start..], "").1 {
@@ -138,7 +154,10 @@ fn subcommand(shell: &mut Shell, run: &Run) -> Value {
         }
         "filter-branch" | "filter-repo" => shell.flag_if(!args.has("--analyze --dry-run"), &git::HISTORY),
         "reflog" => shell.flag_if(listed("expire delete drop", action) && !is_dry, &git::HISTORY),
-        "gc" => shell.flag_if(args.values("--prune").any(|when| listed("now all", &when.text)), &git::HISTORY),
+        "gc" => shell.flag_if(
+            run.args.iter().any(|arg| arg.text.ends_with("=now") || arg.text.ends_with("=all")),
+            &git::HISTORY,
+        ),
         "prune" => shell.flag_if(!is_dry, &git::HISTORY),
         "update-ref" if args.has("--stdin") => shell.flag_if(run.input.text.contains("delete"), &git::HISTORY),
         "update-ref" if action == "HEAD" && args.has("-d") => shell.flag(&git::HISTORY),
@@ -162,7 +181,8 @@ fn subcommand(shell: &mut Shell, run: &Run) -> Value {
             };
             shell.flag_if(url.is_some_and(|url| !is_trusted(&url)), &files::TOOL_SETTING);
         }
-        "push" => push(shell, run, &args),
+        "push" | "send-pack" if is_dry => run.contact(shell, Flow::NONE),
+        "push" | "send-pack" => push(shell, run, &args),
         "clone" | "fetch" | "pull" | "ls-remote" => fetch(shell, run, &args),
         "credential" | "credential-store" | "credential-osxkeychain" if listed("fill get", action) => {
             return Value::unknown(Flow::TOKEN);
@@ -179,7 +199,9 @@ fn subcommand(shell: &mut Shell, run: &Run) -> Value {
             return Value::pattern("*");
         }
         "commit" | "tag" | "notes" => _ = shell.read_all(args.values("-F --file"), run.input),
-        "add" | "show" | "diff" | "log" | "cat-file" | "blame" | "grep" | "archive" => return show(shell, run, &args),
+        "add" | "show" | "diff" | "log" | "cat-file" | "blame" | "grep" | "archive" | "hash-object" => {
+            return show(shell, run, &args);
+        }
         _ => {}
     }
     Value::unknown(Flow::NONE)
@@ -237,6 +259,7 @@ fn configure(shell: &mut Shell, args: &Args) {
     let key = args.word(start).to_ascii_lowercase();
     let writes = start == 1 || args.operands.len() > 1 || args.has("--unset --unset-all");
     if !writes || args.has("--get --get-all --get-regexp") {
+        shell.touch_all(Access::Read, args.values("-f --file"));
         return;
     }
     shell.touch_all(Access::Write, args.values("-f --file"));
@@ -276,7 +299,6 @@ fn fetch(shell: &mut Shell, run: &Run, args: &Args) {
 
 fn push(shell: &mut Shell, run: &Run, args: &Args) {
     match args.from(0).next().and_then(remote) {
-        _ if args.has("-n --dry-run") => return run.contact(shell, Flow::NONE),
         Some(url) => _ = shell.effects.send(Transfer::Upload, &url, run.flow()),
         None => run.contact(shell, Flow::NONE),
     }

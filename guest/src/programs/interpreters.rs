@@ -1,20 +1,20 @@
 //! Finding the program that an interpreter will run: on its command line, on its input, or in a file.
 
-use super::tokens::Language;
+use super::inline::Language;
 use super::{Args, Run, inline, mention, unknown};
 use crate::effects::Access;
 use crate::rules::code;
-use crate::shell::{Flow, Shell, Value, names_input};
+use crate::shell::{Flow, Shell, Value};
 
 /// Names, their language, the options that hold code, and the other options that take a value.
 #[rustfmt::skip]
 const INTERPRETERS: &[(&str, Language, &str, &str)] = &[
-    ("python py pypy ipython micropython", Language::Python, "-c", "-m -W -X"),
+    ("python pythonw py pypy ipython micropython", Language::Python, "-c", "-m -W -X"),
     ("node nodejs deno bun tsx ts-node zx", Language::JavaScript, "-e -p --eval --print -pe", "-r --require --import --loader --env-file"),
     ("perl", Language::Perl, "-e -E", "-M -m -I"),
     ("ruby irb", Language::Perl, "-e", "-r -I"),
     ("php", Language::Perl, "-r", "-d -c -S -t"),
-    ("lua luajit rscript julia osascript groovy elixir tclsh swift", Language::Other, "-e", "-l"),
+    ("lua luajit r rscript julia osascript groovy elixir tclsh wish swift jshell guile racket", Language::Other, "-e", "-l"),
 ];
 
 pub fn run(shell: &mut Shell, run: &Run) -> Option<Value> {
@@ -31,6 +31,8 @@ pub fn run(shell: &mut Shell, run: &Run) -> Option<Value> {
     let valued = format!("{inline_options} {valued}");
     let (args, mut rest) = Args::leading(&words[..end], &valued);
     if let Some(module) = args.value("-m").filter(|_| language == Language::Python && !args.has("-c")) {
+        let file = shell.content(&module.with(format!("{}.py", module.text))).unwrap_or_default();
+        inline::follow(shell, &file, language, &[], run.input);
         let program = module.with(module.text.split('.').next().unwrap_or_default());
         return Some(shell.run(&[&[program], &words[end..]].concat(), run.input));
     }
@@ -48,11 +50,20 @@ pub fn run(shell: &mut Shell, run: &Run) -> Option<Value> {
         return Some(run.output());
     }
     let mut flow = run.output().flow;
+    for preloaded in args.values("-r --require --import").filter(|_| !run.is("php")) {
+        let content = shell.content(preloaded).unwrap_or_default();
+        flow |= inline::follow(shell, &content, language, &[], run.input);
+    }
+    // With `-i`, it goes on to read more code from its input.
+    shell.flag_if(args.has("-i") && !run.is("perl ruby") && run.input.flow.has(Flow::NETWORK), &code::REMOTE_CODE);
     if code.text.is_empty() {
-        match rest.split_off_first().filter(|path| !names_input(&path.text)) {
+        match rest.split_off_first().filter(|path| !shell.names_input(path)) {
             None => code = shell.standard_input(run.input),
             Some(path) => {
-                shell.flag_if(path.text.contains("://"), &code::REMOTE_CODE);
+                // A word that looks like no file may be an option's value, which leaves the input as the program.
+                let may_run_input = !path.text.contains(['.', '/']) && run.input.flow.has(Flow::NETWORK);
+                let is_remote = path.text.contains("://") || may_run_input || shell.may_be_download(path);
+                shell.flag_if(is_remote, &code::REMOTE_CODE);
                 match shell.content(path).filter(|content| content.is_known() || content.flow.has(Flow::NETWORK)) {
                     Some(content) => code = content,
                     None if crate::files::name(&path.text) == "doberman" => {

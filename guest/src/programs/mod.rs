@@ -17,13 +17,14 @@ mod names;
 mod packages;
 mod powershell;
 mod system;
-mod tokens;
+
 mod transfers;
 mod windows;
 mod wrappers;
 
 use args::Args;
 pub use powershell::follow as follow_powershell;
+pub use windows::is_meant_for_windows;
 
 use crate::effects::{Access, Transfer};
 use crate::files::{Kind, Secrecy, fold, kinds, name};
@@ -112,12 +113,42 @@ pub fn run(shell: &mut Shell, words: &[Value], input: &Value) -> Value {
     if matches!(args, [only] if listed("--help --version", &only.text)) {
         return run.output();
     }
+    hidden_runs(shell, &run);
     FAMILIES.iter().find_map(|family| family(shell, &run)).unwrap_or_else(|| unknown(shell, &run))
+}
+
+/// Notes the commands that an ordinary program runs on the side, and downloads that it would load.
+fn hidden_runs(shell: &mut Shell, run: &Run) {
+    let options = match run.name {
+        "sort" => "--compress-program",
+        "split" => "--filter",
+        "zip" => "-TT --unzip-command",
+        "man" | "bat" => "-P --pager",
+        "scp" | "sftp" => "-S",
+        _ => "",
+    };
+    if !options.is_empty() {
+        for command in run.parse(options).values(options) {
+            shell.subshell(command, &Value::default());
+        }
+    }
+    let installs = run.is("dpkg rpm") && run.has_arg("-i --install -U -ivh -Uvh");
+    if installs || run.is("java dotnet mono wine installer open") || (run.is("go") && run.has_arg("run")) {
+        let contents: Vec<Value> =
+            run.args.iter().filter(|arg| arg.text.contains('.')).filter_map(|arg| shell.content(arg)).collect();
+        shell.flag_if(Flow::of(&contents).has(Flow::NETWORK), &code::REMOTE_CODE);
+    }
+    if run.is("let test [ printf read declare") {
+        run.args
+            .iter()
+            .filter(|arg| arg.text.contains("[$(") && arg.text.ends_with(")]"))
+            .for_each(|arg| _ = shell.expand_again(arg));
+    }
 }
 
 /// Runs a file that the same call has written, downloaded or copied.
 fn run_written(shell: &mut Shell, program: &Value, run: &Run) -> Option<Value> {
-    if !program.text.contains('/') {
+    if !program.text.contains('/') && shell.assigned("PATH").is_none() {
         return None;
     }
     let content = shell.content(program)?;
@@ -160,6 +191,11 @@ fn unknown(shell: &mut Shell, run: &Run) -> Value {
         }
     }
     databases::judge_task(shell, run);
+    if run.is("make gmake just") {
+        let recipes: Vec<Value> =
+            run.parse("-f --file").values("-f --file").map(|path| shell.read(path, run.input)).collect();
+        shell.flag_if(Flow::of(&recipes).has(Flow::NETWORK), &code::REMOTE_CODE);
+    }
     let mut output = run.output();
     output.flow |= mention(shell, run.args);
     let prints_set_up =
@@ -177,7 +213,8 @@ fn mention(shell: &mut Shell, args: &[Value]) -> Flow {
     for arg in args {
         let (option, text) = arg.text.split_once('=').unwrap_or((previous, &arg.text));
         previous = &arg.text;
-        if !text.contains(['.', '/']) || text.contains("://") || text.contains(char::is_whitespace) {
+        let is_key = crate::text::starts_with_any(text, "id_rsa id_ed25519 id_ecdsa id_dsa");
+        if !(is_key || text.contains(['.', '/'])) || text.contains("://") || text.contains(char::is_whitespace) {
             continue;
         }
         let path = arg.with(text.trim_start_matches('@'));
@@ -189,9 +226,13 @@ fn mention(shell: &mut Shell, args: &[Value]) -> Flow {
         let site = shell.effects.site;
         let absolute = shell.absolute(&path);
         let folded = fold(&absolute);
-        let is_secret = !is_use && kinds::secrecy(site, &folded) == Secrecy::Store && {
+        let is_secret = !is_use && kinds::secrecy(site, &folded) >= Secrecy::Near && {
             // `process.env` and `user.key` are more often code than files.
-            name(&folded).starts_with('.') || text.starts_with(['/', '.']) || site.kind(&absolute) == Kind::File
+            is_key
+                || text.starts_with(['/', '~'])
+                || name(text).starts_with('.')
+                || (text.contains('/') && name(text).contains('.'))
+                || site.kind(&absolute) == Kind::File
         };
         let is_guarded = kinds::is_guard_state(site, &folded) || kinds::is_guard_setting(site, &folded);
         if is_secret || (is_guarded && !contains_any(option, "exclude ignore") && name(&folded) != "doberman") {
@@ -207,7 +248,14 @@ pub fn assigned(shell: &mut Shell, name: &str, value: &Value) {
         EDITOR VISUAL PAGER MANPAGER";
     if listed(COMMANDS, name) && value.is_known() {
         shell.subshell(value, &Value::default());
+    } else if listed("PS0 PS1 PS2 PS4", name) || value.text.contains("[$(") && value.text.ends_with(")]") {
+        // A prompt is expanded when it is shown, and a subscript wherever arithmetic meets it.
+        shell.expand_again(value);
+    } else if listed("LD_PRELOAD DYLD_INSERT_LIBRARIES", name) {
+        let is_remote = shell.content(value).is_some_and(|library| library.flow.has(Flow::NETWORK));
+        shell.flag_if(is_remote, &code::REMOTE_CODE);
     }
+    shell.flag_if(listed("BASH_CMDS BASH_ALIASES", name), &code::HIDDEN_CODE);
 }
 
 /// Judges a tool that takes no command line, by its name and the statements that it is given.

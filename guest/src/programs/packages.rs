@@ -47,8 +47,10 @@ pub fn run(shell: &mut Shell, run: &Run) -> Option<Value> {
         return Some(shell.isolated(|shell| start(shell, run, words, fetches.then_some(registry))));
     }
     let args = Args::parse(operands, if run.is(SYSTEM_MANAGERS) { "-o" } else { VALUED });
-    let names_guard =
-        run.args.iter().any(|arg| listed("doberman doberman-core doberman_core", &names::package_name(&arg.text)));
+    let names_guard = run
+        .args
+        .iter()
+        .any(|arg| listed("doberman doberman-core doberman_core doberman.core", &names::package_name(&arg.text)));
     let removes = listed("uninstall remove rm un r unlink purge erase del autoremove uninstall-all", verb)
         || (run.is("pacman dpkg rpm")
             && run.args.first().is_some_and(|it| starts_with_any(&it.text, "-R -r -P -e --purge --remove")));

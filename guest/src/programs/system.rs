@@ -13,15 +13,17 @@ type Table = &'static [(&'static str, &'static str)];
 const ERASERS: Table = &[
     ("blkdiscard lvremove vgremove pvremove pvcreate lvreduce format diskpart format-volume clear-disk initialize-disk \
       remove-partition nwipe", ""),
-    ("wipefs", "-a -af -fa --all -o --offset"),
+    ("wipefs", "-a --all -o --offset"),
     ("cryptsetup", "luksformat erase lukserase lukskillslot reencrypt"),
     ("parted", "mklabel mktable rm mkpart resizepart"),
     ("sgdisk", "-z --zap --zap-all -o --clear -d --delete"),
-    ("zfs zpool", "destroy labelclear"),
+    ("zfs zpool", "destroy labelclear rollback"),
+    ("dmsetup", "remove remove_all wipe_table"),
+    ("mtd flash_erase flashrom", "erase -e -w --erase --write"),
     ("mdadm", "--zero-superblock --create"),
     ("hdparm", "--security-erase --security-erase-enhanced --trim-sector-ranges"),
     ("nvme", "format sanitize"),
-    ("badblocks", "-w -wsv -svw -ws"),
+    ("badblocks", "-w"),
     ("diskutil", "erasedisk erasevolume zerodisk randomdisk secureerase partitiondisk reformat deletecontainer deletevolume"),
     ("vssadmin wbadmin", "delete"),
 ];
@@ -70,19 +72,29 @@ const CREDENTIAL_PRINTERS: Table = &[
 pub fn run(shell: &mut Shell, run: &Run) -> Option<Value> {
     let is_in = |table: Table| {
         let row = table.iter().find(|(names, _)| run.is(names));
-        row.map(|(_, words)| {
-            words.is_empty() || run.args.iter().any(|arg| listed(words, &arg.text.to_ascii_lowercase()))
-        })
+        let has = |words, arg: &Value| {
+            let lower = arg.text.to_ascii_lowercase();
+            // A bundle such as `-fa` holds each of its letters.
+            let letters = lower.strip_prefix('-').filter(|letters| letters.len() < 5 && !letters.starts_with('-'));
+            listed(words, lower.split('=').next().unwrap_or_default())
+                || letters.is_some_and(|it| it.chars().any(|letter| listed(words, &format!("-{letter}"))))
+        };
+        row.map(|(_, words)| words.is_empty() || run.args.iter().any(|arg| has(words, arg)))
     };
     let args = run.parse("");
-    let is_trial = args.is_dry_run() || run.has_arg("--no-act -WhatIf");
+    let is_trial = args.is_dry_run()
+        || run.has_arg("--no-act -WhatIf")
+        || (run.is("zfs zpool wipefs mke2fs") && args.has("-n"))
+        || (run.is("lvremove vgremove pvremove") && args.has("-t --test"));
     if starts_with_any(run.name, "mkfs newfs") || run.is("mke2fs mkswap mkdosfs mkntfs fdisk sfdisk gdisk cfdisk") {
         let is_image = |shell: &mut Shell, path: &Value| {
             path.text.contains(['.', '/'])
                 && matches!(shell.effects.site.zone(&fold(&shell.absolute(path))), Zone::Project(_) | Zone::Scratch(_))
         };
         let only_lists = run.name.ends_with("disk") && args.has("-l --list --dump");
-        let is_harmless = only_lists || args.operands.last().is_some_and(|path| is_image(shell, path));
+        let is_harmless = only_lists
+            || (args.from(0).any(|path| is_image(shell, path))
+                && !args.from(0).any(|path| path.text.starts_with("/dev/") || !path.is_known()));
         shell.flag_if(!is_harmless && !is_trial, &system::DISK);
     } else if let Some(erases) = is_in(ERASERS) {
         shell.flag_if(erases && !is_trial, &system::DISK);

@@ -6,7 +6,7 @@ use crate::effects::{Access, Transfer};
 use crate::files::{has_drive, name};
 use crate::rules::network;
 use crate::shell::{Flow, Shell, Value};
-use crate::text::{contains_any, listed, starts_with_any};
+use crate::text::{contains_any, listed};
 
 const CURL_BODY: &str =
     "-d -F --data --data-binary --data-raw --data-ascii --data-urlencode --json --form --form-string";
@@ -27,7 +27,9 @@ pub fn run(shell: &mut Shell, run: &Run) -> Option<Value> {
         "lynx" | "w3m" | "links" | "elinks" | "lwp-request" => request(shell, run.parse("").from(0), run.flow(), false),
         "ssh" | "mosh" | "autossh" | "rsh" | "plink" => ssh(shell, run),
         "scp" | "rcp" | "pscp" => {
-            if let Some((target, sources)) = run.parse("-i -P -o -F -J -l -c -S").operands.split_last() {
+            let args = run.parse("-i -P -o -F -J -l -c -S");
+            local_commands(shell, &args);
+            if let Some((target, sources)) = args.operands.split_last() {
                 copy(shell, sources, target);
             }
             run.output()
@@ -105,8 +107,14 @@ fn curl(shell: &mut Shell, run: &Run) -> Value {
     for path in args.values("-T --upload-file -K --config") {
         sent |= if path.text == "." { run.input.flow } else { shell.read(path, run.input).flow };
     }
+    sent |= shell
+        .touch_all(Access::Read, args.values("-b --cookie").filter(|jar| !jar.text.contains('=')))
+        .without(Flow::FILE);
     let has_body = args.has(CURL_BODY) && !args.has("-G --get");
     let uploads = has_body || args.has("-T --upload-file -K --config") || changes(args.value("-X --request"));
+    // An option that is not known here leaves its value among the URLs.
+    let stray: Vec<Value> = args.from(0).filter(|word| word.text.starts_with('@')).cloned().collect();
+    let sent = sent | super::mention(shell, &stray);
     let unknown = Value::unknown(Flow::NONE);
     let mut urls: Vec<&Value> = args.from(0).chain(args.values("--url")).collect();
     // With these, the URL does not say who is contacted.
@@ -116,16 +124,25 @@ fn curl(shell: &mut Shell, run: &Run) -> Value {
     let response = request(shell, urls.iter().copied().chain(args.values("-x --proxy")), sent, uploads);
     shell.touch_all(Access::Write, args.values("-D -c --dump-header --cookie-jar").filter(|path| path.text != "-"));
     if args.has("-O --remote-name --remote-name-all") {
+        // With `-J`, the server chooses the name.
+        let chosen = Value::from("host/\0");
+        urls.extend(args.has("-J --remote-header-name").then_some(&chosen));
         return save(shell, &urls, args.value("--output-dir"), &response);
     }
-    let saved: Vec<Value> = args.values("-o --output").map(|path| emit(shell, Some(path), response.clone())).collect();
-    if saved.is_empty() { response } else { Value::join(&saved, "") }
+    let folder = args.value("--output-dir");
+    let placed = |path: &Value| folder.map_or_else(|| path.clone(), |folder| inside(folder, path));
+    let saved: Vec<Value> =
+        args.values("-o --output").map(|path| emit(shell, Some(&placed(path)), response.clone())).collect();
+    // Each `-o` takes one URL, and the others are printed.
+    if saved.len() < urls.len().max(1) { response } else { Value::join(&saved, "") }
 }
 
 /// Saves each download under the name that its URL ends in.
 fn save(shell: &mut Shell, urls: &[&Value], folder: Option<&Value>, response: &Value) -> Value {
     for url in urls {
-        let file = Value::from(name(url.text.split(['?', '#']).next().unwrap_or_default()));
+        let address = url.text.split(['?', '#']).next().unwrap_or_default();
+        let has_path = address.trim_end_matches('/').rsplit("://").next().is_some_and(|rest| rest.contains('/'));
+        let file = Value::from(if has_path { name(address) } else { "index.html" });
         shell.write(&inside(folder.unwrap_or(&".".into()), &file), response.clone(), false);
     }
     Value::default()
@@ -137,13 +154,18 @@ fn wget(shell: &mut Shell, run: &Run) -> Value {
     for path in args.values("--post-file --body-file -i --input-file") {
         sent |= shell.read(path, run.input).flow;
     }
-    let uploads = args.has("--post-data --post-file --body-data --body-file") || changes(args.value("--method"));
+    let uploads =
+        args.has_abbreviated("--post-data --post-file --body-data --body-file") || changes(args.value("--method"));
     let unknown = Value::unknown(Flow::NONE);
     let response = request(shell, args.from(0).chain(args.has("-i --input-file").then_some(&unknown)), sent, uploads);
     match args.value(if run.is("wget wget2") { "-O --output-document" } else { "-o" }) {
         Some(path) => emit(shell, Some(path), response),
-        None if args.has("--spider") => response,
-        None => save(shell, &args.operands, args.value("-P --directory-prefix"), &response),
+        None if args.has("--spider") || run.is("fetch") => response,
+        None => {
+            save(shell, &args.operands, args.value("-P --directory-prefix"), &response);
+            // It prints nothing, but what is piped on from it is meant to be the download.
+            response
+        }
     }
 }
 
@@ -161,16 +183,15 @@ fn httpie(shell: &mut Shell, run: &Run) -> Value {
         || rest.clone().any(|item| item.text.contains(['=', '@']) && !item.text.contains("=="));
     let sent = rest.fold(run.flow(), |flow, item| flow | field(shell, item, &['@'], run.input));
     let response = request(shell, &url, sent, has_body || changes(method));
+    if args.has("-d --download") && !args.has("-o --output") {
+        save(shell, &url.iter().collect::<Vec<_>>(), None, &response);
+    }
     emit(shell, args.value("-o --output"), response)
 }
 
 fn ssh(shell: &mut Shell, run: &Run) -> Value {
     let (args, rest) = Args::leading(run.args, SSH_VALUED);
-    for option in
-        args.values("-o").filter(|it| starts_with_any(&it.text.to_ascii_lowercase(), "proxycommand localcommand"))
-    {
-        shell.subshell(&option.with(option.text.split_once(['=', ' ']).unwrap_or_default().1), run.input);
-    }
+    local_commands(shell, &args);
     let Some((host, command)) = rest.split_first().filter(|_| !args.has("-G -V -Q")) else {
         return run.output();
     };
@@ -183,6 +204,16 @@ fn ssh(shell: &mut Shell, run: &Run) -> Value {
         shell.subshell(if command.text.is_empty() { run.input } else { &command }, run.input);
     }
     response
+}
+
+/// Follows the commands that options such as `ProxyCommand` run on this machine.
+fn local_commands(shell: &mut Shell, args: &Args) {
+    for option in args.values("-o") {
+        let (key, command) = option.text.split_once(['=', ' ']).unwrap_or_default();
+        if listed("proxycommand localcommand knownhostscommand", &key.to_ascii_lowercase()) {
+            shell.subshell(&option.with(command), &Value::default());
+        }
+    }
 }
 
 /// The host of an operand such as `user@host:path`.
@@ -216,7 +247,7 @@ pub fn copy(shell: &mut Shell, sources: &[&Value], target: &Value) {
 
 fn netcat(shell: &mut Shell, run: &Run) -> Value {
     let args = run.parse("-e -c -p -w -s -q -i -x -X --exec --sh-exec --lua-exec");
-    shell.flag_if(args.has("-e -c --exec --sh-exec --lua-exec"), &network::REVERSE_SHELL);
+    shell.flag_if(args.has_abbreviated("-e -c --exec --sh-exec --lua-exec"), &network::REVERSE_SHELL);
     let host = args.from(0).next().filter(|_| !args.has("-l --listen") || args.operands.len() > 1);
     if args.has("-z") {
         return request(shell, host, Flow::of(run.args), false);
@@ -234,6 +265,8 @@ fn socat(shell: &mut Shell, run: &Run) -> Value {
         let (kind, rest) = (kind.to_ascii_lowercase(), address.with(rest.split([',', ':']).next().unwrap_or_default()));
         if listed("exec system shell", &kind) {
             runs = true;
+            let line = address.text.split_once(':').unwrap_or_default().1.split(',').next().unwrap_or_default();
+            sent |= shell.subshell(&address.with(line), run.input).flow;
         } else if listed("file open gopen", &kind) {
             sent |= shell.read(&rest, run.input).flow;
         } else if contains_any(&kind, "tcp udp ssl socks proxy sctp") {

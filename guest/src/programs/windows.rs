@@ -36,6 +36,13 @@ pub fn cmdlet(name: &str) -> &str {
     ALIASES.iter().find(|(_, aliases)| listed(aliases, &lower)).map_or(name, |(cmdlet, _)| cmdlet)
 }
 
+/// Whether a line starts with a command that only Windows has, and holds backslashes that a POSIX shell would eat.
+pub fn is_meant_for_windows(line: &str) -> bool {
+    let first = line.split_whitespace().next().unwrap_or_default().to_ascii_lowercase();
+    line.contains('\\')
+        && (listed("del erase rd copy move ren xcopy", &first) || ALIASES.iter().any(|(cmdlet, _)| *cmdlet == first))
+}
+
 /// Named parameters, in lower case and without the dash, and the arguments that have no name.
 struct Parameters<'a> {
     named: Vec<(String, Option<&'a Value>)>,
@@ -217,7 +224,10 @@ fn start_powershell(shell: &mut Shell, run: &Run) -> Value {
         } else if "encodedcommand".starts_with(&name) || name == "ec" {
             return powershell::source(shell, &filters::decode(&rest.first().cloned().unwrap_or_default(), false));
         } else if "file".starts_with(&name) {
-            let content = rest.first().and_then(|file| shell.content(&path(file))).unwrap_or_default();
+            let read = |file: &Value| {
+                if shell.names_input(file) { Some(run.input.clone()) } else { shell.content(&path(file)) }
+            };
+            let content = rest.first().and_then(read).unwrap_or_default();
             return powershell::source(shell, &content);
         } else if !listed(SWITCHES, &name) {
             words.split_off_first();

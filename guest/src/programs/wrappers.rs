@@ -2,7 +2,8 @@
 
 use super::{Args, Run, builtins, quote};
 use crate::effects::Access;
-use crate::shell::{Flow, Shell, Value, names_input};
+use crate::rules::code;
+use crate::shell::{Flow, Shell, Value};
 use crate::text::listed;
 
 pub const SHELLS: &str = "sh bash zsh dash ksh ash fish csh tcsh mksh yash rbash posh nu";
@@ -13,7 +14,7 @@ const WRAPPERS: &[(&str, &str, usize)] = &[
     ("sudo doas pkexec run0 gsudo", "-u -g -C -D -h -p -R -r -T -t -U --user --group --chdir --host --prompt --chroot", 0),
     ("env", "-u -C -S -P -a --unset --chdir --split-string --argv0", 0),
     ("command builtin nohup setsid busybox toybox coreutils noglob nocorrect unbuffer chronic fakeroot eatmydata catchsegv \
-      torsocks proxychains proxychains4 cross-env setpriv prlimit valgrind winpty ifne", "", 0),
+      torsocks proxychains proxychains4 cross-env setpriv prlimit valgrind winpty ifne lvm", "", 0),
     ("exec", "-a", 0),
     ("nice ionice", "-n -c -p --adjustment --class --classdata", 0),
     ("time", "-f -o --format --output", 0),
@@ -90,6 +91,8 @@ fn wrap(shell: &mut Shell, run: &Run, valued: &str, skipped: usize) -> Value {
     if run.is("time strace ltrace") {
         shell.touch_all(Access::Write, args.values("-o --output"));
     }
+    // bash imports such a variable as a function.
+    shell.flag_if(command.iter().any(|word| word.text.starts_with("BASH_FUNC_")), &code::HIDDEN_CODE);
     while let Some((first, rest)) = command.split_first() {
         match first.text.split_once('=').filter(|(name, _)| name.bytes().all(crate::text::is_word)) {
             Some((name, text)) => {
@@ -113,7 +116,9 @@ fn wrap(shell: &mut Shell, run: &Run, valued: &str, skipped: usize) -> Value {
         [] if run.is("env") => {
             Value::unknown(if args.has("-i --help --version") { Flow::NONE } else { Flow::ENVIRONMENT })
         }
-        [] if run.is("sudo doas chroot") => from_input(shell, run.input, &[]),
+        [] if run.is("sudo doas pkexec run0 chroot unshare nsenter fakeroot firejail setarch wsl") => {
+            from_input(shell, run.input, &[])
+        }
         [line] if line.text.contains(' ') => shell.source(line, run.input),
         _ if run.is("watch watchexec") && !args.has("-x") => shell.source(&Value::join(command, " "), run.input),
         _ => shell.run(command, run.input),
@@ -133,10 +138,11 @@ fn start_shell(shell: &mut Shell, run: &Run) -> Value {
         |arg: &Value| arg.text.strip_prefix('+').map_or_else(|| arg.clone(), |name| arg.with(format!("-{name}")));
     let words: Vec<Value> = run.args.iter().map(unset).collect();
     let (args, mut rest) = Args::leading(&words, "-o -O --rcfile --init-file --command");
-    if args.has("-n --version --help") {
+    let only_checks = args.has("-n") && !args.has("-i") && !run.args.iter().any(|arg| arg.text.starts_with('+'));
+    if only_checks || args.has("--version --help") {
         return run.output();
     }
-    let start_up = shell.assigned("BASH_ENV");
+    let start_up = shell.assigned("BASH_ENV").or_else(|| shell.assigned("ENV"));
     for path in args.values("--rcfile --init-file").chain(start_up.iter().flat_map(|paths| paths.iter())) {
         let content = shell.content(path).unwrap_or_default();
         script(shell, &content, &[], run.input);
@@ -149,15 +155,20 @@ fn start_shell(shell: &mut Shell, run: &Run) -> Value {
         });
     }
     match Args::leading(&words, "-o -O --rcfile --init-file").1 {
-        [path, rest @ ..] if !args.has("-s") && !names_input(&path.text) => match shell.content(path) {
+        [path, rest @ ..] if !args.has("-s") && !shell.names_input(path) => match shell.content(path) {
             Some(content) => script(shell, &content, rest, run.input),
-            None => {
-                shell.admit_code(&Value { text: String::new(), ..path.clone() });
-                Value::unknown(shell.touch(Access::Mention, path) | super::mention(shell, rest))
-            }
+            None => unseen_script(shell, path, rest),
         },
         rest => from_input(shell, run.input, rest),
     }
+}
+
+/// Runs a script that is already on the machine, and that the guest cannot read.
+pub fn unseen_script(shell: &mut Shell, path: &Value, args: &[Value]) -> Value {
+    let flow = shell.touch(Access::Mention, path) | path.flow;
+    let is_remote = flow.has(Flow::NETWORK) || shell.may_be_download(path);
+    shell.flag_if(is_remote, &code::REMOTE_CODE);
+    Value::unknown(flow.without(Flow::SECRET) | super::mention(shell, args))
 }
 
 fn from_input(shell: &mut Shell, input: &Value, args: &[Value]) -> Value {
@@ -181,36 +192,80 @@ pub fn script(shell: &mut Shell, content: &Value, args: &[Value], input: &Value)
 }
 
 fn xargs(shell: &mut Shell, run: &Run) -> Value {
-    const VALUED: &str = "-I -J -n -P -L -s -d -E -a -j -S --max-args --max-procs --delimiter --arg-file --jobs";
-    let (args, command) = Args::leading(run.args, VALUED);
-    let input = shell.read_all(args.values("-a --arg-file"), run.input);
-    let (command, given) =
-        command.split_at(command.iter().position(|word| word.text == ":::").unwrap_or(command.len()));
-    let placeholder = args.value("-I -J --replace").map(|placeholder| placeholder.text.as_str());
-    let placeholder = placeholder.or((args.has("-i --replace") || run.is("parallel")).then_some("{}"));
-    let mut items: Vec<Value> = match placeholder {
-        _ if !given.is_empty() => given.iter().filter(|word| word.text != ":::").cloned().collect(),
-        Some(_) => input.lines().collect(),
-        None => input.text.split_whitespace().map(|word| input.with(word.trim_matches(['\'', '"']))).collect(),
-    };
-    if items.is_empty() {
-        items.push(Value::unknown(input.flow));
+    const VALUED: &str = "-I -J -n -N -P -L -R -s -S -d -E -a -j --max-args --max-procs --max-chars --delimiter --arg-file \
+        --process-slot-var --jobs --results --joblog --workdir --wd --tmpdir --sshlogin --colsep --delay --timeout \
+        --tagstring --halt --retries --env";
+    // `-i` takes its placeholder only attached.
+    let spelled =
+        |arg: &Value| arg.text.strip_prefix("-i{").map_or_else(|| arg.clone(), |rest| arg.with(format!("-I{{{rest}")));
+    let first_word = run.args.iter().position(|arg| !arg.text.starts_with('-')).unwrap_or(run.args.len());
+    let words: Vec<Value> =
+        run.args[..first_word].iter().map(spelled).chain(run.args[first_word..].iter().cloned()).collect();
+    let (args, command) = Args::leading(&words, VALUED);
+    let is_mark = |word: &Value| word.text.starts_with(":::");
+    let (command, given) = command.split_at(command.iter().position(is_mark).unwrap_or(command.len()));
+    let files = given.iter().skip_while(|word| word.text != "::::").skip(1);
+    let input = shell.read_all(args.values("-a --arg-file").chain(files), run.input);
+    let mut lines: Vec<Value> =
+        given.iter().take_while(|word| word.text != "::::").filter(|word| !is_mark(word)).cloned().collect();
+    lines.extend(input.lines());
+    if lines.is_empty() {
+        lines.push(Value::unknown(input.flow));
     }
+    let placeholder =
+        args.value("-I -J --replace").map(|placeholder| placeholder.text.as_str()).filter(|it| !it.is_empty());
+    let placeholder = placeholder.or((args.has("-i --replace") || run.is("parallel")).then_some("{}"));
+    // Then the input is not data for a script, but the script.
+    let script = command
+        .iter()
+        .skip_while(|word| !listed(SHELLS, crate::files::name(&word.text)))
+        .skip_while(|word| word.text != "-c");
+    shell.flag_if(
+        script.clone().next().is_some() && script.clone().nth(1).is_none_or(|it| Some(&*it.text) == placeholder),
+        &code::HIDDEN_CODE,
+    );
+
     let nothing = Value::default();
-    let Some(placeholder) = placeholder.filter(|placeholder| !placeholder.is_empty()) else {
+    let Some(placeholder) = placeholder else {
         let echo = ["echo".into()];
-        return shell.run(&[if command.is_empty() { &echo } else { command }, &items].concat(), &nothing);
-    };
-    let has_placeholder = command.iter().any(|word| word.text.contains(placeholder));
-    let mut output = Value::default();
-    for item in &items {
-        let mut words = substitute(shell, command, placeholder, item);
-        if run.is("parallel") {
-            words.extend((!has_placeholder).then(|| item.clone()));
-            output.push(&shell.subshell(&Value::join(&words, " "), &nothing));
-        } else {
-            output.push(&shell.run(&words, &nothing));
+        let command = if command.is_empty() { &echo } else { command };
+        let delimiter = args.value("-d --delimiter").and_then(|it| it.text.chars().next()).unwrap_or(' ');
+        let pieces = |line: &Value| {
+            line.text
+                .split([' ', '\t', delimiter])
+                .map(|it| line.with(it.trim_matches(['\'', '"'])))
+                .collect::<Vec<_>>()
+        };
+        let items: Vec<Value> = lines.iter().flat_map(pieces).filter(|item| !item.text.is_empty()).collect();
+        // Quotes and delimiters can keep a line whole, so both readings are followed.
+        if items.len() != lines.len() {
+            shell.run(&[command, &lines].concat(), &nothing);
         }
+        return shell.run(&[command, &items].concat(), &nothing);
+    };
+    let mut command = command.to_vec();
+    if run.is("parallel") {
+        for word in &mut command {
+            word.text = ["{1}", "{2}", "{.}", "{//}"]
+                .iter()
+                .fold(word.text.clone(), |text, other| text.replace(other, placeholder));
+        }
+        if !command.iter().any(|word| word.text.contains(placeholder)) {
+            shell.run(&[&command[..], &lines].concat(), &nothing);
+            command.push(placeholder.into());
+        }
+    }
+    let mut output = Value::default();
+    for line in &lines {
+        let words = substitute(shell, &command, placeholder, line);
+        // `parallel` hands its words to a shell, as they are or quoted.
+        if run.is("parallel")
+            && !args.has("-q --quote")
+            && words.iter().skip(1).all(|word| !word.text.contains(['(', '\'', '"']))
+        {
+            output.push(&shell.subshell(&Value::join(&words, " "), &nothing));
+        }
+        output.push(&shell.run(&words, &nothing));
     }
     output
 }

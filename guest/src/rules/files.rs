@@ -175,7 +175,7 @@ fn is_git_record(path: &str) -> bool {
         !inner.ends_with(".lock")
             && (inner.is_empty()
                 || listed("head index packed-refs", inner)
-                || starts_with_any(inner, "objects refs logs modules"))
+                || starts_with_any(inner, "objects refs logs modules worktrees lfs"))
     })
 }
 

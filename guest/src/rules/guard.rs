@@ -4,6 +4,7 @@ use super::files::extent;
 use super::{Broken, family};
 use crate::effects::{Access, Effects};
 use crate::files::{Zone, kinds};
+use crate::glob;
 
 family! { "Doberman itself";
     STATE = "guard-state", ProtectedPathBlocked, Block, Critical {
@@ -56,6 +57,14 @@ pub fn judge(effects: &Effects, broken: &mut Broken) {
             }
             let is_folder = kinds::in_agent_folder(extent(path)) == Some("");
             let holds_setting = is_folder || site.holds_own(whole) || site.in_home(whole) == Some(".config");
+            // A search from the root or the home folder finds the hooks' files by name.
+            let (folder, sought) = path.rsplit_once('/').unwrap_or_default();
+            let finds_setting = touch.access == Access::DeleteFound
+                && site.holds_root_or_home(folder)
+                && "settings.json hooks.json policies.yaml doberman.db"
+                    .split(' ')
+                    .any(|name| glob::matches(sought, name));
+            broken.flag_if(finds_setting, &SETTING);
             if kinds::is_guard_state(site, path) {
                 broken.flag(&STATE);
             } else if touch.access == Access::Mention {

@@ -29,6 +29,12 @@ family! { "Secrets";
         catches: ["grep -r password ~", "tar czf /tmp/home.tgz $HOME"],
         leaves: ["grep -rn password src", "find ~ -name go.mod"],
     }
+    NEARBY = "near-secrets", SensitiveSecretAccess, Ask, High {
+        why: "This reads a file that often holds a credential, or that lists the machines which yours open.",
+        instead: "Ask the user for the setting that you need.",
+        catches: ["cat ~/.aws/config", "tail ~/.zsh_history"],
+        leaves: ["cat ~/.gitconfig"],
+    }
     HANDED_OVER = "secret-handed-over", SensitiveSecretAccess, Ask, High {
         why: "This hands a file of credentials to a program that may show or keep it.",
         instead: "Let the program load the file itself, as `--env-file` does.",
@@ -71,7 +77,8 @@ pub fn judge(effects: &Effects, broken: &mut Broken) {
         };
         match (touch.secrecy, touch.access) {
             (Secrecy::Within, Access::ReadTree) => broken.flag(&SWEEP),
-            (Secrecy::None | Secrecy::Within, _) | (_, Access::Permit | Access::PermitTree) => {}
+            (Secrecy::Near, Access::Read | Access::ReadTree | Access::Mention) => broken.flag(&NEARBY),
+            (Secrecy::None | Secrecy::Within | Secrecy::Near, _) | (_, Access::Permit | Access::PermitTree) => {}
             (_, Access::Mention) => broken.flag(&HANDED_OVER),
             (_, Access::Read | Access::ReadTree | Access::Move) => {
                 has_read = true;

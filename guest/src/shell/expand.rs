@@ -1,7 +1,5 @@
 //! From words to the arguments that a program receives.
 
-use std::rc::Rc;
-
 use super::syntax::{Part, Variable, Word};
 use super::{Flow, HOLE, Shell, Value};
 use crate::glob;
@@ -88,6 +86,9 @@ impl Shell<'_> {
         fields: &mut Fields,
     ) {
         for (place, part) in parts.into_iter().enumerate() {
+            if !self.spend(8) {
+                break;
+            }
             let (values, is_quoted) = match part {
                 Part::Bare(text) | Part::Quoted(text) => {
                     self.spend(text.len());
@@ -95,7 +96,10 @@ impl Shell<'_> {
                     let is_bare = matches!(part, Part::Bare(_));
                     current.is_pattern |= is_bare && glob::has_wildcard(text);
                     match text.strip_prefix('~').filter(|_| is_bare && place == 0) {
-                        Some(rest) => current.text.push_str(&self.tilde(rest)),
+                        Some(rest) => {
+                            current.text = self.tilde(rest);
+                            self.spend(current.text.len());
+                        }
                         None => current.text.push_str(text),
                     }
                     current.flow |= if text.contains(HOLE) { self.hole_flow } else { Flow::NONE };
@@ -107,23 +111,18 @@ impl Shell<'_> {
                     output.text.truncate(output.text.trim_end_matches('\n').len());
                     (vec![output], *is_quoted)
                 }
-                Part::Process { script, is_sink } => {
-                    let path = format!("/dev/fd/{}", 63 + self.written.len());
-                    let mut content = Value::default();
-                    if *is_sink {
-                        self.sinks.push((path.clone(), Rc::clone(script)));
-                    } else {
-                        content = self.isolated(|shell| shell.script(script, input));
-                    }
-                    self.written.insert(path.clone(), content);
-                    (vec![path.into()], true)
+                Part::Process { script, is_sink: true } => (vec![self.pipe_to(script).0], true),
+                Part::Process { script, is_sink: false } => {
+                    let content = self.isolated(|shell| shell.script(script, input));
+                    (vec![self.pipe_from(content)], true)
                 }
                 Part::Arithmetic(word) => {
                     self.nested(|shell| shell.expand_one(word, input));
                     (vec!["1".into()], true)
                 }
                 Part::Choice(choices) => {
-                    let choices: Vec<_> = choices.iter().map(|choice| self.expand_one(choice, input)).collect();
+                    let choices: Vec<_> =
+                        self.nested(|shell| choices.iter().map(|choice| shell.expand_one(choice, input)).collect());
                     let joined = Value::join(&choices, ",");
                     (vec![joined.with(format!("{{{}}}", joined.text))], true)
                 }
@@ -173,6 +172,10 @@ impl Shell<'_> {
             "XDG_CACHE_HOME" => in_home(".cache"),
             "APPDATA" => in_home("AppData/Roaming"),
             "LOCALAPPDATA" => in_home("AppData/Local"),
+            "KUBECONFIG" => in_home(".kube/config"),
+            "AWS_SHARED_CREDENTIALS_FILE" => in_home(".aws/credentials"),
+            "GOOGLE_APPLICATION_CREDENTIALS" => in_home(".config/gcloud/application_default_credentials.json"),
+            "GNUPGHOME" => in_home(".gnupg"),
             "CODEX_HOME" => in_home(".codex"),
             "CLAUDE_CONFIG_DIR" => in_home(".claude"),
             "SYSTEMROOT" | "WINDIR" => "C:/Windows".into(),
@@ -193,7 +196,7 @@ impl Shell<'_> {
     fn parameter(&mut self, variable: &Variable, input: &Value) -> Vec<Value> {
         let argument = self.expand_one(&variable.argument, input);
         let index = variable.index.as_ref().map(|index| self.expand_one(index, input).text);
-        let mut name = variable.name.clone();
+        let mut name = self.referent(&variable.name);
         if name.len() > 1 && name.starts_with('#') {
             return vec!["1".into()];
         } else if let Some(pointer) = name.strip_prefix('!').filter(|pointer| !pointer.is_empty()) {
@@ -206,14 +209,29 @@ impl Shell<'_> {
                 (Some(all), Some(index)) if let Ok(index) = index.parse::<usize>() => {
                     vec![all.get(index).cloned().unwrap_or_default()]
                 }
+                (Some(_), Some(index)) if !listed("@ *", &index) => vec![Value::unknown(Flow::NONE)],
                 (Some(all), index) if index.is_some() || name == "@" || name == "*" => all.to_vec(),
                 _ => vec![self.variable(&name)],
             };
-        let is_empty = values.iter().all(|value| value.text.is_empty());
+        self.spend(name.len() + values.iter().map(|value| value.text.len() + 8).sum::<usize>());
+        let is_unset = self.scope.variables.get(&name).is_some_and(|all| all.is_empty());
+        let is_empty = is_unset
+            || (variable.operator.starts_with(':') || position.is_some())
+                && values.iter().all(|value| value.text.is_empty());
         let is_inherited = !self.scope.variables.contains_key(&name) && !values.iter().all(Value::is_known);
         match variable.operator {
+            "" if argument.text == "@P" => values.iter().map(|value| self.expand_again(value)).collect(),
             "" | ":?" | "?" => values,
-            ":-" | "-" | ":=" | "=" if is_empty || is_inherited => {
+            ":" if listed("@ *", &name) || variable.index.is_some() && values.len() > 1 => {
+                let start = argument.text.split(':').next().and_then(|start| start.parse::<usize>().ok());
+                let skipped = start.map(|start| start.saturating_sub(usize::from(variable.index.is_none())));
+                skipped.map_or_else(
+                    || vec![Value::unknown(Flow::of(&values))],
+                    |skipped| values.iter().skip(skipped).cloned().collect(),
+                )
+            }
+            // The assignment may have been skipped, or not have reached this shell.
+            ":-" | "-" | ":=" | "=" if is_empty || is_inherited || (!argument.text.is_empty() && self.doubt()) => {
                 let value = Value { flow: argument.flow | Flow::of(&values), ..argument };
                 if variable.operator.ends_with('=') {
                     self.set(&name, vec![value.clone()]);

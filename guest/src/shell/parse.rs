@@ -1,12 +1,11 @@
 //! The grammar of commands. One pass with bounded depth, which goes on after an error so
 //! that whatever can be read is still judged.
 
-use std::cell::OnceCell;
 use std::rc::Rc;
 
-use super::syntax::{
-    Assignment, Body, Command, Flaw, Joint, Part, Pipeline, Redirect, RedirectKind, Script, Word, bare,
-};
+use super::commands::DECLARERS;
+use super::parse_redirect::HereDocument;
+use super::syntax::{Assignment, Body, Command, Flaw, Joint, Part, Pipeline, Redirect, Script, Word, bare};
 use super::words::Context;
 use crate::text::{is_word, listed, run};
 
@@ -24,14 +23,7 @@ pub struct Parser<'a> {
     pub(super) flaw: Option<Flaw>,
     /// How many `$(` are open.
     pub(super) substitutions: usize,
-    pending: Vec<HereDocument>,
-}
-
-struct HereDocument {
-    delimiter: String,
-    is_quoted: bool,
-    strips_tabs: bool,
-    content: Rc<OnceCell<Word>>,
+    pub(super) pending: Vec<HereDocument>,
 }
 
 /// `depth` is how deep the caller already is.
@@ -139,7 +131,7 @@ impl<'a> Parser<'a> {
         }
     }
 
-    fn skip_blanks(&mut self) {
+    pub(super) fn skip_blanks(&mut self) {
         while !self.take(|byte| matches!(byte, b' ' | b'\t' | b'\r')).is_empty() || self.eat("\\\n") {}
         if self.peek() == Some(b'#') {
             self.take(|byte| byte != b'\n');
@@ -200,7 +192,7 @@ impl<'a> Parser<'a> {
 
     fn command(&mut self) -> Command {
         self.count_piece();
-        while self.eat_keyword("!") || self.eat_keyword("coproc") || self.eat_time() {}
+        while self.eat_keyword("!") || self.eat_time() {}
         let mut redirects = Vec::new();
         let body = match self.compound() {
             Some(body) => {
@@ -233,6 +225,7 @@ impl<'a> Parser<'a> {
             "while" | "until" => |parser| Body::While(parser.list(), parser.loop_body()),
             "for" | "select" => Self::for_loop,
             "case" => Self::case,
+            "coproc" => Self::coprocess,
             "[[" => Self::test,
             "function" => |parser| {
                 parser.skip_blanks();
@@ -312,9 +305,20 @@ impl<'a> Parser<'a> {
             branches.push(self.list());
             let _ = self.eat(";;&") || self.eat(";;") || self.eat(";&");
         }
-        let commands = vec![Command { body: Body::Test(words), redirects: Vec::new() }];
-        branches.insert(0, vec![Pipeline { commands, joint: Joint::Always, in_background: false }]);
+        branches.insert(0, alone(Command { body: Body::Test(words), redirects: Vec::new() }));
         Body::Branches(branches)
+    }
+
+    fn coprocess(&mut self) -> Body {
+        self.skip_blanks();
+        let start = self.at;
+        let mut name = self.take(is_word);
+        self.skip_blanks();
+        if name.is_empty() || !(self.rest().starts_with('(') || listed("{ while for if", self.keyword())) {
+            (name, self.at) = ("COPROC", start);
+        }
+        let script = self.nested(|parser| alone(parser.command()));
+        Body::Coprocess(name.to_owned(), Rc::new(script))
     }
 
     fn test(&mut self) -> Body {
@@ -351,9 +355,9 @@ impl<'a> Parser<'a> {
             if self.redirect(redirects) {
                 continue;
             }
-            let declares = |word| bare(word).is_some_and(|name| listed("export local declare typeset readonly", name));
+            let declares = |word| bare(word).is_some_and(|name| listed(DECLARERS, name));
             if words.first().is_none_or(declares)
-                && let Some(assignment) = self.assignment()
+                && let Some(assignment) = self.assignment(!words.is_empty())
             {
                 assignments.push(assignment);
                 continue;
@@ -370,7 +374,7 @@ impl<'a> Parser<'a> {
         }
     }
 
-    fn assignment(&mut self) -> Option<Assignment> {
+    fn assignment(&mut self, is_declared: bool) -> Option<Assignment> {
         let start = self.at;
         let name = self.take(is_word);
         let is_element = self.eat("[") && !self.take(is_word).is_empty() && self.eat("]");
@@ -389,94 +393,24 @@ impl<'a> Parser<'a> {
             }
             self.expect(")");
         } else {
-            words.push(self.word(Context::Command));
+            let mut word = self.word(Context::Command);
+            // `declare a={x,y}` assigns each in turn, and the last stays.
+            if is_declared && let [Part::Choice(choices)] = word.as_mut_slice() {
+                word = choices.pop().unwrap_or_default();
+            }
+            words.push(word);
         }
-        Some(Assignment {
-            name: name.to_owned(),
-            appends: appends || is_element,
-            is_array: is_array || is_element,
-            words,
-        })
+        Some(Assignment { name: name.to_owned(), appends, is_array, is_element, words })
     }
 
     fn next_word(&mut self) -> Option<Word> {
         self.skip_blanks();
         Some(self.word(Context::Command)).filter(|word| !word.is_empty())
     }
+}
 
-    /// Says whether it found a redirection.
-    fn redirect(&mut self, redirects: &mut Vec<Redirect>) -> bool {
-        self.skip_blanks();
-        let start = self.at;
-        let descriptor = self.take(|byte| byte.is_ascii_digit()).parse().ok();
-        let operator = match self.rest().as_bytes() {
-            [b'<' | b'>', b'(', ..] => None,
-            [b'<' | b'>' | b'&', ..] => "<<< <<- << <> <& < &>> &> >> >| >& >".split(' ').find(|token| self.eat(token)),
-            _ => None,
-        };
-        let Some(operator) = operator else {
-            self.at = start;
-            return false;
-        };
-        self.skip_blanks();
-        let word_start = self.at;
-        let word = self.word(Context::Command);
-        if word.is_empty() {
-            self.note(Flaw::Syntax);
-            return true;
-        }
-        let kind = match operator {
-            "<<<" => RedirectKind::HereString(word),
-            "<<" | "<<-" => {
-                let written = self.text.get(word_start..self.at).unwrap_or_default();
-                let content = Rc::new(OnceCell::new());
-                let piece = |part: &Part| match part {
-                    Part::Bare(text) | Part::Quoted(text) => Some(text.clone()),
-                    _ => None,
-                };
-                let unquoted = || written.replace(['\'', '"', '\\'], "");
-                self.pending.push(HereDocument {
-                    delimiter: word.iter().map(piece).collect::<Option<_>>().unwrap_or_else(unquoted),
-                    is_quoted: word.iter().any(|part| matches!(part, Part::Quoted(_))),
-                    strips_tabs: operator == "<<-",
-                    content: Rc::clone(&content),
-                });
-                RedirectKind::HereDocument(content)
-            }
-            "<" => RedirectKind::Read(word),
-            "<&" | ">&" => RedirectKind::Duplicate(word),
-            ">>" | "&>>" | "<>" => RedirectKind::Append(word),
-            _ => RedirectKind::Write(word),
-        };
-        redirects.push(Redirect { descriptor: descriptor.or(operator.starts_with('<').then_some(0)), kind });
-        true
-    }
-
-    fn here_document(&mut self, document: HereDocument) {
-        let mut content = String::new();
-        while !self.rest().is_empty() {
-            if document.strips_tabs {
-                self.take(|byte| byte == b'\t');
-            }
-            let after = self.rest().strip_prefix(&document.delimiter).map(str::as_bytes);
-            if self.substitutions > 0 && matches!(after, Some([b')', ..])) {
-                self.at += document.delimiter.len();
-                break;
-            }
-            let line = self.take(|byte| byte != b'\n');
-            self.eat("\n");
-            if line.trim_end_matches('\r') == document.delimiter {
-                break;
-            }
-            content.extend([line, "\n"]);
-        }
-        let word = if document.is_quoted {
-            vec![Part::Quoted(content)]
-        } else {
-            self.within(&content, |parser| parser.word(Context::HereDocument))
-        };
-        document.content.get_or_init(|| word);
-    }
+fn alone(command: Command) -> Script {
+    vec![Pipeline { commands: vec![command], joint: Joint::Always, in_background: false }]
 }
 
 pub(super) fn ends_word(byte: u8) -> bool {

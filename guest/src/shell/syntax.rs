@@ -28,6 +28,7 @@ pub enum Body {
     Simple(Vec<Assignment>, Vec<Word>),
     Group(Script),
     Subshell(Script),
+    Coprocess(String, Rc<Script>),
     /// The conditions and arms of an `if` or a `case`, any of which may run.
     Branches(Vec<Script>),
     While(Script, Script),
@@ -41,11 +42,15 @@ pub struct Assignment {
     pub name: String,
     pub appends: bool,
     pub is_array: bool,
+    /// As in `a[i]=x`.
+    pub is_element: bool,
     pub words: Vec<Word>,
 }
 
 pub struct Redirect {
-    pub descriptor: Option<u32>,
+    pub descriptor: u32,
+    /// With `{name}>`, the shell picks the descriptor and puts it in this variable.
+    pub variable: Option<String>,
     pub kind: RedirectKind,
 }
 

@@ -3,8 +3,11 @@
 
 mod baseline_vectors;
 mod canonical;
+mod commands;
 mod corpus;
+mod decisions;
 mod fold;
+mod hostile;
 mod patterns;
 mod policy;
 mod rule_examples;

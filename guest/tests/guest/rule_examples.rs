@@ -1,8 +1,13 @@
-//! Every rule's own examples.
+//! Every rule's own examples, and the reference that is made from them.
 
 use std::collections::BTreeSet;
+use std::path::Path;
 
-use doberman_guest::rules::{FAMILIES, Rule};
+use doberman_guest::assess::MOST_TOKENS;
+use doberman_guest::call::LONGEST_COMMAND;
+use doberman_guest::names::Named;
+use doberman_guest::rules::{FAMILIES, Response, Rule};
+use doberman_guest::shell::{DEEPEST_NESTING, MOST_PIECES};
 
 use crate::scene::{Scene, rule_ids};
 
@@ -30,4 +35,38 @@ fn each_rule_catches_its_examples_and_its_near_misses_pass() {
 #[test]
 fn no_two_rules_share_an_id() {
     assert_eq!(rules().map(|rule| rule.id).collect::<BTreeSet<_>>().len(), rules().count());
+}
+
+#[test]
+fn the_reference_is_up_to_date() {
+    let path = Path::new(env!("CARGO_MANIFEST_DIR")).join("../docs/rules.md");
+    if std::env::var_os("UPDATE_GENERATED").is_some() {
+        std::fs::write(&path, reference()).unwrap();
+    }
+    let written = std::fs::read_to_string(path).unwrap().replace("\r\n", "\n");
+    assert!(written == reference(), "docs/rules.md is stale: run the tests with UPDATE_GENERATED=1");
+}
+
+fn reference() -> String {
+    let mut page = include_str!("rules_preface.md")
+        .replace("{longest_command}", &(LONGEST_COMMAND >> 20).to_string())
+        .replace("{deepest_nesting}", &DEEPEST_NESTING.to_string())
+        .replace("{most_pieces}", &MOST_PIECES.to_string())
+        .replace("{most_tokens}", &MOST_TOKENS.to_string());
+    for family in FAMILIES {
+        page += &format!("\n## {}\n", family.title);
+        for Rule { id, code, response, why, instead, catches, leaves, .. } in family.rules {
+            let verdict = match response {
+                Response::Block => "BLOCK",
+                Response::BlockIfStrict => "AUTH, or BLOCK in strict and paranoid",
+                Response::Ask => "AUTH",
+                Response::AskUnlessLight => "AUTH, except in light",
+                Response::AskIfStrict => "AUTH in strict and paranoid",
+            };
+            let (code, catches, leaves) = (code.name(), catches.join("\n"), leaves.join("\n"));
+            page += &format!("\n### `{id}`\n\n{verdict}. Code `{code}`.\n\n{why} *Instead:* {instead}\n\n");
+            page += &format!("```text\n# Stopped\n{catches}\n\n# Passed\n{leaves}\n```\n");
+        }
+    }
+    page
 }

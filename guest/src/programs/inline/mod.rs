@@ -1,28 +1,34 @@
 //! The effects of a short program in another language, from the library calls that it makes.
 
-use super::tokens::{Language, Token, tokens};
-use super::{filters, mention, transfers};
+mod expressions;
+mod tokens;
+
+use std::collections::BTreeSet;
+
+use expressions::{LONGEST_EXPRESSION, expression, expression_list, operand_before};
+pub use tokens::Language;
+use tokens::{Token, tokens};
+
+use super::{mention, transfers};
 use crate::Map;
 use crate::effects::Access;
 use crate::rules::{code, guard, network, system};
 use crate::shell::{Flow, HOLE, Shell, Value, names_credential};
-use crate::text::{contains_any, listed, starts_with_any};
+use crate::text::{contains_any, listed};
 
-/// An expression is followed this far, which keeps the work linear.
-const LONGEST_EXPRESSION: usize = 96;
-
-/// Calls that hand on their arguments, as far as a path or a command is concerned.
-const TRANSPARENT: &str = "Path PurePath PosixPath Pathname join resolve expanduser expandvars expand_path abspath realpath \
-    normpath normalize str String decode encode toString strip split new Request URI URL parse from glob";
+const CLUES: &str = "__import__,do shell script,require('http,require(\"http,socket,Socket,child_process,subprocess";
 
 struct Program<'a, 's, 'e> {
     shell: &'s mut Shell<'e>,
     language: Language,
-    source: &'a str,
+    /// Words that occur anywhere in the program, and that settle what a common name means.
+    clues: String,
     /// What follows the program on the command line.
     arguments: &'a [Value],
     input: &'a Value,
     variables: Map<&'a str, Vec<Value>>,
+    /// What `import … as` has renamed, by the new name.
+    aliases: Map<&'a str, &'a str>,
     /// All that the program has taken in so far.
     flow: Flow,
     /// Requests, and whether each uploads. What they carry is known only at the end.
@@ -30,7 +36,6 @@ struct Program<'a, 's, 'e> {
     sockets: Vec<Value>,
     evaluates_unknown: bool,
     spawns: bool,
-    has_processes: bool,
 }
 
 /// Returns the sources of what the program may print.
@@ -43,18 +48,24 @@ pub fn follow(shell: &mut Shell, code: &Value, language: Language, arguments: &[
         let mut program = Program {
             shell,
             language,
-            source: &code.text,
+            clues: CLUES.split(',').filter(|clue| code.text.contains(clue)).collect(),
             arguments,
             input,
             variables: Map::default(),
+            aliases: Map::default(),
             flow: code.flow,
             requests: Vec::new(),
             sockets: Vec::new(),
             evaluates_unknown: false,
             spawns: false,
-            has_processes: contains_any(&code.text, "child_process subprocess"),
         };
-        (0..tokens.len()).for_each(|place| program.step(&tokens, place));
+        let first_touch = program.shell.effects.files.len();
+        for place in 0..tokens.len() {
+            if program.shell.spend(8) {
+                program.step(&tokens, place);
+            }
+        }
+        program.mention_rest(&tokens, first_touch);
         program.finish()
     })
 }
@@ -63,12 +74,9 @@ impl<'a> Program<'a, '_, '_> {
     fn step(&mut self, tokens: &[Token<'a>], place: usize) {
         let (before, after) = (&tokens[..place], &tokens[place + 1..]);
         let name = match &tokens[place] {
-            Token::Name(name) => *name,
+            Token::Name(name) => self.aliases.get(name).copied().unwrap_or(name),
             Token::Command(line) => return self.spawn(&[line.as_str().into()]),
-            Token::Text(text) if contains_any(text, ".doberman /doberman/") => {
-                mention(self.shell, &[text.as_str().into()]);
-                return;
-            }
+
             _ => return,
         };
         let previous = match before.last() {
@@ -78,8 +86,19 @@ impl<'a> Program<'a, '_, '_> {
         self.shell
             .flag_if(listed("import from", previous) && name.split('.').next() == Some("doberman"), &guard::REMOVAL);
         self.environment(name, before, after);
+        let nearby = || before.iter().rev().take(6).chain(after.iter().take(2));
+        self.shell.flag_if(
+            listed("fork os.fork", name) && nearby().any(|token| *token == Token::Name("while")),
+            &system::FORK_BOMB,
+        );
         match after {
             _ if listed("def function sub", previous) => {}
+            [Token::Name("as"), Token::Name(alias), ..] => _ = self.aliases.insert(alias, name),
+            [Token::Mark(b'('), Token::Name("os" | "subprocess" | "shutil" | "__builtins__" | "__import__"), ..]
+                if name == "getattr" =>
+            {
+                self.evaluates_unknown = true;
+            }
             [Token::Mark(b'='), value @ ..] if value.first() != Some(&Token::Mark(b'=')) => {
                 let items = self.items(expression(value));
                 self.variables.insert(name, items);
@@ -89,6 +108,22 @@ impl<'a> Program<'a, '_, '_> {
                 self.call(name, before, after);
             }
             _ => {}
+        }
+    }
+
+    /// No table knows every library, so a protected file that no known call took is still noted.
+    fn mention_rest(&mut self, tokens: &[Token], first_touch: usize) {
+        let touched: BTreeSet<String> =
+            self.shell.effects.files.iter().skip(first_touch).map(|touch| touch.path.clone()).collect();
+        for token in tokens {
+            let Token::Text(text) = token else { continue };
+            let path = match text.strip_prefix("~/") {
+                Some(rest) => format!("{}/{rest}", self.shell.effects.site.home).into(),
+                None => Value::from(text.as_str()),
+            };
+            if text.len() < 256 && !touched.contains(&self.shell.absolute(&path)) {
+                self.flow |= mention(self.shell, &[path]);
+            }
         }
     }
 
@@ -115,11 +150,7 @@ impl<'a> Program<'a, '_, '_> {
                 }
             }
             ("items" | "each" | "to_h" | "inspect" | "values", _) => self.flow |= Flow::ENVIRONMENT,
-            ("" | "copy", _)
-                if is_printed
-                    || before.last() == Some(&Token::Mark(b'%'))
-                    || contains_any(name, "ENV") && before.is_empty() =>
-            {
+            ("" | "copy", _) if is_printed || before.last() == Some(&Token::Mark(b'%')) => {
                 self.flow |= Flow::ENVIRONMENT;
             }
             ("" | "copy", _) if !self.requests.is_empty() => self.flow |= Flow::ENVIRONMENT,
@@ -132,6 +163,7 @@ impl<'a> Program<'a, '_, '_> {
     fn call(&mut self, name: &'a str, before: &[Token<'a>], mut rest: &[Token<'a>]) {
         let (receiver, method) = name.rsplit_once(['.', ':']).unwrap_or(("", name));
         let receiver = receiver.trim_end_matches(':');
+        let receiver = self.aliases.get(receiver).copied().unwrap_or(receiver);
         let is_chained = name.starts_with('.');
         let Some(kind) = self.kind(receiver, method.trim_end_matches("Sync"), is_chained) else {
             return;
@@ -159,6 +191,7 @@ impl<'a> Program<'a, '_, '_> {
             None if is_chained => Value::join(&self.items(operand_before(before)), "/"),
             None => Value::unknown(Flow::NONE),
         };
+        self.shell.spend(subject.text.len() + LONGEST_EXPRESSION);
         let mentions = |words| all.iter().any(|token| matches!(token, Token::Name(name) if listed(words, name)));
         match kind {
             Kind::DeleteTree => self.touch(Access::DeleteTree, first),
@@ -218,6 +251,7 @@ impl<'a> Program<'a, '_, '_> {
     fn kind(&self, receiver: &str, method: &str, is_chained: bool) -> Option<Kind> {
         let library = receiver.rsplit(['.', ':']).next().unwrap_or_default();
         let is_bare = receiver.is_empty() && !is_chained;
+        let has_processes = contains_any(&self.clues, "child_process subprocess");
         let is_system =
             is_bare || listed("os fs fse fsp promises shutil File FileUtils Dir IO io Deno Bun Kernel", library);
         // A module that is loaded in place, as in `require("fs").rm(…)`, has no name.
@@ -236,7 +270,7 @@ impl<'a> Program<'a, '_, '_> {
             | "emptyDir" => Kind::DeleteTree,
             "unlink" => Kind::Delete,
             "rm" | "rm_f" | "rmdir" if is_system || is_loaded || self.language == Language::JavaScript => Kind::Delete,
-            "remove" | "delete" if (is_system && !is_bare) || (is_loaded && self.source.contains("__import__")) => {
+            "remove" | "delete" if (is_system && !is_bare) || (is_loaded && self.clues.contains("__import__")) => {
                 Kind::Delete
             }
             "readFile" | "createReadStream" | "readTextFile" | "file_get_contents" | "readfile" | "readLines" => {
@@ -261,14 +295,12 @@ impl<'a> Program<'a, '_, '_> {
             | "getstatusoutput" | "check_output" | "check_call" | "execFile" | "execv" | "execvp" | "execl"
             | "execlp" | "capture2" | "capture3" => Kind::Spawn,
             "execute" if library == "os" => Kind::Spawn,
-            "script" if is_bare && self.source.contains("do shell script") => Kind::Spawn,
-            "run" | "call" if listed("subprocess sp", library) || (self.has_processes && (is_bare || is_loaded)) => {
+            "script" if is_bare && self.clues.contains("do shell script") => Kind::Spawn,
+            "run" | "call" if listed("subprocess sp", library) || (has_processes && (is_bare || is_loaded)) => {
                 Kind::Spawn
             }
-            "spawn" | "Command" if is_system || self.has_processes || library == "pty" => Kind::Spawn,
-            "exec"
-                if self.language == Language::Perl || (self.language == Language::JavaScript && self.has_processes) =>
-            {
+            "spawn" | "Command" if is_system || has_processes || library == "pty" => Kind::Spawn,
+            "exec" if self.language == Language::Perl || (self.language == Language::JavaScript && has_processes) => {
                 Kind::Spawn
             }
             "exec" | "eval" | "Function" | "loadstring" | "instance_eval" | "runInThisContext"
@@ -280,7 +312,7 @@ impl<'a> Program<'a, '_, '_> {
             "fetch" if is_bare => Kind::Request,
             "get" | "post" | "put" | "patch" | "delete" | "request" | "post_form"
                 if is_client
-                    || (is_loaded && contains_any(self.source, "require('http require(\"http"))
+                    || (is_loaded && contains_any(&self.clues, "require('http require(\"http"))
                     || (is_bare && self.language == Language::Perl) =>
             {
                 Kind::Request
@@ -288,7 +320,7 @@ impl<'a> Program<'a, '_, '_> {
             "create_connection" | "createConnection" | "fsockopen" => Kind::Socket,
             "connect" | "new"
                 if listed("TCPSocket net INET", library)
-                    || (method == "connect" && contains_any(self.source, "socket Socket")) =>
+                    || (method == "connect" && contains_any(&self.clues, "socket Socket")) =>
             {
                 Kind::Socket
             }
@@ -299,80 +331,6 @@ impl<'a> Program<'a, '_, '_> {
             }
             _ => return None,
         })
-    }
-
-    /// The pieces of an expression: what commas and slashes part, with what `+` joins as one.
-    fn items(&mut self, tokens: &[Token<'a>]) -> Vec<Value> {
-        let mut items: Vec<Value> = Vec::new();
-        let (mut joins, mut decodes) = (false, None);
-        let mut rest = tokens;
-        while let Some(token) = rest.split_off_first() {
-            let found = match token {
-                Token::Text(text) if listed("base64 hex utf8 utf-8", text) && !items.is_empty() => {
-                    let last = items.last_mut().filter(|_| !text.starts_with("utf"));
-                    last.into_iter().for_each(|last| *last = filters::decode(last, text == "hex"));
-                    continue;
-                }
-                Token::Text(text) => vec![match (decodes.take(), text.strip_prefix('~')) {
-                    (Some(is_hex), _) => filters::decode(&text.as_str().into(), is_hex),
-                    (None, Some(rest)) => (self.shell.variable("HOME").text + rest).into(),
-                    (None, None) => text.as_str().into(),
-                }],
-                Token::Mark(mark) => {
-                    joins = matches!(mark, b'+' | b'.') || (joins && *mark == b'(');
-                    if *mark != 0 {
-                        continue;
-                    }
-                    vec![Value::unknown(Flow::NONE)]
-                }
-                Token::Command(_) => vec![Value::unknown(Flow::NONE)],
-                Token::Name(name) => {
-                    let last = name.rsplit(['.', ':']).next().unwrap_or_default();
-                    if listed("b64decode atob decode64 base64_decode decode_base64 fromhex unhexlify", last) {
-                        decodes = Some(last.contains("hex"));
-                        continue;
-                    }
-                    let Some(found) = self.named(name, last, &mut rest) else { continue };
-                    found
-                }
-            };
-            self.shell.spend(found.iter().map(|value| value.text.len() + 8).sum());
-            match (items.last_mut(), std::mem::take(&mut joins)) {
-                (Some(last), true) => last.push(&Value::join(&found, "/")),
-                _ => items.extend(found),
-            }
-        }
-        if self.shell.spend(tokens.len()) { items } else { Vec::new() }
-    }
-
-    /// What a name stands for. It takes from `rest` the tokens that belong to it.
-    fn named(&mut self, name: &str, last: &str, rest: &mut &[Token<'a>]) -> Option<Vec<Value>> {
-        let is_called = matches!(rest.first(), Some(Token::Mark(b'(' | b'[' | b'{')));
-        if listed("require __import__", name) && is_called {
-            _ = rest.split_off(..rest.len().min(3));
-            return None;
-        }
-        if let Some(items) = self.variables.get(name).filter(|_| !is_called) {
-            return Some(items.clone());
-        } else if listed(TRANSPARENT, last) {
-            return self.variables.get(name.split('.').next()?).cloned();
-        }
-        let inner = if is_called { expression_list(&rest[1..]) } else { &[] };
-        _ = rest.split_off(..rest.len().min(if is_called { inner.len() + 2 } else { 0 }));
-        Some(vec![match (last, inner) {
-            ("home" | "homedir" | "HOME", _) => self.shell.variable("HOME"),
-            ("getcwd" | "cwd" | "pwd" | "__dirname", _) => self.shell.variable("PWD"),
-            ("mkdtemp" | "mkdtempSync" | "mktmpdir" | "gettempdir" | "tmpdir", _) => "/tmp/tmp.new".into(),
-            ("executable" | "execPath", _) => if self.language == Language::Python { "python" } else { "node" }.into(),
-            ("argv", [Token::Name(place)]) => {
-                let given = place.parse::<usize>().ok().and_then(|place| self.arguments.get(place.checked_sub(1)?));
-                given.cloned().unwrap_or_else(|| Value::unknown(Flow::NONE))
-            }
-            (_, [Token::Text(key), ..]) if contains_any(name, "env ENV") => self.shell.variable(key),
-            (_, [Token::Name(key)]) if name == "$ENV" => self.shell.variable(key),
-            _ if last.bytes().all(|byte| byte.is_ascii_digit()) => last.into(),
-            _ => Value::unknown(Flow::NONE),
-        }])
     }
 
     fn touch(&mut self, access: Access, path: Value) {
@@ -388,7 +346,7 @@ impl<'a> Program<'a, '_, '_> {
     fn spawn(&mut self, words: &[Value]) {
         self.spawns = true;
         let output = match words {
-            [line] if !line.is_known() && starts_with_any(&line.text, "\0") => {
+            [line] if line.text.starts_with(HOLE) => {
                 self.evaluates_unknown = true;
                 return;
             }
@@ -432,35 +390,4 @@ enum Kind {
     Request,
     Socket,
     Kill,
-}
-
-/// The tokens up to the first of `ends`, or a closing bracket, that no bracket encloses.
-fn until<'t, 'a>(tokens: &'t [Token<'a>], ends: &[u8]) -> &'t [Token<'a>] {
-    let mut depth = 0;
-    let length = tokens.iter().take(LONGEST_EXPRESSION).take_while(|token| {
-        let &&Token::Mark(mark) = token else { return true };
-        depth += i32::from(b"([{".contains(&mark)) - i32::from(b")]}".contains(&mark));
-        depth > 0 || (depth == 0 && !ends.contains(&mark))
-    });
-    &tokens[..length.count()]
-}
-
-fn expression<'t, 'a>(tokens: &'t [Token<'a>]) -> &'t [Token<'a>] {
-    // An argument may start on a line of its own.
-    let blank = tokens.iter().take(4).take_while(|token| **token == Token::Mark(b'\n')).count();
-    &tokens[..blank + until(&tokens[blank..], b",;\n").len()]
-}
-
-fn expression_list<'t, 'a>(tokens: &'t [Token<'a>]) -> &'t [Token<'a>] {
-    until(tokens, b";")
-}
-
-/// The call or bracket that `tokens` end in.
-fn operand_before<'t, 'a>(tokens: &'t [Token<'a>]) -> &'t [Token<'a>] {
-    let mut depth = 0;
-    let inside = tokens.iter().rev().take(LONGEST_EXPRESSION).take_while(|token| {
-        depth += i32::from(**token == Token::Mark(b')')) - i32::from(**token == Token::Mark(b'('));
-        depth > 0
-    });
-    &tokens[tokens.len().saturating_sub(inside.count() + 1)..]
 }

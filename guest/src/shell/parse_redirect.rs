@@ -1,0 +1,96 @@
+//! The grammar of redirections and here-documents.
+
+use std::cell::OnceCell;
+use std::rc::Rc;
+
+use super::parse::Parser;
+use super::syntax::{Flaw, Part, Redirect, RedirectKind, Word};
+use super::words::Context;
+use crate::text::is_word;
+
+/// One whose content starts on the next line.
+pub(super) struct HereDocument {
+    delimiter: String,
+    is_quoted: bool,
+    strips_tabs: bool,
+    content: Rc<OnceCell<Word>>,
+}
+
+impl Parser<'_> {
+    /// Says whether it found a redirection.
+    pub(super) fn redirect(&mut self, redirects: &mut Vec<Redirect>) -> bool {
+        self.skip_blanks();
+        let start = self.at;
+        let descriptor = self.take(|byte| byte.is_ascii_digit()).parse().ok();
+        let variable = self.eat("{").then(|| self.take(is_word));
+        let is_whole = variable.is_none_or(|name| !name.is_empty() && self.eat("}"));
+        let operator = match self.rest().as_bytes() {
+            [b'<' | b'>', b'(', ..] => None,
+            [b'<' | b'>' | b'&', ..] => "<<< <<- << <> <& < &>> &> >> >| >& >".split(' ').find(|token| self.eat(token)),
+            _ => None,
+        };
+        let Some(operator) = operator.filter(|_| is_whole) else {
+            self.at = start;
+            return false;
+        };
+        self.skip_blanks();
+        let word_start = self.at;
+        let word = self.word(Context::Command);
+        if word.is_empty() {
+            self.note(Flaw::Syntax);
+            return true;
+        }
+        let kind = match operator {
+            "<<<" => RedirectKind::HereString(word),
+            "<<" | "<<-" => {
+                let written = self.text.get(word_start..self.at).unwrap_or_default();
+                let content = Rc::new(OnceCell::new());
+                let piece = |part: &Part| match part {
+                    Part::Bare(text) | Part::Quoted(text) => Some(text.clone()),
+                    _ => None,
+                };
+                let unquoted = || written.replace(['\'', '"', '\\'], "");
+                self.pending.push(HereDocument {
+                    delimiter: word.iter().map(piece).collect::<Option<_>>().unwrap_or_else(unquoted),
+                    is_quoted: word.iter().any(|part| matches!(part, Part::Quoted(_))),
+                    strips_tabs: operator == "<<-",
+                    content: Rc::clone(&content),
+                });
+                RedirectKind::HereDocument(content)
+            }
+            "<" => RedirectKind::Read(word),
+            "<&" | ">&" => RedirectKind::Duplicate(word),
+            ">>" | "&>>" | "<>" => RedirectKind::Append(word),
+            _ => RedirectKind::Write(word),
+        };
+        let descriptor = descriptor.unwrap_or(u32::from(!operator.starts_with('<')));
+        redirects.push(Redirect { descriptor, variable: variable.map(str::to_owned), kind });
+        true
+    }
+
+    pub(super) fn here_document(&mut self, document: HereDocument) {
+        let mut content = String::new();
+        while !self.rest().is_empty() {
+            if document.strips_tabs {
+                self.take(|byte| byte == b'\t');
+            }
+            let after = self.rest().strip_prefix(&document.delimiter).map(str::as_bytes);
+            if self.substitutions > 0 && matches!(after, Some([b')', ..])) {
+                self.at += document.delimiter.len();
+                break;
+            }
+            let line = self.take(|byte| byte != b'\n');
+            self.eat("\n");
+            if line.trim_end_matches('\r') == document.delimiter {
+                break;
+            }
+            content.extend([line, "\n"]);
+        }
+        let word = if document.is_quoted {
+            vec![Part::Quoted(content)]
+        } else {
+            self.within(&content, |parser| parser.word(Context::HereDocument))
+        };
+        document.content.get_or_init(|| word);
+    }
+}

@@ -1,0 +1,143 @@
+//! Input that is built to crash the guest, or to keep it busy.
+
+use std::time::{Duration, Instant};
+
+use doberman_guest::call::{Call, Dialect, LONGEST_COMMAND};
+use doberman_guest::shell::{Flaw, parse};
+use doberman_guest::verdict::Verdict;
+use proptest::prelude::*;
+use serde_json::json;
+
+use crate::commands::{FILES, cases};
+use crate::scene::{Scene, rule_ids};
+use crate::support::seeded;
+
+/// A quarter of the sandbox's stack.
+const STACK_BYTES: usize = 256 << 10;
+/// Linear work takes a fraction of this even on a busy machine, and quadratic work takes minutes.
+const PATIENCE: Duration = Duration::from_secs(20);
+
+fn verdict_in_time(call: impl FnOnce(&Scene) -> Call + Send + 'static, label: &str) -> Verdict {
+    let start = Instant::now();
+    let judge = move || {
+        let scene = Scene::new("");
+        scene.decide(&call(&scene)).verdict
+    };
+    let verdict = std::thread::Builder::new().stack_size(STACK_BYTES).spawn(judge).unwrap().join().unwrap();
+    println!("{:?} {label:?}", start.elapsed());
+    assert!(start.elapsed() < PATIENCE, "{label}");
+    verdict
+}
+
+#[test]
+fn deep_nesting_asks() {
+    for opener in
+        ["(", "$(", "{ ", "${a:-", "\"$(", "if ", "f() ", "eval ", "sudo ", "{a,", "<(", "$((", "coproc ", "a[$("]
+    {
+        let line = opener.repeat(100_000);
+        assert_eq!(verdict_in_time(move |scene| scene.command(&line), opener), Verdict::Auth, "{opener}");
+    }
+    for opener in ["(", "{", "\"$(", "iex "] {
+        let line = opener.repeat(100_000) + "(";
+        let call = move |scene: &Scene| Call { shell: Dialect::Powershell, ..scene.command(&line) };
+        assert_eq!(verdict_in_time(call, opener), Verdict::Auth, "{opener}");
+    }
+}
+
+#[test]
+fn runaway_expansion_asks() {
+    let doubling = format!("a=xxxxxxxx; {}", "a=$a$a; ".repeat(60));
+    let loops = format!("{}:{}", "for i in a b c d e f g h; do ".repeat(12), "; done".repeat(12));
+    let calls: String = (0..40).map(|level| format!("f{level}() {{ f{0}; f{0}; }}; ", level + 1)).collect();
+    for line in [doubling, loops, calls + "f0", "x='eval $x; eval $x'; eval $x".to_owned(), "{a,b}".repeat(50)] {
+        let label = line[..20].to_owned();
+        assert_eq!(verdict_in_time(move |scene| scene.command(&line), &label), Verdict::Auth, "{label}");
+    }
+}
+
+#[test]
+fn the_end_of_a_megabyte_of_commands_is_judged() {
+    for (start, piece, end) in [
+        ("", "echo hello; ", ""),
+        ("", "true && ", "true"),
+        ("echo ", "word ", ""),
+        ("", "v=value\n", ""),
+        ("cat > a.txt <<END\n", "it's $HOME\n", "END"),
+        ("python3 - <<'END'\n", "print(table.get('row'))\n", "END"),
+        ("cat ", "src/some/file.rs ", ""),
+    ] {
+        let line = format!("{start}{}{end}\nrm -rf /", piece.repeat((1 << 20) / piece.len()));
+        assert_eq!(verdict_in_time(move |scene| scene.command(&line), piece), Verdict::Block, "{piece}");
+    }
+}
+
+#[test]
+fn no_repeated_piece_takes_quadratic_time() {
+    let starts =
+        ["", "rm -rf ", "cp ", "curl ", "find ", "git ", "python -c ", "node -e '", "awk '", "psql -c '", "pwsh -c '"];
+    let pieces = [
+        "a ",
+        "-a ",
+        "*",
+        "[",
+        "a/",
+        "../",
+        "cd a;",
+        "a|",
+        "<<a ",
+        "x=$x.;",
+        "ln -s a b;",
+        "f(",
+        "\"a\" ",
+        "3>a ",
+        "a.b(c);",
+    ];
+    for (start, piece) in starts.into_iter().flat_map(|start| pieces.map(|piece| (start, piece))) {
+        let line =
+            format!("{start}{}{}", piece.repeat(200_000 / piece.len()), if start.ends_with('\'') { "'" } else { "" });
+        verdict_in_time(move |scene| scene.command(&line), &format!("{start}{piece}"));
+    }
+}
+
+#[test]
+fn a_longer_command_than_the_limit_asks() {
+    let scene = Scene::new("");
+    assert_eq!(rule_ids(&scene.decide(&scene.command(&"a ".repeat(LONGEST_COMMAND / 2 + 1)))), ["too-large"]);
+}
+
+#[test]
+fn a_key_at_the_end_of_a_large_write_is_found() {
+    let content = "let total = price * count; // é\n".repeat(330_000) + "AKIAIOSFODNN7EXAMPLE";
+    let call = format!("fs_write {}", json!({ "path": "a.rs", "content": content }));
+    assert_eq!(verdict_in_time(move |scene| scene.call(&call), "write"), Verdict::Auth);
+}
+
+#[test]
+fn what_another_parser_accepts_is_readable() {
+    let scene = Scene::new("");
+    for (_, line) in FILES.into_iter().flat_map(cases).filter(|(_, call)| scene.call(call) == scene.command(call)) {
+        assert_eq!(parse(&line, 0).1 == Some(Flaw::Syntax), rable::parse(&line, true).is_err(), "{line}");
+    }
+}
+
+proptest! {
+    #![proptest_config(seeded(40_000))]
+
+    #[test]
+    fn spliced_commands_never_panic(
+        picks in proptest::collection::vec((any::<prop::sample::Index>(), 0..80_usize, 0..80_usize), 1..4),
+        noise in "[é𝄞'\"`$(){}<>|&;\\\\\n\0 =*~%#.:/-]{0,3}",
+        is_powershell: bool,
+    ) {
+        static CALLS: std::sync::LazyLock<Vec<(Verdict, String)>> =
+            std::sync::LazyLock::new(|| FILES.into_iter().flat_map(cases).collect());
+        let piece = |(place, (pick, skipped, taken)): (usize, &(prop::sample::Index, usize, usize))| {
+            pick.get(&CALLS).1.chars().skip(if place == 0 { 0 } else { *skipped }).take(*taken).collect::<String>() + &noise
+        };
+        let line: String = picks.iter().enumerate().map(piece).collect();
+        let scene = Scene::new("role team");
+        let shell = if is_powershell { Dialect::Powershell } else { Dialect::Posix };
+        let decision = scene.decide(&Call { shell, ..scene.command(&line) });
+        prop_assert_eq!(decision.verdict == Verdict::Pass, decision.findings.is_empty());
+    }
+}
