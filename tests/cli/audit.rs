@@ -51,6 +51,16 @@ fn an_export_verifies_alone_and_names_its_signer() {
 }
 
 #[test]
+fn an_export_replaces_nothing_but_an_ordinary_file() {
+    let repo = TestRepo::from_python();
+    let before = repo.files();
+    for (out, code) in [(".doberman/doberman.db", 2), (".git", 2), ("missing/export.jsonl", 1)] {
+        assert_eq!(repo.cli(&format!("audit export --out {out}")).code, code, "{out}");
+        assert_eq!(repo.files(), before, "{out}");
+    }
+}
+
+#[test]
 fn an_export_survives_the_ways_that_files_are_passed_around() {
     let text = export(&TestRepo::from_python());
     let windows = format!("\u{feff}{}\r\n", text.replace('\n', "\r\n"));

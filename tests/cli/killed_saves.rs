@@ -24,7 +24,7 @@ fn killed_after(repo: &TestRepo, line: &str, mut allowed: usize) -> bool {
     child.stdin.take().unwrap().write_all(YES.as_bytes()).unwrap();
     let (id, mut status) = (child.id().cast_signed(), 0);
     // SAFETY: `id` is our own traced child, and each pointer is to a local of the size that the call takes.
-    unsafe {
+    let is_write = unsafe {
         libc::waitpid(id, &mut status, 0);
         libc::ptrace(libc::PTRACE_SETOPTIONS, id, 0, libc::PTRACE_O_TRACESYSGOOD | libc::PTRACE_O_EXITKILL);
         loop {
@@ -35,13 +35,14 @@ fn killed_after(repo: &TestRepo, line: &str, mut allowed: usize) -> bool {
             let number = (call.op == libc::PTRACE_SYSCALL_INFO_ENTRY).then_some(call.u.entry.nr as libc::c_long);
             let is_write = number.is_some_and(|number| WRITES.contains(&number));
             if (is_write && allowed == 0) || number == Some(libc::SYS_exit_group) {
-                child.kill().unwrap();
-                child.wait().unwrap();
-                return is_write;
+                break is_write;
             }
             allowed -= usize::from(is_write);
         }
-    }
+    };
+    child.kill().unwrap();
+    child.wait().unwrap();
+    is_write
 }
 
 /// The mode is always one of `modes`, and the command can be run again.

@@ -129,7 +129,11 @@ fn the_python_release_reads_our_state_and_we_go_on_from_its_writes() {
     assert_eq!(python.run(&repo, &["policy-history", "--json"]).ok().json().as_array().unwrap().len(), 6);
     assert_eq!(python.run(&repo, &["policy-versions", "--json"]).ok().json().as_array().unwrap().len(), 6);
     // It has recorded its own id for the policy, and we compute the same one.
-    assert_eq!(repo.verdict(), python.run(&repo, &["policy-versions", "--verify", "--json"]).ok().json());
+    let mut ours = repo.verdict();
+    assert_meets_schema("policy-versions.v1.json", &ours);
+    let unchecked = ours.as_object_mut().unwrap().remove("unchecked").unwrap();
+    assert_eq!(unchecked[0], "1 row(s) of the timeline, which have no seal yet");
+    assert_eq!(ours, python.run(&repo, &["policy-versions", "--verify", "--json"]).ok().json());
 
     python.run(&repo, &["egress-velocity", "burst", "4"]).ok();
     python.run_with(&repo, &["mode", "light"], YES).ok();

@@ -3,15 +3,15 @@
 use std::io::Write;
 use std::path::Path;
 
-use anyhow::{Context, Result};
+use anyhow::{Context, Result, ensure};
 use serde_json::{Value, json};
 
 use super::signing::Signer;
 use super::{Report, anchored, lines};
-use crate::error::describe;
+use crate::error::{UserError, describe};
 use crate::key::Key;
 use crate::policy;
-use crate::repository::Repository;
+use crate::repository::{self, Repository};
 use crate::sandbox::ENGINE;
 use crate::seals::{Anchor, CHAINS};
 use crate::stamp::Stamp;
@@ -20,6 +20,12 @@ use crate::store::Store;
 /// Writes `out` whole or not at all, and returns what an auditor will find in it. A history
 /// that does not verify is exported too, as evidence.
 pub fn export(repository: &Repository, out: &Path) -> Result<Report> {
+    // The file is put in place by a rename, which would replace a device or the very history.
+    let is_state = repository::resolve(out).is_ok_and(|out| out.starts_with(repository.state_dir()));
+    ensure!(
+        !out.symlink_metadata().is_ok_and(|found| is_state || !found.is_file()),
+        UserError::usage(format!("--out '{}' is not a file that an export may replace", out.display()))
+    );
     let unwritable = || format!("could not write {}", out.display());
     let folder =
         std::path::absolute(out).ok().and_then(|out| Some(out.parent()?.to_owned())).with_context(unwritable)?;
@@ -35,7 +41,7 @@ pub fn export(repository: &Repository, out: &Path) -> Result<Report> {
     let mut sink = |chunk: &[u8]| file.write_all(chunk).with_context(unwritable).and_then(|()| verifier.feed(chunk));
     let header = json!({ "export": { "format": 1, "engine": ENGINE, "at": now.to_string() } });
     sink(format!("{header}\n").as_bytes())?;
-    let local = lines::write(repository, &anchor, &mut sink)?;
+    let local = lines::write(repository, Store::reader(repository), &anchor, &mut sink)?;
     let mut report = verifier.finish()?;
     report.problems.splice(..0, local.problems);
 

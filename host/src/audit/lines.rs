@@ -14,7 +14,6 @@ use crate::repository::Repository;
 use crate::seals::rows::{self, Columns};
 use crate::seals::tail::{FORGED, Tail};
 use crate::seals::{Anchor, Chain, ROW_KINDS, Standing};
-use crate::store::Store;
 
 /// What the lines cannot show, because it takes this user's key or is not in a row.
 #[derive(Default)]
@@ -23,13 +22,21 @@ pub struct Local {
     pub unchecked: Vec<String>,
 }
 
-/// Hands the lines to `sink` in chunks, and keeps none.
-pub fn write(repository: &Repository, anchor: &Anchor, sink: &mut dyn FnMut(&[u8]) -> Result<()>) -> Result<Local> {
+/// Hands the lines to `sink` in chunks, and keeps none. `store` is what opening that for reading gave.
+pub fn write(
+    repository: &Repository,
+    store: Result<Option<Connection>>,
+    anchor: &Anchor,
+    sink: &mut dyn FnMut(&[u8]) -> Result<()>,
+) -> Result<Local> {
     let mut lines = Lines { anchor, sink, out: Vec::new(), local: Local::default() };
     let read = catalogue::read(repository, |db| lines.versions(db).and_then(|()| lines.chain(db, Chain::Timeline)));
     let has_catalogue = lines.unless_damaged(catalogue::FILE, read)?;
-    let read =
-        Store::read(repository, |db| lines.chain(db, Chain::Ledger).and_then(|()| lines.chain(db, Chain::Decisions)));
+    let both_chains = |mut db: Connection| {
+        let view = db.transaction()?;
+        lines.chain(&view, Chain::Ledger).and_then(|()| lines.chain(&view, Chain::Decisions))
+    };
+    let read = store.and_then(|db| db.map(both_chains).transpose());
     let has_store = lines.unless_damaged(crate::store::FILE, read)?;
     (lines.sink)(&lines.out)?;
 

@@ -20,6 +20,7 @@ pub use crate::sandbox::wit::seals::Report;
 use crate::sandbox::wit::seals::{Expectations, Witness};
 use crate::seals::{Anchor, CHAINS};
 use crate::stamp::Stamp;
+use crate::store::Store;
 
 /// How many bytes cross into the sandbox at once.
 const CHUNK: usize = 256 << 10;
@@ -39,10 +40,14 @@ pub struct Verification {
 /// Checks a repository against its seals and its anchor. It writes nothing.
 pub fn verify(repository: &Repository) -> Result<Verification> {
     let mut sandbox = policy::sandbox()?;
-    // The anchor is read before the databases, so it cannot be ahead of them.
-    let in_force = policy::in_force(&mut sandbox, repository, None, Stamp::now())?;
+    let store = Store::reader(repository);
+    // The anchor is read before any row, so it cannot be ahead of them.
+    let in_force =
+        policy::in_force(&mut sandbox, repository, store.as_ref().ok().and_then(Option::as_ref), Stamp::now())?;
+    // A first writer may have made the store, and anchored it, in between.
+    let store = if matches!(store, Ok(None)) { Store::reader(repository) } else { store };
     let mut verifier = sandbox.verifier(&anchored(&in_force.anchor))?;
-    let local = lines::write(repository, &in_force.anchor, &mut |chunk| verifier.feed(chunk))?;
+    let local = lines::write(repository, store, &in_force.anchor, &mut |chunk| verifier.feed(chunk))?;
     let mut report = verifier.finish()?;
     report.problems.splice(..0, local.problems);
     report.unchecked.splice(..0, local.unchecked);

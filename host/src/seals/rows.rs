@@ -17,7 +17,7 @@ pub struct Columns(Vec<(usize, String)>);
 impl Columns {
     /// The fixed columns and the outcome of a chain's table, which `query` selects from position `first` on.
     pub fn of(chain: Chain, query: &Statement, first: usize) -> (Self, Self) {
-        let mut names: Vec<(usize, &str)> = query.column_names().into_iter().enumerate().skip(first).collect();
+        let mut names: Vec<(usize, &str)> = query.column_names().enumerate().skip(first).collect();
         names.sort_by_key(|&(_, name)| name);
         let pick = |is_outcome: bool| {
             let picked =

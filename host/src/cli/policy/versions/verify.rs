@@ -29,6 +29,10 @@ pub fn run(json: bool, repository: &Repository, out: &mut impl Write) -> Result<
         if !report.problems.is_empty() {
             document["problems"] = json!(report.problems);
         }
+        // State that only the Python release has written gets exactly that release's answer.
+        if !report.unchecked.is_empty() && report.tallies.iter().any(|tally| tally.head.seq > 0) {
+            document["unchecked"] = json!(report.unchecked);
+        }
         output::json_line(out, document)?;
     } else if !report.is_intact() {
         report::mismatches(&report, out)?;
