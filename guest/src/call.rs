@@ -14,6 +14,7 @@ use crate::text::{contains_any, listed, starts_with_any};
 use crate::{glob, programs};
 
 pub const LONGEST_COMMAND: usize = 4 << 20;
+pub const LONGEST_ARGUMENTS: usize = 32 << 20;
 
 const PATH_KEYS: &str = "path file filename file_path filepath filePath paths files notebook_path target_file dir_path \
     directory relative_path source src destination dest target old_path new_path output_path";
@@ -75,6 +76,7 @@ impl<'a> Request<'a> {
         let mut shell =
             Shell::new(Effects::new(site, keeps_runs), &cwd, self.call.arguments.len().min(LONGEST_COMMAND));
         shell.flag_if(self.is_malformed, &code::MALFORMED);
+        shell.flag_if(self.call.arguments.len() > LONGEST_ARGUMENTS, &code::TOO_LARGE);
         if let Some(command) = &self.command {
             for folder in ["cwd", "workdir", "working_directory"].into_iter().flat_map(|key| self.texts(key)) {
                 shell.change_folder(&folder.into());

@@ -16,6 +16,7 @@ pub mod fingerprint;
 pub mod glob;
 pub mod names;
 pub mod output;
+pub mod past;
 pub mod policy;
 mod programs;
 pub mod rules;

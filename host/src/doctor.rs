@@ -9,6 +9,7 @@ use crate::error::describe;
 use crate::gate::Factor;
 use crate::install::health::Hooks;
 use crate::key::Key;
+use crate::memory::{self, Baseline, Reach};
 use crate::platform;
 use crate::policy::names::Named;
 use crate::policy::{self, InForce, catalogue};
@@ -78,6 +79,7 @@ pub fn checks(repository: &Repository) -> Result<Vec<Check>> {
         Check::new("Enforcement", Group::Policy, Ok(enforcement(&in_force))),
         Check::new("Policy version", Group::Policy, policy_version(&mut in_force, &mut sandbox, repository)),
         Check::new("Seals", Group::Health, chain_ends(&in_force, &mut sandbox, repository, store)),
+        Check::new("Baselines", Group::Health, baselines(repository)),
         Check::new("2FA", Group::Auth, Ok(factor(Factor::Totp, "doberman 2fa setup"))),
         Check::new("Password", Group::Auth, Ok(factor(Factor::Password, "doberman password set"))),
         Check::new("Fingerprint key", Group::Auth, key()),
@@ -148,6 +150,29 @@ fn chain_ends(
         Some(place) => (Status::Warn, format!("{place} records a break - run {command}")),
         None => (Status::Ok, format!("each chain goes on from its anchor; {command} checks every row")),
     })
+}
+
+fn baselines(repository: &Repository) -> Finding {
+    let all = memory::show(repository)?;
+    let is_warm = all.iter().any(|baseline| baseline.reach == Reach::Live && baseline.profile.warm);
+    // Another role's baseline is worth a word only while the live one is cold.
+    let is_unused =
+        |baseline: &&Baseline| baseline.reach == Reach::Orphaned || (baseline.reach == Reach::OtherRole && !is_warm);
+    let Some(largest) = all.iter().filter(is_unused).max_by_key(|baseline| baseline.profile.total) else {
+        return Ok((
+            Status::Ok,
+            if is_warm { "warm" } else { "cold - `doberman memory import` warms it from past sessions" }.to_owned(),
+        ));
+    };
+    let why = match largest.reach {
+        Reach::OtherRole => "is for another role",
+        _ => "was learned in another folder, or under a key that is now lost",
+    };
+    let (id, total) = (largest.listed.entity.shown(), largest.profile.total);
+    Ok((
+        Status::Warn,
+        format!("live calls do not use {id} ({total} observations), which {why} - run `doberman memory adopt {id}`"),
+    ))
 }
 
 fn factor(factor: Factor, command: &str) -> (Status, String) {

@@ -2,6 +2,7 @@
 
 pub mod agents;
 pub mod audit;
+pub mod bulk;
 pub mod doctor;
 pub mod error;
 pub mod friction;
@@ -13,6 +14,7 @@ pub mod key;
 pub mod memory;
 pub mod platform;
 pub mod policy;
+pub mod replay;
 pub mod repository;
 pub mod sandbox;
 pub mod seals;
@@ -21,3 +23,4 @@ pub mod stamp;
 pub mod status;
 pub mod store;
 pub mod tally;
+pub mod transcripts;

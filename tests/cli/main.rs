@@ -4,6 +4,7 @@
 mod audit;
 mod baseline_vectors;
 mod gate;
+mod history;
 mod live;
 mod memory;
 mod policy;

@@ -154,8 +154,8 @@ fn undo_refuses_once_more_was_learned() {
     assert_snapshot!(repo.run(&["memory", "undo"]), @r"
     exit: 1
     stderr:
-    error: undo refused - hmac:ID learned more after the seed of 2026-06-09T00:00:00+00:00; nothing changed
-    hint: to forget the seed along with the rest, run `doberman memory reset --entity hmac:ID`
+    error: undo refused - more was learned after the seed stamped 2026-06-09T00:00:00+00:00; nothing changed
+    hint: taking out only the seed's counts needs a password or 2FA: run `doberman password set`, then this again
     ");
     assert_eq!(repo.tables(), before);
 }

@@ -17,6 +17,7 @@ use history::History;
 pub use memory::Memory;
 pub use profile::describe;
 use transitions::Transitions;
+pub use volume::combine as combine_volumes;
 
 use crate::action::{Algebra, BlastRadius, Capability, DestinationClass, TargetClass};
 pub use crate::bindings::exported::baselines::{Changes, Component, Count, Stored, Surprise, Volume};

@@ -1,6 +1,6 @@
 use std::cell::RefCell;
 
-use super::exported::baselines::{Changes, Count, Guest, GuestMemory, Profile, ScoredRow, Stored, Surprise};
+use super::exported::baselines::{Changes, Count, Guest, GuestMemory, Profile, ScoredRow, Stored, Surprise, Volume};
 use super::{Engine, HostKey};
 use crate::action::Observation;
 use crate::baseline::{self, Memory};
@@ -16,6 +16,10 @@ impl Guest for Engine {
 
     fn feature_keys(observation: Observation) -> Vec<String> {
         Features::from(&observation).keys()
+    }
+
+    fn combine_volumes(base: Volume, added: Option<Volume>, removed: Option<Volume>) -> Option<Volume> {
+        baseline::combine_volumes(base, added, removed)
     }
 
     fn describe(counts: Vec<Count>) -> Profile {

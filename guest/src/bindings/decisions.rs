@@ -8,7 +8,7 @@ use crate::fingerprint::NoKey;
 use crate::rules::Policy;
 use crate::{decide, output};
 
-struct HostDisk;
+pub(super) struct HostDisk;
 
 impl Disk for HostDisk {
     fn look_up(&self, path: &str) -> Facts {

@@ -3,6 +3,7 @@
 
 mod baselines;
 mod decisions;
+mod pasts;
 mod policies;
 mod seals;
 mod traces;

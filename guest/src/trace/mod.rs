@@ -6,7 +6,7 @@ mod row;
 
 use bumpalo::Bump;
 pub use fault::Fault;
-pub use row::parse;
+pub use row::{LONGEST_NAME, parse};
 
 use crate::baseline::BatchWriter;
 pub use crate::bindings::exported::traces::Chunk;

@@ -11,6 +11,7 @@ mod tool;
 use std::path::PathBuf;
 
 use anyhow::{Context, Result, bail};
+pub(crate) use codex::exit_code as codex_exit_code;
 use serde_json::{Value, json};
 pub use tool::Tool;
 

@@ -8,7 +8,10 @@ mod memory;
 mod output;
 mod password;
 mod policy;
+mod progress;
 mod prompt;
+mod replay;
+mod sessions;
 mod status;
 mod two_factor;
 
@@ -39,6 +42,8 @@ enum Command {
     Live(live::Command),
     /// Seed, inspect and prune what Doberman has learned
     Memory(memory::Args),
+    /// Show what a policy would have done to past sessions
+    Replay(replay::Args),
     /// Show what protects this repository
     Status(status::Args),
     /// Check the set-up, and record the policy version
@@ -88,6 +93,7 @@ fn run(command: Command, context: &mut Context) -> Result<ExitCode> {
     match command {
         Command::Live(command) => return live::run(command, context),
         Command::Memory(args) => memory::run(args, context)?,
+        Command::Replay(args) => replay::run(args, context)?,
         Command::Status(args) => status::run(&args, context)?,
         Command::Doctor(args) => return doctor::run(&args, context),
         Command::Policy(command) => return policy::run(command, context),

@@ -97,7 +97,7 @@ impl Judge {
         row.call_fp
             .as_deref()
             .and_then(Mark::of_fingerprint)
-            .map(|call| calls::mark_taught(db, entity, call, None))
+            .map(|call| calls::mark_taught(db, entity, &[call], None))
             .transpose()?;
         Ok(())
     }

@@ -4,7 +4,7 @@ use anyhow::Result;
 use wasmtime::component::ResourceAny;
 
 use super::wit::actions::Observation;
-use super::wit::baselines::{Changes, Count, Profile, ScoredRow, Stored, Surprise};
+use super::wit::baselines::{Changes, Count, Profile, ScoredRow, Stored, Surprise, Volume};
 use super::{Sandbox, keyed};
 use crate::repository::Repository;
 use crate::store::EntityId;
@@ -21,6 +21,15 @@ impl Sandbox {
 
     pub fn pack(&mut self, observations: &[Observation]) -> Result<Vec<u8>> {
         Ok(self.guest.doberman_engine_baselines().call_pack(&mut self.store, observations)?)
+    }
+
+    pub fn combine_volumes(
+        &mut self,
+        base: Volume,
+        added: Option<Volume>,
+        removed: Option<Volume>,
+    ) -> Result<Option<Volume>> {
+        Ok(self.guest.doberman_engine_baselines().call_combine_volumes(&mut self.store, base, added, removed)?)
     }
 
     pub fn describe(&mut self, counts: &[Count]) -> Result<Profile> {

@@ -7,5 +7,7 @@ pub fn engine_config() -> wasmtime::Config {
     config.wasm_backtrace_max_frames(None);
     config.generate_address_map(false);
     config.native_unwind_info(cfg!(windows));
+    // Embedded code has no file of its own to map, and making one in memory costs as much as copying.
+    config.memory_init_cow(false);
     config
 }

@@ -4,6 +4,7 @@ use anyhow::Result;
 
 use super::wit::actions::Observation;
 use super::wit::decisions::{Assessment, Call, Decision, History, Place, Scan};
+use super::wit::pasts::{Past, Screened};
 use super::wit::settings::Policy;
 use super::{Sandbox, keyed};
 
@@ -26,6 +27,10 @@ impl Sandbox {
 
     pub fn classify(&mut self, call: &Call, place: &Place, role: &str) -> Result<Observation> {
         keyed(self.guest.doberman_engine_decisions().call_classify(&mut self.store, call, place, role)?)
+    }
+
+    pub fn screen(&mut self, pasts: &[Past], place: &Place, policy: &Policy, with_rows: bool) -> Result<Screened> {
+        keyed(self.guest.doberman_engine_pasts().call_screen(&mut self.store, pasts, place, policy, with_rows)?)
     }
 
     pub fn scan_output(&mut self, call: &Call, output: &str) -> Result<Scan> {

@@ -8,6 +8,7 @@ mod paths;
 mod policies;
 mod seals;
 
+use std::collections::HashMap;
 use std::sync::LazyLock;
 
 use anyhow::{Context, Result, anyhow};
@@ -48,13 +49,15 @@ pub struct Sandbox {
 /// All that the guest can reach.
 struct Capabilities {
     key: Option<Key>,
+    /// In a bulk job: the paths that were looked up.
+    known_paths: Option<HashMap<String, wit::paths::Facts>>,
 }
 
 impl Sandbox {
     /// Without a key, whatever needs a fingerprint fails.
     pub fn new(key: Option<&Key>) -> Result<Self> {
         let linked = LINKED.as_ref().map_err(|error| anyhow!("could not load the sandbox: {error:#}"))?;
-        let mut store = Store::new(linked.engine(), Capabilities { key: key.cloned() });
+        let mut store = Store::new(linked.engine(), Capabilities { key: key.cloned(), known_paths: None });
         let guest =
             linked.instantiate(&mut store).map_err(anyhow::Error::from).context("could not start the sandbox")?;
         Ok(Self { store, guest })
@@ -62,6 +65,11 @@ impl Sandbox {
 
     pub fn key(&self) -> Option<&Key> {
         self.store.data().key.as_ref()
+    }
+
+    /// Looks each path up only once. For judging the past, on which today's changes have no bearing.
+    pub fn remember_paths(&mut self) {
+        self.store.data_mut().known_paths = Some(HashMap::new());
     }
 
     pub fn read_traces(&mut self, lines: &[u8]) -> Result<wit::traces::Chunk> {

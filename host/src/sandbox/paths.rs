@@ -10,15 +10,27 @@ use crate::repository;
 /// A tree of empty folders holds no file to count, but must not take for ever either.
 const FOLDERS_PER_FILE: u32 = 64;
 
+const MOST_KNOWN_PATHS: usize = 20_000;
+
+fn look_up(path: &str) -> Facts {
+    let kind = match fs::metadata(path) {
+        Ok(metadata) if metadata.is_dir() => Kind::Directory,
+        Ok(_) => Kind::File,
+        Err(_) => Kind::Missing,
+    };
+    let resolved = repository::resolve(Path::new(path)).map(|resolved| resolved.to_string_lossy().into_owned());
+    Facts { resolved: resolved.unwrap_or_else(|_| path.to_owned()), kind }
+}
+
 impl Host for Capabilities {
     fn look_up(&mut self, path: String) -> Facts {
-        let kind = match fs::metadata(&path) {
-            Ok(metadata) if metadata.is_dir() => Kind::Directory,
-            Ok(_) => Kind::File,
-            Err(_) => Kind::Missing,
+        let Some(known) = &mut self.known_paths else {
+            return look_up(&path);
         };
-        let resolved = repository::resolve(Path::new(&path)).map(|resolved| resolved.to_string_lossy().into_owned());
-        Facts { resolved: resolved.unwrap_or(path), kind }
+        if known.len() == MOST_KNOWN_PATHS {
+            known.clear();
+        }
+        known.entry(path).or_insert_with_key(|path| look_up(path)).clone()
     }
 
     fn count_files(&mut self, path: String, limit: u32) -> u32 {

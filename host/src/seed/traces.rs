@@ -4,22 +4,25 @@ use std::fs::File;
 use std::io::{Read, Seek, Write};
 
 use anyhow::{Context, Result, ensure};
-use encoding_rs_io::DecodeReaderBytesBuilder;
 
-use super::chunks::Chunks;
-use super::ordered::{self, Source};
+use super::lesson::{Lesson, Seeded};
 use super::refusal::{InvalidRows, MOST_ROLES, Refusal};
-use super::spool::Spool;
+use crate::bulk::ordered::{self, Source};
+use crate::bulk::{Chunks, Progress, Spool, text_of};
 use crate::key::{Fingerprint, Key, Saved};
+use crate::repository::Repository;
 use crate::sandbox::Sandbox;
+use crate::sandbox::wit::baselines::Surprise;
+use crate::stamp::Stamp;
+use crate::store::EntityId;
 
 /// More than the longest line that the guest accepts, so that it still refuses a cut one.
 const KEPT_OF_LINE: usize = 2 << 20;
 
 /// A trace file in which every row is valid.
 pub struct Traces {
-    pub(super) spool: Spool,
-    pub(super) key: Key,
+    spool: Spool,
+    key: Key,
     digest: blake3::Hash,
     /// The input again, while the key is a draft that another process may yet overrule.
     second_reading: Option<File>,
@@ -27,17 +30,16 @@ pub struct Traces {
 
 impl Traces {
     /// Fails with a [`Refusal`] if any row is invalid. It creates nothing, not even the key.
-    /// `progress` is told of each run of bytes that is read.
-    pub fn read(mut file: File, progress: impl Fn(usize) + Sync) -> Result<Self> {
+    pub fn read(mut file: File, progress: Progress) -> Result<Self> {
         let key = Key::load_or_draft()?;
         if key.is_saved() {
-            return Self::read_with(key, &file, None, &progress);
+            return Self::read_with(key, &file, None, progress);
         }
         if file.metadata()?.is_file() && file.stream_position()? == 0 {
-            return Ok(Self::read_with(key, &file, None, &progress)?.with_second_reading(file));
+            return Ok(Self::read_with(key, &file, None, progress)?.with_second_reading(file));
         }
         let copy = tempfile::tempfile().context("could not write to the temporary folder")?;
-        Ok(Self::read_with(key, &file, Some(&copy), &progress)?.with_second_reading(copy))
+        Ok(Self::read_with(key, &file, Some(&copy), progress)?.with_second_reading(copy))
     }
 
     pub fn rows(&self) -> u64 {
@@ -49,17 +51,42 @@ impl Traces {
         self.key.is_saved()
     }
 
-    pub(super) fn save_key(mut self) -> Result<Self> {
+    /// Observes every row, under one stamp and in one transaction. No rows create nothing.
+    pub fn seed(self, repository: &Repository, now: Stamp) -> Result<Seeded> {
+        if self.rows() == 0 {
+            return Ok(Seeded::default());
+        }
+        let traces = self.save_key()?;
+        let file = traces.fingerprint();
+        Lesson::new(traces.spool, &traces.key, repository)?.teach(repository, &file, &[], now)
+    }
+
+    /// What [`Self::seed`] would report. It writes nothing.
+    pub fn preview(self, repository: &Repository) -> Result<Seeded> {
+        let file = self.fingerprint();
+        Lesson::new(self.spool, &self.key, repository)?.preview(repository, &file)
+    }
+
+    /// Visits each row's line, entity and surprise, all against the baselines as they stand.
+    pub fn score(
+        self,
+        repository: &Repository,
+        visit: impl FnMut(u64, &EntityId, &Surprise) -> Result<()>,
+    ) -> Result<()> {
+        Lesson::new(self.spool, &self.key, repository)?.score(repository, visit)
+    }
+
+    fn save_key(mut self) -> Result<Self> {
         match (self.key.save()?, self.second_reading.take()) {
             (Saved::Replaced, Some(mut file)) => {
                 file.rewind()?;
-                Self::read_with(self.key, &file, None, &|_| {})
+                Self::read_with(self.key, &file, None, Progress::NONE)
             }
             _ => Ok(self),
         }
     }
 
-    pub(super) fn fingerprint(&self) -> Fingerprint {
+    fn fingerprint(&self) -> Fingerprint {
         self.key.fingerprint(format!("trace-file:{}", self.digest).as_bytes())
     }
 
@@ -67,9 +94,8 @@ impl Traces {
         Self { second_reading: Some(file), ..self }
     }
 
-    fn read_with(key: Key, file: &File, copy: Option<&File>, progress: &(dyn Fn(usize) + Sync)) -> Result<Self> {
-        let watched = Watched { file, progress };
-        let text = DecodeReaderBytesBuilder::new().utf8_passthru(true).strip_bom(true).build(watched);
+    fn read_with(key: Key, file: &File, copy: Option<&File>, progress: Progress) -> Result<Self> {
+        let text = text_of(progress.watch(file));
         let mut lines = Lines { chunks: Chunks::new(text, KEPT_OF_LINE), digest: blake3::Hasher::new(), copy };
         let (mut spool, mut invalid, mut lines_before) = (Spool::default(), InvalidRows::default(), 0);
         ordered::run(
@@ -114,16 +140,5 @@ impl<R: Read + Send> Source for Lines<'_, R> {
 
     fn is_spent(&self) -> bool {
         self.chunks.is_at_end()
-    }
-}
-
-struct Watched<'a> {
-    file: &'a File,
-    progress: &'a (dyn Fn(usize) + Sync),
-}
-
-impl Read for Watched<'_> {
-    fn read(&mut self, buffer: &mut [u8]) -> std::io::Result<usize> {
-        self.file.read(buffer).inspect(|&read| (self.progress)(read))
     }
 }

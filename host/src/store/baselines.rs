@@ -12,8 +12,11 @@ use crate::stamp::Stamp;
 pub const TABLES: [&str; 5] =
     ["baseline_counts", "baseline_transitions", "baseline_state", "score_history", "preference_feedback"];
 
-const VOLUME_KEY: &str = "num:volume";
+pub(super) const VOLUME_KEY: &str = "num:volume";
 const COUNT_ROW: &str = "SELECT count, mean, m2, ewma_var FROM baseline_counts WHERE entity_id = ? AND feature_key = ?";
+
+/// The guest's way to add and remove observations: base, added, removed.
+pub type CombineVolumes<'a> = &'a mut dyn FnMut(Volume, Option<Volume>, Option<Volume>) -> Result<Option<Volume>>;
 
 /// The `kind` of a component's rows in `score_history`.
 pub fn kind(component: Component) -> &'static str {
@@ -63,9 +66,13 @@ pub fn load_for_action(db: &Connection, entity: &EntityId, keys: &[String]) -> R
     Ok(stored)
 }
 
-fn load_single_rows(db: &Connection, entity: &EntityId) -> Result<Stored> {
+pub(super) fn volume(db: &Connection, entity: &EntityId) -> Result<Option<Volume>> {
     let volume =
         |row: &Row| Ok(Volume { count: count_at(row, 0)?, mean: row.get(1)?, m2: row.get(2)?, ewma_var: row.get(3)? });
+    Ok(db.prepare_cached(COUNT_ROW)?.query_row([entity.as_str(), VOLUME_KEY], volume).optional()?)
+}
+
+fn load_single_rows(db: &Connection, entity: &EntityId) -> Result<Stored> {
     let (last, previous) = db
         .prepare_cached("SELECT last_state, prev_state FROM baseline_state WHERE entity_id = ?")?
         .query_row([entity.as_str()], |row| row.try_into())
@@ -74,7 +81,7 @@ fn load_single_rows(db: &Connection, entity: &EntityId) -> Result<Stored> {
     Ok(Stored {
         counts: Vec::new(),
         counts_left_out: 0,
-        volume: db.prepare_cached(COUNT_ROW)?.query_row([entity.as_str(), VOLUME_KEY], volume).optional()?,
+        volume: volume(db, entity)?,
         transitions: Vec::new(),
         chain: Chain { last, previous },
         history: History { novelty: Vec::new(), hst: Vec::new(), surprisal: Vec::new(), volume_z: Vec::new() },

@@ -4,6 +4,7 @@ use anyhow::Result;
 use rusqlite::types::{FromSql, FromSqlError, FromSqlResult, ValueRef};
 use rusqlite::{Connection, OptionalExtension, Row, params};
 
+use super::seeds::SeedId;
 use super::{EntityId, has_table};
 use crate::key::Mark;
 use crate::stamp::Stamp;
@@ -124,11 +125,23 @@ pub fn stands_refused(db: &Connection, action: Mark) -> Result<bool> {
     Ok(db.prepare_cached(latest)?.query_row([action], |row| row.get(0)).optional()?.unwrap_or(false))
 }
 
-/// Notes that an entity has learned a call. Returns false if it had already.
-pub fn mark_taught(db: &Connection, entity: &EntityId, call: Mark, seed: Option<i64>) -> Result<bool> {
+/// Notes that an entity has learned some calls. Returns how many of them it had not yet.
+pub fn mark_taught(db: &Connection, entity: &EntityId, calls: &[Mark], seed: Option<SeedId>) -> Result<usize> {
     let mut insert =
         db.prepare_cached("INSERT OR IGNORE INTO taught_calls (entity, call, seed_id) VALUES (?, ?, ?)")?;
-    Ok(insert.execute(params![entity.digits(), call, seed])? == 1)
+    Ok(calls
+        .iter()
+        .map(|call| insert.execute(params![entity.digits(), call, seed.map(|seed| seed.0)]))
+        .sum::<Result<_, _>>()?)
+}
+
+/// The calls that an entity has learned, sorted.
+pub fn taught(db: &Connection, entity: &EntityId) -> Result<Vec<Mark>> {
+    if !has_table(db, "taught_calls")? {
+        return Ok(Vec::new());
+    }
+    let mut query = db.prepare("SELECT call FROM taught_calls WHERE entity = ? ORDER BY call")?;
+    Ok(query.query_map([entity.digits()], |row| row.get(0))?.collect::<Result<_, _>>()?)
 }
 
 pub fn activity(db: &Connection) -> Result<Vec<Activity>> {

@@ -5,6 +5,7 @@ pub mod baselines;
 pub mod calls;
 pub mod decisions;
 pub mod elevations;
+pub mod merge;
 mod schema;
 pub mod seeds;
 pub mod summary;
@@ -166,6 +167,13 @@ fn connect(path: &Path) -> Result<Connection> {
     // A reader must change nothing, and a hook must not pay for a sync.
     connection.set_db_config(DbConfig::SQLITE_DBCONFIG_NO_CKPT_ON_CLOSE, true)?;
     Ok(connection)
+}
+
+/// An empty store in memory.
+pub fn scratch() -> Result<Connection> {
+    let db = Connection::open_in_memory()?;
+    schema::bring_up_to_date(&db)?;
+    Ok(db)
 }
 
 /// 32 hex digits.

@@ -1,15 +1,16 @@
 //! The record of each seed, with what it takes to undo it.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, HashMap};
 
 use anyhow::{Context, Result};
 use rusqlite::types::Value;
 use rusqlite::{Connection, OptionalExtension, params, params_from_iter};
 use serde::{Deserialize, Serialize};
 
-use super::{EntityId, has_table};
+use super::baselines::{self, CombineVolumes};
+use super::{EntityId, has_table, merge};
 use crate::key::Fingerprint;
-use crate::sandbox::wit::baselines::Changes;
+use crate::sandbox::wit::baselines::{Changes, Stored, Volume};
 use crate::stamp::Stamp;
 
 /// The tables that a seed writes, and their columns but for `entity_id`.
@@ -20,8 +21,8 @@ const WRITTEN: [(&str, &str); 4] = [
     ("score_history", "id, ts, kind, value, last_touched"),
 ];
 
-#[derive(Clone, Copy)]
-pub struct SeedId(i64);
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub struct SeedId(pub(super) i64);
 
 pub struct Seed {
     pub id: SeedId,
@@ -32,8 +33,47 @@ pub struct Seed {
 pub struct SeededEntity {
     pub entity: EntityId,
     pub seeded: i64,
-    pub total_before: i64,
+    /// Its total without the seed.
+    pub total_left: i64,
     pub has_changed_since: bool,
+}
+
+impl Seed {
+    pub fn has_changed_since(&self) -> bool {
+        self.entities.iter().any(|entity| entity.has_changed_since)
+    }
+}
+
+/// What a seed added to an entity.
+#[derive(Serialize, Deserialize)]
+pub struct Added {
+    pub(super) counts: Vec<(String, i64)>,
+    pub(super) transitions: Vec<(String, String, i64)>,
+    /// Count, mean and `m2`, before the seed and after it.
+    pub(super) volumes: [Option<(u64, f64, f64)>; 2],
+}
+
+impl Added {
+    pub fn by(changes: &Changes, before: &Stored) -> Self {
+        let counts: HashMap<_, _> = before.counts.iter().map(|row| (&row.key, row.count)).collect();
+        let transitions: HashMap<_, _> =
+            before.transitions.iter().map(|row| ((&row.from_state, &row.to_state), row.count)).collect();
+        let more = |after: u64, before: Option<&u64>| (after - before.unwrap_or(&0)).cast_signed();
+        Self {
+            counts: changes.counts.iter().map(|row| (row.key.clone(), more(row.count, counts.get(&row.key)))).collect(),
+            transitions: (changes.transitions.iter())
+                .map(|row| {
+                    (
+                        row.from_state.clone(),
+                        row.to_state.clone(),
+                        more(row.count, transitions.get(&(&row.from_state, &row.to_state))),
+                    )
+                })
+                .collect(),
+            volumes: [before.volume, changes.volume]
+                .map(|volume| volume.map(|Volume { count, mean, m2, .. }| (count, mean, m2))),
+        }
+    }
 }
 
 /// An entity's rows by table.
@@ -86,16 +126,27 @@ pub fn snapshot(db: &Connection, entity: &EntityId) -> Result<Snapshot> {
 }
 
 /// Call this once the entity's changes are saved.
-pub fn record(db: &Connection, seed: SeedId, entity: &EntityId, before: &Snapshot, changes: &Changes) -> Result<()> {
-    db.prepare_cached("INSERT INTO seed_entities (seed_id, entity_id, seeded, total, rows_before, digest_after) VALUES (?, ?, ?, ?, ?, ?)")?
-        .execute(params![
-            seed.0,
-            entity.as_str(),
-            i64::try_from(changes.observed)?,
-            i64::try_from(changes.total)?,
-            serde_json::to_string(before)?,
-            digest(db, entity)?,
-        ])?;
+pub fn record(
+    db: &Connection,
+    seed: SeedId,
+    entity: &EntityId,
+    before: &Snapshot,
+    added: &Added,
+    changes: &Changes,
+) -> Result<()> {
+    db.prepare_cached(
+        "INSERT INTO seed_entities (seed_id, entity_id, seeded, total, rows_before, added, digest_after, history_end)
+         VALUES (?, ?, ?, ?, ?, ?, ?, (SELECT coalesce(max(id), 0) FROM score_history))",
+    )?
+    .execute(params![
+        seed.0,
+        entity.as_str(),
+        i64::try_from(changes.observed)?,
+        i64::try_from(changes.total)?,
+        serde_json::to_string(before)?,
+        serde_json::to_string(added)?,
+        digest(db, entity)?,
+    ])?;
     Ok(())
 }
 
@@ -107,37 +158,57 @@ pub fn latest(db: &Connection) -> Result<Option<Seed>> {
     let Some((id, stamp)) = newest else {
         return Ok(None);
     };
-    let mut query = db
-        .prepare("SELECT entity_id, seeded, total, digest_after FROM seed_entities WHERE seed_id = ? ORDER BY rowid")?;
+    let mut query =
+        db.prepare("SELECT entity_id, seeded, digest_after FROM seed_entities WHERE seed_id = ? ORDER BY rowid")?;
     let mut entities = Vec::new();
-    for row in query.query_map([id], |row| <(String, i64, i64, String)>::try_from(row))? {
-        let (entity, seeded, total, digest_after) = row?;
+    for row in query.query_map([id], |row| <(String, i64, String)>::try_from(row))? {
+        let (entity, seeded, digest_after) = row?;
         let entity = EntityId(entity);
         let has_changed_since = digest(db, &entity)? != digest_after;
-        entities.push(SeededEntity { entity, seeded, total_before: total - seeded, has_changed_since });
+        let total =
+            baselines::counts(db, &entity)?.iter().find(|row| row.key == "__total__").map_or(0, |row| row.count);
+        entities.push(SeededEntity {
+            entity,
+            seeded,
+            total_left: (total.cast_signed() - seeded).max(0),
+            has_changed_since,
+        });
     }
     Ok(Some(Seed { id: SeedId(id), stamp, entities }))
 }
 
-/// Puts the seed's entities back as they were before it, and drops its record.
-pub fn restore(db: &Connection, seed: &Seed) -> Result<()> {
-    for SeededEntity { entity, .. } in &seed.entities {
-        let stored: String = db.query_row(
-            "DELETE FROM seed_entities WHERE seed_id = ? AND entity_id = ? RETURNING rows_before",
-            params![seed.id.0, entity.as_str()],
-            |row| row.get(0),
+/// Undoes a seed, and drops its record. An entity that has not changed since is put back exactly.
+pub fn take_back(db: &Connection, seed: &Seed, combine: CombineVolumes) -> Result<()> {
+    let damaged = "the seed's record is damaged";
+    for SeededEntity { entity, has_changed_since, .. } in &seed.entities {
+        let id = entity.as_str();
+        let (before, added, history_end): (String, String, i64) = db.query_row(
+            "DELETE FROM seed_entities WHERE seed_id = ? AND entity_id = ? RETURNING rows_before, added, history_end",
+            (seed.id.0, id),
+            |row| row.try_into(),
         )?;
-        let Snapshot(mut tables) = serde_json::from_str(&stored).context("the seed's record is damaged")?;
+        let Snapshot(mut tables) = serde_json::from_str(&before).context(damaged)?;
         for (table, columns) in WRITTEN {
-            db.execute(&format!("DELETE FROM {table} WHERE entity_id = ?"), [entity.as_str()])?;
+            match (has_changed_since, table) {
+                (false, _) => db.execute(&format!("DELETE FROM {table} WHERE entity_id = ?"), [id])?,
+                // The scores that the seed pushed out come back. The next observation trims them again.
+                (true, "score_history") => {
+                    db.execute("DELETE FROM score_history WHERE entity_id = ? AND id <= ?", (id, history_end))?
+                }
+                (true, _) => continue,
+            };
             let places = ", ?".repeat(columns.split(',').count());
             let mut insert =
                 db.prepare_cached(&format!("INSERT INTO {table} (entity_id, {columns}) VALUES (?{places})"))?;
-            for row in tables.remove(table).context("the seed's record is damaged")? {
+            for row in tables.remove(table).context(damaged)? {
                 let cells = row.into_iter().map(|cell| cell.0);
-                insert.execute(params_from_iter([Value::Text(entity.0.clone())].into_iter().chain(cells)))?;
+                insert.execute(params_from_iter([Value::Text(id.to_owned())].into_iter().chain(cells)))?;
             }
         }
+        if *has_changed_since {
+            merge::subtract(db, entity, &serde_json::from_str(&added).context(damaged)?, combine)?;
+        }
+        db.execute("DELETE FROM taught_calls WHERE entity = ? AND seed_id = ?", (entity.digits(), seed.id.0))?;
     }
     // An older seed's record may still hold rows with ids up to the earlier sequence.
     db.execute(

@@ -2,15 +2,19 @@ use std::io::Write;
 
 use anyhow::{Result, ensure};
 use doberman::agents::Agent;
+use doberman::bulk::Progress;
 use doberman::error::UserError;
 use doberman::gate::{Factor, Prompt};
 use doberman::install::{self, Scope, Site};
 use doberman::policy::names::Named;
 use doberman::policy::{self, change};
+use doberman::repository::Repository;
 use doberman::sandbox::wit::verdicts::Mode;
 use doberman::stamp::Stamp;
+use doberman::transcripts::{Files, Reader};
 
 use super::install_hooks;
+use crate::memory::import;
 use crate::prompt::Terminal;
 use crate::{Context, arguments, output};
 
@@ -74,11 +78,29 @@ pub fn run(args: &Args, context: &mut Context) -> Result<()> {
     if args.dry_run {
         return Ok(());
     }
+    offer_import(asks, &repository, context)?;
+    let out = &mut context.out;
     writeln!(out, "New agent sessions are guarded. `doberman doctor` shows when each hook last fired.")?;
     if Factor::strongest().is_none() {
         writeln!(out, "Run `doberman password set` next: nothing can be loosened until you have a password or 2FA.")?;
     }
     Ok(())
+}
+
+/// Past sessions are private, so they teach only if a person says so.
+fn offer_import(asks: bool, repository: &Repository, context: &mut Context) -> Result<()> {
+    let found = Files::discover().and_then(|files| Reader::new(files, repository, false, Progress::NONE).next_call());
+    if !found.is_ok_and(|call| call.is_some()) {
+        return Ok(());
+    }
+    context.out.flush()?;
+    if asks && Terminal.confirm("This repository has past agent sessions. Learn what is normal from them?") {
+        return import::run(&import::Args::default(), false, context);
+    }
+    Ok(writeln!(
+        context.out,
+        "This repository has past agent sessions. `doberman memory import` learns what is normal from them."
+    )?)
 }
 
 fn ask_mode(in_use: Mode) -> Result<Mode> {

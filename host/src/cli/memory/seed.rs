@@ -29,12 +29,7 @@ pub struct Args {
 
 pub fn run(args: &Args, json: bool, context: &mut Context) -> Result<()> {
     let repository = context.repository()?;
-    let now = match &args.now {
-        Some(text) => {
-            text.parse().map_err(|_| UserError::new(format!("--now '{text}' is not a valid ISO-8601 timestamp")))?
-        }
-        None => Stamp::now(),
-    };
+    let now = stamp(args.now.as_deref())?;
     let traces = trace_file::read(trace_file::open(&args.from)?).map_err(nothing_observed)?;
     if args.dry_run && !traces.has_saved_key() && traces.rows() > 0 {
         output::tell("note", "there is no key yet, so a real seed will show other entity ids");
@@ -47,16 +42,25 @@ pub fn run(args: &Args, json: bool, context: &mut Context) -> Result<()> {
     } else {
         let verb = if args.dry_run { "Would seed" } else { "Seeded" };
         writeln!(context.out, "{verb} {} allowed-action trace(s).", seeded.rows())?;
-        for entity in &seeded.entities {
-            let (id, added, total, warmth) = (entity.entity.shown(), entity.seeded, entity.total, warmth(entity.warm));
-            writeln!(
-                context.out,
-                "  entity {id}...  +{added} observation(s), total {total} ({warmth}), HST in-process"
-            )?;
-        }
+        write_entities(&mut context.out, &seeded)?;
     }
     context.out.flush()?;
     notes(&seeded, args.dry_run, &repository);
+    Ok(())
+}
+
+pub(super) fn stamp(given: Option<&str>) -> Result<Stamp, UserError> {
+    given.map_or_else(
+        || Ok(Stamp::now()),
+        |text| text.parse().map_err(|_| UserError::new(format!("--now '{text}' is not a valid ISO-8601 timestamp"))),
+    )
+}
+
+pub(super) fn write_entities(out: &mut impl Write, seeded: &Seeded) -> Result<()> {
+    for entity in &seeded.entities {
+        let (id, added, total, warmth) = (entity.entity.shown(), entity.seeded, entity.total, warmth(entity.warm));
+        writeln!(out, "  entity {id}...  +{added} observation(s), total {total} ({warmth}), HST in-process")?;
+    }
     Ok(())
 }
 
@@ -70,7 +74,7 @@ fn nothing_observed(error: anyhow::Error) -> UserError {
     }
 }
 
-fn summary(seeded: &Seeded, dry_run: bool) -> Value {
+pub(super) fn entities_json(seeded: &Seeded) -> Value {
     let entities = seeded.entities.iter().map(|entity| {
         json!({
             "entity": entity.entity.shown(),
@@ -80,7 +84,11 @@ fn summary(seeded: &Seeded, dry_run: bool) -> Value {
             "warm": entity.warm,
         })
     });
-    let mut summary = json!({ "entities": entities.collect::<Value>(), "seeded": seeded.rows() });
+    entities.collect()
+}
+
+fn summary(seeded: &Seeded, dry_run: bool) -> Value {
+    let mut summary = json!({ "entities": entities_json(seeded), "seeded": seeded.rows() });
     if dry_run {
         summary["dry_run"] = true.into();
     }

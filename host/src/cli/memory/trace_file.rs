@@ -5,10 +5,12 @@ use std::io::{self, ErrorKind};
 use std::path::Path;
 
 use anyhow::Result;
+use doberman::bulk::Progress;
 use doberman::error::UserError;
 use doberman::platform;
 use doberman::seed::Traces;
-use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
+
+use crate::progress;
 
 /// `-` is standard input.
 pub fn open(path: &Path) -> Result<File, UserError> {
@@ -30,12 +32,7 @@ pub fn open(path: &Path) -> Result<File, UserError> {
 
 /// Shows progress if stderr is a terminal.
 pub fn read(file: File) -> Result<Traces> {
-    let (bar, template) = match file.metadata()? {
-        sized if sized.is_file() => {
-            (ProgressBar::new(sized.len()), "reading traces {wide_bar} {bytes}/{total_bytes}, {eta} left")
-        }
-        _ => (ProgressBar::no_length(), "reading traces {spinner} {bytes}"),
-    };
-    let bar = bar.with_style(ProgressStyle::with_template(template)?).with_finish(ProgressFinish::AndClear);
-    Traces::read(file, |bytes| bar.inc(bytes as u64))
+    let metadata = file.metadata()?;
+    let bar = progress::bar("reading traces", metadata.is_file().then_some(metadata.len()))?;
+    Traces::read(file, Progress(&|bytes| bar.inc(bytes as u64)))
 }

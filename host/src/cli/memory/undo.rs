@@ -7,15 +7,16 @@ use serde_json::{Value, json};
 
 use crate::Context;
 use crate::output::{self, Plain};
+use crate::prompt::Terminal;
 
 pub fn run(json: bool, context: &mut Context) -> Result<()> {
-    let seed = memory::undo(&context.repository()?)
+    let seed = memory::undo(&context.repository()?, &mut Terminal)
         .map_err(|error| if error.is::<UserError>() { error } else { error.context("memory undo failed") })?;
     let rows: i64 = seed.entities.iter().map(|entity| entity.seeded).sum();
     let out = &mut context.out;
     if json {
         let entities = seed.entities.iter().map(|entity| {
-            json!({ "entity": entity.entity.shown(), "undone": entity.seeded, "total_observations": entity.total_before })
+            json!({ "entity": entity.entity.shown(), "undone": entity.seeded, "total_observations": entity.total_left })
         });
         return output::json_line(
             out,
@@ -29,7 +30,7 @@ pub fn run(json: bool, context: &mut Context) -> Result<()> {
             "  entity {}...  -{} observation(s), total {}",
             Plain(entity.entity.shown()),
             entity.seeded,
-            entity.total_before
+            entity.total_left
         )?;
     }
     Ok(())

@@ -13,6 +13,10 @@ CREATE TABLE seed_entities (
     total INTEGER NOT NULL,
     -- The entity's rows before the seed, as JSON by table.
     rows_before TEXT NOT NULL,
+    -- What the seed added to them, as JSON.
+    added TEXT NOT NULL,
+    -- The highest id in score_history after the seed.
+    history_end INTEGER NOT NULL,
     -- Tells whether the entity has learned anything since.
     digest_after TEXT NOT NULL,
     PRIMARY KEY (seed_id, entity_id)

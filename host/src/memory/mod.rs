@@ -1,11 +1,17 @@
 //! Looking at, undoing, resetting and pruning what a repository has learned.
 
+mod adopt;
+mod undo;
+
+pub use adopt::{Adopted, adopt};
 use anyhow::{Context, Result, ensure};
 use rusqlite::Connection;
+pub use undo::undo;
 
 use crate::error::UserError;
 use crate::gate::{self, Factor, Method, Prompt};
 use crate::key::Key;
+use crate::policy;
 use crate::policy::ledger::{self, Attempt};
 use crate::repository::Repository;
 use crate::sandbox::Sandbox;
@@ -13,8 +19,7 @@ use crate::sandbox::wit::baselines::Profile;
 use crate::seals::Turn;
 use crate::stamp::Stamp;
 use crate::store::baselines::{self, Listed};
-use crate::store::{EntityId, Store, seeds};
-use crate::{platform, policy};
+use crate::store::{EntityId, Store};
 
 /// The role of live calls while no role is active.
 pub const NO_ROLE: &str = "unknown";
@@ -66,33 +71,6 @@ pub fn show(repository: &Repository) -> Result<Vec<Baseline>> {
     Ok(listed.unwrap_or_default())
 }
 
-/// Takes back the latest seed exactly, and returns its record.
-pub fn undo(repository: &Repository) -> Result<seeds::Seed> {
-    let no_seed = || UserError::new("there is no seed to undo");
-    Store::read(repository, seeds::latest)?.flatten().ok_or_else(no_seed)?;
-    let mut store = Store::open(repository)?;
-    let _turn = platform::lock_dir(&repository.state_dir())?;
-    store.write(|db| {
-        let seed = seeds::latest(db)?.ok_or_else(no_seed)?;
-        let changed = seed.entities.iter().filter(|entity| entity.has_changed_since);
-        let changed: Vec<&str> = changed.map(|changed| changed.entity.shown()).collect();
-        ensure!(
-            changed.is_empty(),
-            UserError::new(format!(
-                "undo refused - {} learned more after the seed of {}; nothing changed",
-                changed.join(", "),
-                seed.stamp
-            ))
-            .hint(format!(
-                "to forget the seed along with the rest, run `doberman memory reset --entity {}`",
-                changed[0]
-            ))
-        );
-        seeds::restore(db, &seed)?;
-        Ok(seed)
-    })
-}
-
 /// Forgets every entity, or the one whose id starts with `entity`, once the strongest enrolled
 /// factor is given. Returns the number of rows deleted.
 pub fn reset(repository: &Repository, entity: Option<&str>, prompt: &mut dyn Prompt) -> Result<usize> {
@@ -130,6 +108,26 @@ pub fn reset(repository: &Repository, entity: Option<&str>, prompt: &mut dyn Pro
     Ok(rows)
 }
 
+/// Asks for the strongest factor, then does `work` and puts it on the ledger, both or neither.
+fn gated<T>(
+    repository: &Repository,
+    command: &str,
+    [before, after]: [&str; 2],
+    prompt: &mut dyn Prompt,
+    work: impl FnOnce(&Connection) -> Result<T>,
+) -> Result<T> {
+    let name = format!("memory {command}");
+    gate::ask_factor(&name, prompt).map_err(|denial| denial.into_error(&name))?;
+    let attempt =
+        Attempt::neutral(&format!("memory.{command}"), before, after, &format!("doberman {name}"), Method::Auto);
+    let mut result = None;
+    ledger::append_after(&mut Turn::take(repository, &mut Sandbox::new(None)?)?, |db| {
+        result = Some(work(db)?);
+        Ok(Some(attempt))
+    })?;
+    result.with_context(|| format!("{name} did not run"))
+}
+
 pub fn reset_scope(entity: Option<&str>) -> &'static str {
     if entity.is_some() { "one entity" } else { "all entities" }
 }
@@ -140,7 +138,7 @@ fn only_match(mut entities: Vec<EntityId>, given: &str) -> Result<EntityId, User
     entities.retain(|entity| entity.as_str().starts_with(prefix) && prefix.starts_with(entity.shown()));
     match <[EntityId; 1]>::try_from(entities) {
         Ok([entity]) => Ok(entity),
-        Err(found) => Err(UserError::new(format!("--entity fits {} entities; unchanged", found.len()))
+        Err(found) => Err(UserError::new(format!("that id fits {} entities; unchanged", found.len()))
             .hint("give 12 or more characters of an id that `doberman memory show` lists")),
     }
 }

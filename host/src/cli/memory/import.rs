@@ -1,0 +1,108 @@
+use std::io::{BufWriter, Write};
+use std::path::{Path, PathBuf};
+
+use anyhow::{Context as _, Result};
+use doberman::bulk::Progress;
+use doberman::platform;
+use doberman::seed::{Import, Imported, Skip};
+use serde_json::{Value, json};
+
+use super::seed::{entities_json, stamp, write_entities};
+use crate::output::{self, Plain};
+use crate::{Context, progress, sessions};
+
+const CAUSES: [(Skip, &str, &str); 6] = [
+    (Skip::AlreadyTaught, "already_taught", "taught before, by a hook or an import"),
+    (Skip::Failed, "failed", "failed"),
+    (Skip::Refused, "refused", "refused"),
+    (Skip::UnknownOutcome, "unknown_outcome", "interrupted, or with no result"),
+    (Skip::StoppedByRules, "stopped_by_rules", "not passed by today's rules"),
+    (Skip::Unreadable, "unreadable", "with arguments that could not be read"),
+];
+
+#[derive(clap::Args, Default)]
+pub struct Args {
+    /// Transcripts, logs or folders of them [default: this repository's Claude Code and Codex sessions]
+    #[arg(value_name = "FILE|DIR")]
+    files: Vec<PathBuf>,
+
+    /// The ISO-8601 time to stamp every row with [default: now]
+    #[arg(long, value_name = "TIME")]
+    now: Option<String>,
+
+    /// Report what it would teach, but write nothing
+    #[arg(long)]
+    dry_run: bool,
+
+    /// Write class-level trace rows for `memory seed`, instead of teaching
+    #[arg(long, value_name = "FILE", conflicts_with = "dry_run")]
+    emit: Option<PathBuf>,
+}
+
+pub fn run(args: &Args, json: bool, context: &mut Context) -> Result<()> {
+    let (repository, now) = (context.repository()?, stamp(args.now.as_deref())?);
+    let files = sessions::files(&args.files)?;
+    let bar = progress::bar("reading sessions", Some(files.bytes()))?;
+    let import = Import { repository: &repository, files, progress: Progress(&|bytes| bar.inc(bytes as u64)) };
+    let imported = match &args.emit {
+        Some(path) => emit(&import, path),
+        None if args.dry_run => import.preview(),
+        None => import.teach(now),
+    };
+    bar.finish_and_clear();
+    let imported = imported.map_err(|error| sessions::failure("import", "nothing observed", error))?;
+
+    let out = &mut context.out;
+    if json {
+        return output::json_line(out, summary(&imported, args));
+    }
+    let (kept, calls, files) = (imported.kept, imported.calls(), imported.read.files);
+    match &args.emit {
+        Some(path) => writeln!(
+            out,
+            "Wrote {kept} of {calls} call(s) from {files} file(s) to {}.",
+            Plain(&path.to_string_lossy())
+        )?,
+        None => writeln!(
+            out,
+            "{} {kept} of {calls} call(s) from {files} file(s).",
+            if args.dry_run { "Would seed" } else { "Seeded" }
+        )?,
+    }
+    write_entities(out, &imported.seeded)?;
+    for (skip, _, words) in CAUSES {
+        imported.skipped.get(&skip).map(|count| writeln!(out, "  skipped {count}: {words}")).transpose()?;
+    }
+    sessions::write_skipped(out, imported.read, args.files.is_empty())
+}
+
+fn emit(import: &Import, path: &Path) -> Result<Imported> {
+    let unwritable = || format!("could not write '{}'", path.display());
+    anyhow::ensure!(!import.files.holds(path), "--emit names a file that is being read");
+    let folder = std::path::absolute(path)?.parent().with_context(unwritable)?.to_owned();
+    let mut rows = BufWriter::new(platform::temp_file_for_sharing(&folder).with_context(unwritable)?);
+    let imported = import.emit(&mut rows)?;
+    rows.into_inner().with_context(unwritable)?.persist(path).with_context(unwritable)?;
+    Ok(imported)
+}
+
+fn summary(imported: &Imported, args: &Args) -> Value {
+    let skipped = CAUSES.map(|(skip, name, _)| (name, imported.skipped.get(&skip).copied().unwrap_or(0)));
+    let mut summary = json!({
+        "calls": imported.calls(),
+        "seeded": imported.seeded.rows(),
+        "skipped": skipped.into_iter().collect::<Value>(),
+        "entities": entities_json(&imported.seeded),
+        "files": imported.read.files,
+        "other_files": imported.read.other_files,
+        "repeats": imported.repeats,
+        "skipped_lines": imported.read.skipped_lines,
+    });
+    if args.dry_run {
+        summary["dry_run"] = true.into();
+    }
+    if args.emit.is_some() {
+        summary["emitted"] = imported.kept.into();
+    }
+    summary
+}
