@@ -22,7 +22,7 @@ pub struct Effects<'a> {
     pub shows_fetched_text: bool,
     /// Kept only if it starts as `Some`.
     pub runs: Option<Vec<Vec<String>>>,
-    touched: Map<(Access, String, bool), Secrecy>,
+    touched: Map<(Access, String, [bool; 2]), Secrecy>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -121,7 +121,7 @@ impl<'a> Effects<'a> {
 
     /// `path` is absolute. Removing a symlink spares what it points to, unless the path `enters_link`.
     pub fn touch(&mut self, access: Access, path: String, is_pattern: bool, enters_link: bool) -> Secrecy {
-        let key = (access, path, enters_link);
+        let key = (access, path, [is_pattern, enters_link]);
         if let Some(&secrecy) = self.touched.get(&key) {
             return secrecy;
         }

@@ -194,12 +194,14 @@ fn awk(shell: &mut Shell, run: &Run) -> Value {
     // Every second piece is a string, and the code on either side says what becomes of it.
     let text = script.text.replace("\\\"", "'").replace("system (", "system(");
     let pieces: Vec<&str> = text.split('"').collect();
+    let mut has_printed = false;
     for around in pieces.windows(3).step_by(2) {
+        has_printed |= around[0].contains("print");
         let (before, string, after) =
             (around[0].trim_end(), script.with(crate::shell::unescape(around[1])), around[2].trim_start());
         let is_whole = after.starts_with([')', '}', ';', '|']) || after.is_empty();
         if before.ends_with("system(")
-            || (before.ends_with('|') && !before.ends_with("||"))
+            || (has_printed && before.ends_with('|') && !before.ends_with("||"))
             || after.replace(' ', "").starts_with("|getline")
         {
             if !is_whole {

@@ -96,12 +96,12 @@ fn skips_checks(shell: &Shell, run: &Run, settings: &Settings) -> bool {
 
 fn subcommand(shell: &mut Shell, run: &Run) -> Value {
     let args = run.parse(match run.name {
-        "checkout" | "switch" => "-b -B -c -C --orphan --conflict",
-        "restore" => "-s --source",
+        "checkout" | "switch" => "-b -B -c -C --orphan --conflict --pathspec-from-file",
+        "restore" | "reset" => "-s --source --conflict --pathspec-from-file",
         "clean" => "-e --exclude",
         "commit" | "tag" | "stash" | "merge" | "notes" => "-m -F --message --file",
         "rebase" | "difftool" => "-x --exec --extcmd",
-        "push" => "-o --push-option --repo --receive-pack",
+        "push" => "-o --push-option --repo --receive-pack --exec --recurse-submodules",
         "clone" | "fetch" | "pull" | "ls-remote" => {
             "-b -o -c -j --branch --depth --origin --filter --upload-pack --config"
         }
@@ -109,6 +109,9 @@ fn subcommand(shell: &mut Shell, run: &Run) -> Value {
         "log" | "grep" | "show" | "diff" => "-S -G -e -n --grep --author",
         _ => "",
     });
+    if run.is("reset checkout switch restore clean push") && args.has("-h --help") {
+        return run.output();
+    }
     let action = args.word(0);
     let is_forced = args.has_abbreviated("-f --force");
     let is_dry = args.has_abbreviated("-n --dry-run") && !args.has("--no-dry-run");

@@ -33,7 +33,12 @@ pub fn run(shell: &mut Shell, run: &Run) -> Option<Value> {
     if let Some(module) = args.value("-m").filter(|_| language == Language::Python && !args.has("-c")) {
         let file = shell.content(&module.with(format!("{}.py", module.text))).unwrap_or_default();
         inline::follow(shell, &file, language, &[], run.input);
-        let program = module.with(module.text.split('.').next().unwrap_or_default());
+        // Any part of Doberman's package is Doberman, but `http.server` is not the program `http`.
+        let program = if module.text.starts_with("doberman.") {
+            "doberman".into()
+        } else {
+            module.with(module.text.trim_end_matches(".__main__"))
+        };
         return Some(shell.run(&[&[program], &words[end..]].concat(), run.input));
     }
     let mut code = Value::join(args.values(inline_options), "\n");

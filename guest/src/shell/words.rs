@@ -101,6 +101,13 @@ impl Parser<'_> {
         let Some(Part::Bare(last)) = word.last_mut() else {
             return false;
         };
+        // zsh's qualifiers, as in `*.go(.)`, only narrow a pattern.
+        let qualifiers =
+            crate::text::run(&self.rest().as_bytes()[1..], |byte| b"./@^-,[]NDOom0123456789".contains(&byte));
+        if qualifiers > 0 && self.rest()[1 + qualifiers..].starts_with(')') && last.contains('*') {
+            self.at += qualifiers + 2;
+            return true;
+        }
         if !last.ends_with(['!', '@', '*', '+', '?']) || self.rest().starts_with("()") {
             return false;
         }

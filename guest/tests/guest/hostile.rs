@@ -129,7 +129,7 @@ proptest! {
         noise in "[é𝄞'\"`$(){}<>|&;\\\\\n\0 =*~%#.:/-]{0,3}",
         is_powershell: bool,
     ) {
-        static CALLS: std::sync::LazyLock<Vec<(Verdict, String)>> =
+        static CALLS: std::sync::LazyLock<Vec<(Vec<Verdict>, String)>> =
             std::sync::LazyLock::new(|| FILES.into_iter().flat_map(cases).collect());
         let piece = |(place, (pick, skipped, taken)): (usize, &(prop::sample::Index, usize, usize))| {
             pick.get(&CALLS).1.chars().skip(if place == 0 { 0 } else { *skipped }).take(*taken).collect::<String>() + &noise
