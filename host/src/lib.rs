@@ -15,6 +15,7 @@ pub mod memory;
 pub mod platform;
 pub mod policy;
 pub mod replay;
+pub mod report;
 pub mod repository;
 pub mod sandbox;
 pub mod seals;

@@ -12,6 +12,7 @@ mod policy_python;
 mod policy_support;
 mod policy_versions;
 mod python;
+mod report;
 mod runtimes;
 mod sandbox;
 mod seals;

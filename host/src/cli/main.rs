@@ -11,6 +11,7 @@ mod policy;
 mod progress;
 mod prompt;
 mod replay;
+mod report;
 mod sessions;
 mod status;
 mod two_factor;
@@ -53,6 +54,8 @@ enum Command {
     /// Export the sealed history, and check it anywhere
     #[command(subcommand)]
     Audit(audit::Command),
+    /// Write one offline page of the decisions, versions, baselines and seals
+    Report(report::Args),
     /// Enrol the password that authorizes a weakening
     #[command(subcommand)]
     Password(password::Command),
@@ -98,6 +101,7 @@ fn run(command: Command, context: &mut Context) -> Result<ExitCode> {
         Command::Doctor(args) => return doctor::run(&args, context),
         Command::Policy(command) => return policy::run(command, context),
         Command::Audit(command) => return audit::run(command, context),
+        Command::Report(args) => report::run(&args, context)?,
         Command::Password(command) => password::run(&command, context)?,
         Command::TwoFactor(command) => two_factor::run(&command, context)?,
     }
