@@ -249,7 +249,7 @@ pub fn method(shell: &mut Shell, word: &Value, arguments: Value) -> Value {
             emit(shell, given.next().as_ref().map(path).as_ref(), response)
         }
         "uploadfile" | "uploadstring" | "uploaddata" => {
-            let file = given.last().filter(|_| name == "uploadfile").map(|file| path(&file));
+            let file = given.next_back().filter(|_| name == "uploadfile").map(|file| path(&file));
             let sent = arguments.flow | shell.touch_all(Access::Read, &file);
             transfers::request(shell, [&first], sent, true)
         }

@@ -129,7 +129,7 @@ impl Shell<'_> {
             Body::Function(name, body) => {
                 let function = Function { body: Rc::clone(body), is_running: false, was_called: false };
                 // The new definition may be skipped, and leave the old one in force.
-                if !self.functions.get(name).is_some_and(|old| !Rc::ptr_eq(&old.body, body)) || !self.doubt() {
+                if self.functions.get(name).is_none_or(|old| Rc::ptr_eq(&old.body, body)) || !self.doubt() {
                     self.functions.insert(name.clone(), function);
                 }
             }
@@ -188,7 +188,8 @@ impl Shell<'_> {
         // Before a special built-in, a POSIX shell keeps them.
         let may_keep = !before.is_empty() && listed(": . eval set shift trap unset", &words[0].text);
         let output = self.invoke(&mut words, input);
-        if !before.is_empty() && !(may_keep && self.doubt()) && self.spend(self.scope.variables.len() * 8) {
+        let keeps = before.is_empty() || (may_keep && self.doubt());
+        if !keeps && self.spend(self.scope.variables.len() * 8) {
             let variables = Rc::make_mut(&mut self.scope.variables);
             for (name, old) in before {
                 match old {

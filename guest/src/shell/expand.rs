@@ -129,7 +129,9 @@ impl Shell<'_> {
             };
             let separators = (splits && !is_quoted).then(|| self.variable("IFS").text);
             for (place, value) in values.iter().enumerate() {
-                if !self.spend(value.text.len() * separators.as_ref().map_or(1, |set| set.len().max(1)) + 16) {
+                // Each field that splitting makes takes memory of its own.
+                let per_byte = separators.as_ref().map_or(1, |set| set.len() + 24);
+                if !self.spend(value.text.len().saturating_mul(per_byte).saturating_add(16)) {
                     break;
                 }
                 if place > 0 {
