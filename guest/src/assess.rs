@@ -5,7 +5,7 @@ use std::collections::BTreeSet;
 use serde_json::Value as Json;
 use sha2::{Digest, Sha256};
 
-use crate::action::{Arguments, Observation};
+use crate::action::{ActionType, Arguments, Observation};
 pub use crate::bindings::exported::decisions::{Assessment, Egress};
 use crate::call::{Call, Request, each_member_text};
 use crate::classify::escapes;
@@ -28,27 +28,19 @@ pub struct Assessor<'a> {
     pub elevations: &'a [String],
 }
 
+struct Judged<'a> {
+    effects: Effects<'a>,
+    findings: Vec<rules::Finding>,
+    is_outbound: bool,
+    tokens: BTreeSet<String>,
+}
+
 impl Assessor<'_> {
     pub fn assess(&self, call: &Call, with_effects: bool) -> Result<Assessment, NoKey> {
         let policy = self.policy;
         let request = Request::new(call);
-        let mut effects = request.effects(self.site, with_effects);
-        let mut broken = std::mem::take(&mut effects.broken);
-        rules::secrets::judge(&effects, &mut broken);
-        rules::files::judge(&effects, policy.mode, &mut broken);
-        rules::git::judge(&effects, policy, &mut broken);
-        rules::guard::judge(&effects, &mut broken);
-        rules::network::judge(&effects, &mut broken);
-        rules::policy::judge(&effects, policy, self.elevations, &mut broken);
-        let is_outbound = effects.leaving().next().is_some() || request.action_type == crate::action::ActionType::GitOp;
-        let tokens = judge_content(&request, is_outbound, &mut broken);
-
-        let findings: Vec<_> = broken
-            .findings(policy.mode)
-            .filter_map(|finding| rules::policy::apply_checklist(finding, policy))
-            .collect();
-        let role = policy.role.as_ref().map_or("unknown", |role| &role.name);
-        let observation = request.observation(&effects, role, self.key)?;
+        let Judged { effects, findings, is_outbound, tokens } = self.judge(&request, with_effects);
+        let observation = request.observation(&effects, self.role(), self.key)?;
         Ok(Assessment {
             action_type: request.action_type,
             path_class: request.file(self.site).map(|path| self.path_class(&path)).transpose()?,
@@ -59,6 +51,39 @@ impl Assessor<'_> {
             effects: if with_effects { effects.published() } else { Vec::new() },
             egress: is_outbound.then(|| self.egress(call, &effects, &tokens)).transpose()?,
         })
+    }
+
+    /// Only the observation of a call, and only if no rule objects to it.
+    pub fn if_it_passes(&self, call: &Call) -> Result<Option<(ActionType, Observation)>, NoKey> {
+        let request = Request::new(call);
+        let judged = self.judge(&request, false);
+        let observation =
+            judged.findings.is_empty().then(|| request.observation(&judged.effects, self.role(), self.key));
+        Ok(observation.transpose()?.map(|observation| (request.action_type, observation)))
+    }
+
+    pub fn role(&self) -> &str {
+        self.policy.role.as_ref().map_or("unknown", |role| &role.name)
+    }
+
+    fn judge(&self, request: &Request, with_effects: bool) -> Judged<'_> {
+        let policy = self.policy;
+        let mut effects = request.effects(self.site, with_effects);
+        let mut broken = std::mem::take(&mut effects.broken);
+        rules::secrets::judge(&effects, &mut broken);
+        rules::files::judge(&effects, policy.mode, &mut broken);
+        rules::git::judge(&effects, policy, &mut broken);
+        rules::guard::judge(&effects, &mut broken);
+        rules::network::judge(&effects, &mut broken);
+        rules::policy::judge(&effects, policy, self.elevations, &mut broken);
+        let is_outbound = effects.leaving().next().is_some() || request.action_type == ActionType::GitOp;
+        let tokens = judge_content(request, is_outbound, &mut broken);
+
+        let findings: Vec<_> = broken
+            .findings(policy.mode)
+            .filter_map(|finding| rules::policy::apply_checklist(finding, policy))
+            .collect();
+        Judged { effects, findings, is_outbound, tokens }
     }
 
     fn path_class(&self, path: &str) -> Result<String, NoKey> {

@@ -18,7 +18,8 @@ pub const LONGEST_ARGUMENTS: usize = 32 << 20;
 
 const PATH_KEYS: &str = "path file filename file_path filepath filePath paths files notebook_path target_file dir_path \
     directory relative_path source src destination dest target old_path new_path output_path";
-const RECIPIENT_KEYS: &str = "url recipient recipients to email address phone channel repo remote";
+const RECIPIENT_KEYS: [&str; 10] =
+    ["url", "recipient", "recipients", "to", "email", "address", "phone", "channel", "repo", "remote"];
 
 /// A call, normalised.
 pub struct Request<'a> {
@@ -67,7 +68,7 @@ impl<'a> Request<'a> {
     }
 
     pub fn recipients(&self) -> impl Iterator<Item = (&str, &str)> {
-        let keys = RECIPIENT_KEYS.split(' ').filter(|_| !self.action_type.is_file());
+        let keys = RECIPIENT_KEYS.into_iter().take(if self.action_type.is_file() { 0 } else { usize::MAX });
         keys.flat_map(|key| self.texts(key).map(move |recipient| (key, recipient)))
     }
 
@@ -170,7 +171,8 @@ impl<'a> Request<'a> {
     /// What a baseline learns of the call: the same as of a trace row that describes it.
     pub fn observation(&self, effects: &Effects, role: &str, key: &dyn Key) -> Result<Observation, NoKey> {
         let file = self.file(effects.site);
-        let target_key = "path file filename url target".split(' ').find(|key| self.texts(key).next().is_some());
+        let target_key =
+            ["path", "file", "filename", "url", "target"].into_iter().find(|key| self.texts(key).next().is_some());
         let target = self.command.as_deref().or(file.as_deref()).or_else(|| self.texts(target_key?).next());
         let listed_targets = target_key.and_then(|key| self.arguments.get(key)?.as_array()).map(Vec::len);
         let destination = match self.recipients().next() {

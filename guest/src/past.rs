@@ -28,7 +28,7 @@ const LONGEST_KEY: usize = 8192;
 type Lesson = Result<(ActionType, Observation), Fate>;
 
 pub fn screen(pasts: &[Past], assessor: Assessor, with_rows: bool) -> Result<Screened, NoKey> {
-    let role = storable(assessor.key, assessor.policy.role.as_ref().map_or("unknown", |role| &role.name))?;
+    let role = storable(assessor.key, assessor.role())?;
     let (mut fates, mut batch, mut rows) = (Vec::new(), BatchWriter::default(), String::new());
     for (line, past) in (1..).zip(pasts) {
         let lesson = match past {
@@ -47,8 +47,7 @@ pub fn screen(pasts: &[Past], assessor: Assessor, with_rows: bool) -> Result<Scr
 }
 
 fn of_call(call: &Call, assessor: Assessor) -> Result<Lesson, NoKey> {
-    let assessed = assessor.assess(call, false)?;
-    Ok(if assessed.findings.is_empty() { Ok((assessed.action_type, assessed.observation)) } else { Err(Fate::Stopped) })
+    Ok(assessor.if_it_passes(call)?.ok_or(Fate::Stopped))
 }
 
 /// With no arguments to judge, the logged verdict stands, and the rules look again at the path class.

@@ -108,10 +108,19 @@ pub fn listed(list: &str, word: &str) -> bool {
 
 /// Whether `text` contains one of the space-separated words of `list`.
 pub fn contains_any(text: &str, list: &str) -> bool {
-    list.split(' ').any(|word| text.contains(word))
+    words(list).any(|word| holds(text.as_bytes(), word))
 }
 
 /// Whether `text` starts with one of the space-separated words of `list`.
 pub fn starts_with_any(text: &str, list: &str) -> bool {
-    list.split(' ').any(|word| text.starts_with(word))
+    words(list).any(|word| text.as_bytes().starts_with(word))
+}
+
+/// Like `str::contains`, for a short `needle`. In the sandbox, setting up std's search costs more than this one.
+pub fn holds(text: &[u8], needle: &[u8]) -> bool {
+    needle.first().is_none_or(|&first| memchr::memchr_iter(first, text).any(|start| text[start..].starts_with(needle)))
+}
+
+fn words(list: &str) -> impl Iterator<Item = &[u8]> {
+    list.as_bytes().split(|&byte| byte == b' ')
 }

@@ -10,6 +10,8 @@ use crate::error::UserError;
 use crate::platform;
 
 const STATE_DIR: &str = ".doberman";
+/// As many as Linux follows.
+const MOST_LINKS: u32 = 40;
 
 #[derive(Clone, Debug)]
 pub struct Repository {
@@ -109,17 +111,34 @@ fn main_worktree(folder: &Path) -> Option<PathBuf> {
 /// Makes `path` absolute and free of `.` and `..`, following symlinks as far as it exists.
 pub fn resolve(path: &Path) -> io::Result<PathBuf> {
     let absolute = std::path::absolute(path)?;
-    dunce::canonicalize(&absolute).or_else(|_| {
-        let mut resolved = PathBuf::new();
-        for component in absolute.components() {
-            match component {
-                Component::ParentDir => drop(resolved.pop()),
-                _ => resolved.push(component),
+    let mut links_left = MOST_LINKS;
+    Ok(dunce::canonicalize(&absolute).unwrap_or_else(|_| follow(PathBuf::new(), &absolute, &mut links_left)))
+}
+
+/// Walks `path` from `resolved`. It also follows a link whose target is missing, as a write would.
+fn follow(mut resolved: PathBuf, path: &Path, links_left: &mut u32) -> PathBuf {
+    // Nothing below a missing folder can be a link.
+    let mut is_missing = false;
+    for component in path.components() {
+        match component {
+            Component::CurDir => {}
+            Component::ParentDir => {
+                resolved.pop();
+                is_missing = false;
             }
-            if resolved.is_symlink() {
-                resolved = dunce::canonicalize(&resolved).unwrap_or(resolved);
+            _ => {
+                resolved.push(component);
+                match (!is_missing && *links_left > 0).then(|| fs::read_link(&resolved)) {
+                    Some(Ok(target)) => {
+                        *links_left -= 1;
+                        resolved.pop();
+                        resolved = follow(resolved, &target, links_left);
+                    }
+                    Some(Err(error)) => is_missing = error.kind() == io::ErrorKind::NotFound,
+                    None => {}
+                }
             }
         }
-        Ok(resolved)
-    })
+    }
+    resolved
 }

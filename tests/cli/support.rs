@@ -228,5 +228,6 @@ impl fmt::Display for Output {
 
 /// Says so past the test harness, which hides what a passing test prints.
 pub fn skip(why: &str) {
-    writeln!(std::io::stderr(), "skipped {}: {why}", std::thread::current().name().unwrap_or("a test")).unwrap();
+    let line = format!("skipped {}: {why}\n", std::thread::current().name().unwrap_or("a test"));
+    std::io::stderr().write_all(line.as_bytes()).unwrap();
 }

@@ -2,6 +2,7 @@
 
 use super::Inferred;
 use crate::action::{ActionType, Arguments, Capability};
+use crate::text::holds;
 
 /// In order of precedence: substrings, then words that `_`, `-` or an end must bound.
 #[rustfmt::skip]
@@ -19,9 +20,10 @@ const KEYWORDS: &[(Capability, &[&str], &[&str])] = &[
 pub fn keyword(tool_name: &str, arguments: Option<&Arguments>) -> Option<Capability> {
     let names: Vec<&str> = arguments.into_iter().flat_map(Arguments::keys).map(String::as_str).collect();
     let text = format!("{tool_name} {}", names.join(" ")).to_ascii_lowercase();
+    let pieces: Vec<&str> = text.split(['_', '-']).collect();
     KEYWORDS.iter().find_map(|&(capability, substrings, words)| {
-        let found = substrings.iter().any(|substring| text.contains(substring))
-            || text.split(['_', '-']).any(|word| words.contains(&word));
+        let found = substrings.iter().any(|substring| holds(text.as_bytes(), substring.as_bytes()))
+            || words.iter().any(|word| pieces.contains(word));
         found.then_some(capability)
     })
 }

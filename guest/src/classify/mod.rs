@@ -8,6 +8,8 @@ mod memo;
 mod reversibility;
 mod target;
 
+use std::cell::OnceCell;
+
 pub use bucket::{bucket, escapes};
 pub use destination::Address;
 use memo::Memo;
@@ -51,7 +53,8 @@ pub struct Classifier<'k> {
 
 struct Tool {
     key: String,
-    keyword: Option<Capability>,
+    /// That of its name alone, which only trace rows need.
+    keyword: OnceCell<Option<Capability>>,
 }
 
 impl<'k> Classifier<'k> {
@@ -70,10 +73,7 @@ impl<'k> Classifier<'k> {
         let key = self.key;
         let role = self.roles.try_get(action.role, || storable(key, action.role))?;
         let tool = self.tools.try_get(action.tool_name, || {
-            Ok(Tool {
-                key: format!("tool:{}", storable(key, action.tool_name)?),
-                keyword: capability::keyword(action.tool_name, None),
-            })
+            Ok(Tool { key: format!("tool:{}", storable(key, action.tool_name)?), keyword: OnceCell::new() })
         })?;
 
         let destination = destination::text(action);
@@ -95,7 +95,7 @@ impl<'k> Classifier<'k> {
             _ => {
                 let keyword = match action.arguments() {
                     Some(arguments) => capability::keyword(action.tool_name, Some(arguments)),
-                    None => tool.keyword,
+                    None => *tool.keyword.get_or_init(|| capability::keyword(action.tool_name, None)),
                 };
                 let algebra = infer(action, keyword, destination::class(action, destination.is_some(), address));
                 (algebra, algebra.target_class == TargetClass::Secret)

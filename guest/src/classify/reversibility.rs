@@ -1,10 +1,13 @@
 //! How hard a live call is to undo.
 
 use crate::action::{Action, ActionType, Capability, Reversibility};
-use crate::text::{at_word_end, is_space, is_word, run, strip_prefix_folded};
+use crate::text::{ByteSet, at_word_end, is_space, is_word, run, strip_prefix_folded};
 
 /// How far after `push` a `--force` still belongs to it.
 const FORCE_REACH: usize = 40;
+
+/// What the patterns below start with.
+static FIRST_BYTES: ByteSet = ByteSet::of(b"rsmtdpRSMTDP-");
 
 pub fn infer(action: &Action, capability: Capability) -> Reversibility {
     let destroys = action.action_type == ActionType::ShellExec && action.target.is_some_and(mentions_destruction);
@@ -18,11 +21,14 @@ pub fn infer(action: &Action, capability: Capability) -> Reversibility {
 
 fn mentions_destruction(command: &str) -> bool {
     let bytes = command.as_bytes();
-    (0..bytes.len()).any(|place| {
+    (0..bytes.len()).filter(|&place| FIRST_BYTES.has(bytes[place])).any(|place| {
         let after = |word| strip_prefix_folded(&bytes[place..], word);
         let opens_word = place == 0 || !is_word(bytes[place - 1]);
-        (opens_word && ["rm", "shred", "mkfs", "truncate"].into_iter().any(|word| after(word).is_some_and(at_word_end)))
-            || (opens_word && after("dd").is_some_and(|rest| next_word_starts(rest, &["if="])))
+        let is_command = || {
+            ["rm", "shred", "mkfs", "truncate"].into_iter().any(|word| after(word).is_some_and(at_word_end))
+                || after("dd").is_some_and(|rest| next_word_starts(rest, &["if="]))
+        };
+        (opens_word && is_command())
             || after("drop").is_some_and(|rest| next_word_starts(rest, &["table", "database"]))
             || (after("push").is_some_and(at_word_end) && is_forced(&command[place + "push".len()..]))
             || after("--hard").is_some_and(|rest| at_word_end(rest) && !rest.starts_with(b"-"))

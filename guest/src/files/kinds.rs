@@ -2,7 +2,7 @@
 
 use super::{Site, Zone, below, name, passes_through};
 use crate::shell::HOLE;
-use crate::text::{contains_any, listed, starts_with_any};
+use crate::text::{contains_any, holds, listed, starts_with_any};
 
 const AGENT_FOLDERS: &str = ".claude .codex .cursor .gemini";
 const SOURCE_EXTENSIONS: &str = "rs go py pyi js jsx ts tsx mjs cjs rb java kt c h cc cpp hpp cs swift php scala ex exs \
@@ -46,7 +46,6 @@ pub enum Secrecy {
 pub fn secrecy(site: &Site, path: &str) -> Secrecy {
     let zone = site.zone(path);
     let name = name(path);
-    let is_under = |inner: &str, list: &str| list.split_whitespace().any(|store| below(inner, store).is_some());
     let is_store = has_secret_name(name)
         || passes_through(path, ".ssh .gnupg")
         || site.in_home(path).is_some_and(|inner| is_under(inner, HOME_STORES))
@@ -68,7 +67,7 @@ pub fn secrecy(site: &Site, path: &str) -> Secrecy {
             }
             _ => false,
         };
-    let is_near = (path.contains("/.ssh/") && listed("known_hosts config authorized_keys", name))
+    let is_near = (holds(path.as_bytes(), b"/.ssh/") && listed("known_hosts config authorized_keys", name))
         || path.ends_with("/.aws/config")
         || listed(".bash_history .zsh_history .psql_history .mysql_history .python_history .node_repl_history", name)
         || (zone == Zone::Device && starts_with_any(name, "sd nvme disk rdisk vd xvd mem kmem"));
@@ -186,13 +185,13 @@ pub fn is_tool_setting(path: &str) -> bool {
 pub fn is_start_up(site: &Site, path: &str) -> bool {
     const IN_HOME: &str = ".bashrc .bash_profile .bash_login .bash_logout .bash_aliases .profile .zshrc .zshenv .zprofile \
         .zlogin .config/fish .config/autostart .config/systemd library/launchagents .ssh";
-    site.in_home(path).is_some_and(|inner| IN_HOME.split_whitespace().any(|file| below(inner, file).is_some()))
+    site.in_home(path).is_some_and(|inner| is_under(inner, IN_HOME))
 }
 
 /// `inner` lies below the root.
 pub fn is_sensitive(inner: &str) -> bool {
     let name = name(inner);
-    "backend/auth infra migrations .github/workflows .circleci".split(' ').any(|folder| below(inner, folder).is_some())
+    is_under(inner, "backend/auth infra migrations .github/workflows .circleci")
         || listed(".gitlab-ci.yml jenkinsfile azure-pipelines.yml azure-pipelines.yaml", name)
         || name.starts_with("jenkinsfile.")
         || extension(name) == "tfstate"
@@ -263,4 +262,9 @@ pub fn matches_everything(piece: &str) -> bool {
             in_class &= character != ']';
             is_open
         })
+}
+
+/// Whether a relative path is one of those listed, or lies below one.
+fn is_under(inner: &str, list: &str) -> bool {
+    memchr::memchr_iter(b'/', inner.as_bytes()).chain([inner.len()]).any(|end| listed(list, &inner[..end]))
 }

@@ -211,3 +211,13 @@ fn an_excluded_project_is_left_alone() {
     assert_eq!(repo.pre(&shell(&repo, "git reset --hard")), "pass");
     assert!(!repo.db_path().exists());
 }
+
+#[test]
+fn a_link_is_judged_by_where_it_leads_even_if_nothing_is_there_yet() {
+    let repo = TestRepo::new();
+    for (link, target) in [("notes.txt", "hop"), ("hop", ".claude/settings.json"), ("loop", "loop")] {
+        std::os::unix::fs::symlink(target, repo.root.join(link)).unwrap();
+    }
+    assert_eq!(repo.pre(&super::write_call(&repo, "notes.txt")), "deny");
+    assert_eq!(repo.pre(&super::write_call(&repo, "loop/a.txt")), "pass");
+}
