@@ -163,7 +163,7 @@ fn hash_members(hash: &mut Sha256, members: &Arguments) {
     hash.update(b"}");
 }
 
-fn hash_value(hash: &mut Sha256, value: &Json) {
+pub(crate) fn hash_value(hash: &mut Sha256, value: &Json) {
     match value {
         Json::String(text) => hash_text(hash, text),
         Json::Object(members) => hash_members(hash, members),

@@ -34,6 +34,9 @@ const ALWAYS_FRESH: &[Reason] = &[
     BulkOperation,
     IrreversibleHighBlast,
     CorrelatedDestructiveFlow,
+    PluginObjection,
+    RuleError,
+    ToolSchemaChanged,
 ];
 
 pub fn decide(assessment: Assessment, policy: &Policy, history: &History) -> Decision {

@@ -45,6 +45,8 @@ pub enum Reason {
     CorrelatedDestructiveFlow,
     NormalizationFailed,
     RuleError,
+    ToolSchemaChanged,
+    PluginObjection,
     SubjectiveBlockClamped,
 }
 
@@ -88,6 +90,8 @@ named!(Reason {
     CorrelatedDestructiveFlow = "correlated_destructive_flow",
     NormalizationFailed = "normalization_failed",
     RuleError = "rule_error",
+    ToolSchemaChanged = "tool_schema_changed",
+    PluginObjection = "plugin_objection",
     SubjectiveBlockClamped = "subjective_block_clamped",
 });
 named!(Verdict { Pass = "PASS", Auth = "AUTH", Block = "BLOCK" });

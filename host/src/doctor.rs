@@ -15,7 +15,7 @@ use crate::policy::names::Named;
 use crate::policy::{self, InForce, catalogue};
 use crate::repository::Repository;
 use crate::sandbox::Sandbox;
-use crate::sandbox::wit::policies::{Concern, File};
+use crate::sandbox::wit::policies::File;
 use crate::sandbox::wit::settings::Enforcement;
 use crate::seals::tail::Tail;
 use crate::seals::{self, Chain};
@@ -78,6 +78,7 @@ pub fn checks(repository: &Repository) -> Result<Vec<Check>> {
         Check::essential("Decision DB", Group::Health, Ok(decision_db(&opened))),
         Check::new("Enforcement", Group::Policy, Ok(enforcement(&in_force))),
         Check::new("Policy version", Group::Policy, policy_version(&mut in_force, &mut sandbox, repository)),
+        Check::new("Plugins", Group::Policy, crate::plugins::health(&in_force.resolved.policy)),
         Check::new("Seals", Group::Health, chain_ends(&in_force, &mut sandbox, repository, store)),
         Check::new("Baselines", Group::Health, baselines(repository)),
         Check::new("2FA", Group::Auth, Ok(factor(Factor::Totp, "doberman 2fa setup"))),
@@ -100,8 +101,7 @@ fn config(in_force: &InForce, sandbox: &mut Sandbox) -> Finding {
         let enabled = items.iter().filter(|item| item.enabled).count();
         return Ok((Status::Ok, format!("policy loaded ({enabled}/{} items enabled)", items.len())));
     }
-    let is_damaged = warnings.iter().any(|warning| warning.concern == Concern::Damaged);
-    Ok((if is_missing || is_damaged { Status::Fail } else { Status::Warn }, details.join("; ")))
+    Ok((if is_missing || in_force.is_damaged() { Status::Fail } else { Status::Warn }, details.join("; ")))
 }
 
 fn decision_db(opened: &Result<Option<Connection>>) -> (Status, String) {

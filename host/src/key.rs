@@ -82,6 +82,13 @@ impl Key {
         Mark(std::array::from_fn(|place| bytes[place]))
     }
 
+    /// Shows that this user wrote `bytes`. An agent can have text fingerprinted under the same
+    /// key, but no text starts with the byte 0xff.
+    pub(crate) fn mac(&self, purpose: &str, bytes: &[u8]) -> String {
+        let fingerprint = self.fingerprint(&[b"\xff", purpose.as_bytes(), b"\xff", bytes].concat());
+        fingerprint.as_str()["hmac:".len()..][..32].to_owned()
+    }
+
     /// `hmac:` and the hex HMAC-SHA256 of exactly `bytes`.
     pub fn fingerprint(&self, bytes: &[u8]) -> Fingerprint {
         let mut text = *b"hmac:0000000000000000000000000000000000000000000000000000000000000000";

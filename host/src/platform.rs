@@ -4,8 +4,10 @@ use std::env;
 use std::fs::{self, File};
 use std::io;
 use std::path::{Path, PathBuf};
+use std::process::{Child, Command};
 
 use anyhow::{Context, Result};
+use serde::{Deserialize, Serialize};
 
 /// The path in an environment variable, unless it is unset or empty.
 pub fn path_from_env(name: &str) -> Option<PathBuf> {
@@ -81,6 +83,68 @@ pub fn unshare(path: &Path, metadata: &fs::Metadata) -> io::Result<()> {
         fs::set_permissions(path, fs::Permissions::from_mode(metadata.mode() & 0o700))?;
     }
     Ok(())
+}
+
+/// Enough to tell that a file is untouched. On Unix, no program can set its time of change.
+#[derive(Clone, Copy, PartialEq, Serialize, Deserialize)]
+pub struct FileState {
+    /// 0 where there are none.
+    pub inode: u64,
+    bytes: u64,
+    /// Unix seconds and nanoseconds.
+    changed: (i64, i64),
+}
+
+impl FileState {
+    pub fn of(path: &Path) -> Option<Self> {
+        let file = fs::metadata(path).ok()?;
+        cfg_select! {
+            unix => {
+                use std::os::unix::fs::MetadataExt;
+                Some(Self { inode: file.ino(), bytes: file.len(), changed: (file.ctime(), file.ctime_nsec()) })
+            }
+            _ => {
+                let since = file.modified().ok()?.duration_since(std::time::UNIX_EPOCH).ok()?;
+                Some(Self { inode: 0, bytes: file.len(), changed: (since.as_secs() as i64, since.subsec_nanos().into()) })
+            }
+        }
+    }
+
+    /// In Unix seconds.
+    pub fn changed_at(&self) -> f64 {
+        self.changed.0 as f64 + self.changed.1 as f64 / 1e9
+    }
+}
+
+/// Names the process that started this one. On Linux its start time is included, since ids are used again.
+pub fn parent_process() -> Option<String> {
+    cfg_select! {
+        unix => {
+            let id = std::os::unix::process::parent_id();
+            let status = fs::read_to_string(format!("/proc/{id}/stat")).unwrap_or_default();
+            let started = status.rsplit(')').next().and_then(|fields| fields.split_whitespace().nth(19));
+            Some(format!("{id}-{}", started.unwrap_or("0")))
+        }
+        _ => None,
+    }
+}
+
+/// On Linux, a child is told to end even if this process is killed. Spawn it from the main thread.
+pub fn end_with_this_process(command: &mut Command) {
+    #[cfg(target_os = "linux")]
+    // SAFETY: this is one system call, and allocates nothing.
+    unsafe {
+        use rustix::process::{Signal, set_parent_process_death_signal};
+        std::os::unix::process::CommandExt::pre_exec(command, || {
+            Ok(set_parent_process_death_signal(Some(Signal::TERM))?)
+        });
+    }
+}
+
+/// Sends SIGTERM, where there is such a thing, to a child that has not been waited for.
+pub fn ask_to_end(child: &Child) {
+    #[cfg(unix)]
+    rustix::process::kill_process(rustix::process::Pid::from_child(child), rustix::process::Signal::TERM).ok();
 }
 
 /// Waits for the other holders of an advisory lock on a folder, and holds it until dropped.

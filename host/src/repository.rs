@@ -13,6 +13,7 @@ const STATE_DIR: &str = ".doberman";
 /// As many as Linux follows.
 const MOST_LINKS: u32 = 40;
 
+/// A folder with a policy, baselines and a log of its own, which are kept in its `.doberman/`.
 #[derive(Clone, Debug)]
 pub struct Repository {
     root: PathBuf,
@@ -62,16 +63,19 @@ impl Repository {
     }
 
     /// The root as entity ids spell it: each byte that is not UTF-8 is a `?`.
+    #[doc(hidden)]
     pub fn root_text(&self) -> String {
         let chunks = self.root.as_os_str().as_encoded_bytes().utf8_chunks();
         chunks.map(|chunk| chunk.valid().to_owned() + &"?".repeat(chunk.invalid().len())).collect()
     }
 
+    /// It may not exist yet.
     pub fn state_dir(&self) -> PathBuf {
         self.root.join(STATE_DIR)
     }
 
     /// The path of a file in the state folder, once both are safe to write. It creates the folder.
+    #[doc(hidden)]
     pub fn writable(&self, name: &str) -> Result<PathBuf> {
         let folder = self.state_dir();
         if !check_writable(&folder)? {

@@ -53,7 +53,7 @@ impl History {
         let stored = std::mem::replace(&mut self.newest_stored, self.newest);
         let mut new = Vec::new();
         for (component, values) in COMPONENTS.into_iter().zip(&self.values) {
-            let values = values.iter().filter(|(observation, _)| *observation > stored);
+            let values = values.iter().rev().take_while(|(observation, _)| *observation > stored);
             new.extend(values.map(|&(observation, value)| (observation, Score { component, value })));
         }
         new.sort_by_key(|&(observation, _)| observation);

@@ -10,6 +10,7 @@ mod profile;
 mod surprise;
 mod transitions;
 mod volume;
+pub mod watch;
 
 pub use batch::{BatchWriter, pack};
 use counts::{Counts, KeyId};

@@ -1,14 +1,18 @@
 use std::cell::RefCell;
 
-use super::exported::baselines::{Changes, Count, Guest, GuestMemory, Profile, ScoredRow, Stored, Surprise, Volume};
+use super::exported::baselines::{
+    Changes, Count, Guest, GuestMemory, GuestWatched, Profile, ScoredRow, Stored, Surprise, Volume,
+};
 use super::{Engine, HostKey};
 use crate::action::Observation;
+use crate::baseline::watch::{Lesson, Monitor, Watched};
 use crate::baseline::{self, Memory};
 use crate::classify::Features;
 use crate::fingerprint::{self, NoKey};
 
 impl Guest for Engine {
     type Memory = RefCell<Memory>;
+    type Watched = RefCell<Watched>;
 
     fn pack(observations: Vec<Observation>) -> Vec<u8> {
         baseline::pack(&observations)
@@ -58,5 +62,23 @@ impl GuestMemory for RefCell<Memory> {
 
     fn take_changes(&self, role: String) -> Changes {
         self.borrow_mut().take_changes(&role)
+    }
+}
+
+impl GuestWatched for RefCell<Watched> {
+    fn new() -> Self {
+        Self::default()
+    }
+
+    fn load(&self, stored: Stored, monitor: Monitor) {
+        self.borrow_mut().load(stored, monitor);
+    }
+
+    fn surprise(&self, observation: Observation) -> Surprise {
+        self.borrow_mut().surprise(&(&observation).into())
+    }
+
+    fn observe(&self, observation: Observation) -> Lesson {
+        self.borrow_mut().observe(&(&observation).into())
     }
 }

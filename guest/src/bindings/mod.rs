@@ -6,6 +6,7 @@ mod decisions;
 mod pasts;
 mod policies;
 mod seals;
+mod tools;
 mod traces;
 
 use crate::fingerprint::{Key, NoKey};

@@ -7,7 +7,7 @@ use serde_json::Value;
 use super::class::{self, ABSENT, DEFAULT_ROLE, ENFORCEMENT, EXPIRY, MEMORY, MODE, REVERT, Rule, UNSET};
 use super::document::{Document, ENFORCE};
 use super::snapshot::Held;
-use super::{Approval, Class, Enforcement, Item, Threshold, Weight};
+use super::{Approval, Class, Enforcement, Item, Threshold, Weight, plugins};
 use crate::names::Named;
 
 /// Each setting's approved value.
@@ -21,6 +21,10 @@ impl Approved {
             if let Some(weight) = id.strip_prefix("pref.").filter(|&name| *trusted && Weight::parse(name).is_some()) {
                 approved.0.remove(weight);
             }
+            if id.strip_prefix(plugins::RULE).is_some_and(plugins::is_name) {
+                approved.switch_plugin(id, state, *trusted);
+                continue;
+            }
             let Some(rule) = Rule::of(id).filter(|&rule| rule != Rule::Glob && rule.can_rank(state)) else {
                 continue;
             };
@@ -29,6 +33,14 @@ impl Approved {
             }
         }
         approved
+    }
+
+    fn switch_plugin(&mut self, id: &str, state: &str, trusted: bool) {
+        if plugins::is_digest(state) && (trusted || self.get(id).is_none()) {
+            self.0.insert(id.to_owned(), state.to_owned());
+        } else if state == ABSENT && trusted {
+            self.0.remove(id);
+        }
     }
 
     fn is_tightened(&self, rule: Rule, id: &str, state: &str) -> bool {
@@ -43,6 +55,10 @@ impl Approved {
 
     pub fn into_approvals(self) -> Vec<Approval> {
         self.0.into_iter().map(|(rule, state)| Approval { rule, state, trusted: true }).collect()
+    }
+
+    pub fn iter(&self) -> impl Iterator<Item = (&str, &str)> {
+        self.0.iter().map(|(rule, state)| (rule.as_str(), state.as_str()))
     }
 
     pub fn get(&self, rule: &str) -> Option<&str> {

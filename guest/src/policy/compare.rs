@@ -4,6 +4,7 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use super::class::{self, ABSENT, DEFAULT_ROLE, ENFORCEMENT, EXPIRY, MEMORY, MODE, REVERT, ROLE};
 use super::document::ENFORCE;
+use super::plugins;
 use super::role::Role;
 use super::snapshot::Snapshot;
 use super::{Class, Difference, Enforcement, Item, Step, Threshold, Weight};
@@ -30,11 +31,10 @@ pub fn compare(before: &str, after: &str) -> Result<Vec<Difference>, String> {
     differences.extend(role_differences(before.role.as_ref(), after.role.as_ref()));
 
     let plugins = |snapshot: &Snapshot| {
-        snapshot.plugins.iter().map(|plugin| (format!("plugin:{}", plugin.name), plugin.sha256.clone())).collect()
+        snapshot.plugins.iter().map(|plugin| ([plugins::RULE, &plugin.name].concat(), plugin.sha256.clone())).collect()
     };
     for step in steps_between(&plugins(&before), &plugins(&after)) {
-        // A plugin can only raise a verdict, and new code may raise fewer.
-        let class = if step.before == ABSENT { Class::Strengthen } else { Class::Weaken };
+        let class = plugins::class(&step);
         differences.push(difference(step, class));
     }
 

@@ -7,7 +7,7 @@ use super::role::Role;
 use super::snapshot::Snapshot;
 use super::state::State;
 use super::team::{self, Globs};
-use super::{Class, Edit, Enforcement, File, Item, Plan, Refusal, Sources, Step, Tone};
+use super::{Class, Edit, Enforcement, File, Item, Plan, Refusal, Sources, Step, Tone, plugins};
 use crate::canonical;
 use crate::names::Named;
 
@@ -31,7 +31,7 @@ pub fn propose(sources: &Sources, edits: &[Edit]) -> Result<Plan, Refusal> {
 }
 
 fn is_of_document(edit: &Edit) -> bool {
-    !matches!(edit, Edit::Role(_) | Edit::AcceptTeamFile)
+    !matches!(edit, Edit::Role(_) | Edit::AcceptTeamFile | Edit::Plugin(_))
 }
 
 struct Draft<'a> {
@@ -107,6 +107,7 @@ impl Draft<'_> {
             Edit::Checklist => self.document().items = self.state.checklist(self.sources),
             Edit::Role(ref name) => self.choose_role(name)?,
             Edit::AcceptTeamFile => self.accept_team_file()?,
+            Edit::Plugin((ref name, ref digest)) => self.switch_plugin(name, digest.as_deref())?,
         }
         Ok(())
     }
@@ -145,6 +146,20 @@ impl Draft<'_> {
             items.push(document::Item::of(step_up));
         }
         items.iter_mut().filter(|item| item.id == id).for_each(|item| item.enabled = enabled);
+        Ok(())
+    }
+
+    fn switch_plugin(&mut self, name: &str, digest: Option<&str>) -> Result<(), Refusal> {
+        let form = "a plugin's name is 1 to 64 letters, digits, `_`, `.` and `-`, and starts with a letter or digit";
+        require(plugins::is_name(name), || form.to_owned())?;
+        require(digest.is_none_or(plugins::is_digest), || "a digest is 64 lower-case hex digits".to_owned())?;
+        let rule = [plugins::RULE, name].concat();
+        let before = self.state.approved.get(&rule);
+        require(before.or(digest).is_some(), || format!("no plugin named {name} is enabled here"))?;
+        if let Some(step) = Step::between(&rule, before.unwrap_or(class::ABSENT), digest.unwrap_or(class::ABSENT)) {
+            let class = plugins::class(&step);
+            self.push(step, class);
+        }
         Ok(())
     }
 

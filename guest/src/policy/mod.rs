@@ -5,6 +5,7 @@ mod class;
 mod compare;
 mod document;
 mod edit;
+mod plugins;
 mod role;
 mod snapshot;
 mod state;
@@ -21,8 +22,8 @@ use snapshot::Snapshot;
 use state::State;
 
 pub use crate::bindings::exported::policies::{
-    Approval, ChecklistItem, Class, Concern, Difference, Edit, File, Overview, Plan, Plugin, Refusal, Resolved,
-    Sources, Step, Threshold, Tone, Warning, Weight,
+    Approval, ChecklistItem, Class, Concern, Difference, Edit, File, Overview, Plan, Refusal, Resolved, Sources, Step,
+    Threshold, Tone, Warning, Weight,
 };
 use crate::bindings::imported::settings;
 pub use crate::bindings::imported::settings::{Enforcement, Item, Policy};

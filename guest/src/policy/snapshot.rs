@@ -10,7 +10,7 @@ use super::document::Document;
 use super::role::Role;
 use super::team::Globs;
 use super::{Enforcement, Item, Policy, Threshold, Weight};
-use crate::bindings::imported::settings::EgressLimits;
+use crate::bindings::imported::settings::{self, EgressLimits};
 use crate::canonical;
 use crate::names::Named;
 use crate::verdict::{Mode, Weights};
@@ -126,6 +126,11 @@ impl Snapshot {
             disabled,
             approval_memory_seconds: held.memory_seconds(doc),
             role: self.role.map(Into::into),
+            plugins: self
+                .plugins
+                .into_iter()
+                .map(|Plugin { name, sha256 }| settings::Plugin { name, sha256 })
+                .collect(),
             blocked: self.repo_policy.blocked.into_iter().collect(),
             sensitive: self.repo_policy.sensitive.into_iter().collect(),
         }

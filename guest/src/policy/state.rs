@@ -4,9 +4,9 @@ use super::approved::Approved;
 use super::class::MODE;
 use super::document::{self, BUILT_IN_THRESHOLDS, Document};
 use super::role::Role;
-use super::snapshot::{Plugin, Snapshot, preset};
+use super::snapshot::{Snapshot, preset};
 use super::team::Team;
-use super::{ChecklistItem, Concern, Enforcement, File, Item, Overview, Sources, Tone, Warning, warning};
+use super::{ChecklistItem, Concern, Enforcement, File, Item, Overview, Sources, Tone, Warning, plugins, warning};
 use crate::names::Named;
 use crate::verdict::{Mode, Verdict};
 
@@ -57,16 +57,12 @@ impl State {
         }
 
         let team = Team::read(&sources.team, &sources.pin, &mut warnings);
-        let plugins = sources.plugins.iter();
-        let mut plugins: Vec<Plugin> =
-            plugins.map(|plugin| Plugin { name: plugin.name.clone(), sha256: plugin.sha256.clone() }).collect();
-        plugins.sort();
         let snapshot = Snapshot {
             doc,
             enforcement_effective: enforcement.name().to_owned(),
             engine: sources.engine.clone(),
             held,
-            plugins,
+            plugins: plugins::enabled(&approved),
             repo_policy: team.in_force(),
             role,
             schema: 1,

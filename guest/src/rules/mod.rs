@@ -14,6 +14,7 @@ pub mod secrets;
 pub mod services;
 pub mod session;
 pub mod system;
+pub mod tools;
 
 pub use crate::bindings::exported::decisions::Finding;
 pub use crate::bindings::imported::settings::Policy;
@@ -32,6 +33,7 @@ pub const FAMILIES: &[Family] = &[
     content::FAMILY,
     policy::FAMILY,
     session::FAMILY,
+    tools::FAMILY,
 ];
 
 pub struct Family {

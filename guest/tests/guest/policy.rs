@@ -2,7 +2,7 @@
 
 use doberman_guest::canonical;
 use doberman_guest::policy::{
-    self, Approval, Class, Edit, Enforcement, File, Item, Plan, Plugin, Sources, Threshold, Tone, Weight,
+    self, Approval, Class, Edit, Enforcement, File, Item, Plan, Sources, Threshold, Tone, Weight,
 };
 use doberman_guest::verdict::Mode;
 use serde_json::{Value, json};
@@ -29,7 +29,6 @@ fn sources(document: &str, approved: &[(&str, &str)]) -> Sources {
         pin: File::Absent,
         approvals: approved.iter().map(|(rule, state)| approval(rule, state, true)).collect(),
         ledger_fault: None,
-        plugins: Vec::new(),
     }
 }
 
@@ -162,11 +161,11 @@ fn of_repeated_items_the_strictest_counts() {
 #[test]
 fn whatever_can_change_a_verdict_changes_the_version() {
     let plain = Sources { role: file("role: docs"), ..sources("", &[]) };
-    let plugin = |name: &str| Plugin { name: name.to_owned(), sha256: "0".repeat(64) };
+    let plugin = |name: &str| approval(&format!("plugin:{name}"), &"0".repeat(64), true);
     for sources in [
         Sources { role: file("role: docs\nprotected_branches: [' Refs/Heads/Prod', beta, prod]"), ..plain.clone() },
         Sources { team: file("blocked: [B/**, a/**, b/**]"), ..plain.clone() },
-        Sources { plugins: vec![plugin("b"), plugin("a")], ..plain.clone() },
+        Sources { approvals: vec![plugin("b"), plugin("a")], ..plain.clone() },
     ] {
         let resolved = policy::resolve(&sources);
         assert_eq!(snapshot(&sources)["schema"], 2);
@@ -177,6 +176,22 @@ fn whatever_can_change_a_verdict_changes_the_version() {
             policy::version_under(&resolved.canonical, "0.19.0".to_owned()),
             Ok(policy::resolve(&plain).version)
         );
+    }
+}
+
+#[test]
+fn only_a_trusted_approval_removes_or_replaces_a_plugin() {
+    let (old, new) = ("a".repeat(64), "b".repeat(64));
+    for (later, is_trusted, left) in [
+        ("(absent)", false, Some(&old)),
+        (&new, false, Some(&old)),
+        ("../elsewhere", true, Some(&old)),
+        (&new, true, Some(&new)),
+        ("(absent)", true, None),
+    ] {
+        let approvals = vec![approval("plugin:x", &old, true), approval("plugin:x", later, is_trusted)];
+        let plugins = policy::resolve(&Sources { approvals, ..sources("", &[]) }).policy.plugins;
+        assert_eq!(plugins.first().map(|plugin| &plugin.sha256), left, "{later}");
     }
 }
 

@@ -7,7 +7,7 @@ use doberman_guest::call::{Call, Dialect};
 use doberman_guest::decide::{Decision, History, Taint, decide};
 use doberman_guest::files::{Disk, Facts, Kind, Place, Site, below};
 use doberman_guest::names::Named;
-use doberman_guest::rules::Policy;
+use doberman_guest::rules::{Policy, tools};
 use doberman_guest::verdict::Mode;
 use serde_json::json;
 
@@ -27,6 +27,7 @@ pub struct Scene {
     pub elevations: Vec<String>,
     pub history: History,
     pub key: TestKey,
+    is_changed_tool: bool,
 }
 
 impl Disk for Scene {
@@ -87,6 +88,7 @@ impl Scene {
                 raised: Vec::new(),
                 disabled: Vec::new(),
                 approval_memory_seconds: 300,
+                plugins: Vec::new(),
             },
             elevations: globs(has("elevated"), "api/**"),
             // Rules are tested apart from the step-up, which a test must ask for.
@@ -96,6 +98,7 @@ impl Scene {
                 quieted: !has("unfamiliar"),
             },
             key: TestKey(vec![7; 32]),
+            is_changed_tool: has("changed-tool"),
         }
     }
 
@@ -126,7 +129,9 @@ impl Scene {
     pub fn assess(&self, call: &Call) -> Assessment {
         let site = Site::new(&self.place, self);
         let assessor = Assessor { site: &site, key: &self.key, policy: &self.policy, elevations: &self.elevations };
-        assessor.assess(call, true).unwrap()
+        let mut assessment = assessor.assess(call, true).unwrap();
+        assessment.findings.extend(tools::CHANGED.finding(self.policy.mode).filter(|_| self.is_changed_tool));
+        assessment
     }
 
     pub fn decide(&self, call: &Call) -> Decision {

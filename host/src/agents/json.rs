@@ -12,7 +12,7 @@ pub fn parse(bytes: &[u8]) -> serde_json::Result<Value> {
 }
 
 /// Each becomes U+FFFF, which is no character either, so the rules still see that one was there.
-fn without_half_surrogates(json: &str) -> String {
+pub(crate) fn without_half_surrogates(json: &str) -> String {
     let unit = |text: &str| u16::from_str_radix(text.strip_prefix("\\u")?.get(..4)?, 16).ok();
     let mut whole = String::with_capacity(json.len());
     let mut rest = json;

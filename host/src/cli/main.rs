@@ -7,13 +7,16 @@ mod live;
 mod memory;
 mod output;
 mod password;
+mod plugins;
 mod policy;
 mod progress;
 mod prompt;
 mod replay;
 mod report;
+mod serve;
 mod sessions;
 mod status;
+mod tools;
 mod two_factor;
 
 use std::io::{self, BufWriter, Write};
@@ -41,6 +44,14 @@ struct Cli {
 enum Command {
     #[command(flatten)]
     Live(live::Command),
+    /// Guard an MCP server that speaks over standard input and output
+    Serve(serve::Args),
+    /// Show and approve changes to MCP tools
+    #[command(subcommand)]
+    Tools(tools::Command),
+    /// Add rules of your own, as sandboxed WebAssembly components
+    #[command(subcommand)]
+    Plugins(plugins::Command),
     /// Seed, inspect and prune what Doberman has learned
     Memory(memory::Args),
     /// Show what a policy would have done to past sessions
@@ -95,6 +106,9 @@ fn main() -> ExitCode {
 fn run(command: Command, context: &mut Context) -> Result<ExitCode> {
     match command {
         Command::Live(command) => return live::run(command, context),
+        Command::Serve(args) => return serve::run(&args, context),
+        Command::Tools(command) => tools::run(&command, context)?,
+        Command::Plugins(command) => plugins::run(command, context)?,
         Command::Memory(args) => memory::run(args, context)?,
         Command::Replay(args) => replay::run(args, context)?,
         Command::Status(args) => status::run(&args, context)?,

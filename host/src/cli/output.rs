@@ -1,9 +1,9 @@
 //! How results and messages are written.
 
-use std::fmt::{self, Display, Write as _};
 use std::io::{self, Write};
 
 use anyhow::Result;
+pub use doberman::text::Plain;
 use serde::Serialize;
 use serde_json::Value;
 
@@ -39,19 +39,6 @@ impl serde_json::ser::Formatter for AsciiJson {
         text.encode_utf16().try_for_each(|unit| match u8::try_from(unit) {
             Ok(byte @ ..0x7f) => out.write_all(&[byte]),
             _ => write!(out, "\\u{unit:04x}"),
-        })
-    }
-}
-
-/// Text from an agent, a file or the store. Whatever a terminal would act on, or not show, is escaped.
-pub struct Plain<'a>(pub &'a str);
-
-impl Display for Plain<'_> {
-    fn fmt(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
-        self.0.chars().try_for_each(|character| match character {
-            ' '..='~' | '\u{300}'..='\u{34e}' => formatter.write_char(character),
-            _ if character.is_alphabetic() => formatter.write_char(character),
-            _ => character.escape_debug().fmt(formatter),
         })
     }
 }

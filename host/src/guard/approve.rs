@@ -2,7 +2,7 @@
 
 use anyhow::{Context, Result};
 
-use super::before::CHALLENGE_PATH;
+use super::challenge_path;
 use crate::error::UserError;
 use crate::gate::{self, Denial, Factor, Method, Prompt};
 use crate::key::Key;
@@ -65,7 +65,7 @@ impl Waiting {
             }
             let outcome = Outcome {
                 auth_result: Some(method),
-                auth_path: Some(CHALLENGE_PATH),
+                auth_path: Some(challenge_path(&pending.question.channel)),
                 human_confirmed: Some(true),
                 elevation_id: None,
             };

@@ -3,8 +3,8 @@
 use anyhow::Result;
 use rusqlite::Connection;
 
-use super::judge::{Circumstances, Judge, Judgement};
-use super::{Asking, Guard, Next, Prepared, Request, Ruling, call_fingerprint};
+use super::judge::{Circumstances, Judge, Judgement, Standing};
+use super::{Asking, CHANNEL_OF_PROXY, Guard, Next, Prepared, Request, Ruling, call_fingerprint};
 use crate::error::describe;
 use crate::key::Fingerprint;
 use crate::policy::names::Named;
@@ -20,38 +20,39 @@ use crate::store::decisions::{self, NewRow};
 use crate::store::{self, Store, taint};
 use crate::tally;
 
-pub(super) const CHALLENGE_PATH: &str = "host_hook_challenge";
 /// Ends the `auth_result` of the retry that an approval let through, so that it is not counted twice.
 pub const REDEEMED: &str = "+code";
 
 impl Guard {
     /// Decides a call, and writes its row. An error means that the call must not run.
     pub fn decide(&mut self, request: Request) -> Result<Ruling> {
+        self.revive()?;
         let prepared = self.prepare(request)?;
         self.decide_prepared(&prepared, Stamp::now())
     }
 
-    pub(super) fn decide_prepared(&mut self, prepared: &Prepared, now: Stamp) -> Result<Ruling> {
-        let Self { judge, store } = self;
+    pub(super) fn judge_prepared(&mut self, prepared: &Prepared, now: Stamp) -> Result<(Judgement, Standing)> {
+        let Self { judge, store, .. } = self;
         let db = store.as_ref().ok().map(Store::connection);
-        let mut in_force = judge.policy(db, now)?;
-        // The catalogue only observes, so its failure changes no verdict.
-        let unversioned = db.and_then(|_| in_force.observe(&mut judge.sandbox, &judge.repository).err());
+        let (policy, standing) = judge.live_policy(db, now)?;
         let known = Circumstances {
             db,
             scopes: judge.scopes(prepared.scope()),
             action: prepared.key.action,
             now,
             always_scores: false,
+            is_changed_tool: prepared.request.is_changed_tool,
             fault: store.as_ref().err().cloned(),
         };
-        let view = db.map(Connection::unchecked_transaction).transpose()?;
-        let judgement = judge.judge(&prepared.call, in_force.resolved, known)?;
-        drop(view);
+        let _view = db.map(Connection::unchecked_transaction).transpose()?;
+        Ok((judge.judge(&prepared.call, policy, known)?, standing))
+    }
 
+    pub(super) fn decide_prepared(&mut self, prepared: &Prepared, now: Stamp) -> Result<Ruling> {
+        let (judgement, Standing { anchor, unversioned }) = self.judge_prepared(prepared, now)?;
+        let Self { judge, store, .. } = self;
         let action_id = store::random_id()?;
-        let mut entry =
-            Entry { judge, anchor: &in_force.anchor, prepared, judgement: &judgement, action_id: &action_id, now };
+        let mut entry = Entry { judge, anchor: &anchor, prepared, judgement: &judgement, action_id: &action_id, now };
         let unrecorded = entry.without_approval();
         let (next, failure) = match store.as_mut().ok().map(|store| store.write(|db| entry.record(db))) {
             None => (unrecorded, None),
@@ -132,14 +133,18 @@ impl Entry<'_> {
     fn write_row(&mut self, db: &Connection, state: State, approval: Option<String>) -> Result<Option<(i64, Head)>> {
         let Judgement { assessment, decision, entity, policy, .. } = self.judgement;
         let redeemed = approval.map(|method| method + REDEEMED);
+        let challenge = self.prepared.challenge_path();
+        let unless_proxied = |path| if self.prepared.request.channel == CHANNEL_OF_PROXY { "none" } else { path };
         let (auth_result, auth_path) = match state {
             State::Passed => (None, "none"),
             State::Softened if policy.policy.enforcement == Enforcement::Off => return Ok(None),
-            State::Softened => (Some("executed"), "host_hook_monitor"),
-            State::Refused if decision.acted == Verdict::Block => (Some("blocked"), "host_hook_objective"),
-            State::Refused if self.prepared.request.asking == Asking::Nobody => (Some("autodeny"), CHALLENGE_PATH),
-            State::Refused => (Some("denied"), CHALLENGE_PATH),
-            State::Asked | State::Approved => (redeemed.as_deref(), CHALLENGE_PATH),
+            State::Softened => (Some("executed"), unless_proxied("host_hook_monitor")),
+            State::Refused if decision.acted == Verdict::Block => {
+                (Some("blocked"), unless_proxied("host_hook_objective"))
+            }
+            State::Refused if self.prepared.request.asking == Asking::Nobody => (Some("autodeny"), challenge),
+            State::Refused => (Some("denied"), challenge),
+            State::Asked | State::Approved => (redeemed.as_deref(), challenge),
         };
         let human_confirmed = auth_result.map(|_| state == State::Approved);
         let row = NewRow {

@@ -17,7 +17,9 @@ use crate::sandbox::wit::decisions::{self, Place, Shell};
 /// `run_command {command}` and `http_request {url}`.
 #[derive(Clone, Debug)]
 pub struct Call {
+    /// One of the neutral names, or any other tool's own.
     pub tool: String,
+    /// In the tool's own shape.
     pub arguments: Map<String, Value>,
     /// Absolute. Relative paths start here.
     pub cwd: PathBuf,
@@ -26,6 +28,7 @@ pub struct Call {
 }
 
 impl Call {
+    /// A call whose `command`, if it has one, is for a POSIX shell.
     pub fn new(tool: &str, arguments: Map<String, Value>, cwd: &Path) -> Self {
         Self { tool: tool.to_owned(), arguments, cwd: cwd.to_owned(), shell: Shell::Posix }
     }

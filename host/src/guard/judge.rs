@@ -4,8 +4,10 @@ use anyhow::Result;
 use rusqlite::Connection;
 
 use super::call::{Call, place};
+use super::resident::Resident;
 use crate::error::describe;
 use crate::key::{Key, Mark};
+use crate::plugins::{Plugins, Remark};
 use crate::policy::{self, InForce};
 use crate::repository::Repository;
 use crate::sandbox::Sandbox;
@@ -15,6 +17,7 @@ use crate::sandbox::wit::decisions::{self, Assessment, Decision, Finding, Histor
 use crate::sandbox::wit::policies::Resolved;
 use crate::sandbox::wit::settings::Policy;
 use crate::sandbox::wit::verdicts::{Risk, Verdict};
+use crate::seals::Anchor;
 use crate::stamp::Stamp;
 use crate::store::taint::{self, Scopes};
 use crate::store::{EntityId, Store, baselines, calls, decisions as log, elevations, has_table};
@@ -28,6 +31,15 @@ pub struct Judgement {
     pub entity: EntityId,
     /// The very snapshot that decided.
     pub policy: Resolved,
+    pub remarks: Vec<Remark>,
+}
+
+/// How a policy stands on the record.
+pub(super) struct Standing {
+    /// What decisions are sealed against.
+    pub anchor: Anchor,
+    /// Why its version could not be recorded. The catalogue only observes, so that changes no verdict.
+    pub unversioned: Option<anyhow::Error>,
 }
 
 /// What is known of a call beside its arguments.
@@ -38,6 +50,7 @@ pub(super) struct Circumstances<'a> {
     pub action: Mark,
     pub now: Stamp,
     pub always_scores: bool,
+    pub is_changed_tool: bool,
     /// Why some state cannot be read. Such a call never passes.
     pub fault: Option<String>,
 }
@@ -47,6 +60,8 @@ pub(super) struct Judge {
     pub sandbox: Sandbox,
     pub key: Key,
     pub place: Place,
+    pub resident: Option<Resident>,
+    plugins: Plugins,
 }
 
 /// Judges a call as the first of a new session. It runs nothing and records nothing.
@@ -55,8 +70,7 @@ pub fn check(repository: &Repository, call: &Call) -> Result<Judgement> {
     let (call, now) = (call.for_guest()?, Stamp::now());
     let mut run = |db: Option<&Connection>| {
         let policy = judge.policy(db, now)?.resolved;
-        let (scopes, action) = (judge.scopes("check"), judge.action(&call));
-        judge.judge(&call, policy, Circumstances { db, scopes, action, now, always_scores: true, fault: None })
+        judge.judge(&call, policy, Circumstances { db, now, always_scores: true, ..judge.fresh(&call) })
     };
     Store::read(repository, |db| run(Some(db)))?.map_or_else(|| run(None), Ok)
 }
@@ -65,12 +79,21 @@ pub fn check(repository: &Repository, call: &Call) -> Result<Judgement> {
 pub fn check_under(policy: Resolved, repository: &Repository, call: &Call) -> Result<Judgement> {
     let mut judge = Judge::new(repository.clone(), Key::draft()?)?;
     let call = call.for_guest()?;
-    let (scopes, action) = (judge.scopes("check"), judge.action(&call));
-    judge.judge(
-        &call,
-        policy,
-        Circumstances { db: None, scopes, action, now: Stamp::now(), always_scores: false, fault: None },
-    )
+    judge.judge(&call, policy, judge.fresh(&call))
+}
+
+/// A call's effects, with the findings of these plugins and of no other rule.
+pub fn try_plugins(
+    plugins: &Plugins,
+    policy: &Policy,
+    repository: &Repository,
+    call: &Call,
+) -> Result<(Assessment, Vec<Remark>)> {
+    let (call, place) = (call.for_guest()?, place(repository));
+    let mut assessment = Sandbox::new(Some(&Key::draft()?))?.assess(&call, &place, policy, &[], true)?;
+    assessment.findings.clear();
+    let remarks = plugins.judge(&call, &place, policy, &mut assessment);
+    Ok((assessment, remarks))
 }
 
 /// An approval quiets step-ups of its own action type, while no recent one went unapproved.
@@ -80,11 +103,39 @@ pub(crate) fn is_budget_spent(step_ups: &[(Option<ActionType>, bool)], action_ty
 
 impl Judge {
     pub fn new(repository: Repository, key: Key) -> Result<Self> {
-        Ok(Self { place: place(&repository), sandbox: Sandbox::new(Some(&key))?, repository, key })
+        let (place, sandbox) = (place(&repository), Sandbox::new(Some(&key))?);
+        Ok(Self { place, sandbox, repository, key, resident: None, plugins: Plugins::default() })
     }
 
     pub fn policy(&mut self, db: Option<&Connection>, now: Stamp) -> Result<InForce> {
         policy::in_force(&mut self.sandbox, &self.repository, db, now)
+    }
+
+    /// The policy for a live call, whose version goes on record. Call it outside any transaction.
+    pub fn live_policy(&mut self, db: Option<&Connection>, now: Stamp) -> Result<(Resolved, Standing)> {
+        let origins = self.resident.as_ref().zip(db).and_then(|(resident, db)| resident.origins(db));
+        let kept =
+            self.resident.as_ref().zip(origins.as_ref()).and_then(|(resident, origins)| resident.policy(origins, now));
+        if let Some((resolved, anchor)) = kept {
+            return Ok((resolved.clone(), Standing { anchor: anchor.clone(), unversioned: None }));
+        }
+        let mut in_force = self.policy(db, now)?;
+        let unversioned = db.and_then(|_| in_force.observe(&mut self.sandbox, &self.repository).err());
+        if let (Some(resident), Some(origins), None) = (&mut self.resident, origins, &unversioned) {
+            resident.keep(&mut self.sandbox, &in_force, origins, now)?;
+        }
+        Ok((in_force.resolved, Standing { anchor: in_force.anchor, unversioned }))
+    }
+
+    pub fn anchor(&self, db: &Connection, now: Stamp) -> Anchor {
+        let kept = self.resident.as_ref().and_then(|resident| resident.policy(&resident.origins(db)?, now));
+        kept.map_or_else(|| Anchor::load(&self.repository, Some(&self.key)), |(_, anchor)| anchor.clone())
+    }
+
+    /// Those of the first call of a new session, with nothing stored.
+    fn fresh(&self, call: &decisions::Call) -> Circumstances<'static> {
+        let (scopes, action, now) = (self.scopes("check"), self.action(call), Stamp::now());
+        Circumstances { db: None, scopes, action, now, always_scores: false, is_changed_tool: false, fault: None }
     }
 
     pub fn scopes(&self, session: &str) -> Scopes {
@@ -103,14 +154,19 @@ impl Judge {
         let settings = &policy.policy;
         let elevations = known.db.filter(|_| settings.role.is_some()).map(|db| elevations::live_globs(db, known.now));
         let elevations = elevations.and_then(|globs| globs.map_err(&mut note).ok()).unwrap_or_default();
-        let mut assessment = self.sandbox.assess(call, &self.place, settings, &elevations, false)?;
+        self.plugins.follow(settings);
+        let mut assessment = self.sandbox.assess(call, &self.place, settings, &elevations, !self.plugins.is_empty())?;
+        let remarks = self.plugins.judge(call, &self.place, settings, &mut assessment);
+        if known.is_changed_tool {
+            assessment.findings.extend(self.sandbox.changed_tool(settings.mode)?);
+        }
         let entity = self.sandbox.entity_id(&assessment.observation.role, &self.repository)?;
 
         let unread = History { taint: None, surprise: None, quieted: false };
         let history = self.history(&assessment, settings, &entity, &known).map_err(note).unwrap_or(unread);
         assessment.findings.extend(fault.as_deref().map(unreadable_state));
         let decision = self.decide(&assessment, settings, history.clone(), &entity, &known)?;
-        Ok(Judgement { assessment, decision, surprise: history.surprise, entity, policy })
+        Ok(Judgement { assessment, decision, surprise: history.surprise, entity, policy, remarks })
     }
 
     /// The prompt budget is read only for a call that it could let through.
@@ -156,6 +212,10 @@ impl Judge {
         let Some(db) = known.db else {
             return Ok(History { surprise: Some(self.surprise(None, observation)?), ..history });
         };
+        if let Some(resident) = &mut self.resident {
+            let surprise = resident.surprise(&mut self.sandbox, db, entity, observation)?;
+            return Ok(History { surprise: Some(surprise), ..history });
+        }
         // The score history is most of a baseline, and can only lower a score. A warm entity needs no
         // peers. So a call that passes without either would pass with them.
         let stored = baselines::load_for_action(db, entity, &self.sandbox.feature_keys(observation)?)?;

@@ -1,42 +1,54 @@
 //! The live guard: decide a call and record that, then learn from it once it has run.
 
 mod after;
+mod answer;
 pub mod approve;
 mod before;
 mod call;
 mod judge;
+pub mod pins;
 mod prune;
+mod resident;
 mod words;
 
-use anyhow::Result;
+pub use answer::Answer;
+use anyhow::{Result, anyhow};
 pub(crate) use before::REDEEMED;
 pub use call::Call;
 pub(crate) use call::place;
 use judge::Judge;
 pub(crate) use judge::is_budget_spent;
-pub use judge::{Judgement, check, check_under};
+pub use judge::{Judgement, check, check_under, try_plugins};
 pub use prune::prune_log;
+use resident::Resident;
 use serde_json::Value;
+pub(crate) use words::HIDDEN_SECRET;
 
 use crate::error::describe;
 use crate::key::{Fingerprint, Key};
+use crate::platform::FileState;
 use crate::repository::Repository;
 use crate::sandbox::wit::decisions;
 use crate::seals::{self, Head};
-use crate::store::Store;
 use crate::store::calls::CallKey;
 use crate::store::decisions::is_plain_session;
+use crate::store::{self, Store};
+
+pub(crate) const CHANNEL_OF_PROXY: &str = "mcp";
 
 /// Guards the calls in one repository.
 pub struct Guard {
     judge: Judge,
     /// Or why the store, or the key to it, cannot be used. The rules still run, but nothing passes.
     store: Result<Store, String>,
+    /// Of the key's file and the store's, as a resident guard opened them.
+    inodes: [Option<u64>; 2],
 }
 
 /// A call, and who makes it.
 #[derive(Clone, Copy)]
 pub struct Request<'a> {
+    /// What the agent wants to do.
     pub call: &'a Call,
     /// Taint is kept per session.
     pub session: Option<&'a str>,
@@ -44,9 +56,27 @@ pub struct Request<'a> {
     pub id: Option<&'a str>,
     /// How the call came, such as `claude`.
     pub channel: &'a str,
+    /// How an AUTH reaches a person.
     pub asking: Asking,
     /// The call may have been announced already, under an id.
     pub is_follow_up: bool,
+    /// The tool's definition is not the one that was pinned.
+    pub is_changed_tool: bool,
+}
+
+impl<'a> Request<'a> {
+    /// A request whose AUTH is refused with a code. `id` must be unique within `session`.
+    pub fn new(call: &'a Call, session: &'a str, id: &'a str) -> Self {
+        Self {
+            call,
+            session: Some(session),
+            id: Some(id),
+            channel: "library",
+            asking: Asking::Code,
+            is_follow_up: false,
+            is_changed_tool: false,
+        }
+    }
 }
 
 /// How an AUTH reaches a person.
@@ -56,11 +86,25 @@ pub enum Asking {
     Caller,
     /// The call is refused with a code for `doberman approve`.
     Code,
+    /// The call is refused.
     Nobody,
 }
 
+impl Asking {
+    pub(crate) fn as_allowed(caller_can_ask: bool) -> Self {
+        match std::env::var_os("DOBERMAN_AUTODENY_AUTH") {
+            Some(set) if set == "1" => Self::Nobody,
+            _ if caller_can_ask => Self::Caller,
+            _ => Self::Code,
+        }
+    }
+}
+
+/// The decision on one call.
 pub struct Ruling {
+    /// What to do with the call.
     pub next: Next,
+    #[doc(hidden)]
     pub judgement: Judgement,
     /// As the log shows it.
     pub action_id: String,
@@ -71,17 +115,22 @@ pub struct Ruling {
 /// What to do with a call.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum Next {
+    /// Run it, and then call [`Guard::observe`].
     Run,
+    /// Show a person [`Ruling::reason`], and give [`Guard::answer`] what they say.
     Ask,
-    /// With a code, a person can let the same call through once.
+    /// Give the model [`Ruling::reason`] instead.
     Refuse {
+        /// With this, `doberman approve` lets the same call through once.
         code: Option<String>,
     },
 }
 
+/// What a call's output came to.
 pub struct Observed {
     /// The output less its secrets, if it held any. Give this to the model instead.
     pub redacted: Option<Value>,
+    /// What could not be recorded.
     pub warning: Option<String>,
 }
 
@@ -95,15 +144,44 @@ struct Prepared<'a> {
 }
 
 impl Guard {
-    /// Creates the key and the store, if they are missing.
+    /// For a process that guards a call or two. It creates the key and the store, if they are missing.
     pub fn open(repository: Repository) -> Result<Self> {
         let (key, store) = match Key::load_or_create() {
             Ok(key) => (key, Store::open_live(&repository)),
             Err(error) => (Key::draft()?, Err(error)),
         };
-        Ok(Self { judge: Judge::new(repository, key)?, store: store.map_err(|error| describe(&error)) })
+        Ok(Self {
+            judge: Judge::new(repository, key)?,
+            store: store.map_err(|error| describe(&error)),
+            inodes: [None; 2],
+        })
     }
 
+    /// For a process that guards many calls. It keeps the policy and the baseline in memory, follows
+    /// what other processes change, and also runs the half-space trees and the drift detector.
+    pub fn resident(repository: Repository) -> Result<Self> {
+        let mut guard = Self::open(repository)?;
+        guard.judge.resident = Some(Resident::new(guard.repository())?);
+        guard.inodes = guard.inodes_now()?;
+        Ok(guard)
+    }
+
+    /// Starts a resident guard afresh after a trap, or once its key or store is no longer the one on disk.
+    fn revive(&mut self) -> Result<()> {
+        if self.judge.resident.is_some()
+            && (self.store.is_err() || self.inodes != self.inodes_now()? || self.judge.sandbox.has_trapped())
+        {
+            *self = Self::resident(self.repository().clone())?;
+        }
+        Ok(())
+    }
+
+    fn inodes_now(&self) -> Result<[Option<u64>; 2]> {
+        Ok([Key::path()?, self.repository().state_dir().join(store::FILE)]
+            .map(|file| Some(FileState::of(&file)?.inode)))
+    }
+
+    /// The one that it was opened for.
     pub fn repository(&self) -> &Repository {
         &self.judge.repository
     }
@@ -122,8 +200,10 @@ impl Guard {
 
     /// Now and then, makes the rows up to `head` durable and anchors them. Other calls pay for no sync.
     fn settle(&mut self, head: Option<Head>) -> Result<()> {
+        let longest =
+            if self.judge.resident.is_some() { store::LONGEST_RESIDENT_LOG_BYTES } else { store::LONGEST_LOG_BYTES };
         match (&self.store, head) {
-            (Ok(store), Some(head)) if store.checkpoint_if_due()? => {
+            (Ok(store), Some(head)) if store.checkpoint_if_due(longest)? => {
                 seals::decisions::anchor(&self.judge.repository, &mut self.judge.sandbox, &head)
             }
             _ => Ok(()),
@@ -135,6 +215,19 @@ impl Prepared<'_> {
     fn scope(&self) -> &str {
         self.session.as_deref().unwrap_or("no-session")
     }
+
+    fn challenge_path(&self) -> &'static str {
+        challenge_path(self.request.channel)
+    }
+}
+
+/// The `auth_path` of a call that needed a person.
+fn challenge_path(channel: &str) -> &'static str {
+    if channel == CHANNEL_OF_PROXY { "proxy_challenge" } else { "host_hook_challenge" }
+}
+
+fn usable(store: &mut Result<Store, String>) -> Result<&mut Store> {
+    store.as_mut().map_err(|cause| anyhow!(cause.clone()))
 }
 
 /// How the log and the baseline remember a call's id.

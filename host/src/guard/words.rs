@@ -1,6 +1,6 @@
-//! What an agent, or the person at its prompt, is told. No argument is ever quoted.
+//! What an agent, or the person at its prompt, is told. Only a plugin can quote an argument.
 
-use super::{Next, Ruling};
+use super::{Judgement, Next, Ruling};
 use crate::sandbox::wit::decisions::Finding;
 use crate::sandbox::wit::policies::Concern;
 use crate::sandbox::wit::verdicts::Verdict;
@@ -9,7 +9,35 @@ use crate::store::approvals::LIFETIME;
 /// More reasons than this only bury the first.
 const REASONS_GIVEN: usize = 3;
 
+pub const HIDDEN_SECRET: &str =
+    "Doberman removed a secret from this output. Do not write the placeholder back over the real value.";
+
+impl Judgement {
+    /// A finding's explanation, with its plugin's own words. Show it; never store it.
+    pub fn why(&self, finding: &Finding) -> String {
+        match self.remarks.iter().find(|remark| remark.rule == finding.rule) {
+            Some(remark) => format!("{} It says: \"{}\"", finding.why, remark.reason),
+            None => finding.why.clone(),
+        }
+    }
+}
+
 impl Ruling {
+    /// The verdict that is acted on.
+    pub fn verdict(&self) -> Verdict {
+        self.judgement.decision.acted
+    }
+
+    /// Each reason not to pass, the strictest first.
+    pub fn findings(&self) -> &[Finding] {
+        &self.judgement.decision.findings
+    }
+
+    /// The `pv1:` id of the very policy that decided.
+    pub fn policy_version(&self) -> &str {
+        &self.judgement.policy.version
+    }
+
     /// Why the call does not simply run, and what to do next.
     pub fn reason(&self) -> String {
         let (decision, policy) = (&self.judgement.decision, &self.judgement.policy);
@@ -24,7 +52,7 @@ impl Ruling {
         };
         // Unreadable state must be named, however many rules also object.
         let is_given = |&(place, finding): &(usize, &Finding)| place < REASONS_GIVEN || finding.code == "rule_error";
-        decision.findings.iter().enumerate().filter(is_given).for_each(|(_, finding)| add(finding.why.clone()));
+        decision.findings.iter().enumerate().filter(is_given).for_each(|(_, finding)| add(self.judgement.why(finding)));
         decision.findings.iter().take(1).for_each(|finding| add(finding.instead.clone()));
         for warning in policy.warnings.iter().filter(|warning| warning.concern == Concern::Damaged) {
             add(format!("Also: {}.", warning.message.trim_end_matches('.')));

@@ -11,15 +11,12 @@ use serde_json::Value;
 
 use crate::agents::{Agent, Answer, Caller, Event, Phase, Reply, json};
 use crate::error::describe;
-use crate::guard::{Asking, Guard, Next, Request};
+use crate::guard::{Asking, Guard, HIDDEN_SECRET, Next, Request};
 use crate::install;
 use crate::policy::names::Named;
 
 /// Far past what the rules will read, which ask well before this.
 const LARGEST_PAYLOAD: u64 = 256 << 20;
-
-const HIDDEN_SECRET: &str =
-    "Doberman removed a secret from this output. Do not write the placeholder back over the real value.";
 
 /// `phase` is what the hook's command line says, unless one command serves every event.
 pub fn run(agent: Agent, phase: Option<Phase>, input: impl Read) -> Reply {
@@ -51,18 +48,14 @@ fn answer(caller: &Caller, event: Event) -> Result<Answer> {
     if install::is_excluded(repository.worktree()) {
         return Ok(Answer::NoObjection { warning: None });
     }
-    let asking = match std::env::var_os("DOBERMAN_AUTODENY_AUTH") {
-        Some(set) if set == "1" => Asking::Nobody,
-        _ if event.can_ask => Asking::Caller,
-        _ => Asking::Code,
-    };
     let request = Request {
         call: &event.call,
         session: event.session.as_deref(),
         id: event.call_id.as_deref(),
         channel: caller.agent.name(),
-        asking,
+        asking: Asking::as_allowed(event.can_ask),
         is_follow_up: event.is_follow_up,
+        is_changed_tool: false,
     };
     let no_objection =
         |warning: Option<String>| Answer::NoObjection { warning: warning.map(|text| format!("Doberman: {text}.")) };

@@ -44,6 +44,13 @@ pub fn repository_of(event: &Event) -> Result<Repository> {
     pin.repository()
 }
 
+/// Lists a repository among [`repositories`], for a session that no hook announces.
+pub fn remember(repository: &Repository) -> Result<()> {
+    let (worktree, outside) = (repository.worktree().to_owned(), Repository::outside(PathBuf::new())?);
+    let name = hex::encode(&Sha256::digest(worktree.as_os_str().as_encoded_bytes())[..16]);
+    write(&folder()?.join(name), &Pin { folder: worktree, is_repository: repository.root() != outside.root() })
+}
+
 /// The repositories in which sessions have begun.
 pub fn repositories() -> Result<Vec<Repository>> {
     let pins = fs::read_dir(folder()?).into_iter().flatten().filter_map(|entry| read(&entry.ok()?.path()));

@@ -15,7 +15,7 @@ use self::names::Named;
 use crate::error::describe;
 use crate::key::Key;
 use crate::repository::Repository;
-use crate::sandbox::wit::policies::{File, Overview, Resolved, Sources};
+use crate::sandbox::wit::policies::{Concern, File, Overview, Resolved, Sources};
 use crate::sandbox::wit::verdicts::Mode;
 use crate::sandbox::{ENGINE, Sandbox};
 use crate::seals::{self, Anchor, Turn};
@@ -56,6 +56,11 @@ pub fn in_force(
     InForce::under(anchor, sandbox, repository, store, at)
 }
 
+/// The policy in force now, for a caller that has no sandbox of its own.
+pub fn current(repository: &Repository) -> Result<Resolved> {
+    Ok(in_force(&mut sandbox()?, repository, None, Stamp::now())?.resolved)
+}
+
 /// The policy of a repository that sets nothing but its mode.
 pub fn default_for(mode: Mode) -> Result<Resolved> {
     Sandbox::new(None)?.resolve(&Sources {
@@ -67,8 +72,14 @@ pub fn default_for(mode: Mode) -> Result<Resolved> {
         pin: File::Absent,
         approvals: Vec::new(),
         ledger_fault: None,
-        plugins: Vec::new(),
     })
+}
+
+impl Repository {
+    /// The `pv1:` id of the policy in force. It writes nothing.
+    pub fn policy_version(&self) -> Result<String> {
+        Ok(current(self)?.version)
+    }
 }
 
 impl InForce {
@@ -93,7 +104,6 @@ impl InForce {
             pin: files::read(&state.join(PIN)),
             approvals: approvals.list,
             ledger_fault,
-            plugins: Vec::new(),
         };
         let has_unanchored_rows = approvals.has_unanchored_rows;
         Ok(Self { resolved: sandbox.resolve(&sources)?, anchor, sources, at, has_unanchored_rows })
@@ -102,6 +112,10 @@ impl InForce {
     /// The policy as it is while nobody else can save one.
     fn during(turn: &mut Turn, at: Stamp) -> Result<Self> {
         Self::under(turn.anchor.clone(), turn.sandbox, turn.repository, None, at)
+    }
+
+    pub fn is_damaged(&self) -> bool {
+        self.resolved.warnings.iter().any(|warning| warning.concern == Concern::Damaged)
     }
 
     pub fn overview(&self, sandbox: &mut Sandbox) -> Result<Overview> {

@@ -9,6 +9,7 @@ use super::Options;
 use crate::guard::is_budget_spent;
 use crate::key::Key;
 use crate::memory::NO_ROLE;
+use crate::plugins::Plugins;
 use crate::repository::Repository;
 use crate::sandbox::wit::actions::ActionType;
 use crate::sandbox::wit::decisions::{Assessment, Call, Decision, History, Place};
@@ -26,6 +27,7 @@ pub struct Trial {
     pub totals: Totals,
     options: Options,
     sandbox: Sandbox,
+    plugins: Plugins,
     memory: Memory,
     /// In memory. It holds the sessions' taint.
     scratch: Connection,
@@ -72,6 +74,7 @@ impl Trial {
         let (memory, entity) = (sandbox.new_memory()?, sandbox.entity_id(role, repository)?);
         Store::read(repository, |db| sandbox.load(memory, role, &baselines::load_for_scoring(db, &entity, role)?))?;
         Ok(Self {
+            plugins: Plugins::load(&policy.policy),
             policy,
             totals: Totals::default(),
             options,
@@ -86,7 +89,8 @@ impl Trial {
         let now = recorded.at.parse().unwrap_or_else(|_| Stamp::now());
         let scopes = Scopes { session: past.session.number.to_string(), repository: "repository".to_owned() };
         let policy = &self.policy.policy;
-        let assessment = self.sandbox.assess(call, place, policy, &[], false)?;
+        let mut assessment = self.sandbox.assess(call, place, policy, &[], !self.plugins.is_empty())?;
+        self.plugins.judge(call, place, policy, &mut assessment);
         let step_ups: Vec<_> = self.recent.iter().flatten().copied().collect();
         let is_scored = assessment.needs_surprise || self.options.always_scores;
         let history = History {

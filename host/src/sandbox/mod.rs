@@ -7,6 +7,8 @@ mod decisions;
 mod paths;
 mod policies;
 mod seals;
+mod tools;
+mod watched;
 
 use std::collections::HashMap;
 use std::sync::LazyLock;
@@ -14,9 +16,11 @@ use std::sync::LazyLock;
 use anyhow::{Context, Result, anyhow};
 pub use baselines::Memory;
 pub use code::COMPONENT;
+pub(crate) use config::engine_config;
 pub use seals::Verifier;
 use wasmtime::Store;
 use wasmtime::component::{HasSelf, Linker};
+pub use watched::Watched;
 
 use crate::key::Key;
 
@@ -70,6 +74,10 @@ impl Sandbox {
     /// Looks each path up only once. For judging the past, on which today's changes have no bearing.
     pub fn remember_paths(&mut self) {
         self.store.data_mut().known_paths = Some(HashMap::new());
+    }
+
+    pub fn has_trapped(&mut self) -> bool {
+        self.pack(&[]).is_err()
     }
 
     pub fn read_traces(&mut self, lines: &[u8]) -> Result<wit::traces::Chunk> {

@@ -83,14 +83,14 @@ impl Anchor {
 
     /// Shows that this user made a link, which its hash cannot: anyone can compute that.
     pub(super) fn link_mac(&self, head: &Head) -> Option<String> {
-        Some(mac(self.key.as_ref()?, "link", &head.hash))
+        Some(self.key.as_ref()?.mac("link", &head.hash))
     }
 
     pub(super) fn save(&mut self, repository: &Repository) -> Result<()> {
         let key = self.key.as_ref().context("there is no key")?;
-        (self.body.root, self.body.key_id) = (repository.root_text(), mac(key, "id", &[]));
+        (self.body.root, self.body.key_id) = (repository.root_text(), key.mac("id", &[]));
         let (json, path) = (serde_json::to_string(&self.body)?, Self::path(repository)?);
-        replace_secret_file(&path, format!("{json}\n{}\n", mac(key, "anchor", json.as_bytes())).as_bytes())
+        replace_secret_file(&path, format!("{json}\n{}\n", key.mac("anchor", json.as_bytes())).as_bytes())
             .with_context(|| format!("could not write the anchor {}", path.display()))?;
         self.standing = Standing::Valid;
         Ok(())
@@ -101,17 +101,11 @@ fn open(bytes: &[u8], repository: &Repository, key: Option<&Key>) -> Option<(Sta
     let (json, signed) = str::from_utf8(bytes).ok()?.split_once('\n')?;
     let body: Body = serde_json::from_str(json).ok()?;
     let standing = match key {
-        Some(key) if signed.trim() == mac(key, "anchor", json.as_bytes()) && body.root == repository.root_text() => {
+        Some(key) if signed.trim() == key.mac("anchor", json.as_bytes()) && body.root == repository.root_text() => {
             Standing::Valid
         }
-        Some(key) if body.key_id == mac(key, "id", &[]) => Standing::Damaged,
+        Some(key) if body.key_id == key.mac("id", &[]) => Standing::Damaged,
         _ => Standing::OtherKey,
     };
     Some((standing, body))
-}
-
-/// An agent can have text fingerprinted under the same key. No text starts with the byte 0xff.
-fn mac(key: &Key, purpose: &str, bytes: &[u8]) -> String {
-    let fingerprint = key.fingerprint(&[b"\xff", purpose.as_bytes(), b"\xff", bytes].concat());
-    fingerprint.as_str()["hmac:".len()..][..32].to_owned()
 }

@@ -24,11 +24,14 @@ pub struct Seeded {
     pub seeded_before: Option<String>,
 }
 
+/// The baseline of one role.
 pub struct SeededEntity {
     pub entity: EntityId,
     pub role: String,
+    /// The observations that this seed added.
     pub seeded: u64,
     pub total: u64,
+    /// It has seen enough to be scored by its own history alone.
     pub warm: bool,
 }
 

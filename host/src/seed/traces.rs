@@ -28,6 +28,13 @@ pub struct Traces {
     second_reading: Option<File>,
 }
 
+impl Repository {
+    /// Warms the baselines from a file of allowed actions, as `doberman memory seed` does: every row or none.
+    pub fn seed(&self, traces: File) -> Result<Seeded> {
+        Traces::read(traces, Progress(&|_| {}))?.seed(self, Stamp::now())
+    }
+}
+
 impl Traces {
     /// Fails with a [`Refusal`] if any row is invalid. It creates nothing, not even the key.
     pub fn read(mut file: File, progress: Progress) -> Result<Self> {

@@ -6,7 +6,9 @@ use anyhow::Result;
 use rusqlite::{Connection, OptionalExtension, Row, params};
 
 use super::{EntityId, seeds};
-use crate::sandbox::wit::baselines::{Chain, Changes, Component, Count, History, Stored, Transition, Volume};
+use crate::sandbox::wit::baselines::{
+    Chain, Changes, Component, Count, History, Lesson, Monitor, NoteKind, Stored, Transition, Volume,
+};
 use crate::stamp::Stamp;
 
 pub const TABLES: [&str; 5] =
@@ -25,6 +27,15 @@ pub fn kind(component: Component) -> &'static str {
         Component::Hst => "hst",
         Component::Surprisal => "surprisal",
         Component::VolumeZ => "volume_z",
+    }
+}
+
+fn note_kind(kind: NoteKind) -> &'static str {
+    match kind {
+        NoteKind::Belief => "belief",
+        NoteKind::Flag => "martingale_flag",
+        NoteKind::Clear => "martingale_clear",
+        NoteKind::Review => "martingale_review",
     }
 }
 
@@ -90,17 +101,26 @@ fn load_single_rows(db: &Connection, entity: &EntityId) -> Result<Stored> {
 }
 
 pub fn history(db: &Connection, entity: &EntityId) -> Result<History> {
-    let values = |component| -> Result<Vec<f64>> {
-        let mut query =
-            db.prepare_cached("SELECT value FROM score_history WHERE entity_id = ? AND kind = ? ORDER BY id")?;
-        Ok(query.query_map([entity.as_str(), kind(component)], |row| row.get(0))?.collect::<Result<_, _>>()?)
-    };
+    let values = |component| values_of(db, entity, kind(component));
     Ok(History {
         novelty: values(Component::Novelty)?,
         hst: values(Component::Hst)?,
         surprisal: values(Component::Surprisal)?,
         volume_z: values(Component::VolumeZ)?,
     })
+}
+
+pub fn monitor(db: &Connection, entity: &EntityId) -> Result<Monitor> {
+    let mut newest = db.prepare_cached("SELECT max(id) FROM score_history WHERE entity_id = ? AND kind = ?")?;
+    let mut newest = |kind| newest.query_row([entity.as_str(), note_kind(kind)], |row| row.get::<_, Option<i64>>(0));
+    let is_flagged = newest(NoteKind::Flag)? > newest(NoteKind::Clear)?;
+    Ok(Monitor { beliefs: values_of(db, entity, note_kind(NoteKind::Belief))?, is_flagged })
+}
+
+fn values_of(db: &Connection, entity: &EntityId, kind: &str) -> Result<Vec<f64>> {
+    let mut query =
+        db.prepare_cached("SELECT value FROM score_history WHERE entity_id = ? AND kind = ? ORDER BY id")?;
+    Ok(query.query_map([entity.as_str(), kind], |row| row.get(0))?.collect::<Result<_, _>>()?)
 }
 
 /// The summed counts of the other entities that have this role.
@@ -147,6 +167,29 @@ pub fn save(db: &Connection, entity: &EntityId, role: &str, changes: &Changes, n
 
     let scores = changes.history.iter().map(|score| (kind(score.component), score.value));
     append_history(db, entity, scores, changes.history_limit, &now)
+}
+
+/// Like [`save`], with the monitor's rows and any refresh.
+pub fn save_lesson(db: &Connection, entity: &EntityId, role: &str, lesson: &Lesson, now: Stamp) -> Result<()> {
+    save(db, entity, role, &lesson.changes, now)?;
+    let notes = lesson.notes.iter().map(|note| (note_kind(note.kind), note.value));
+    append_history(db, entity, notes, lesson.changes.history_limit, &now.to_string())?;
+    let Some(refresh) = &lesson.refresh else {
+        return Ok(());
+    };
+    for table in ["baseline_transitions", "baseline_state", "score_history"] {
+        db.execute(&format!("DELETE FROM {table} WHERE entity_id = ?"), [entity.as_str()])?;
+    }
+    let mut update = db.prepare(
+        "UPDATE baseline_counts SET count = ?, m2 = ?, ewma_var = ? WHERE entity_id = ? AND feature_key = ?",
+    )?;
+    let counts = refresh.counts.iter().map(|row| (row.key.as_str(), row.count, 0.0, 0.0));
+    for (key, count, m2, ewma_var) in
+        counts.chain(refresh.volume.map(|row| (VOLUME_KEY, row.count, row.m2, row.ewma_var)))
+    {
+        update.execute(params![i64::try_from(count)?, m2, ewma_var, entity.as_str(), key])?;
+    }
+    Ok(())
 }
 
 /// Appends values by kind, and keeps the newest `limit` of each kind that grew.

@@ -113,6 +113,11 @@ pub fn ended(db: &Connection, key: &CallKey) -> Result<Option<Earlier>> {
     Ok(query.query_row(params![key.session, key.action, key.call], earlier).optional()?)
 }
 
+pub fn set_state(db: &Connection, id: i64, state: State) -> Result<()> {
+    db.execute("UPDATE calls SET state = ? WHERE id = ?", (state.name(), id))?;
+    Ok(())
+}
+
 pub fn end(db: &Connection, id: i64, now: Stamp) -> Result<()> {
     db.prepare_cached("UPDATE calls SET ended_at = ? WHERE id = ?")?.execute([now.timestamp().as_second(), id])?;
     Ok(())

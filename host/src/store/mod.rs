@@ -6,6 +6,7 @@ pub mod calls;
 pub mod decisions;
 pub mod elevations;
 pub mod merge;
+pub mod pins;
 mod schema;
 pub mod seeds;
 pub mod summary;
@@ -25,7 +26,9 @@ use crate::repository::Repository;
 pub const FILE: &str = "doberman.db";
 const BUSY_TIMEOUT: Duration = Duration::from_secs(5);
 /// Each hook reads the whole write-ahead log to index it, and emptying it costs two syncs.
-const LONGEST_LOG_BYTES: u64 = 256 * 1024;
+pub const LONGEST_LOG_BYTES: u64 = 256 * 1024;
+/// While a connection stays open, so does the index, and a long log costs no hook anything.
+pub const LONGEST_RESIDENT_LOG_BYTES: u64 = 8 << 20;
 
 /// One role in one repository, under one key.
 #[derive(Clone, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
@@ -93,6 +96,8 @@ impl Store {
         if mode.is_ok_and(|mode| mode == "wal") {
             store.connection.execute_batch("PRAGMA synchronous = NORMAL; PRAGMA wal_autocheckpoint = 0")?;
         }
+        // One call uses more statements than the default of 16, which would evict each before its next use.
+        store.connection.set_prepared_statement_cache_capacity(64);
         Ok(Self { is_live: true, ..store })
     }
 
@@ -101,8 +106,8 @@ impl Store {
     }
 
     /// Returns whether it made every commit so far durable.
-    pub fn checkpoint_if_due(&self) -> Result<bool> {
-        let is_due = std::fs::metadata(self.path() + "-wal").is_ok_and(|log| log.len() > LONGEST_LOG_BYTES);
+    pub fn checkpoint_if_due(&self, longest_log_bytes: u64) -> Result<bool> {
+        let is_due = std::fs::metadata(self.path() + "-wal").is_ok_and(|log| log.len() > longest_log_bytes);
         if is_due { self.checkpoint() } else { Ok(false) }
     }
 
@@ -174,6 +179,11 @@ pub fn scratch() -> Result<Connection> {
     let db = Connection::open_in_memory()?;
     schema::bring_up_to_date(&db)?;
     Ok(db)
+}
+
+/// A number that changes whenever another connection has committed.
+pub fn commits_by_others(db: &Connection) -> Result<i64> {
+    Ok(db.prepare_cached("PRAGMA data_version")?.query_row([], |row| row.get(0))?)
 }
 
 /// 32 hex digits.

@@ -7,6 +7,7 @@ use doberman::guard::{self, Judgement};
 use doberman::policy::names::Named;
 use doberman::sandbox::wit::baselines::Surprise;
 use doberman::store::baselines::kind;
+use doberman::{Call, Repository};
 use serde_json::{Value, json};
 
 use crate::Context;
@@ -14,6 +15,16 @@ use crate::output::{self, Plain};
 
 #[derive(clap::Args)]
 pub struct Args {
+    #[command(flatten)]
+    call: GivenCall,
+
+    /// Print one line of JSON
+    #[arg(long)]
+    json: bool,
+}
+
+#[derive(clap::Args)]
+pub struct GivenCall {
     /// A shell command, or - to read it from standard input
     #[arg(required_unless_present = "tool", conflicts_with = "tool")]
     command: Option<String>,
@@ -25,28 +36,32 @@ pub struct Args {
     /// The tool's arguments, or - to read them from standard input
     #[arg(long, value_name = "JSON", requires = "tool")]
     input: Option<String>,
+}
 
-    /// Print one line of JSON
-    #[arg(long)]
-    json: bool,
+impl GivenCall {
+    pub fn read(self, repository: &Repository, context: &Context) -> Result<Call> {
+        let given = |text: String| if text == "-" { io::read_to_string(io::stdin()) } else { Ok(text) };
+        let (name, input) = match (self.command, self.tool) {
+            (Some(command), _) => ("Bash".to_owned(), json!({ "command": given(command)? })),
+            (None, name) => {
+                let input = json::parse(given(self.input.unwrap_or_else(|| "{}".to_owned()))?.as_bytes());
+                let input = input
+                    .ok()
+                    .filter(Value::is_object)
+                    .ok_or_else(|| UserError::usage("--input must be a JSON object"))?;
+                (name.unwrap_or_default(), input)
+            }
+        };
+        let tool = Agent::translate_any(&name, &input)
+            .map_err(|error| UserError::usage(format!("not a usable call: {}", describe(&error))))?;
+        let cwd = if context.path.is_some() { repository.worktree().to_owned() } else { std::env::current_dir()? };
+        Ok(tool.called_in(&cwd))
+    }
 }
 
 pub fn run(args: Args, context: &mut Context) -> Result<()> {
     let repository = context.repository()?;
-    let given = |text: String| if text == "-" { io::read_to_string(io::stdin()) } else { Ok(text) };
-    let (name, input) = match (args.command, args.tool) {
-        (Some(command), _) => ("Bash".to_owned(), json!({ "command": given(command)? })),
-        (None, name) => {
-            let input = json::parse(given(args.input.unwrap_or_else(|| "{}".to_owned()))?.as_bytes());
-            let input =
-                input.ok().filter(Value::is_object).ok_or_else(|| UserError::usage("--input must be a JSON object"))?;
-            (name.unwrap_or_default(), input)
-        }
-    };
-    let tool = Agent::translate_any(&name, &input)
-        .map_err(|error| UserError::usage(format!("not a usable call: {}", describe(&error))))?;
-    let cwd = if context.path.is_some() { repository.worktree().to_owned() } else { std::env::current_dir()? };
-    let judgement = guard::check(&repository, &tool.called_in(&cwd))?;
+    let judgement = guard::check(&repository, &args.call.read(&repository, context)?)?;
     judgement.policy.warnings.iter().for_each(|warning| output::tell("warning", &warning.message));
     if args.json {
         output::json_line(&mut context.out, as_json(&judgement))
@@ -55,7 +70,8 @@ pub fn run(args: Args, context: &mut Context) -> Result<()> {
     }
 }
 
-fn write_text(out: &mut impl Write, Judgement { decision, surprise, policy, .. }: &Judgement) -> Result<()> {
+fn write_text(out: &mut impl Write, judgement: &Judgement) -> Result<()> {
+    let Judgement { decision, surprise, policy, .. } = judgement;
     write!(out, "{}", decision.acted.name())?;
     if decision.acted != decision.verdict {
         write!(out, " (enforcement is {}; otherwise {})", policy.policy.enforcement.name(), decision.verdict.name())?;
@@ -65,7 +81,7 @@ fn write_text(out: &mut impl Write, Judgement { decision, surprise, policy, .. }
         writeln!(
             out,
             "  reason:    {} [{}, rule {}]",
-            Plain(&finding.why),
+            Plain(&judgement.why(finding)),
             Plain(&finding.code),
             Plain(&finding.rule)
         )?;
@@ -92,9 +108,10 @@ fn cause(surprise: &Surprise) -> String {
     }
 }
 
-fn as_json(Judgement { assessment, decision, surprise, policy, .. }: &Judgement) -> Value {
+fn as_json(judgement: &Judgement) -> Value {
+    let Judgement { assessment, decision, surprise, policy, .. } = judgement;
     let reasons = decision.findings.iter().map(|finding| {
-        json!({ "code": finding.code, "instead": finding.instead, "rule": finding.rule, "verdict": finding.verdict.name(), "why": finding.why })
+        json!({ "code": finding.code, "instead": finding.instead, "rule": finding.rule, "verdict": finding.verdict.name(), "why": judgement.why(finding) })
     });
     json!({
         "verdict": decision.acted.name(),

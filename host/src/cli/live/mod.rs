@@ -2,7 +2,7 @@
 
 mod approvals;
 mod approve;
-mod check;
+pub mod check;
 mod demo;
 pub mod hook;
 mod install_hooks;

@@ -1,0 +1,108 @@
+use std::io::Write;
+use std::path::{Path, PathBuf};
+
+use anyhow::Result;
+use clap::Subcommand;
+use doberman::Repository;
+use doberman::error::UserError;
+use doberman::plugins::{self, Plugins};
+use doberman::policy::change::Saved;
+use doberman::policy::names::Named;
+use doberman::sandbox::wit::decisions::Effect;
+use doberman::sandbox::wit::settings::Policy;
+use doberman::{guard, policy};
+use serde_json::json;
+
+use crate::Context;
+use crate::live::check::GivenCall;
+use crate::output::{self, Plain};
+use crate::prompt::Terminal;
+
+#[derive(Subcommand)]
+pub enum Command {
+    /// Compile a WebAssembly component, and enable it in this repository
+    Add {
+        file: PathBuf,
+        /// What to call it [default: the file's name]
+        #[arg(long)]
+        name: Option<String>,
+    },
+    /// Show the enabled plugins, and whether each can run
+    List {
+        /// Print one line of JSON
+        #[arg(long)]
+        json: bool,
+    },
+    /// Turn a plugin off; needs your password or 2FA
+    Remove { name: String },
+    /// Show a call's effects and one plugin's answer, without running or recording anything
+    Test {
+        /// An enabled plugin's name, or a component's file
+        plugin: String,
+        #[command(flatten)]
+        call: GivenCall,
+    },
+}
+
+pub fn run(command: Command, context: &mut Context) -> Result<()> {
+    let repository = context.repository()?;
+    let warn = |saved: &Saved| saved.warnings.iter().for_each(|warning| output::tell("warning", warning));
+    match command {
+        Command::Add { file, name } => {
+            let name = name.unwrap_or_else(|| plugins::name_of(&file));
+            let (sha256, saved) = plugins::add(&repository, &file, &name, &mut Terminal)?;
+            warn(&saved);
+            let verb = if saved.has_written { "Enabled" } else { "Reinstalled" };
+            Ok(writeln!(context.out, "{verb} {name} (sha256 {sha256}).")?)
+        }
+        Command::Remove { name } => {
+            warn(&plugins::remove(&repository, &name, &mut Terminal)?);
+            Ok(writeln!(context.out, "Removed {name}.")?)
+        }
+        Command::List { json } => list(&Plugins::load(&policy::current(&repository)?.policy), json, context),
+        Command::Test { plugin, call } => test(&plugin, call, &repository, context),
+    }
+}
+
+fn list(plugins: &Plugins, json: bool, context: &mut Context) -> Result<()> {
+    if json {
+        let rows = plugins.faults().map(|(it, fault)| json!({ "name": it.name, "sha256": it.sha256, "fault": fault }));
+        return output::json_line(&mut context.out, rows.collect());
+    }
+    if plugins.is_empty() {
+        writeln!(context.out, "No plugin is enabled here.")?;
+    }
+    for (plugin, fault) in plugins.faults() {
+        let state = fault.map_or("ok".to_owned(), |fault| format!("{fault}; every call asks until it is added again"));
+        writeln!(context.out, "{}  {}  {}", plugin.name, plugin.sha256, Plain(&state))?;
+    }
+    Ok(())
+}
+
+fn test(name: &str, call: GivenCall, repository: &Repository, context: &mut Context) -> Result<()> {
+    let call = call.read(repository, context)?;
+    let policy = policy::current(repository)?.policy;
+    let plugins = match policy.plugins.iter().find(|plugin| plugin.name == name) {
+        Some(plugin) => Plugins::load(&Policy { plugins: vec![plugin.clone()], ..policy.clone() }),
+        None if Path::new(name).exists() => Plugins::on_trial(Path::new(name))?,
+        None => return Err(UserError::new("that is neither an enabled plugin nor a file").into()),
+    };
+    let (assessment, remarks) = guard::try_plugins(&plugins, &policy, repository, &call)?;
+    let finding = assessment.findings.first();
+    writeln!(context.out, "{}", finding.map_or("No objection", |finding| finding.verdict.name()))?;
+    if let Some(finding) = finding {
+        let reason = remarks.first().map_or(&finding.why, |remark| &remark.reason);
+        writeln!(context.out, "  reason:  {} [{}]", Plain(reason), finding.code)?;
+    }
+    for effect in &assessment.effects {
+        let (kind, what) = match effect {
+            Effect::Read(path) => ("read", json!(path)),
+            Effect::Write(path) => ("write", json!(path)),
+            Effect::Delete(path) => ("delete", json!(path)),
+            Effect::Send(host) => ("send", json!(host)),
+            Effect::Run(words) => ("run", json!(words)),
+        };
+        writeln!(context.out, "  effect:  {kind} {}", Plain(&what.to_string()))?;
+    }
+    Ok(())
+}

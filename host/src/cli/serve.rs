@@ -1,0 +1,32 @@
+use std::env;
+use std::ffi::OsString;
+use std::process::ExitCode;
+use std::time::Duration;
+
+use anyhow::Result;
+use doberman::{Repository, proxy};
+
+use crate::Context;
+
+#[derive(clap::Args)]
+pub struct Args {
+    /// How long a person has to answer a question in the client
+    #[arg(long, value_name = "SECONDS", default_value_t = 600)]
+    ask_timeout: u64,
+
+    /// The server's command line, after --
+    #[arg(required = true, trailing_var_arg = true, value_name = "COMMAND")]
+    command: Vec<OsString>,
+}
+
+pub fn run(args: &Args, context: &Context) -> Result<ExitCode> {
+    // A client may start its servers anywhere, and must leave no state folder there.
+    let repository = match context.path {
+        Some(_) => context.repository()?,
+        None => {
+            let folder = env::current_dir()?;
+            Repository::around(&folder)?.map_or_else(|| Repository::outside(folder), Ok)?
+        }
+    };
+    proxy::serve(repository, &args.command, Duration::from_secs(args.ask_timeout))
+}

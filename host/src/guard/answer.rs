@@ -1,0 +1,66 @@
+//! What came of asking a person, for a caller that holds the call while it asks.
+
+use anyhow::Result;
+
+use super::{Guard, Next, Request, Ruling, usable};
+use crate::sandbox::wit::verdicts::Verdict;
+use crate::seals;
+use crate::seals::decisions::Outcome;
+use crate::stamp::Stamp;
+use crate::store::calls::{self, State};
+
+/// What a person said to [`Next::Ask`].
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Answer {
+    /// Run it, once.
+    Yes,
+    /// They refused, or the question was withdrawn.
+    No,
+    /// Nobody answered in time.
+    Timeout,
+}
+
+impl Guard {
+    /// Records the answer to a call that was `asked` about, and returns whether it may run.
+    ///
+    /// After a yes the call is judged again, since the policy or the session may have changed while
+    /// the person thought. An approval covers only the reasons that were shown.
+    pub fn answer(&mut self, request: Request, asked: &Ruling, answer: Answer) -> Result<bool> {
+        self.revive()?;
+        let (prepared, now) = (self.prepare(request)?, Stamp::now());
+        let (again, standing) = self.judge_prepared(&prepared, now)?;
+        let shown = &asked.judgement;
+        let is_covered = again.decision.acted != Verdict::Block
+            && again.assessment.identity == shown.assessment.identity
+            && (!again.decision.objective
+                || again.decision.findings.iter().all(|it| shown.decision.findings.contains(it)));
+        let may_run = answer == Answer::Yes && asked.next == Next::Ask && is_covered;
+        let (auth_result, auth_path) = match answer {
+            Answer::Yes if may_run => ("soft_confirm", prepared.challenge_path()),
+            Answer::Yes => ("blocked", "proxy_post_approval_gate"),
+            Answer::No => ("denied", prepared.challenge_path()),
+            Answer::Timeout => ("timeout", prepared.challenge_path()),
+        };
+        let outcome = Outcome {
+            auth_result: Some(auth_result),
+            auth_path: Some(auth_path),
+            human_confirmed: Some(may_run),
+            elevation_id: None,
+        };
+        let sandbox = &mut self.judge.sandbox;
+        let recorded = usable(&mut self.store).and_then(|store| {
+            store.write(|db| {
+                let Some(call) = calls::ended(db, &prepared.key)?.filter(|call| call.state == State::Asked) else {
+                    return Ok(None);
+                };
+                calls::set_state(db, call.id, if may_run { State::Approved } else { State::Refused })?;
+                call.decision
+                    .map(|id| seals::decisions::set_outcome(db, sandbox, &standing.anchor, id, outcome))
+                    .transpose()
+            })
+        });
+        // As with any row, failing to write it changes no verdict. The call then stands as asked.
+        recorded.and_then(|head| self.settle(head)).ok();
+        Ok(may_run)
+    }
+}

@@ -1,0 +1,118 @@
+//! What a long-lived guard keeps in memory, and how it notices that another process has made that stale.
+
+use std::collections::HashMap;
+use std::path::PathBuf;
+
+use anyhow::Result;
+use rusqlite::Connection;
+
+use crate::platform::FileState;
+use crate::policy::{self, InForce, catalogue};
+use crate::repository::Repository;
+use crate::sandbox::wit::actions::Observation;
+use crate::sandbox::wit::baselines::Surprise;
+use crate::sandbox::wit::policies::Resolved;
+use crate::sandbox::{Sandbox, Watched};
+use crate::seals::Anchor;
+use crate::stamp::Stamp;
+use crate::store::{self, EntityId, baselines};
+
+/// Two edits this close together can leave a file with the same times.
+const SETTLING_SECONDS: f64 = 2.0;
+
+pub(super) struct Resident {
+    /// The policy's own files, then the anchor and the catalogue.
+    files: [PathBuf; 6],
+    policy: Option<KeptPolicy>,
+    /// With the store's count of others' commits as of which each is exact, if it is.
+    baselines: HashMap<EntityId, (Watched, Option<i64>)>,
+}
+
+/// All that a policy is read from.
+#[derive(PartialEq)]
+pub(super) struct Origins {
+    files: [Option<FileState>; 6],
+    commits_by_others: i64,
+}
+
+struct KeptPolicy {
+    resolved: Resolved,
+    anchor: Anchor,
+    origins: Origins,
+    /// When the dial's timer ends, in Unix seconds.
+    expires_at: Option<f64>,
+}
+
+impl Resident {
+    pub fn new(repository: &Repository) -> Result<Self> {
+        let [document, role, pin, catalogue] = [policy::DOCUMENT, policy::ROLE, policy::PIN, catalogue::FILE]
+            .map(|name| repository.state_dir().join(name));
+        let files =
+            [document, role, pin, repository.root().join(policy::TEAM_FILE), Anchor::path(repository)?, catalogue];
+        Ok(Self { files, policy: None, baselines: HashMap::new() })
+    }
+
+    /// Take them before reading the policy, so that an edit in between is noticed the next time.
+    pub fn origins(&self, db: &Connection) -> Option<Origins> {
+        let files = self.files.each_ref().map(|file| FileState::of(file));
+        Some(Origins { files, commits_by_others: store::commits_by_others(db).ok()? })
+    }
+
+    pub fn policy(&self, origins: &Origins, now: Stamp) -> Option<(&Resolved, &Anchor)> {
+        let kept = self.policy.as_ref().filter(|kept| kept.origins == *origins)?;
+        kept.expires_at.is_none_or(|end| now.unix_seconds() < end).then_some((&kept.resolved, &kept.anchor))
+    }
+
+    pub fn keep(&mut self, sandbox: &mut Sandbox, in_force: &InForce, origins: Origins, now: Stamp) -> Result<()> {
+        let is_settled = |file: &FileState| (now.unix_seconds() - file.changed_at()).abs() > SETTLING_SECONDS;
+        self.policy = None;
+        // Damage may pass without a file changing, as when the ledger was locked.
+        if origins.files[..4].iter().flatten().all(is_settled) && !in_force.is_damaged() {
+            let (resolved, anchor) = (in_force.resolved.clone(), in_force.anchor.clone());
+            self.policy =
+                Some(KeptPolicy { resolved, anchor, origins, expires_at: in_force.overview(sandbox)?.expires_at });
+        }
+        Ok(())
+    }
+
+    pub fn surprise(
+        &mut self,
+        sandbox: &mut Sandbox,
+        db: &Connection,
+        entity: &EntityId,
+        observation: &Observation,
+    ) -> Result<Surprise> {
+        self.baseline(sandbox, db, entity, &observation.role)?.surprise(sandbox, observation)
+    }
+
+    /// Under the write lock, so no count of another writer is overwritten. Unless the
+    /// transaction commits, call [`Self::distrust_baselines`].
+    pub fn teach(
+        &mut self,
+        sandbox: &mut Sandbox,
+        db: &Connection,
+        entity: &EntityId,
+        role: &str,
+        observation: &Observation,
+        now: Stamp,
+    ) -> Result<()> {
+        let lesson = self.baseline(sandbox, db, entity, role)?.observe(sandbox, observation)?;
+        baselines::save_lesson(db, entity, role, &lesson, now)
+    }
+
+    pub fn distrust_baselines(&mut self) {
+        self.baselines.values_mut().for_each(|(_, exact_at)| *exact_at = None);
+    }
+
+    fn baseline(&mut self, sandbox: &mut Sandbox, db: &Connection, entity: &EntityId, role: &str) -> Result<Watched> {
+        let commits = Some(store::commits_by_others(db)?);
+        let watched = match self.baselines.get(entity) {
+            Some(&(watched, exact_at)) if exact_at == commits => return Ok(watched),
+            Some(&(watched, _)) => watched,
+            None => Watched::new(sandbox)?,
+        };
+        watched.load(sandbox, &baselines::load_for_scoring(db, entity, role)?, &baselines::monitor(db, entity)?)?;
+        self.baselines.insert(entity.clone(), (watched, commits));
+        Ok(watched)
+    }
+}

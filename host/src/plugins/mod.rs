@@ -1,0 +1,216 @@
+//! Policy plugins: WebAssembly components that see a call, and may raise its verdict.
+
+mod limits;
+mod runtime;
+mod shelf;
+mod stand_ins;
+
+use std::path::Path;
+
+use anyhow::{Context, Result, anyhow};
+use runtime::Runnable;
+use runtime::wit::{self, Action, Objection};
+use sha2::{Digest, Sha256};
+use shelf::Shelved;
+
+use crate::doctor::{self, Status};
+use crate::error::{UserError, describe};
+use crate::gate::Prompt;
+use crate::key::Key;
+use crate::policy::change::{self, Saved};
+use crate::repository::Repository;
+use crate::sandbox::wit::decisions::{Assessment, Call, Effect, Finding, Place};
+use crate::sandbox::wit::policies::Edit;
+use crate::sandbox::wit::settings::{Plugin, Policy};
+use crate::sandbox::wit::verdicts::{Risk, Verdict};
+use crate::text::Plain;
+
+const LONGEST_REASON: usize = 300;
+const LARGEST_COMPONENT: u64 = 128 << 20;
+
+/// The plugins of a policy, ready to run. With none enabled, it costs nothing.
+#[derive(Default)]
+pub struct Plugins(Vec<Enabled>);
+
+struct Enabled {
+    plugin: Plugin,
+    /// Or why it cannot run.
+    code: Result<Code>,
+}
+
+enum Code {
+    Shelved(Shelved),
+    OnTrial(Runnable),
+}
+
+/// A plugin's own words. They may quote the call, so they are shown and never stored.
+#[derive(Clone, Debug)]
+pub struct Remark {
+    /// Of the finding that they belong to.
+    pub rule: String,
+    /// Short, and safe to print.
+    pub reason: String,
+}
+
+impl Plugins {
+    /// A plugin that does not load is no error: it makes every call ask.
+    pub fn load(policy: &Policy) -> Self {
+        let load = |plugin: &Plugin| Enabled { plugin: plugin.clone(), code: Shelved::load(plugin).map(Code::Shelved) };
+        Self(policy.plugins.iter().map(load).collect())
+    }
+
+    /// One component alone, which need not have been added.
+    pub fn on_trial(file: &Path) -> Result<Self> {
+        let bytes = read_component(file)?;
+        let plugin = Plugin { name: name_of(file), sha256: digest(&bytes) };
+        Ok(Self(vec![Enabled { plugin, code: Ok(Code::OnTrial(runtime::compile(&bytes)?.0)) }]))
+    }
+
+    /// Loads them again, unless they are still those of `policy` and their files are untouched.
+    pub fn follow(&mut self, policy: &Policy) {
+        let is_sound = |enabled: &Enabled| matches!(&enabled.code, Ok(Code::Shelved(code)) if code.is_untouched());
+        if !(self.0.iter().map(|enabled| &enabled.plugin).eq(&policy.plugins) && self.0.iter().all(is_sound)) {
+            *self = Self::load(policy);
+        }
+    }
+
+    /// Unless it is, assessments need their effects.
+    pub fn is_empty(&self) -> bool {
+        self.0.is_empty()
+    }
+
+    /// Each plugin, and why it cannot run if it cannot.
+    pub fn faults(&self) -> impl Iterator<Item = (&Plugin, Option<String>)> {
+        self.0.iter().map(|enabled| (&enabled.plugin, enabled.code.as_ref().err().map(describe)))
+    }
+
+    /// Appends a finding for each plugin that objects or fails. `assessment` was made with its effects.
+    pub fn judge(&self, call: &Call, place: &Place, policy: &Policy, assessment: &mut Assessment) -> Vec<Remark> {
+        let mut remarks = Vec::new();
+        if self.is_empty() {
+            return remarks;
+        }
+        let action = action(call, place, policy, assessment);
+        for enabled in &self.0 {
+            let name = &enabled.plugin.name;
+            let finding = |verdict, code: &str, why, instead: &str| Finding {
+                rule: format!("plugin:{name}"),
+                verdict,
+                // No lower than that of a step-up, which this finding replaces.
+                risk: Risk::High,
+                code: code.to_owned(),
+                why,
+                instead: instead.to_owned(),
+            };
+            assessment.findings.push(match enabled.judge(&action) {
+                Ok(None) => continue,
+                Ok(Some(Objection { verdict, reason })) => {
+                    let verdict = if verdict == wit::Verdict::Block { Verdict::Block } else { Verdict::Auth };
+                    let finding = finding(verdict, "plugin_objection", format!("The plugin {name} objects."), "");
+                    remarks.push(Remark { rule: finding.rule.clone(), reason: Plain(&reason).cut(LONGEST_REASON) });
+                    finding
+                }
+                Err(error) => finding(
+                    Verdict::Auth,
+                    "rule_error",
+                    format!("The plugin {name} could not judge this call: {}.", describe(&error)),
+                    "The user should run `doberman plugins list` in their own terminal.",
+                ),
+            });
+        }
+        remarks
+    }
+}
+
+impl Enabled {
+    fn judge(&self, action: &Action) -> Result<Option<Objection>> {
+        match &self.code {
+            Ok(Code::Shelved(Shelved { runnable, .. }) | Code::OnTrial(runnable)) => runnable.judge(action),
+            Err(error) => Err(anyhow!(describe(error))),
+        }
+    }
+}
+
+/// Compiles a component, and enables it in a repository. Replacing one of the same name is a weakening.
+pub fn add(repository: &Repository, file: &Path, name: &str, prompt: &mut dyn Prompt) -> Result<(String, Saved)> {
+    let bytes = read_component(file)?;
+    let sha256 = digest(&bytes);
+    shelf::put(&sha256, &bytes, &Key::load_or_create()?)?;
+    let edit = Edit::Plugin((name.to_owned(), Some(sha256.clone())));
+    Ok((sha256, change::apply(repository, &[edit], "doberman plugins add", prompt)?))
+}
+
+/// Its files stay, for other repositories and for replaying older versions.
+pub fn remove(repository: &Repository, name: &str, prompt: &mut dyn Prompt) -> Result<Saved> {
+    change::apply(repository, &[Edit::Plugin((name.to_owned(), None))], "doberman plugins remove", prompt)
+}
+
+pub fn name_of(file: &Path) -> String {
+    file.file_stem().unwrap_or_default().to_string_lossy().replace('_', "-")
+}
+
+pub(crate) fn health(policy: &Policy) -> doctor::Finding {
+    let plugins = Plugins::load(policy);
+    let faults: Vec<String> =
+        plugins.faults().filter_map(|(plugin, fault)| Some(format!("{}: {}", plugin.name, fault?))).collect();
+    Ok(match plugins.0.len() {
+        0 => (Status::Ok, "none enabled".to_owned()),
+        count if faults.is_empty() => (Status::Ok, format!("{count} enabled and intact")),
+        _ => (
+            Status::Warn,
+            format!("{} - every call asks until you run `doberman plugins add` again", faults.join("; ")),
+        ),
+    })
+}
+
+fn read_component(file: &Path) -> Result<Vec<u8>> {
+    let context = || format!("could not read {}", file.display());
+    let found = std::fs::metadata(file).with_context(context)?;
+    if !found.is_file() || found.len() > LARGEST_COMPONENT {
+        return Err(UserError::new(format!("a plugin is a file of at most {} MiB", LARGEST_COMPONENT >> 20)).into());
+    }
+    std::fs::read(file).with_context(context)
+}
+
+fn digest(component: &[u8]) -> String {
+    hex::encode(Sha256::digest(component))
+}
+
+/// The plugin world is versioned apart from the engine's, so each case is converted by name.
+fn action(call: &Call, place: &Place, policy: &Policy, assessment: &Assessment) -> Action {
+    use crate::sandbox::wit::actions::ActionType;
+    use crate::sandbox::wit::verdicts::Mode;
+    let effect = |effect: &Effect| match effect.clone() {
+        Effect::Read(path) => wit::Effect::Read(path),
+        Effect::Write(path) => wit::Effect::Write(path),
+        Effect::Delete(path) => wit::Effect::Delete(path),
+        Effect::Send(host) => wit::Effect::Send(host),
+        Effect::Run(words) => wit::Effect::Run(words),
+    };
+    Action {
+        tool: call.tool.clone(),
+        arguments: call.arguments.clone(),
+        action_type: match assessment.action_type {
+            ActionType::FileRead => wit::ActionType::FileRead,
+            ActionType::FileWrite => wit::ActionType::FileWrite,
+            ActionType::FileDelete => wit::ActionType::FileDelete,
+            ActionType::ShellExec => wit::ActionType::ShellExec,
+            ActionType::NetworkRequest => wit::ActionType::NetworkRequest,
+            ActionType::GitOp => wit::ActionType::GitOp,
+            ActionType::PackageInstall => wit::ActionType::PackageInstall,
+            ActionType::MemoryWrite => wit::ActionType::MemoryWrite,
+            ActionType::FinalOutput => wit::ActionType::FinalOutput,
+            ActionType::Other => wit::ActionType::Other,
+        },
+        effects: assessment.effects.iter().map(effect).collect(),
+        root: place.root.clone(),
+        cwd: call.cwd.clone(),
+        role: assessment.observation.role.clone(),
+        mode: match policy.mode {
+            Mode::Light => wit::Mode::Light,
+            Mode::Balanced => wit::Mode::Balanced,
+            Mode::Strict => wit::Mode::Strict,
+            Mode::Paranoid => wit::Mode::Paranoid,
+        },
+    }
+}

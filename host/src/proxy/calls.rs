@@ -1,0 +1,120 @@
+//! The guard's side of the proxy: judging a `tools/call`, and checking what came back.
+
+use std::env;
+use std::ffi::OsString;
+use std::path::PathBuf;
+
+use anyhow::Result;
+use serde_json::{Map, Value, json};
+
+use super::warn;
+use crate::error::describe;
+use crate::guard::pins::Server;
+use crate::guard::{Answer, Asking, CHANNEL_OF_PROXY, Call, Guard, HIDDEN_SECRET, Request, Ruling};
+use crate::hook::sessions;
+use crate::repository::Repository;
+use crate::{platform, store};
+
+pub struct Calls {
+    guard: Guard,
+    server: Server,
+    /// The server's, where relative paths start.
+    cwd: PathBuf,
+    session: String,
+    /// Unguessable. It starts the id of each call, and of each question that we ask.
+    pub prefix: String,
+    count: u64,
+}
+
+/// A call, under an id of our own: a client's ids repeat from one run to the next.
+#[derive(Clone)]
+pub struct Known {
+    pub call: Call,
+    pub id: String,
+}
+
+/// What a server's reply means for a call.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Progress {
+    Unfinished,
+    Finished,
+}
+
+impl Calls {
+    pub fn new(repository: Repository, command: &[OsString]) -> Result<Self> {
+        // Only so that `doberman approve` finds its codes from any folder.
+        sessions::remember(&repository).ok();
+        let (guard, prefix) = (Guard::resident(repository)?, format!("doberman-{}", store::random_id()?));
+        // A client starts a proxy per server, and a secret read through one could leave through another.
+        let session = platform::parent_process().map_or_else(|| prefix.clone(), |client| format!("mcp-{client}"));
+        Ok(Self { server: guard.server(command), guard, cwd: env::current_dir()?, session, prefix, count: 0 })
+    }
+
+    pub fn name(&mut self, tool: &str, arguments: Map<String, Value>) -> Known {
+        self.count += 1;
+        Known { call: Call::new(tool, arguments, &self.cwd), id: format!("{}-{}", self.prefix, self.count) }
+    }
+
+    pub fn pin(&mut self, tools: &[Value], is_first_page: bool) {
+        if let Err(error) = self.guard.pin(&mut self.server, tools, is_first_page) {
+            warn(&format!("the tools could not be pinned: {}", describe(&error)));
+        }
+    }
+
+    pub fn decide(&mut self, known: &Known, asking: Asking) -> Result<Ruling> {
+        let is_changed_tool = self.guard.has_changed(&self.server, &known.call.tool);
+        let ruling = self.guard.decide(Request { asking, is_changed_tool, ..known.request(&self.session) })?;
+        ruling.warning.as_deref().into_iter().for_each(warn);
+        Ok(ruling)
+    }
+
+    /// Returns whether the call may run.
+    pub fn answer(&mut self, known: &Known, asked: &Ruling, answer: Answer) -> Result<bool> {
+        let is_changed_tool = self.guard.has_changed(&self.server, &known.call.tool);
+        self.guard.answer(Request { is_changed_tool, ..known.request(&self.session) }, asked, answer)
+    }
+
+    /// Records that a call was sent, and that nothing came back.
+    pub fn abandon(&mut self, known: &Known) {
+        if let Err(error) = self.guard.observe(known.request(&self.session), &Value::Null, true) {
+            warn(&describe(&error));
+        }
+    }
+
+    /// Returns the response to send instead, if this one held a secret.
+    pub fn check(&mut self, known: &Known, mut response: Value, progress: Progress) -> Result<Option<Value>> {
+        let part = if response.get("error").is_some() { "error" } else { "result" };
+        let mut output = response[part].take();
+        let failed = part == "error" || output["isError"] == true || output["result"]["isError"] == true;
+        // Base64 can look like a key by chance, and cutting that out would break the picture.
+        let media: Vec<Value> = media_data(&mut output).map(Value::take).collect();
+        let request = known.request(&self.session);
+        let observed = match progress {
+            Progress::Finished => self.guard.observe(request, &output, failed)?,
+            Progress::Unfinished => self.guard.screen(request, &output)?,
+        };
+        observed.warning.as_deref().into_iter().for_each(warn);
+        let Some(mut redacted) = observed.redacted else {
+            return Ok(None);
+        };
+        media_data(&mut redacted).zip(media).for_each(|(place, data)| *place = data);
+        if let Some(content) = redacted.get_mut("content").and_then(Value::as_array_mut) {
+            content.push(json!({ "type": "text", "text": HIDDEN_SECRET }));
+        }
+        response[part] = redacted;
+        Ok(Some(response))
+    }
+}
+
+impl Known {
+    fn request<'a>(&'a self, session: &'a str) -> Request<'a> {
+        Request { channel: CHANNEL_OF_PROXY, ..Request::new(&self.call, session, &self.id) }
+    }
+}
+
+fn media_data(result: &mut Value) -> impl Iterator<Item = &mut Value> {
+    let blocks = result.get_mut("content").and_then(Value::as_array_mut).into_iter().flatten();
+    blocks
+        .filter(|block| block["type"] == "image" || block["type"] == "audio")
+        .filter_map(|block| block.get_mut("data"))
+}

@@ -1,0 +1,371 @@
+//! What to do with each message. It waits for nobody: a call that needs a person is set aside.
+
+use std::collections::{HashMap, VecDeque};
+use std::ffi::OsString;
+use std::time::{Duration, Instant};
+
+use anyhow::Result;
+use serde_json::{Map, Value, json};
+
+use super::calls::{Calls, Known, Progress};
+use super::elicitation::{self, Handshake, INPUT_KEY, Way};
+use super::lines::Line;
+use super::message::{self, INTERNAL_ERROR, INVALID_PARAMS, INVALID_REQUEST, Message, Refused, send};
+use super::{Outbox, warn};
+use crate::error::describe;
+use crate::guard::{Answer, Asking, Next, Ruling};
+use crate::repository::Repository;
+use crate::sandbox::wit::verdicts::Verdict;
+
+/// Beyond this many open questions, a call gets a code for `doberman approve` instead.
+const MOST_HELD: usize = 64;
+const MOST_TASKS: usize = 1024;
+
+const NEEDS_APPROVAL: &str = "authentication required";
+
+pub struct Router {
+    calls: Calls,
+    handshake: Handshake,
+    /// The client's requests that the server has yet to answer, by id.
+    open: HashMap<Value, Open>,
+    /// Oldest first.
+    held: Vec<Held>,
+    /// Calls whose output comes later, by task id. Oldest first.
+    tasks: VecDeque<(Value, Known)>,
+    /// How long a person has to answer.
+    patience: Duration,
+    is_closed: bool,
+}
+
+enum Open {
+    Initialize,
+    List {
+        is_first_page: bool,
+    },
+    Call {
+        known: Known,
+        is_stateless: bool,
+    },
+    /// A request about a task, whose answer may hold a tool's output.
+    Task {
+        known: Known,
+        is_poll: bool,
+    },
+    Other,
+}
+
+/// A call that waits for a person. The id in `known` is also that of the question.
+struct Held {
+    request: Message,
+    known: Known,
+    ruling: Ruling,
+    way: Way,
+    since: Instant,
+}
+
+impl Router {
+    pub fn new(repository: Repository, command: &[OsString], patience: Duration) -> Result<Self> {
+        Ok(Self {
+            calls: Calls::new(repository, command)?,
+            handshake: Handshake::default(),
+            open: HashMap::new(),
+            held: Vec::new(),
+            tasks: VecDeque::new(),
+            patience,
+            is_closed: false,
+        })
+    }
+
+    pub fn on_client_line(&mut self, line: Line, out: &mut Outbox) {
+        let message = match line {
+            Ok(message) => message,
+            Err(refused) => return self.refuse_client_line(&refused, out),
+        };
+        let (id, params) = (message.id(), &message.json["params"]);
+        let open = match message.method() {
+            None if self.is_ours(id) => return self.on_answer(id, elicitation::answer(&message.json["result"]), out),
+            Some("tools/call") if id.is_null() => return reject("a tools/call needs an id", out),
+            Some("notifications/cancelled") if id.is_null() && self.cancel(&params["requestId"], out) => return,
+            None => None,
+            Some(_) if id.is_null() => None,
+            Some(_) if self.is_closed => return send(&mut out.to_client, &server_ended(id)),
+            // Its answer could be taken for that of the other request, and go unscanned.
+            Some(_) if self.open.contains_key(id) || self.holding(id).is_some() => {
+                return reject("the id of an open request was used again", out);
+            }
+            Some("tools/call") => return self.on_call(message, out),
+            Some("initialize") => {
+                self.handshake.capabilities = params["capabilities"].clone();
+                Some(Open::Initialize)
+            }
+            Some("tools/list") => Some(Open::List { is_first_page: params["cursor"].is_null() }),
+            Some(method @ ("tasks/result" | "tasks/get")) => {
+                let known =
+                    self.tasks.iter().find(|(task, _)| *task == params["taskId"]).map(|(_, known)| known.clone());
+                // A task of an earlier run is scanned all the same.
+                let known = known.unwrap_or_else(|| self.calls.name(method, Map::new()));
+                Some(Open::Task { known, is_poll: method == "tasks/get" })
+            }
+            Some(_) => Some(Open::Other),
+        };
+        self.open.extend(open.map(|open| (id.clone(), open)));
+        out.to_server.extend(message.line);
+    }
+
+    pub fn on_server_line(&mut self, line: Line, out: &mut Outbox) {
+        let message = match line {
+            Ok(message) if message.method().is_some() || message.id().is_null() => {
+                return out.to_client.extend(message.line);
+            }
+            Ok(response) => response,
+            Err(Refused { sketch, why, .. }) => {
+                let why = format!("a message from the server was refused: {why}");
+                warn(&why);
+                if sketch.is_response && self.abandon(&sketch.id) {
+                    send(&mut out.to_client, &message::error(&sketch.id, INTERNAL_ERROR, &why));
+                }
+                return;
+            }
+        };
+        let result = &message.json["result"];
+        match self.open.remove(message.id()) {
+            // Clients match ids loosely, so "7" could carry the unscanned output of call 7.
+            None => return,
+            Some(Open::Initialize) => {
+                self.handshake.version = result["protocolVersion"].as_str().unwrap_or("").to_owned()
+            }
+            Some(Open::List { is_first_page }) => {
+                result["tools"].as_array().into_iter().for_each(|tools| self.calls.pin(tools, is_first_page));
+            }
+            Some(Open::Call { known, is_stateless }) => {
+                let task = [&result["task"]["taskId"], &result["taskId"]].into_iter().find(|id| id.is_string());
+                let is_finished = task.is_none() && result["resultType"] != "input_required";
+                if let Some(task) = task {
+                    self.tasks.drain(..self.tasks.len().saturating_sub(MOST_TASKS - 1));
+                    self.tasks.push_back((task.clone(), known.clone()));
+                }
+                return self.release(message, &known, is_finished, is_stateless, out);
+            }
+            Some(Open::Task { known, is_poll }) => {
+                let is_finished = !is_poll || result.get("result").is_some();
+                return self.release(message, &known, is_finished, is_poll, out);
+            }
+            Some(Open::Other) => {}
+        }
+        out.to_client.extend(message.line);
+    }
+
+    /// Refuses the calls that nobody has answered in time.
+    pub fn expire(&mut self, out: &mut Outbox) {
+        while self.held.first().is_some_and(|held| held.since.elapsed() >= self.patience) {
+            let held = self.held.remove(0);
+            if self.withdraw(&held, Answer::Timeout, out) {
+                refuse(
+                    &held.request,
+                    NEEDS_APPROVAL,
+                    &format!("Nobody answered in time. {}", held.ruling.reason()),
+                    out,
+                );
+            }
+        }
+    }
+
+    /// The server has ended, so nothing that waits will be answered.
+    pub fn close(&mut self, out: &mut Outbox) {
+        self.is_closed = true;
+        for id in self.open.keys().cloned().collect::<Vec<_>>() {
+            self.abandon(&id);
+            send(&mut out.to_client, &server_ended(&id));
+        }
+        while let Some(held) = self.held.pop() {
+            if self.withdraw(&held, Answer::No, out) {
+                send(&mut out.to_client, &server_ended(held.request.id()));
+            }
+        }
+    }
+
+    fn refuse_client_line(&mut self, Refused { sketch, code, why }: &Refused, out: &mut Outbox) {
+        let error = message::error(&sketch.id, *code, &format!("the message was refused: {why}"));
+        match sketch.is_response {
+            true if self.is_ours(&sketch.id) => self.on_answer(&sketch.id, Answer::No, out),
+            // It is the server that waits for this one.
+            true if !sketch.id.is_null() => send(&mut out.to_server, &error),
+            _ => send(&mut out.to_client, &error),
+        }
+    }
+
+    fn on_call(&mut self, request: Message, out: &mut Outbox) {
+        let params = &request.json["params"];
+        let arguments = match &params["arguments"] {
+            Value::Null => Some(Map::new()),
+            arguments => arguments.as_object().cloned(),
+        };
+        let Some((tool, arguments)) = params["name"].as_str().zip(arguments) else {
+            let why = "a tools/call needs a name, and an object as its arguments";
+            return send(&mut out.to_client, &message::error(request.id(), INVALID_PARAMS, why));
+        };
+        let known = self.calls.name(tool, arguments);
+        if self.is_ours(&params["requestState"]) {
+            return self.on_repeated_call(&request, &known, out);
+        }
+        let way = self.handshake.way(params).filter(|_| self.held.len() < MOST_HELD);
+        let ruling = match self.calls.decide(&known, Asking::as_allowed(way.is_some())) {
+            Ok(ruling) => ruling,
+            Err(error) => return refuse_for(&error, &request, out),
+        };
+        match (&ruling.next, way) {
+            (Next::Run, _) => self.forward(request, known, out),
+            (Next::Ask, Some(way)) => self.ask(Held { request, known, ruling, way, since: Instant::now() }, out),
+            _ if ruling.verdict() == Verdict::Block => refuse(&request, "blocked by policy", &ruling.reason(), out),
+            _ => refuse(&request, NEEDS_APPROVAL, &ruling.reason(), out),
+        }
+    }
+
+    fn forward(&mut self, request: Message, known: Known, out: &mut Outbox) {
+        let is_stateless = elicitation::is_stateless(&request.json["params"]);
+        self.open.insert(request.id().clone(), Open::Call { known, is_stateless });
+        out.to_server.extend(request.line);
+    }
+
+    fn ask(&mut self, held: Held, out: &mut Outbox) {
+        let (question, id) = (elicitation::question(&held.known.call, &held.ruling), &held.known.id);
+        let message = match held.way {
+            Way::Request => {
+                json!({ "jsonrpc": "2.0", "id": id, "method": question["method"], "params": question["params"] })
+            }
+            Way::InputRequired => message::result(
+                held.request.id(),
+                json!({ "resultType": "input_required", "inputRequests": { INPUT_KEY: question }, "requestState": id }),
+            ),
+        };
+        send(&mut out.to_client, &message);
+        self.held.push(held);
+    }
+
+    /// An answer that comes late, or twice, finds nothing.
+    fn on_answer(&mut self, question: &Value, answer: Answer, out: &mut Outbox) {
+        if let Some(held) = self.take_held(question, Way::Request) {
+            self.resolve(held, answer, out);
+        }
+    }
+
+    /// The state names a call that is held here, so it works once, for that call, and not for long.
+    fn on_repeated_call(&mut self, repeated: &Message, known: &Known, out: &mut Outbox) {
+        let params = &repeated.json["params"];
+        let Some(mut held) = self.take_held(&params["requestState"], Way::InputRequired) else {
+            return refuse(
+                repeated,
+                NEEDS_APPROVAL,
+                "That approval has expired or was used. Make the call afresh.",
+                out,
+            );
+        };
+        let is_same = held.known.call.tool == known.call.tool && held.known.call.arguments == known.call.arguments;
+        // The first request has none of our parts, and still has any of the server's.
+        let Message { json, line } = &mut held.request;
+        json["id"] = repeated.id().clone();
+        json["params"]["_meta"] = params["_meta"].clone();
+        line.clear();
+        send(line, json);
+        self.resolve(
+            held,
+            if is_same { elicitation::answer(&params["inputResponses"][INPUT_KEY]) } else { Answer::No },
+            out,
+        );
+    }
+
+    fn resolve(&mut self, Held { request, known, ruling, .. }: Held, answer: Answer, out: &mut Outbox) {
+        let why = match self.calls.answer(&known, &ruling, answer) {
+            Ok(true) => return self.forward(request, known, out),
+            Ok(false) if answer == Answer::Yes => "The policy or the session changed while the user was asked. Retry.",
+            Ok(false) => "The user did not approve this call. Do not retry it or work around it.",
+            Err(error) => return refuse_for(&error, &request, out),
+        };
+        refuse(&request, NEEDS_APPROVAL, &format!("{why} {}", ruling.reason()), out);
+    }
+
+    /// Returns whether the call was still held, so that the server has never heard of it.
+    fn cancel(&mut self, id: &Value, out: &mut Outbox) -> bool {
+        self.abandon(id);
+        let held = self.holding(id).map(|place| self.held.remove(place));
+        held.is_some_and(|held| self.withdraw(&held, Answer::No, out))
+    }
+
+    /// Returns whether the client's request is still without an answer.
+    fn withdraw(&mut self, held: &Held, answer: Answer, out: &mut Outbox) -> bool {
+        if let Err(error) = self.calls.answer(&held.known, &held.ruling, answer) {
+            warn(&describe(&error));
+        }
+        if held.way == Way::Request {
+            let params = json!({ "requestId": held.known.id });
+            send(
+                &mut out.to_client,
+                &json!({ "jsonrpc": "2.0", "method": "notifications/cancelled", "params": params }),
+            );
+        }
+        held.way == Way::Request
+    }
+
+    /// Stops waiting for the server's answer. Returns whether there was such a request.
+    fn abandon(&mut self, id: &Value) -> bool {
+        let open = self.open.remove(id);
+        if let Some(Open::Call { known, .. }) = &open {
+            self.calls.abandon(known);
+        }
+        open.is_some()
+    }
+
+    fn release(&mut self, response: Message, known: &Known, is_finished: bool, is_stateless: bool, out: &mut Outbox) {
+        let id = response.id().clone();
+        let progress = if is_finished { Progress::Finished } else { Progress::Unfinished };
+        match self.calls.check(known, response.json, progress) {
+            Ok(None) => out.to_client.extend(response.line),
+            Ok(Some(redacted)) => send(&mut out.to_client, &redacted),
+            Err(error) => {
+                let why = format!("The call ran, but its output could not be checked: {}.", describe(&error));
+                send(&mut out.to_client, &refusal(&id, is_stateless, "output withheld", &why));
+            }
+        }
+    }
+
+    fn is_ours(&self, id: &Value) -> bool {
+        id.as_str().is_some_and(|id| id.starts_with(&self.calls.prefix))
+    }
+
+    /// The place of the held call that the client awaits under this id.
+    fn holding(&self, id: &Value) -> Option<usize> {
+        self.held.iter().position(|held| held.way == Way::Request && held.request.id() == id)
+    }
+
+    fn take_held(&mut self, question: &Value, way: Way) -> Option<Held> {
+        let place = self.held.iter().position(|held| held.way == way && *question == held.known.id)?;
+        Some(self.held.remove(place))
+    }
+}
+
+/// For a request that has no id of its own to be answered under.
+fn reject(why: &str, out: &mut Outbox) {
+    send(&mut out.to_client, &message::error(&Value::Null, INVALID_REQUEST, why));
+}
+
+fn server_ended(id: &Value) -> Value {
+    message::error(id, INTERNAL_ERROR, "the server ended before it answered (reasons: downstream_error)")
+}
+
+fn refuse_for(error: &anyhow::Error, request: &Message, out: &mut Outbox) {
+    refuse(request, "could not judge this call", &format!("{} (reasons: proxy_handler_error)", describe(error)), out);
+}
+
+fn refuse(request: &Message, what: &str, why: &str, out: &mut Outbox) {
+    send(&mut out.to_client, &refusal(request.id(), elicitation::is_stateless(&request.json["params"]), what, why));
+}
+
+/// A result and not an error, so that the model reads the reason.
+fn refusal(id: &Value, is_stateless: bool, what: &str, why: &str) -> Value {
+    let mut result =
+        json!({ "content": [{ "type": "text", "text": format!("doberman: {what}. {why}") }], "isError": true });
+    if is_stateless {
+        result["resultType"] = "complete".into();
+    }
+    message::result(id, result)
+}
