@@ -7,6 +7,7 @@ mod gate;
 mod history;
 mod live;
 mod memory;
+mod plugins;
 mod policy;
 mod policy_python;
 mod policy_support;
@@ -18,6 +19,7 @@ mod sandbox;
 mod seals;
 mod seed;
 mod seed_faults;
+mod serve;
 mod support;
 mod tampering;
 

@@ -226,6 +226,17 @@ impl fmt::Display for Output {
     }
 }
 
+/// Something that `scripts/test` installs or builds first. Outside CI, a test that lacks it is skipped.
+pub fn peer(name: &str) -> Option<PathBuf> {
+    let path = project_file(name);
+    if !path.exists() {
+        assert!(std::env::var_os("CI").is_none(), "{name} is missing: run scripts/test");
+        skip(&format!("{name} is missing; scripts/test makes it"));
+        return None;
+    }
+    Some(path)
+}
+
 /// Says so past the test harness, which hides what a passing test prints.
 pub fn skip(why: &str) {
     let line = format!("skipped {}: {why}\n", std::thread::current().name().unwrap_or("a test"));

@@ -1,0 +1,85 @@
+"""Judges command lines with doberman-guest.wasm under wasmtime-py. Nothing is run.
+
+This program is the whole host: it keeps the key, and answers the guest's imports.
+
+    doberman audit guest --out guest
+    python3 judge.py guest/doberman-guest.wasm 'git status' 'git push --force origin main'
+"""
+
+import hmac
+import json
+import os
+import secrets
+import sys
+import time
+from collections.abc import Callable
+from itertools import islice
+from pathlib import Path
+from typing import Any
+
+from wasmtime import Store
+from wasmtime.component import Component, Linker, Record, Variant
+
+# A host that stores fingerprints would load this from a private file.
+KEY: bytes = secrets.token_bytes(32)
+
+
+def record(**fields: object) -> Record:
+    made = Record()
+    for name, value in fields.items():
+        setattr(made, name.replace("_", "-"), value)
+    return made
+
+
+def fingerprint(_: object, value: str) -> Variant:
+    return Variant("ok", "hmac:" + hmac.new(KEY, value.encode(), "sha256").hexdigest())
+
+
+def look_up(_: object, path: str) -> Record:
+    kind = "directory" if os.path.isdir(path) else "file" if os.path.exists(path) else "missing"
+    return record(resolved=os.path.realpath(path), kind=kind)
+
+
+def count_files(_: object, path: str, limit: int) -> int:
+    files = (name for _, _, names in os.walk(path) for name in names)
+    return 1 if os.path.isfile(path) else sum(1 for _ in islice(files, limit))
+
+
+def load(path: str) -> Callable[..., Any]:
+    """Returns a function that calls an export by its interface and name."""
+    store = Store()
+    linker = Linker(store.engine)
+    with linker.root() as root:
+        with root.add_instance("doberman:engine/fingerprints@0.1.0") as fingerprints:
+            fingerprints.add_func("fingerprint", fingerprint)
+        with root.add_instance("doberman:engine/paths@0.1.0") as paths:
+            paths.add_func("look-up", look_up)
+            paths.add_func("count-files", count_files)
+    instance = linker.instantiate(store, Component.from_file(store.engine, path))
+
+    def call(interface: str, name: str, *arguments: object) -> Any:
+        parent = instance.get_export_index(store, f"doberman:engine/{interface}@0.1.0")
+        return instance.get_func(store, instance.get_export_index(store, name, parent))(store, *arguments)
+
+    return call
+
+
+def main(component: str, *commands: str) -> None:
+    guest, root = load(component), str(Path.cwd())
+    absent = dict.fromkeys(["document", "role", "team", "pin"])
+    sources = record(engine="embedded", now=time.time(), approvals=[], ledger_fault=None, **absent)
+    resolved = guest("policies", "resolve", sources)
+    print("policy", resolved.version)
+    place = record(root=root, home=str(Path.home()), temp=["/tmp"], own=[])
+    # A session that has seen nothing, in a repository with no baseline.
+    seen = dict.fromkeys(["saw_secret", "saw_untrusted", "carries_secret", "echoes_address"], False)
+    history = record(taint=record(calls=0, bytes=0, hosts=[], **seen), surprise=None, quieted=False)
+    for command in commands:
+        call = record(tool="run_command", arguments=json.dumps({"command": command}), cwd=root, shell="posix")
+        assessment = guest("decisions", "assess", call, place, resolved.policy, [], False)
+        decision = guest("decisions", "decide", assessment, resolved.policy, history)
+        print(decision.acted.upper(), ",".join(decision.codes) or "-", assessment.identity[:12], command)
+
+
+if __name__ == "__main__":
+    main(*sys.argv[1:])
