@@ -14,6 +14,7 @@ pub mod effects;
 pub mod files;
 pub mod fingerprint;
 pub mod glob;
+mod memo;
 pub mod names;
 pub mod output;
 pub mod past;

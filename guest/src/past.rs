@@ -10,6 +10,7 @@ use crate::call::{Call, Dialect, Request};
 use crate::classify::{Address, Classifier, escapes};
 use crate::files;
 use crate::fingerprint::{NoKey, storable};
+use crate::memo::Memo;
 use crate::names::Named;
 use crate::secrets::is_strong;
 use crate::verdict::Reason;
@@ -25,23 +26,33 @@ const SUBJECTIVE: [Reason; 5] = [
 /// More than any key that a call can give.
 const LONGEST_KEY: usize = 8192;
 
+const LONGEST_KNOWN: usize = 256;
+
 type Lesson = Result<(ActionType, Observation), Fate>;
 
-pub fn screen(pasts: &[Past], assessor: Assessor, with_rows: bool) -> Result<Screened, NoKey> {
+/// The lessons of short calls, which agents repeat all the time. Good for one place and one policy.
+#[derive(Default)]
+pub struct Known(Memo<Lesson>);
+
+pub fn screen(pasts: &[Past], assessor: Assessor, known: &mut Known, with_rows: bool) -> Result<Screened, NoKey> {
     let role = storable(assessor.key, assessor.role())?;
     let (mut fates, mut batch, mut rows) = (Vec::new(), BatchWriter::default(), String::new());
     for (line, past) in (1..).zip(pasts) {
         let lesson = match past {
-            Past::Call(call) => of_call(call, assessor)?,
-            Past::Logged(row) => of_logged(row, &role, assessor)?,
+            Past::Call(call @ Call { tool, arguments, cwd, shell }) if arguments.len() <= LONGEST_KNOWN => {
+                let name = format!("{} {} {} {tool}{cwd}{arguments}", *shell as u8, tool.len(), cwd.len());
+                known.0.try_get(&name, || of_call(call, assessor))?
+            }
+            Past::Call(call) => &of_call(call, assessor)?,
+            Past::Logged(row) => &of_logged(row, &role, assessor)?,
         };
-        if let Ok((action_type, observation)) = &lesson {
+        if let Ok((action_type, observation)) = lesson {
             batch.push(line, &observation.into());
             if with_rows {
                 rows += &trace_row(*action_type, observation, past);
             }
         }
-        fates.push(lesson.err().unwrap_or(Fate::Taught));
+        fates.push(lesson.as_ref().err().copied().unwrap_or(Fate::Taught));
     }
     Ok(Screened { fates, role, batch: batch.finish().1, rows })
 }

@@ -1,5 +1,7 @@
 //! ASCII scanning, with the meaning that `\s`, `\w` and `(?i)` have in the formats' patterns.
 
+use wide::u8x16;
+
 pub const fn is_space(byte: u8) -> bool {
     matches!(byte, b' ' | b'\t'..=b'\r')
 }
@@ -97,13 +99,36 @@ impl ByteSet {
 /// third of the static data that a slice of strings does.
 pub fn listed(list: &str, word: &str) -> bool {
     let (list, word) = (list.as_bytes(), word.as_bytes());
-    let Some(&first) = word.first().filter(|_| word.len() <= list.len() && !word.contains(&b' ')) else {
+    let Some(&first) = word.first().filter(|_| word.len() <= list.len()) else {
         return false;
     };
-    memchr::memchr_iter(first, list).any(|start| {
+    let is_at = |start: usize| {
         (start == 0 || list[start - 1] == b' ')
-            && list[start..].strip_prefix(word).is_some_and(|rest| matches!(rest.first(), None | Some(b' ')))
-    })
+            && matches!(list.get(start + word.len()), None | Some(b' '))
+            && list[start..].starts_with(word)
+            && !word.contains(&b' ')
+    };
+    // Every program's name meets every table, so places are sifted 16 at a time, by both of the word's ends.
+    let (last, places) = (word.len() - 1, list.len() - word.len() + 1);
+    let Some(last_block) = places.checked_sub(16) else {
+        return (0..places).any(|start| list[start] == first && is_at(start));
+    };
+    let equal = |start: usize, byte| {
+        u8x16::from_array(*list[start..].first_chunk().unwrap_or(&[0; 16])).simd_eq(u8x16::splat(byte))
+    };
+    let mut block = 0;
+    while block < places {
+        let start = block.min(last_block);
+        let mut hits = (equal(start, first) & equal(start + last, word[last])).to_bitmask();
+        while hits != 0 {
+            if is_at(start + hits.trailing_zeros() as usize) {
+                return true;
+            }
+            hits &= hits - 1;
+        }
+        block += 16;
+    }
+    false
 }
 
 /// Whether `text` contains one of the space-separated words of `list`.
@@ -123,4 +148,16 @@ pub fn holds(text: &[u8], needle: &[u8]) -> bool {
 
 fn words(list: &str) -> impl Iterator<Item = &[u8]> {
     list.as_bytes().split(|&byte| byte == b' ')
+}
+
+#[cfg(test)]
+mod tests {
+    use proptest::prelude::*;
+
+    proptest! {
+        #[test]
+        fn a_word_is_listed_only_whole(list in "[ab]{1,4}( [ab]{1,4}){0,20}", word in "[ab ]{0,5}") {
+            prop_assert_eq!(super::listed(&list, &word), list.split(' ').any(|listed| listed == word));
+        }
+    }
 }

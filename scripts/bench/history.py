@@ -34,10 +34,11 @@ def made_up_sessions() -> Iterator[bytes]:
 
 
 def real_sessions() -> Iterator[bytes]:
-    """The corpus again and again, with new call ids. Its outputs are removed, so calls are unusually dense."""
+    """The corpus again and again, with new call ids and folders. Its outputs are removed, so calls are unusually dense."""
     texts = [path.read_bytes() for path in corpus.transcripts()]
     for copy in range(BYTES):
-        yield texts[copy % len(texts)].replace(b'"toolu_', b'"toolu_%d' % copy).replace(b'id":"call_', b'id":"call_%d' % copy)
+        text = texts[copy % len(texts)].replace(b"/Users/dev/", b"/Users/dev/%d/" % copy).replace(b"/path/to/", b"/path/%d/" % copy)
+        yield text.replace(b'"toolu_', b'"toolu_%d' % copy).replace(b'id":"call_', b'id":"call_%d' % copy)
 
 
 def time_import(report: Report, name: str, sessions: Iterator[bytes]) -> None:

@@ -1,3 +1,5 @@
+use std::cell::RefCell;
+
 use super::decisions::HostDisk;
 use super::exported::decisions::Place;
 use super::exported::pasts::{Guest, Past, Screened};
@@ -5,12 +7,21 @@ use super::{Engine, HostKey};
 use crate::assess::Assessor;
 use crate::files::Site;
 use crate::fingerprint::NoKey;
-use crate::past;
+use crate::past::{self, Known};
 use crate::rules::Policy;
+
+thread_local! {
+    static KNOWN: RefCell<Option<(Place, Policy, Known)>> = const { RefCell::new(None) };
+}
 
 impl Guest for Engine {
     fn screen(pasts: Vec<Past>, place: Place, policy: Policy, with_rows: bool) -> Result<Screened, NoKey> {
+        let earlier = KNOWN.take().filter(|earlier| (&earlier.0, &earlier.1) == (&place, &policy));
+        let mut known = earlier.map(|(.., known)| known).unwrap_or_default();
         let site = Site::new(&place, &HostDisk);
-        past::screen(&pasts, Assessor { site: &site, key: &HostKey, policy: &policy, elevations: &[] }, with_rows)
+        let assessor = Assessor { site: &site, key: &HostKey, policy: &policy, elevations: &[] };
+        let screened = past::screen(&pasts, assessor, &mut known, with_rows);
+        KNOWN.set(Some((place, policy, known)));
+        screened
     }
 }

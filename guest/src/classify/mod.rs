@@ -4,7 +4,6 @@ mod blast;
 mod bucket;
 mod capability;
 mod destination;
-mod memo;
 mod reversibility;
 mod target;
 
@@ -12,7 +11,6 @@ use std::cell::OnceCell;
 
 pub use bucket::{bucket, escapes};
 pub use destination::Address;
-use memo::Memo;
 pub use target::is_secret_store;
 
 use crate::action::{
@@ -20,6 +18,7 @@ use crate::action::{
     TargetClass,
 };
 use crate::fingerprint::{Key, NoKey, fingerprint, storable};
+use crate::memo::Memo;
 use crate::secrets::{Secrecy, secrecy};
 
 /// A class, and how sure the inference is of it.

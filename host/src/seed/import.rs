@@ -4,6 +4,8 @@
 use std::collections::hash_map::Entry;
 use std::collections::{BTreeMap, HashMap};
 use std::io::Write;
+use std::sync::mpsc::{self, Receiver, SyncSender};
+use std::thread;
 
 use anyhow::{Result, ensure};
 
@@ -28,7 +30,11 @@ use crate::transcripts::{Counts, Files, Outcome, Past, Reader, Record};
 /// How many calls, or bytes of them, cross into a sandbox at once.
 const JOB_CALLS: usize = 256;
 const JOB_BYTES: usize = 1 << 20;
+const QUEUED_JOBS: usize = 16;
 const ATTEMPTS: usize = 4;
+
+/// Calls of one session.
+type Job = Vec<(Mark, Past)>;
 
 /// Why a call taught nothing.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -134,32 +140,40 @@ impl Import<'_> {
             taught: taught.unwrap_or_default(),
             seen: HashMap::new(),
             summary: Imported::default(),
-            held: None,
         };
         let (mut spool, mut calls, mut skipped) = (Spool::default(), Vec::new(), Vec::new());
         let place = guard::place(repository);
-        ordered::run(
-            &mut jobs,
-            || {
-                let mut sandbox = Sandbox::new(Some(key))?;
-                sandbox.remember_paths();
-                let (place, policy) = (&place, &policy);
-                Ok(move |job: &Vec<(Mark, Past)>| screen_job(&mut sandbox, job, place, policy, with_rows))
-            },
-            |(fates, screened)| {
-                let before = calls.len();
-                for (call, fate) in fates {
-                    match fate {
-                        Fate::Taught => calls.push(call),
-                        Fate::Stopped => skipped.push(Skip::StoppedByRules),
-                        Fate::Unusable => skipped.push(Skip::Unreadable),
+        let (sender, receiver) = mpsc::sync_channel(QUEUED_JOBS);
+        let screen_all = || {
+            ordered::run(
+                &mut Queue(receiver),
+                || {
+                    let mut sandbox = Sandbox::new(Some(key))?;
+                    sandbox.remember_paths();
+                    let (place, policy) = (&place, &policy);
+                    Ok(move |job: &Job| screen_job(&mut sandbox, job, place, policy, with_rows))
+                },
+                |(fates, screened)| {
+                    let before = calls.len();
+                    for (call, fate) in fates {
+                        match fate {
+                            Fate::Taught => calls.push(call),
+                            Fate::Stopped => skipped.push(Skip::StoppedByRules),
+                            Fate::Unusable => skipped.push(Skip::Unreadable),
+                        }
                     }
-                }
-                rows.iter_mut().try_for_each(|out| out.write_all(screened.rows.as_bytes()))?;
-                let role = RoleRows { role: screened.role, rows: u32::try_from(calls.len() - before)? };
-                if role.rows > 0 { spool.push(&screened.batch, vec![role], 0) } else { Ok(()) }
-            },
-        )?;
+                    rows.iter_mut().try_for_each(|out| out.write_all(screened.rows.as_bytes()))?;
+                    let role = RoleRows { role: screened.role, rows: u32::try_from(calls.len() - before)? };
+                    if role.rows > 0 { spool.push(&screened.batch, vec![role], 0) } else { Ok(()) }
+                },
+            )
+        };
+        thread::scope(|scope| {
+            let screening = scope.spawn(screen_all);
+            let read = jobs.send_all(&sender);
+            drop(sender);
+            screening.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic)).and(read)
+        })?;
         skipped.into_iter().for_each(|skip| jobs.skip(skip));
         jobs.summary.skipped.retain(|_, count| *count > 0);
         Ok(Kept {
@@ -170,7 +184,6 @@ impl Import<'_> {
     }
 }
 
-/// A job's calls are all of one session.
 fn screen_job(
     sandbox: &mut Sandbox,
     job: &[(Mark, Past)],
@@ -205,11 +218,31 @@ struct Jobs<'a> {
     /// By call: whether its outcome is known.
     seen: HashMap<Mark, bool>,
     summary: Imported,
-    /// The first call of the next job.
-    held: Option<(Mark, Past)>,
 }
 
 impl Jobs<'_> {
+    /// A closed queue means that the workers have failed, and they tell why.
+    fn send_all(&mut self, queue: &SyncSender<Job>) -> Result<()> {
+        let (mut job, mut bytes) = (Job::new(), 0);
+        loop {
+            let next = self.next_candidate()?;
+            let fits = |(_, next): &(Mark, Past)| {
+                job.len() < JOB_CALLS && bytes < JOB_BYTES && job[0].1.session.root == next.session.root
+            };
+            if !job.is_empty() && !next.as_ref().is_some_and(fits) {
+                bytes = 0;
+                if queue.send(std::mem::take(&mut job)).is_err() {
+                    return Ok(());
+                }
+            }
+            let Some(next) = next else {
+                return Ok(());
+            };
+            bytes += next.1.bytes();
+            job.push(next);
+        }
+    }
+
     fn next_candidate(&mut self) -> Result<Option<(Mark, Past)>> {
         while let Some(past) = self.reader.next_call()? {
             let (id, is_known) = (past.id.mark(self.key), past.outcome != Outcome::Unknown);
@@ -241,25 +274,17 @@ impl Jobs<'_> {
     }
 }
 
-impl Source for Jobs<'_> {
-    type Buffer = Vec<(Mark, Past)>;
+/// Jobs that another thread reads ahead. A call waits for its result, so they come in bursts.
+struct Queue(Receiver<Job>);
 
-    fn take(&mut self, job: &mut Self::Buffer) -> Result<bool> {
-        job.clear();
-        let mut bytes = 0;
-        while let Some(next) = self.held.take().map_or_else(|| self.next_candidate(), |held| Ok(Some(held)))? {
-            let is_other_root = job.first().is_some_and(|(_, first)| first.session.root != next.1.session.root);
-            if is_other_root || job.len() == JOB_CALLS || bytes > JOB_BYTES {
-                self.held = Some(next);
-                break;
-            }
-            bytes += next.1.bytes();
-            job.push(next);
-        }
-        Ok(!job.is_empty())
+impl Source for Queue {
+    type Buffer = Job;
+
+    fn take(&mut self, job: &mut Job) -> Result<bool> {
+        Ok(self.0.recv().map(|next| *job = next).is_ok())
     }
 
     fn is_spent(&self) -> bool {
-        self.held.is_none()
+        false
     }
 }
