@@ -78,6 +78,24 @@ const scenarios = {
     assert.equal(text(await client.call("cancelled")), "1");
   },
 
+  // Revision 2026-07-28 has no handshake, and only the SDK's second generation speaks it.
+  async stateless() {
+    const options = { capabilities: { elicitation: { form: {} } }, versionNegotiation: { mode: { pin: "2026-07-28" } } };
+    const client = new (require("@modelcontextprotocol/client").Client)({ name: "test", version: "1" }, options);
+    const answers = [{ action: "decline" }, YES];
+    client.setRequestHandler("elicitation/create", () => answers.shift());
+    const args = ["serve", "--", process.execPath, path.join(__dirname, "stateless_server.cjs")];
+    const Transport = require("@modelcontextprotocol/client/stdio").StdioClientTransport;
+    await client.connect(new Transport({ command: doberman, args, env: { NODE_PATH: process.env.NODE_PATH } }));
+    clients.push(client);
+
+    const count = async (command) => text(await client.callTool({ name: "count", arguments: { command } }));
+    assert.equal(await count("ls"), "1");
+    assert.match(await count("rm -rf ~"), /^doberman: blocked by policy/);
+    assert.match(await count("git reset --hard"), /did not approve/);
+    assert.equal(await count("git reset --hard"), "2");
+  },
+
   async blocking() {
     const client = await connect(filesystem);
     await client.listTools();

@@ -25,6 +25,12 @@ fn every_page_is_pinned_and_a_cancellation_reaches_the_server() {
 }
 
 #[test]
+fn a_client_with_no_handshake_is_asked_through_its_own_call() {
+    let Some(repo) = drive("stateless") else { return };
+    assert_eq!(repo.observations(), 2);
+}
+
+#[test]
 fn a_blocked_or_refused_call_never_reaches_the_server() {
     let Some(repo) = drive("blocking") else { return };
     assert_eq!(
