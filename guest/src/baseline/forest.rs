@@ -1,5 +1,7 @@
 //! Half-space trees: an anomaly model that lives only as long as its process.
 
+use std::cell::RefCell;
+
 use crate::Map;
 use crate::classify::Features;
 
@@ -11,58 +13,62 @@ const SEED: u64 = 42;
 const SMALLEST_MASS: u32 = 25;
 /// The share of a range, at each end, where no threshold falls.
 const PADDING: f64 = 0.15;
+/// Scores that are kept for the rest of a window.
+const MOST_SCORES: usize = 1024;
 
 type Point = [f64; 20];
+type Bits = [u64; 20];
 
 /// A node exists only once learning has visited it: whole trees would take hundreds of megabytes.
+/// Actions fall on few distinct points, so each point walks the trees once in a window.
 #[derive(Default)]
 pub struct Forest {
-    nodes: Map<u64, Mass>,
+    /// The mass of each node in the last full window.
+    nodes: Map<u64, u32>,
+    latest: Map<Bits, u32>,
     in_window: u32,
-    is_warm: bool,
-}
-
-#[derive(Default)]
-struct Mass {
-    reference: u32,
-    latest: u32,
+    scores: RefCell<Map<Bits, f64>>,
 }
 
 impl Forest {
     pub fn learn(&mut self, features: &Features) {
-        let point = point(features);
-        for node in (0..TREES).flat_map(|tree| path(tree, &point)) {
-            self.nodes.entry(node).or_default().latest += 1;
-        }
+        *self.latest.entry(point(features).map(f64::to_bits)).or_default() += 1;
         self.in_window += 1;
         if self.in_window == WINDOW {
-            self.nodes.retain(|_, mass| {
-                mass.reference = std::mem::take(&mut mass.latest);
-                mass.reference > 0
-            });
-            self.in_window = 0;
-            self.is_warm = true;
+            for (bits, count) in std::mem::take(self).latest {
+                let point = bits.map(f64::from_bits);
+                for node in (0..TREES).flat_map(|tree| path(tree, &point)) {
+                    *self.nodes.entry(node).or_default() += count;
+                }
+            }
         }
     }
 
     /// From 0 to 1. Abstains until one window was learned.
     pub fn score(&self, features: &Features) -> Option<f64> {
-        if !self.is_warm {
+        if self.nodes.is_empty() {
             return None;
         }
-        let point = point(features);
+        let (point, mut scores) = (point(features), self.scores.borrow_mut());
+        if scores.len() == MOST_SCORES {
+            scores.clear();
+        }
+        Some(*scores.entry(point.map(f64::to_bits)).or_insert_with(|| self.walk(&point)))
+    }
+
+    fn walk(&self, point: &Point) -> f64 {
         let mut sum = 0;
         for tree in 0..TREES {
-            for (depth, node) in path(tree, &point).enumerate() {
-                let reference = self.nodes.get(&node).map_or(0, |mass| mass.reference);
-                sum += u64::from(reference) << depth;
-                if reference < SMALLEST_MASS {
+            for (depth, node) in path(tree, point).enumerate() {
+                let mass = self.nodes.get(&node).copied().unwrap_or(0);
+                sum += u64::from(mass) << depth;
+                if mass < SMALLEST_MASS {
                     break;
                 }
             }
         }
         let largest = TREES * u64::from(WINDOW) * ((2 << HEIGHT) - 1);
-        Some(1.0 - sum as f64 / largest as f64)
+        1.0 - sum as f64 / largest as f64
     }
 }
 

@@ -78,7 +78,11 @@ impl GuestWatched for RefCell<Watched> {
         self.borrow_mut().surprise(&(&observation).into())
     }
 
-    fn observe(&self, observation: Observation) -> Lesson {
-        self.borrow_mut().observe(&(&observation).into())
+    fn observe(&self, observation: Observation) {
+        self.borrow_mut().observe(observation);
+    }
+
+    fn take_lesson(&self) -> Lesson {
+        self.borrow_mut().take_lesson()
     }
 }

@@ -34,8 +34,8 @@ pub fn compare(before: &str, after: &str) -> Result<Vec<Difference>, String> {
         snapshot.plugins.iter().map(|plugin| ([plugins::RULE, &plugin.name].concat(), plugin.sha256.clone())).collect()
     };
     for step in steps_between(&plugins(&before), &plugins(&after)) {
-        let class = plugins::class(&step);
-        differences.push(difference(step, class));
+        let (class, causes) = (plugins::class(&step), vec![(step.rule.clone(), step.after.clone())]);
+        differences.push(Difference { causes, ..difference(step, class) });
     }
 
     let is_told = |step: &Step| differences.iter().any(|told| step.rule.strip_prefix("doc.") == Some(&told.field));

@@ -12,13 +12,13 @@ use crate::sandbox::wit::decisions::Scan;
 use crate::seals::decisions::Outcome;
 use crate::seals::{self, Anchor, Head};
 use crate::stamp::Stamp;
-use crate::store::calls::{self, State};
+use crate::store::calls::{self, CallKey, State};
 use crate::store::decisions::{self, Logged};
-use crate::store::{Store, baselines, taint};
+use crate::store::{EntityId, Store, baselines, taint};
 
 /// How a call ended, as the log spells it.
 #[derive(Clone, Copy, PartialEq)]
-enum Ending {
+pub(super) enum Ending {
     Released,
     Failed,
     Withheld,
@@ -34,10 +34,10 @@ impl Guard {
             None if failed => Ending::Failed,
             None => Ending::Released,
         };
-        let recorded = self.record_end(&prepared, &scan, ending);
-        if let (Err(_), Some(resident)) = (&recorded, &mut self.judge.resident) {
-            resident.distrust_baselines();
-        }
+        let recorded = match self.put_off(&prepared, ending, scan.redacted.is_some() || scan.untrusted) {
+            Ok(true) => Ok(()),
+            _ => self.record_end(&prepared, &scan, ending),
+        };
         Observed::of(&scan, recorded.context("this call's end is not on record"))
     }
 
@@ -50,7 +50,7 @@ impl Guard {
     }
 
     fn scan<'a>(&mut self, request: Request<'a>, output: &Value) -> Result<(Prepared<'a>, Scan)> {
-        self.revive()?;
+        self.mend()?;
         let prepared = self.prepare(Request { asking: Asking::Nobody, is_follow_up: false, ..request })?;
         let scan = self.judge.sandbox.scan_output(&prepared.call, &serde_json::to_string(output)?)?;
         Ok((prepared, scan))
@@ -62,25 +62,30 @@ impl Guard {
         let is_unannounced = calls::ended(usable(&mut self.store)?.connection(), &prepared.key)?.is_none();
         let undecided = is_unannounced.then(|| self.decide_prepared(prepared, now).err()).flatten();
 
-        let Self { judge, store, .. } = self;
-        let anchor = judge.anchor(usable(store)?.connection(), now);
-        let head = usable(store)?.write(|db| {
-            let earlier = calls::ended(db, &prepared.key)?;
+        self.write_ends(now, |judge, db, anchor, now| {
             taint::record_output(db, &judge.scopes(prepared.scope()), scan, now)?;
-            let Some(call) = earlier.filter(|call| !call.has_ended) else {
-                return Ok(None);
-            };
-            calls::end(db, call.id, now)?;
-            let Some(row) = call.decision.map(|id| decisions::get(db, id)).transpose()?.flatten() else {
-                return Ok(None);
-            };
-            if ending == Ending::Released && matches!(call.state, State::Passed | State::Asked | State::Approved) {
-                judge.teach(db, prepared, &row, now)?;
-            }
-            judge.seal_ending(db, &anchor, prepared, &row, call.state, ending)
+            judge.end_call(db, anchor, &prepared.key, ending, Some(prepared), now)
         })?;
-        self.settle(head)?;
         undecided.map_or(Ok(()), Err)
+    }
+
+    /// Runs `work` in one transaction, which also stores what was learned in memory.
+    pub(super) fn write_ends(
+        &mut self,
+        now: Stamp,
+        work: impl FnOnce(&mut Judge, &Connection, &Anchor, Stamp) -> Result<Option<Head>>,
+    ) -> Result<()> {
+        let (judge, store) = (&mut self.judge, usable(&mut self.store)?);
+        let anchor = judge.anchor(store.connection(), now);
+        let written = store.write(|db| {
+            let head = work(judge, db, &anchor, now)?;
+            judge.resident.iter_mut().try_for_each(|resident| resident.save(&mut judge.sandbox, db, now))?;
+            Ok(head)
+        });
+        if let (Err(_), Some(resident)) = (&written, &mut judge.resident) {
+            resident.distrust_baselines();
+        }
+        self.settle(written?)
     }
 }
 
@@ -92,37 +97,52 @@ impl Observed {
 }
 
 impl Judge {
-    /// Under the role that the call was decided for.
-    fn teach(&mut self, db: &Connection, prepared: &Prepared, row: &Logged, now: Stamp) -> Result<()> {
-        let (Some(role), Some(entity)) = (&row.role, &row.entity) else {
-            return Ok(());
+    /// `prepared` is None for a call that passed, and that was learned in memory if it is to be.
+    pub(super) fn end_call(
+        &mut self,
+        db: &Connection,
+        anchor: &Anchor,
+        key: &CallKey,
+        ending: Ending,
+        prepared: Option<&Prepared>,
+        now: Stamp,
+    ) -> Result<Option<Head>> {
+        let Some(call) = calls::ended(db, key)?.filter(|call| !call.has_ended) else {
+            return Ok(None);
         };
+        calls::end(db, call.id, now)?;
+        let Some(row) = call.decision.map(|id| decisions::get(db, id)).transpose()?.flatten() else {
+            return Ok(None);
+        };
+        let is_allowed = matches!(call.state, State::Passed | State::Asked | State::Approved);
+        if let (Ending::Released, true, Some(role), Some(entity)) = (ending, is_allowed, &row.role, &row.entity) {
+            prepared.into_iter().try_for_each(|prepared| self.teach(db, prepared, role, entity, now))?;
+            let id = row.call_fp.as_deref().and_then(Mark::of_fingerprint);
+            calls::mark_taught(db, entity, id.as_slice(), None)?;
+        }
+        self.seal_ending(db, anchor, &row, call.state, ending)
+    }
+
+    /// Under the role that the call was decided for.
+    fn teach(&mut self, db: &Connection, prepared: &Prepared, role: &str, entity: &EntityId, now: Stamp) -> Result<()> {
         let observation = self.sandbox.classify(&prepared.call, &self.place, role)?;
         if let Some(resident) = &mut self.resident {
-            resident.teach(&mut self.sandbox, db, entity, role, &observation, now)?;
-        } else {
-            let stored = baselines::load_for_action(db, entity, &self.sandbox.feature_keys(&observation)?)?;
-            let changes = self.sandbox.with_memory(|sandbox, memory| {
-                sandbox.load(memory, role, &stored)?;
-                let batch = sandbox.pack(&[observation])?;
-                sandbox.observe(memory, &batch)?;
-                sandbox.take_changes(memory, role)
-            })?;
-            baselines::save(db, entity, role, &changes, now)?;
+            return resident.learn(&mut self.sandbox, db, entity, &observation);
         }
-        row.call_fp
-            .as_deref()
-            .and_then(Mark::of_fingerprint)
-            .map(|call| calls::mark_taught(db, entity, &[call], None))
-            .transpose()?;
-        Ok(())
+        let stored = baselines::load_for_action(db, entity, &self.sandbox.feature_keys(&observation)?)?;
+        let changes = self.sandbox.with_memory(|sandbox, memory| {
+            sandbox.load(memory, role, &stored)?;
+            let batch = sandbox.pack(&[observation])?;
+            sandbox.observe(memory, &batch)?;
+            sandbox.take_changes(memory, role)
+        })?;
+        baselines::save(db, entity, role, &changes, now)
     }
 
     fn seal_ending(
         &mut self,
         db: &Connection,
         anchor: &Anchor,
-        prepared: &Prepared,
         row: &Logged,
         state: State,
         ending: Ending,
@@ -135,7 +155,7 @@ impl Judge {
         let (auth_result, auth_path, human_confirmed) = match state {
             State::Passed => (ended, row.auth_path.as_deref(), None),
             // The host asked, and the call ran, so the answer was yes.
-            State::Asked => ("soft_confirm", Some(prepared.challenge_path()), Some(true)),
+            State::Asked => ("soft_confirm", row.auth_path.as_deref(), Some(true)),
             // It ran all the same, which an auditor must be able to see.
             State::Refused => ("executed", row.auth_path.as_deref(), Some(false)),
             State::Approved | State::Softened => return Ok(None),

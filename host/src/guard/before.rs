@@ -58,6 +58,9 @@ impl Guard {
             None => (unrecorded, None),
             Some(Err(error)) => (unrecorded, Some(error.context("this decision is not on record"))),
             Some(Ok((next, head))) => {
+                if let (Verdict::Pass, Some(backlog)) = (judgement.decision.verdict, &mut self.backlog) {
+                    backlog.passed(&prepared.key, &judgement);
+                }
                 // The device's totals are only for show.
                 head.as_ref().map(|_| tally::count(judgement.decision.verdict));
                 (next, self.settle(head).err())

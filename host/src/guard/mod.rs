@@ -3,6 +3,7 @@
 mod after;
 mod answer;
 pub mod approve;
+mod backlog;
 mod before;
 mod call;
 mod judge;
@@ -13,6 +14,7 @@ mod words;
 
 pub use answer::Answer;
 use anyhow::{Result, anyhow};
+use backlog::Backlog;
 pub(crate) use before::REDEEMED;
 pub use call::Call;
 pub(crate) use call::place;
@@ -43,6 +45,7 @@ pub struct Guard {
     store: Result<Store, String>,
     /// Of the key's file and the store's, as a resident guard opened them.
     inodes: [Option<u64>; 2],
+    backlog: Option<Backlog>,
 }
 
 /// A call, and who makes it.
@@ -154,6 +157,7 @@ impl Guard {
             judge: Judge::new(repository, key)?,
             store: store.map_err(|error| describe(&error)),
             inodes: [None; 2],
+            backlog: None,
         })
     }
 
@@ -166,13 +170,22 @@ impl Guard {
         Ok(guard)
     }
 
-    /// Starts a resident guard afresh after a trap, or once its key or store is no longer the one on disk.
+    /// Like [`Self::mend`], and also once its key or store is no longer the one on disk.
     fn revive(&mut self) -> Result<()> {
-        if self.judge.resident.is_some()
-            && (self.store.is_err() || self.inodes != self.inodes_now()? || self.judge.sandbox.has_trapped())
-        {
-            *self = Self::resident(self.repository().clone())?;
+        if self.judge.resident.is_some() && self.inodes != self.inodes_now()? { self.restart() } else { self.mend() }
+    }
+
+    /// Starts a resident guard afresh after a trap, or if it has no store.
+    fn mend(&mut self) -> Result<()> {
+        if self.judge.resident.is_some() && (self.store.is_err() || self.judge.sandbox.has_trapped()) {
+            self.restart()?;
         }
+        Ok(())
+    }
+
+    fn restart(&mut self) -> Result<()> {
+        let backlog = self.backlog.as_ref().map(|_| Backlog::default());
+        *self = Self { backlog, ..Self::resident(self.repository().clone())? };
         Ok(())
     }
 

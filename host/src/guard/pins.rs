@@ -64,7 +64,7 @@ impl Guard {
     /// A pin that cannot be read counts as changed. A tool that was never listed has none.
     pub(crate) fn has_changed(&mut self, server: &Server, tool: &str) -> bool {
         let mut read = || {
-            self.revive()?;
+            self.mend()?;
             // With no store, every call asks already, and for the true reason.
             let Ok(store) = &self.store else { return Ok(false) };
             Ok(server.has_gap

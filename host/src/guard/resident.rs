@@ -1,6 +1,7 @@
 //! What a long-lived guard keeps in memory, and how it notices that another process has made that stale.
 
 use std::collections::HashMap;
+use std::collections::hash_map::Entry;
 use std::path::PathBuf;
 
 use anyhow::Result;
@@ -24,8 +25,15 @@ pub(super) struct Resident {
     /// The policy's own files, then the anchor and the catalogue.
     files: [PathBuf; 6],
     policy: Option<KeptPolicy>,
-    /// With the store's count of others' commits as of which each is exact, if it is.
-    baselines: HashMap<EntityId, (Watched, Option<i64>)>,
+    baselines: HashMap<EntityId, KeptBaseline>,
+}
+
+struct KeptBaseline {
+    watched: Watched,
+    role: String,
+    /// The store's count of others' commits when it was loaded.
+    exact_at: Option<i64>,
+    is_unsaved: bool,
 }
 
 /// All that a policy is read from.
@@ -82,37 +90,69 @@ impl Resident {
         entity: &EntityId,
         observation: &Observation,
     ) -> Result<Surprise> {
-        self.baseline(sandbox, db, entity, &observation.role)?.surprise(sandbox, observation)
+        self.baseline(sandbox, db, entity, &observation.role)?.watched.surprise(sandbox, observation)
+    }
+
+    /// In memory only, until [`Self::save`].
+    pub fn learn(
+        &mut self,
+        sandbox: &mut Sandbox,
+        db: &Connection,
+        entity: &EntityId,
+        observation: &Observation,
+    ) -> Result<()> {
+        let baseline = self.baseline(sandbox, db, entity, &observation.role)?;
+        baseline.is_unsaved = true;
+        baseline.watched.observe(sandbox, observation)
     }
 
     /// Under the write lock, so no count of another writer is overwritten. Unless the
     /// transaction commits, call [`Self::distrust_baselines`].
-    pub fn teach(
+    pub fn save(&mut self, sandbox: &mut Sandbox, db: &Connection, now: Stamp) -> Result<()> {
+        for (entity, baseline) in self.baselines.iter_mut().filter(|(_, baseline)| baseline.is_unsaved) {
+            baseline.catch_up(sandbox, db, entity)?;
+            baseline.is_unsaved = false;
+            baselines::save_lesson(db, entity, &baseline.role, &baseline.watched.take_lesson(sandbox)?, now)?;
+        }
+        Ok(())
+    }
+
+    pub fn distrust_baselines(&mut self) {
+        self.baselines.values_mut().for_each(|baseline| baseline.exact_at = None);
+    }
+
+    fn baseline(
         &mut self,
         sandbox: &mut Sandbox,
         db: &Connection,
         entity: &EntityId,
         role: &str,
-        observation: &Observation,
-        now: Stamp,
-    ) -> Result<()> {
-        let lesson = self.baseline(sandbox, db, entity, role)?.observe(sandbox, observation)?;
-        baselines::save_lesson(db, entity, role, &lesson, now)
-    }
-
-    pub fn distrust_baselines(&mut self) {
-        self.baselines.values_mut().for_each(|(_, exact_at)| *exact_at = None);
-    }
-
-    fn baseline(&mut self, sandbox: &mut Sandbox, db: &Connection, entity: &EntityId, role: &str) -> Result<Watched> {
-        let commits = Some(store::commits_by_others(db)?);
-        let watched = match self.baselines.get(entity) {
-            Some(&(watched, exact_at)) if exact_at == commits => return Ok(watched),
-            Some(&(watched, _)) => watched,
-            None => Watched::new(sandbox)?,
+    ) -> Result<&mut KeptBaseline> {
+        let baseline = match self.baselines.entry(entity.clone()) {
+            Entry::Occupied(known) => known.into_mut(),
+            Entry::Vacant(place) => place.insert(KeptBaseline {
+                watched: Watched::new(sandbox)?,
+                role: role.to_owned(),
+                exact_at: None,
+                is_unsaved: false,
+            }),
         };
-        watched.load(sandbox, &baselines::load_for_scoring(db, entity, role)?, &baselines::monitor(db, entity)?)?;
-        self.baselines.insert(entity.clone(), (watched, commits));
-        Ok(watched)
+        baseline.catch_up(sandbox, db, entity)?;
+        Ok(baseline)
+    }
+}
+
+impl KeptBaseline {
+    fn catch_up(&mut self, sandbox: &mut Sandbox, db: &Connection, entity: &EntityId) -> Result<()> {
+        let commits = Some(store::commits_by_others(db)?);
+        if self.exact_at != commits {
+            self.watched.load(
+                sandbox,
+                &baselines::load_for_scoring(db, entity, &self.role)?,
+                &baselines::monitor(db, entity)?,
+            )?;
+            self.exact_at = commits;
+        }
+        Ok(())
     }
 }

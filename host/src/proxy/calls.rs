@@ -44,7 +44,8 @@ impl Calls {
     pub fn new(repository: Repository, command: &[OsString]) -> Result<Self> {
         // Only so that `doberman approve` finds its codes from any folder.
         sessions::remember(&repository).ok();
-        let (guard, prefix) = (Guard::resident(repository)?, format!("doberman-{}", store::random_id()?));
+        let (mut guard, prefix) = (Guard::resident(repository)?, format!("doberman-{}", store::random_id()?));
+        guard.keep_backlog();
         // A client starts a proxy per server, and a secret read through one could leave through another.
         let session = platform::parent_process().map_or_else(|| prefix.clone(), |client| format!("mcp-{client}"));
         Ok(Self { server: guard.server(command), guard, cwd: env::current_dir()?, session, prefix, count: 0 })
@@ -72,6 +73,12 @@ impl Calls {
     pub fn answer(&mut self, known: &Known, asked: &Ruling, answer: Answer) -> Result<bool> {
         let is_changed_tool = self.guard.has_changed(&self.server, &known.call.tool);
         self.guard.answer(Request { is_changed_tool, ..known.request(&self.session) }, asked, answer)
+    }
+
+    pub fn clear_backlog(&mut self) {
+        if let Err(error) = self.guard.clear_backlog() {
+            warn(&describe(&error));
+        }
     }
 
     /// Records that a call was sent, and that nothing came back.

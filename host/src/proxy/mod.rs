@@ -1,4 +1,5 @@
-//! A stdio MCP proxy: one thread reads the client, one reads the server, and the first keeps time.
+//! A stdio MCP proxy: one thread reads the client, one the server, one writes the ends of calls, and
+//! the main one keeps time.
 
 mod calls;
 mod elicitation;
@@ -10,7 +11,7 @@ use std::ffi::OsString;
 use std::io::{self, BufReader, Read, Write};
 use std::panic::{self, AssertUnwindSafe};
 use std::process::{Child, ChildStdin, Command, ExitCode, Stdio};
-use std::sync::mpsc::{self, Sender};
+use std::sync::mpsc::{self, Sender, SyncSender};
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 use std::thread;
 use std::time::{Duration, Instant};
@@ -24,6 +25,8 @@ use crate::repository::Repository;
 use crate::text::Plain;
 
 const TICK: Duration = Duration::from_secs(1);
+/// How long the end of a call may wait for others to be written with.
+const BATCH: Duration = Duration::from_millis(20);
 /// How long a server has to end after its input has, and then after it is told to.
 const PATIENCE: [Duration; 2] = [Duration::from_secs(5), Duration::from_secs(2)];
 
@@ -51,8 +54,9 @@ pub fn serve(repository: Repository, command: &[OsString], time_to_answer: Durat
 
     let router = Arc::new(Mutex::new(Router::new(repository, command, time_to_answer)?));
     let (ended, endings) = mpsc::channel();
-    relay(Side::Client, io::stdin(), Some(input), &router, &ended);
-    relay(Side::Server, output, None, &router, &ended);
+    let recorder = recorder(Arc::clone(&router));
+    relay(Side::Client, io::stdin(), Some(input), &router, &recorder, &ended);
+    relay(Side::Server, output, None, &router, &recorder, &ended);
     let first = loop {
         match endings.recv_timeout(TICK) {
             Ok(side) => break side,
@@ -85,15 +89,18 @@ fn relay(
     source: impl Read + Send + 'static,
     mut server: Option<ChildStdin>,
     router: &Arc<Mutex<Router>>,
+    recorder: &SyncSender<()>,
     ended: &Sender<Side>,
 ) {
-    let (router, ended) = (Arc::clone(router), ended.clone());
+    let (router, recorder, ended) = (Arc::clone(router), recorder.clone(), ended.clone());
     let route = if side == Side::Client { Router::on_client_line } else { Router::on_server_line };
     thread::spawn(move || {
         let mut lines = Lines::new(BufReader::with_capacity(64 << 10, source));
         let mut deliver = |line: Line| -> Result<(), Side> {
             let mut outbox = Outbox::default();
             route(&mut lock(&router), line, &mut outbox);
+            // If it is full, the recorder has been woken already.
+            recorder.try_send(()).ok();
             write_to_client(&outbox).map_err(|_| Side::Client)?;
             server.iter_mut().try_for_each(|server| server.write_all(&outbox.to_server)).map_err(|_| Side::Server)
         };
@@ -101,6 +108,18 @@ fn relay(
         let relayed = panic::catch_unwind(AssertUnwindSafe(|| lines.try_for_each(&mut deliver)));
         ended.send(relayed.unwrap_or(Err(Side::Server)).err().unwrap_or(side)).ok();
     });
+}
+
+/// Returns what wakes it.
+fn recorder(router: Arc<Mutex<Router>>) -> SyncSender<()> {
+    let (wake, wakings) = mpsc::sync_channel(1);
+    thread::spawn(move || {
+        for () in wakings {
+            thread::sleep(BATCH);
+            lock(&router).clear_backlog();
+        }
+    });
+    wake
 }
 
 fn tell_client(router: &Mutex<Router>, say: fn(&mut Router, &mut Outbox)) {

@@ -155,6 +155,10 @@ impl Router {
         out.to_client.extend(message.line);
     }
 
+    pub fn clear_backlog(&mut self) {
+        self.calls.clear_backlog();
+    }
+
     /// Refuses the calls that nobody has answered in time.
     pub fn expire(&mut self, out: &mut Outbox) {
         while self.held.first().is_some_and(|held| held.since.elapsed() >= self.patience) {
@@ -177,6 +181,7 @@ impl Router {
             self.abandon(&id);
             send(&mut out.to_client, &server_ended(&id));
         }
+        self.clear_backlog();
         while let Some(held) = self.held.pop() {
             if self.withdraw(&held, Answer::No, out) {
                 send(&mut out.to_client, &server_ended(held.request.id()));

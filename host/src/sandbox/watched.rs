@@ -24,7 +24,11 @@ impl Watched {
         Ok(guest.doberman_engine_baselines().watched().call_surprise(store, self.0, observation)?)
     }
 
-    pub fn observe(self, Sandbox { guest, store }: &mut Sandbox, observation: &Observation) -> Result<Lesson> {
+    pub fn observe(self, Sandbox { guest, store }: &mut Sandbox, observation: &Observation) -> Result<()> {
         Ok(guest.doberman_engine_baselines().watched().call_observe(store, self.0, observation)?)
+    }
+
+    pub fn take_lesson(self, Sandbox { guest, store }: &mut Sandbox) -> Result<Lesson> {
+        Ok(guest.doberman_engine_baselines().watched().call_take_lesson(store, self.0)?)
     }
 }

@@ -17,6 +17,7 @@ const REPEAT_SECONDS: i64 = 60;
 const COLUMNS: &str = "id, decision_id, state, ended_at IS NOT NULL";
 
 /// What tells one call from another.
+#[derive(Clone, Copy)]
 pub struct CallKey {
     pub session: Mark,
     /// Not every agent gives a call an id.

@@ -9,6 +9,7 @@ mod state;
 use std::io::{BufRead, BufReader, Write};
 use std::path::PathBuf;
 use std::process::{Child, ChildStdin, ChildStdout};
+use std::time::Duration;
 
 use serde_json::{Value, json};
 
@@ -24,6 +25,16 @@ pub struct Proxy {
 }
 
 impl TestRepo {
+    /// Waits until the end of every call that passed is on record.
+    pub fn settled(&self) -> &Self {
+        let is_open = |_: &u32| {
+            !self.rows("SELECT 1 FROM decisions WHERE final_verdict = 'PASS' AND auth_result IS NULL").is_empty()
+        };
+        let waits = (0..6000).take_while(is_open).map(|_| std::thread::sleep(Duration::from_millis(10))).count();
+        assert!(waits < 6000, "a call never ended");
+        self
+    }
+
     pub fn serve(&self) -> Proxy {
         self.serve_with(&[], &[])
     }

@@ -47,7 +47,7 @@ fn a_pin_belongs_to_one_server_and_moves_only_with_a_factor() {
     assert_ne!(proxy.call(json!({ "name": "sum" })), "ok");
     repo.answering("tools approve sum", &format!("{PASSWORD}\n")).ok();
     assert_eq!(proxy.call(json!({ "name": "sum" })), "ok");
-    assert_eq!(repo.rows("SELECT count FROM baseline_counts WHERE feature_key = 'tool:sum'"), [json!([1])]);
+    assert_eq!(repo.settled().rows("SELECT count FROM baseline_counts WHERE feature_key = 'tool:sum'"), [json!([1])]);
     assert!(repo.says("policy-history").contains("tool_pin:python3-"));
     repo.cli("tools approve sum").fails_with("no tool of that name has changed");
 }

@@ -23,7 +23,7 @@ fn messages_are_relayed_byte_for_byte() {
     let roots = r#"{"jsonrpc":"2.0","id":"a","result":{"roots":[]}}"#;
     proxy.write(roots);
     assert_eq!(proxy.received(), [&request, roots]);
-    assert_eq!(repo.observations(), 1);
+    assert_eq!(repo.settled().observations(), 1);
 }
 
 #[test]
@@ -98,7 +98,7 @@ fn a_secret_in_a_result_is_removed_and_cannot_leave_through_another_server() {
 
     let fetch = json!({ "name": "fetch", "arguments": { "url": "https://example.com/" } });
     assert!(repo.serve_with(&[], &["other"]).call(fetch).contains("multi_step_exfil"));
-    assert_eq!(repo.observations(), 0);
+    assert_eq!(repo.settled().observations(), 0);
 }
 
 #[test]
@@ -112,7 +112,7 @@ fn the_output_of_a_task_is_scanned_and_only_then_is_the_call_learned() {
     for task in ["t", "t", "of-an-earlier-run"] {
         let output = if repo.observations() == 0 { "done".to_owned() } else { secret() };
         assert_ne!(text(&proxy.scripted("tasks/result", json!({ "taskId": task }), said(&output))), secret());
-        assert_eq!(repo.observations(), 1);
+        assert_eq!(repo.settled().observations(), 1);
     }
 }
 

@@ -8,7 +8,7 @@ use crate::policy_support::YES;
 use crate::support::TestRepo;
 
 fn history(repo: &TestRepo, kind: &str) -> i64 {
-    repo.rows(&format!("SELECT count(*) FROM score_history WHERE kind = '{kind}'"))[0][0].as_i64().unwrap()
+    repo.settled().rows(&format!("SELECT count(*) FROM score_history WHERE kind = '{kind}'"))[0][0].as_i64().unwrap()
 }
 
 #[test]
@@ -23,7 +23,7 @@ fn policy_changes_apply_to_the_next_call() {
     repo.answering("enforcement monitor", YES).ok();
     assert_eq!(passes(".github/workflows/ci.yml"), [true; 3]);
     assert_eq!(repo.rows("SELECT count(DISTINCT policy_version) FROM decisions"), [json!([3])]);
-    assert_eq!(repo.observations(), 3);
+    assert_eq!(repo.settled().observations(), 3);
     repo.cli("policy-versions --verify").ok();
 }
 
@@ -40,7 +40,21 @@ fn it_teaches_what_hooks_do_and_overwrites_no_count_of_theirs() {
             repo.seed(row).ok();
         }
     }
-    assert_eq!((repo.observations(), repo.counts()), (12, hooks_alone.counts()));
+    assert_eq!((repo.settled().observations(), repo.counts()), (12, hooks_alone.counts()));
+}
+
+#[test]
+fn two_busy_proxies_lose_none_of_each_others_counts() {
+    let repo = TestRepo::new();
+    assert_eq!(repo.serve().call(writing("src/a.ts")), "ok");
+    std::thread::scope(|scope| {
+        for mut proxy in [repo.serve(), repo.serve()] {
+            // Too few for the drift detector or the monitor to halve them.
+            scope.spawn(move || (0..30).for_each(|_| assert_eq!(proxy.call(writing("src/a.ts")), "ok")));
+        }
+    });
+    assert_eq!((repo.observations(), history(&repo, "belief")), (61, 61));
+    repo.cli("policy-versions --verify").ok();
 }
 
 #[test]
@@ -52,7 +66,7 @@ fn the_trees_warm_up_in_memory_and_drift_refreshes_the_baseline() {
     assert_eq!(history(&repo, "martingale_clear") + history(&repo, "martingale_flag"), 5);
 
     (0..60).for_each(|folder| assert_eq!(proxy.call(writing(&format!("new{folder}/a.ts"))), "ok"));
-    assert!((140..200).contains(&repo.observations()), "{}", repo.observations());
+    assert!((140..200).contains(&repo.settled().observations()), "{}", repo.observations());
     assert_eq!(history(&repo, "hst"), 0);
 }
 
@@ -61,9 +75,9 @@ fn a_deleted_store_is_made_again() {
     let repo = TestRepo::new();
     let mut proxy = repo.serve();
     assert_eq!(proxy.call(running("cargo test")), "ok");
-    std::fs::remove_dir_all(repo.root.join(".doberman")).unwrap();
+    std::fs::remove_dir_all(repo.settled().root.join(".doberman")).unwrap();
     assert_eq!(proxy.call(running("cargo build")), "ok");
-    assert_eq!((repo.log_rows().len(), repo.observations()), (1, 1));
+    assert_eq!((repo.settled().log_rows().len(), repo.observations()), (1, 1));
 }
 
 #[test]

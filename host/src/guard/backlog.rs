@@ -1,0 +1,73 @@
+//! Recording the ends of ordinary calls in batches, off the path of any call.
+//!
+//! A decision is always on record before its call runs, and taint before the next is judged. Only the
+//! outcome and the lesson of a call that passed and returned nothing of note can wait here.
+
+use std::collections::HashMap;
+
+use anyhow::{Context, Result};
+
+use super::after::Ending;
+use super::{Guard, Judgement, Prepared};
+use crate::key::Mark;
+use crate::sandbox::wit::actions::Observation;
+use crate::stamp::Stamp;
+use crate::store::EntityId;
+use crate::store::calls::CallKey;
+
+/// Calls beyond these are recorded at once.
+const MOST_CALLS: usize = 1024;
+
+#[derive(Default)]
+pub(super) struct Backlog {
+    /// The calls that passed and still run, by id.
+    running: HashMap<Mark, (EntityId, Observation)>,
+    ended: Vec<(CallKey, Ending)>,
+}
+
+impl Backlog {
+    pub fn passed(&mut self, key: &CallKey, judgement: &Judgement) {
+        if let Some(id) = key.call.filter(|_| self.running.len() < MOST_CALLS) {
+            self.running.insert(id, (judgement.entity.clone(), judgement.assessment.observation.clone()));
+        }
+    }
+}
+
+impl Guard {
+    /// From now on, the caller must call [`Self::clear_backlog`] soon after each [`Self::observe`].
+    pub(crate) fn keep_backlog(&mut self) {
+        self.backlog = Some(Backlog::default());
+    }
+
+    /// Learns the call in memory, and returns true, if its end can wait.
+    pub(super) fn put_off(&mut self, prepared: &Prepared, ending: Ending, is_tainting: bool) -> Result<bool> {
+        let (Some(backlog), Some(resident), Ok(store)) = (&mut self.backlog, &mut self.judge.resident, &self.store)
+        else {
+            return Ok(false);
+        };
+        let running = prepared.key.call.and_then(|id| backlog.running.remove(&id));
+        let Some((entity, observation)) = running.filter(|_| !is_tainting && backlog.ended.len() < MOST_CALLS) else {
+            return Ok(false);
+        };
+        if ending == Ending::Released {
+            resident.learn(&mut self.judge.sandbox, store.connection(), &entity, &observation)?;
+        }
+        backlog.ended.push((prepared.key, ending));
+        Ok(true)
+    }
+
+    pub(crate) fn clear_backlog(&mut self) -> Result<()> {
+        let ended = self.backlog.as_mut().map(|backlog| std::mem::take(&mut backlog.ended)).unwrap_or_default();
+        if ended.is_empty() {
+            return Ok(());
+        }
+        self.write_ends(Stamp::now(), |judge, db, anchor, now| {
+            let mut head = None;
+            for (key, ending) in &ended {
+                head = judge.end_call(db, anchor, key, *ending, None, now)?.or(head);
+            }
+            Ok(head)
+        })
+        .context("the ends of some calls are not on record")
+    }
+}
