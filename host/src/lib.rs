@@ -72,6 +72,8 @@ pub mod key;
 #[doc(hidden)]
 pub mod memory;
 #[doc(hidden)]
+pub mod output_file;
+#[doc(hidden)]
 pub mod platform;
 #[doc(hidden)]
 pub mod plugins;

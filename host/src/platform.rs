@@ -22,6 +22,11 @@ pub fn user_dir() -> Result<PathBuf> {
     Ok(base.with_context(|| format!("there is no home folder; set {variable}"))?.join("doberman"))
 }
 
+/// What is known of each agent session, whichever repository it is in.
+pub fn sessions_dir() -> Result<PathBuf> {
+    Ok(user_dir()?.join("sessions"))
+}
+
 /// Where the Python release keeps a user's totals and excluded projects.
 pub fn python_dir() -> Result<PathBuf> {
     Ok(path_from_env("DOBERMAN_HOME").or_else(env::home_dir).context("there is no home folder")?.join(".doberman"))

@@ -1,6 +1,6 @@
 //! Cursor. It skips `ask` on some events and for allow-listed commands, so that is never relied on.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use anyhow::Result;
 use serde_json::{Value, json};
@@ -8,11 +8,15 @@ use serde_json::{Value, json};
 use super::json::{Object, take_text, unwrapped};
 use super::tool::SYSTEM_SHELL;
 use super::{Answer, Caller, Event, Phase, Reply, Tool};
+use crate::guard::Call;
+use crate::repository::resolve;
 
 const MCP_PREFIX: &str = "MCP:";
 
-pub fn phase(event_name: &str) -> Phase {
+pub fn phase(event_name: &str, payload: &Value) -> Phase {
     match event_name {
+        // The call never ran.
+        _ if payload["failure_type"] == "permission_denied" => Phase::Other,
         "preToolUse" | "PreToolUse" | "beforeShellExecution" | "beforeMCPExecution" | "beforeReadFile" => Phase::Before,
         "postToolUse" | "PostToolUse" | "postToolUseFailure" | "PostToolUseFailure" => Phase::After,
         _ => Phase::Other,
@@ -34,9 +38,9 @@ pub fn translate(name: &str, input: Object) -> Result<Tool> {
 }
 
 pub fn event(caller: &Caller, mut payload: Object) -> Result<Event> {
-    let roots = payload.get("workspace_roots").and_then(Value::as_array);
-    let project = roots.and_then(|roots| roots.first()?.as_str()).map(str::to_owned);
-    let cwd = take_text(&mut payload, &["cwd"]).or_else(|| project.clone());
+    let roots = payload.remove("workspace_roots").unwrap_or_default();
+    let roots: Vec<&str> = roots.as_array().into_iter().flatten().filter_map(Value::as_str).collect();
+    let cwd = take_text(&mut payload, &["cwd"]).or_else(|| roots.first().map(|&root| root.to_owned()));
     // A user-level hook starts in `~/.cursor`, which is no project.
     anyhow::ensure!(cwd.is_some(), "it has neither `cwd` nor `workspace_roots`");
     payload.insert("cwd".to_owned(), cwd.into());
@@ -55,12 +59,27 @@ pub fn event(caller: &Caller, mut payload: Object) -> Result<Event> {
     let output = payload.remove("tool_output").or_else(|| payload.remove("error_message"));
     Ok(Event {
         session: take_text(&mut payload, &["conversation_id"]).or(event.session),
-        project: project.map(PathBuf::from),
+        project: root_of(&event.call, &roots),
+        turn: take_text(&mut payload, &["generation_id"]),
         is_follow_up: caller.event_name.starts_with("before"),
         failed: caller.event_name.ends_with("Failure"),
         output: output.map_or(event.output, unwrapped),
         ..event
     })
+}
+
+/// Of a workspace's folders, the outermost that holds the call's file, or else its folder; or else the first.
+fn root_of(call: &Call, roots: &[&str]) -> Option<PathBuf> {
+    let file = call.arguments.get("path").and_then(Value::as_str).map(|path| call.cwd.join(path));
+    let holder = |path: &Path| {
+        let path = resolve(path).ok()?;
+        roots
+            .iter()
+            .filter(|root| resolve(root.as_ref()).is_ok_and(|root| path.starts_with(root)))
+            .min_by_key(|root| root.len())
+    };
+    let among_several = || file.as_deref().and_then(holder).or_else(|| holder(&call.cwd));
+    (roots.len() > 1).then(among_several).flatten().or(roots.first()).map(PathBuf::from)
 }
 
 pub fn reply(caller: &Caller, answer: Answer) -> Reply {

@@ -44,6 +44,8 @@ pub struct Event {
     pub cwd: PathBuf,
     pub session: Option<String>,
     pub call_id: Option<String>,
+    /// The user's message that the call answers, if the host tells.
+    pub turn: Option<String>,
     /// The folder in which the session began, if the host tells.
     pub project: Option<PathBuf>,
     /// The host will put an `ask` to a person, and wait.
@@ -137,7 +139,7 @@ impl Caller {
         // Cursor also runs the hooks of Claude Code.
         let actual = if payload.get("cursor_version").is_some() { Agent::Cursor } else { agent };
         let phase = match actual {
-            Agent::Cursor if !event_name.is_empty() => cursor::phase(&event_name),
+            Agent::Cursor if !event_name.is_empty() => cursor::phase(&event_name, payload),
             Agent::Gemini if !event_name.is_empty() => gemini::phase(&event_name),
             _ => phase.unwrap_or(Phase::Before),
         };
@@ -190,6 +192,7 @@ impl Caller {
             cwd,
             session: json::take_text(payload, &["session_id"]),
             call_id: json::take_text(payload, &["tool_use_id"]),
+            turn: None,
             project: None,
             can_ask: false,
             is_follow_up: false,

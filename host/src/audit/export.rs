@@ -3,15 +3,16 @@
 use std::io::Write;
 use std::path::Path;
 
-use anyhow::{Context, Result, ensure};
+use anyhow::Result;
 use serde_json::{Value, json};
 
 use super::signing::Signer;
 use super::{Report, anchored, lines};
-use crate::error::{UserError, describe};
+use crate::error::describe;
 use crate::key::Key;
+use crate::output_file::OutputFile;
 use crate::policy;
-use crate::repository::{self, Repository};
+use crate::repository::Repository;
 use crate::sandbox::ENGINE;
 use crate::seals::{Anchor, CHAINS};
 use crate::stamp::Stamp;
@@ -20,16 +21,7 @@ use crate::store::Store;
 /// Writes `out` whole or not at all, and returns what an auditor will find in it. A history
 /// that does not verify is exported too, as evidence.
 pub fn export(repository: &Repository, out: &Path) -> Result<Report> {
-    // The file is put in place by a rename, which would replace a device or the very history.
-    let is_state = repository::resolve(out).is_ok_and(|out| out.starts_with(repository.state_dir()));
-    ensure!(
-        !out.symlink_metadata().is_ok_and(|found| is_state || !found.is_file()),
-        UserError::usage(format!("--out '{}' is not a file that an export may replace", out.display()))
-    );
-    let unwritable = || format!("could not write {}", out.display());
-    let folder =
-        std::path::absolute(out).ok().and_then(|out| Some(out.parent()?.to_owned())).with_context(unwritable)?;
-    let mut file = tempfile::NamedTempFile::new_in(folder).with_context(unwritable)?;
+    let mut file = OutputFile::create(repository, out)?;
     let (signer, mut sandbox, now) = (Signer::load_or_create()?, policy::sandbox()?, Stamp::now());
     // Only sealed rows can be shown to be unchanged in a later export.
     let store = Store::reader(repository).ok().flatten();
@@ -38,7 +30,10 @@ pub fn export(repository: &Repository, out: &Path) -> Result<Report> {
 
     let anchor = Anchor::load(repository, Key::load().ok().flatten().as_ref());
     let mut verifier = sandbox.verifier(&anchored(&anchor))?;
-    let mut sink = |chunk: &[u8]| file.write_all(chunk).with_context(unwritable).and_then(|()| verifier.feed(chunk));
+    let mut sink = |chunk: &[u8]| {
+        file.write_all(chunk)?;
+        verifier.feed(chunk)
+    };
     let header = json!({ "export": { "format": 1, "engine": ENGINE, "at": now.to_string() } });
     sink(format!("{header}\n").as_bytes())?;
     let local = lines::write(repository, Store::reader(repository), &anchor, &mut sink)?;
@@ -53,10 +48,8 @@ pub fn export(repository: &Repository, out: &Path) -> Result<Report> {
         json!({ "digest": report.digest, "heads": heads, "problems": report.problems, "unchecked": local.unchecked });
     let signature = signer.sign_checkpoint(&signed.to_string());
     let checkpoint = json!({ "checkpoint": { "signed": signed, "key": signer.public(), "signature": signature } });
-    file.write_all(format!("{checkpoint}\n").as_bytes())
-        .and_then(|()| file.as_file().sync_all())
-        .with_context(unwritable)?;
-    file.persist(out).map_err(|lost| lost.error).with_context(unwritable)?;
+    file.write_all(format!("{checkpoint}\n").as_bytes())?;
+    file.finish()?;
 
     report.signer = Some(signer.public());
     report.unchecked.extend(local.unchecked);

@@ -5,14 +5,14 @@ use rusqlite::Connection;
 use serde_json::Value;
 
 use super::judge::Judge;
-use super::{Asking, Guard, Observed, Prepared, Request, usable};
+use super::{Asking, Guard, Observed, Prepared, Request, markers, usable};
 use crate::error::describe;
 use crate::key::Mark;
 use crate::sandbox::wit::decisions::Scan;
 use crate::seals::decisions::Outcome;
 use crate::seals::{self, Anchor, Head};
 use crate::stamp::Stamp;
-use crate::store::calls::{self, CallKey, State};
+use crate::store::calls::{self, CallKey, Earlier, State};
 use crate::store::decisions::{self, Logged};
 use crate::store::{EntityId, Store, baselines, taint};
 
@@ -53,6 +53,8 @@ impl Guard {
         self.mend()?;
         let prepared = self.prepare(Request { asking: Asking::Nobody, is_follow_up: false, ..request })?;
         let scan = self.judge.sandbox.scan_output(&prepared.call, &serde_json::to_string(output)?)?;
+        // The store's own record follows, and its failure is the one that is reported.
+        prepared.session.as_ref().map(|session| markers::leave(&self.judge.repository, session, &scan));
         Ok((prepared, scan))
     }
 
@@ -107,7 +109,9 @@ impl Judge {
         prepared: Option<&Prepared>,
         now: Stamp,
     ) -> Result<Option<Head>> {
-        let Some(call) = calls::ended(db, key)?.filter(|call| !call.has_ended) else {
+        // A host may report a call that we refused as one that failed.
+        let has_run = |call: &Earlier| (call.state, ending) != (State::Refused, Ending::Failed);
+        let Some(call) = calls::ended(db, key)?.filter(|call| !call.has_ended && has_run(call)) else {
             return Ok(None);
         };
         calls::end(db, call.id, now)?;

@@ -38,6 +38,7 @@ impl Guard {
         let known = Circumstances {
             db,
             scopes: judge.scopes(prepared.scope()),
+            session: prepared.session.as_deref(),
             action: prepared.key.action,
             now,
             always_scores: false,
@@ -88,17 +89,22 @@ impl Entry<'_> {
         let may_repeat = request.id.is_some() || request.is_follow_up;
         let earlier = if may_repeat { calls::just_announced(db, key, self.now)? } else { None };
         let uses_code = self.judgement.decision.acted == Verdict::Auth && request.asking == Asking::Code;
-        if uses_code && earlier.as_ref().is_some_and(|earlier| earlier.state == State::Approved) {
+        // Each hook that one approved call fires must let it through.
+        let grant = uses_code
+            .then(|| self.judge.key.mark(&["grant", self.subject().as_str(), request.turn.unwrap_or_default()]));
+        if grant.is_some()
+            && earlier.as_ref().is_some_and(|earlier| earlier.state == State::Approved && earlier.grant == grant)
+        {
             return Ok((Next::Run, None));
         }
         let approval = if uses_code { approvals::redeem(db, &self.subject(), self.now)? } else { None };
         let state = if approval.is_some() { State::Approved } else { self.state() };
 
-        let (decision, head) = match earlier.filter(|earlier| earlier.state == state) {
+        let (decision, head) = match earlier.filter(|earlier| earlier.state == state && state != State::Approved) {
             Some(same) => (same.decision, None),
             None => {
                 let (decision, head) = self.write_row(db, state, approval)?.unzip();
-                calls::add(db, key, decision, request.channel, state, self.now)?;
+                calls::add(db, key, decision, request.channel, state, grant, self.now)?;
                 if let Some(egress) = self.judgement.assessment.egress.as_ref().filter(|_| state != State::Refused) {
                     taint::record_egress(db, self.prepared.scope(), egress, self.now)?;
                 }

@@ -47,6 +47,7 @@ pub(super) struct Circumstances<'a> {
     /// None if there is no store yet.
     pub db: Option<&'a Connection>,
     pub scopes: Scopes,
+    pub session: Option<&'a str>,
     pub action: Mark,
     pub now: Stamp,
     pub always_scores: bool,
@@ -135,7 +136,16 @@ impl Judge {
     /// Those of the first call of a new session, with nothing stored.
     fn fresh(&self, call: &decisions::Call) -> Circumstances<'static> {
         let (scopes, action, now) = (self.scopes("check"), self.action(call), Stamp::now());
-        Circumstances { db: None, scopes, action, now, always_scores: false, is_changed_tool: false, fault: None }
+        Circumstances {
+            db: None,
+            scopes,
+            session: None,
+            action,
+            now,
+            always_scores: false,
+            is_changed_tool: false,
+            fault: None,
+        }
     }
 
     pub fn scopes(&self, session: &str) -> Scopes {
@@ -204,7 +214,11 @@ impl Judge {
             Some(db) => taint::read(db, &known.scopes, egress, known.now),
             None => Ok(taint::NONE),
         });
-        let mut history = History { taint: taint.transpose()?, surprise: None, quieted: false };
+        let taint = match (taint.transpose()?, known.session) {
+            (Some(taint), Some(session)) => Some(super::markers::add_to(taint, session)?),
+            (taint, _) => taint,
+        };
+        let mut history = History { taint, surprise: None, quieted: false };
         if !(assessment.needs_surprise || known.always_scores) {
             return Ok(history);
         }

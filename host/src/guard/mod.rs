@@ -7,6 +7,7 @@ mod backlog;
 mod before;
 mod call;
 mod judge;
+mod markers;
 pub mod pins;
 mod prune;
 mod resident;
@@ -57,6 +58,8 @@ pub struct Request<'a> {
     pub session: Option<&'a str>,
     /// The agent's own id for the call. One id is decided once and learned once.
     pub id: Option<&'a str>,
+    /// The user's message that the call answers, if the agent tells.
+    pub turn: Option<&'a str>,
     /// How the call came, such as `claude`.
     pub channel: &'a str,
     /// How an AUTH reaches a person.
@@ -74,6 +77,7 @@ impl<'a> Request<'a> {
             call,
             session: Some(session),
             id: Some(id),
+            turn: None,
             channel: "library",
             asking: Asking::Code,
             is_follow_up: false,
@@ -213,8 +217,12 @@ impl Guard {
 
     /// Now and then, makes the rows up to `head` durable and anchors them. Other calls pay for no sync.
     fn settle(&mut self, head: Option<Head>) -> Result<()> {
-        let longest =
-            if self.judge.resident.is_some() { store::LONGEST_RESIDENT_LOG_BYTES } else { store::LONGEST_LOG_BYTES };
+        let longest = match &self.judge.resident {
+            // With its first link anchored, a log cannot be emptied unnoticed.
+            _ if head.as_ref().is_some_and(|head| head.seq == 1) => 0,
+            Some(_) => store::LONGEST_RESIDENT_LOG_BYTES,
+            None => store::LONGEST_LOG_BYTES,
+        };
         match (&self.store, head) {
             (Ok(store), Some(head)) if store.checkpoint_if_due(longest)? => {
                 seals::decisions::anchor(&self.judge.repository, &mut self.judge.sandbox, &head)
@@ -232,6 +240,13 @@ impl Prepared<'_> {
     fn challenge_path(&self) -> &'static str {
         challenge_path(self.request.channel)
     }
+}
+
+/// Forgets all that the repository's sessions have seen. Returns the number of rows deleted.
+pub fn clear_taint(repository: &Repository) -> Result<usize> {
+    let rows = Store::open(repository)?.write(|db| store::taint::clear(db))?;
+    markers::clear(repository)?;
+    Ok(rows)
 }
 
 /// The `auth_path` of a call that needed a person.

@@ -14,6 +14,7 @@ use crate::error::describe;
 use crate::guard::{Asking, Guard, HIDDEN_SECRET, Next, Request};
 use crate::install;
 use crate::policy::names::Named;
+use crate::sandbox::wit::policies::Concern;
 
 /// Far past what the rules will read, which ask well before this.
 const LARGEST_PAYLOAD: u64 = 256 << 20;
@@ -52,6 +53,7 @@ fn answer(caller: &Caller, event: Event) -> Result<Answer> {
         call: &event.call,
         session: event.session.as_deref(),
         id: event.call_id.as_deref(),
+        turn: event.turn.as_deref(),
         channel: caller.agent.name(),
         asking: Asking::as_allowed(event.can_ask),
         is_follow_up: event.is_follow_up,
@@ -64,13 +66,20 @@ fn answer(caller: &Caller, event: Event) -> Result<Answer> {
     if caller.phase == Phase::After {
         let observed = guard.observe(request, &event.output, event.failed)?;
         return Ok(match observed.redacted {
-            Some(redacted) => Answer::Hide { note: HIDDEN_SECRET.to_owned(), redacted },
+            Some(redacted) => {
+                let also = observed.warning.map(|warning| format!(" Also: {warning}.")).unwrap_or_default();
+                Answer::Hide { note: format!("{HIDDEN_SECRET}{also}"), redacted }
+            }
             None => no_objection(observed.warning),
         });
     }
     let ruling = guard.decide(request)?;
     Ok(match ruling.next {
-        Next::Run => no_objection(ruling.warning),
+        Next::Run => {
+            let damage =
+                ruling.judgement.policy.warnings.into_iter().find(|warning| warning.concern == Concern::Damaged);
+            no_objection(ruling.warning.or(damage.map(|damage| damage.message)))
+        }
         Next::Ask => Answer::Ask(ruling.reason()),
         Next::Refuse { .. } => Answer::Deny(ruling.reason()),
     })

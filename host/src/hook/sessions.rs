@@ -5,7 +5,7 @@ use std::fs;
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
-use anyhow::{Context, Result};
+use anyhow::Result;
 use serde::{Deserialize, Serialize};
 use sha2::{Digest, Sha256};
 
@@ -35,12 +35,13 @@ pub fn repository_of(event: &Event) -> Result<Repository> {
     };
     let mut name = Sha256::new().chain_update(session).chain_update("\0");
     name.update(event.project.as_deref().unwrap_or(Path::new("")).as_os_str().as_encoded_bytes());
-    let path = folder()?.join(hex::encode(&name.finalize()[..16]));
+    let path = platform::sessions_dir()?.join(hex::encode(&name.finalize()[..16]));
     if let Some(pin) = read(&path).filter(|pin| pin.folder.is_dir()) {
         return pin.repository();
     }
     let pin = find()?;
-    write(&path, &pin).with_context(|| format!("could not write {}", path.display()))?;
+    // Without a pin the root is found again next time, which is no reason to stop this call.
+    write(&path, &pin).ok();
     pin.repository()
 }
 
@@ -48,12 +49,16 @@ pub fn repository_of(event: &Event) -> Result<Repository> {
 pub fn remember(repository: &Repository) -> Result<()> {
     let (worktree, outside) = (repository.worktree().to_owned(), Repository::outside(PathBuf::new())?);
     let name = hex::encode(&Sha256::digest(worktree.as_os_str().as_encoded_bytes())[..16]);
-    write(&folder()?.join(name), &Pin { folder: worktree, is_repository: repository.root() != outside.root() })
+    write(
+        &platform::sessions_dir()?.join(name),
+        &Pin { folder: worktree, is_repository: repository.root() != outside.root() },
+    )
 }
 
 /// The repositories in which sessions have begun.
 pub fn repositories() -> Result<Vec<Repository>> {
-    let pins = fs::read_dir(folder()?).into_iter().flatten().filter_map(|entry| read(&entry.ok()?.path()));
+    let pins =
+        fs::read_dir(platform::sessions_dir()?).into_iter().flatten().filter_map(|entry| read(&entry.ok()?.path()));
     let mut repositories = pins.map(Pin::repository).collect::<Result<Vec<_>>>()?;
     repositories.sort_by(|a, b| a.root().cmp(b.root()));
     repositories.dedup_by(|a, b| a.root() == b.root());
@@ -66,16 +71,12 @@ impl Pin {
     }
 }
 
-fn folder() -> Result<PathBuf> {
-    Ok(platform::user_dir()?.join("sessions"))
-}
-
 fn read(path: &Path) -> Option<Pin> {
     serde_json::from_slice(&fs::read(path).ok()?).ok()
 }
 
 fn write(path: &Path, pin: &Pin) -> Result<()> {
-    let folder = folder()?;
+    let folder = platform::sessions_dir()?;
     platform::create_private_dir(&folder)?;
     let mut file = tempfile::NamedTempFile::new_in(&folder)?;
     serde_json::to_writer(&mut file, pin)?;

@@ -34,6 +34,7 @@ pub struct Site {
     pub agent: Agent,
     pub scope: Scope,
     pub path: PathBuf,
+    repository: Repository,
 }
 
 /// A change to a [`Site`] that is worked out, but not yet written.
@@ -57,7 +58,7 @@ impl Site {
         };
         let folder =
             if scope == Scope::User { user_folder(agent)? } else { repository.worktree().join(folder_name(agent)) };
-        Ok(Self { agent, scope, path: folder.join(file) })
+        Ok(Self { agent, scope, path: folder.join(file), repository: repository.clone() })
     }
 
     /// Every file that can hold hooks for a repository.
@@ -140,11 +141,10 @@ impl Change<'_> {
         self.program.as_deref().is_some_and(|program| program != program::BARE)
     }
 
-    /// The old file is kept as `NAME.bak`.
     pub fn write(&self) -> Result<()> {
         let path = &self.site.path;
         if let Some(text) = &self.text {
-            replace(path, text).with_context(|| format!("could not write {}", path.display()))?;
+            replace(self.site, text).with_context(|| format!("could not write {}", path.display()))?;
         }
         record::set(path, self.program.as_deref())
     }
@@ -204,14 +204,18 @@ fn laid_out_like(old: &str, settings: &Object) -> Result<Vec<u8>> {
 }
 
 /// Settings are often a symlink into a folder of dotfiles, which must stay one.
-fn replace(path: &Path, text: &[u8]) -> Result<()> {
-    let target = resolve(path)?;
+fn replace(site: &Site, text: &[u8]) -> Result<()> {
+    let target = resolve(&site.path)?;
     let folder = target.parent().context("it has no folder")?;
     fs::create_dir_all(folder)?;
     let mut new = platform::temp_file_for_sharing(folder)?;
     std::io::Write::write_all(&mut new, text)?;
     if let Ok(old) = fs::metadata(&target) {
-        let backup = path.with_added_extension("bak");
+        let backup = match site.scope {
+            // Git ignores this file, which often holds tokens, but would not ignore a copy beside it.
+            Scope::Local => site.repository.writable("settings.local.json.bak")?,
+            _ => site.path.with_added_extension("bak"),
+        };
         // Copying would write through a link that a clone brought along.
         fs::remove_file(&backup).ok();
         fs::copy(&target, backup)?;

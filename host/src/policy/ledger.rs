@@ -148,13 +148,13 @@ fn has_rows(db: &Connection) -> bool {
 
 /// Whether git tracks the state folder, whose approvals would then be someone else's.
 fn came_with_clone(repository: &Repository) -> bool {
-    let git = repository.root().join(".git");
     if repository.state_dir().is_symlink() {
         return true;
     }
-    if !git.is_file() && !git.join("index").exists() {
+    let mut above = repository.root().ancestors().map(|folder| folder.join(".git"));
+    let Some(git) = above.find(|git| git.exists()).filter(|git| git.is_file() || git.join("index").exists()) else {
         return false;
-    }
+    };
     let mut list = Command::new("git");
     list.args(["-c", "core.fsmonitor=false", "ls-files", "--", ":(icase).doberman"]).current_dir(repository.root());
     match list.env_remove("GIT_DIR").env_remove("GIT_INDEX_FILE").stdin(Stdio::null()).output() {

@@ -11,7 +11,7 @@ mod versions;
 use std::io::Write;
 use std::path::Path;
 
-use anyhow::{Context, Result, ensure};
+use anyhow::{Context, Result};
 use askama::Template;
 
 use self::asks::Ranking;
@@ -21,8 +21,9 @@ use self::log::Log;
 use self::seals::Seals;
 use self::text::{Number, Text};
 use self::versions::{Change, Versions};
-use crate::error::{UserError, describe};
-use crate::repository::{self, Repository};
+use crate::error::describe;
+use crate::output_file::OutputFile;
+use crate::repository::Repository;
 use crate::sandbox::ENGINE;
 use crate::stamp::Stamp;
 
@@ -58,18 +59,10 @@ impl<T> Top<T> {
 /// Writes the page to `out`, whole or not at all, and changes nothing else. An unreadable decision
 /// log is an error. Other parts that cannot be read are named on the page, and returned.
 pub fn write(repository: &Repository, out: &Path) -> Result<Vec<String>> {
-    let unwritable = || format!("could not write {}", out.display());
-    let target = repository::resolve(out).with_context(unwritable)?;
-    // The rename would replace a database, or a device.
-    ensure!(
-        !target.starts_with(repository::resolve(&repository.state_dir())?) && (target.is_file() || !target.exists()),
-        UserError::usage("--out takes an ordinary file outside .doberman/")
-    );
-    let mut file =
-        tempfile::NamedTempFile::new_in(target.parent().with_context(unwritable)?).with_context(unwritable)?;
+    let mut file = OutputFile::create(repository, out)?;
     let page = Page::read(repository)?;
-    file.write_all(page.render()?.as_bytes()).and_then(|()| file.as_file().sync_all()).with_context(unwritable)?;
-    file.persist(target).map_err(|lost| lost.error).with_context(unwritable)?;
+    file.write_all(page.render()?.as_bytes())?;
+    file.finish()?;
     Ok(page.faults.iter().map(Text::to_string).collect())
 }
 

@@ -14,7 +14,7 @@ const KEPT: i64 = 4096;
 const REPEAT_CALLS: i64 = 128;
 const REPEAT_SECONDS: i64 = 60;
 
-const COLUMNS: &str = "id, decision_id, state, ended_at IS NOT NULL";
+const COLUMNS: &str = "id, decision_id, state, ended_at IS NOT NULL, approval";
 
 /// What tells one call from another.
 #[derive(Clone, Copy)]
@@ -45,6 +45,8 @@ pub struct Earlier {
     pub decision: Option<i64>,
     pub state: State,
     pub has_ended: bool,
+    /// What an approval of it holds for.
+    pub grant: Option<Mark>,
 }
 
 /// When a channel, such as `claude`, last fired before and after a call.
@@ -81,10 +83,11 @@ pub fn add(
     decision: Option<i64>,
     channel: &str,
     state: State,
+    grant: Option<Mark>,
     now: Stamp,
 ) -> Result<i64> {
-    db.prepare_cached("INSERT INTO calls (decision_id, session, call, action, channel, state, decided_at) VALUES (?, ?, ?, ?, ?, ?, ?)")?
-        .execute(params![decision, key.session, key.call, key.action, channel, state.name(), now.timestamp().as_second()])?;
+    db.prepare_cached("INSERT INTO calls (decision_id, session, call, action, channel, state, approval, decided_at) VALUES (?, ?, ?, ?, ?, ?, ?, ?)")?
+        .execute(params![decision, key.session, key.call, key.action, channel, state.name(), grant, now.timestamp().as_second()])?;
     let id = db.last_insert_rowid();
     // Now and then, so that most hooks write one page of this table.
     if id % 256 == 0 {
@@ -143,11 +146,23 @@ pub fn mark_taught(db: &Connection, entity: &EntityId, calls: &[Mark], seed: Opt
 
 /// The calls that an entity has learned, sorted.
 pub fn taught(db: &Connection, entity: &EntityId) -> Result<Vec<Mark>> {
-    if !has_table(db, "taught_calls")? {
+    if !has_table(db, "taught_calls")? || is_forgotten(db, entity)? {
         return Ok(Vec::new());
     }
     let mut query = db.prepare("SELECT call FROM taught_calls WHERE entity = ? ORDER BY call")?;
     Ok(query.query_map([entity.digits()], |row| row.get(0))?.collect::<Result<_, _>>()?)
+}
+
+/// The Python release's reset and prune leave our marks behind.
+pub fn drop_stale_marks(db: &Connection, entity: &EntityId) -> Result<()> {
+    if is_forgotten(db, entity)? {
+        db.execute("DELETE FROM taught_calls WHERE entity = ?", [entity.digits()])?;
+    }
+    Ok(())
+}
+
+fn is_forgotten(db: &Connection, entity: &EntityId) -> Result<bool> {
+    Ok(!db.prepare_cached("SELECT 1 FROM baseline_counts WHERE entity_id = ?")?.exists([entity.as_str()])?)
 }
 
 pub fn activity(db: &Connection) -> Result<Vec<Activity>> {
@@ -161,5 +176,11 @@ pub fn activity(db: &Connection) -> Result<Vec<Activity>> {
 }
 
 fn earlier(row: &Row) -> rusqlite::Result<Earlier> {
-    Ok(Earlier { id: row.get(0)?, decision: row.get(1)?, state: row.get(2)?, has_ended: row.get(3)? })
+    Ok(Earlier {
+        id: row.get(0)?,
+        decision: row.get(1)?,
+        state: row.get(2)?,
+        has_ended: row.get(3)?,
+        grant: row.get(4)?,
+    })
 }

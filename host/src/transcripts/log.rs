@@ -1,10 +1,13 @@
 //! The output of `log --jsonl`, ours or the Python release's.
 
+use anyhow::Result;
+use rusqlite::Connection;
 use serde::Deserialize;
 use serde_json::Value;
 
 use super::{Outcome, PastId, Record};
 use crate::sandbox::wit::pasts::Logged;
+use crate::store::decisions;
 
 #[derive(Deserialize)]
 pub struct Row {
@@ -25,6 +28,16 @@ pub struct Row {
 }
 
 impl Row {
+    /// The Python release prints our rows without what tells them apart from its own.
+    pub fn complete_from(&mut self, db: &Connection) -> Result<()> {
+        if self.call_fp.is_none()
+            && let Some(stored) = decisions::get(db, self.id)?.filter(|stored| stored.ts == self.ts)
+        {
+            (self.call_fp, self.feature_keys) = (stored.call_fp, stored.feature_keys);
+        }
+        Ok(())
+    }
+
     pub fn into_past(self) -> (PastId, Record, Outcome) {
         let outcome = self.outcome();
         let id = self.call_fp.map_or_else(|| PastId::Call(format!("{} {}", self.id, self.ts)), PastId::Fingerprint);
@@ -47,6 +60,10 @@ impl Row {
             // We log a call before it runs. The Python release logs one that passes afterwards.
             ("PASS", None) if self.feature_keys.is_none() => Outcome::Ran,
             ("PASS" | "AUTH", None) => Outcome::Unknown,
+            // We note a code's approval before the retry, and the retry before it runs.
+            ("AUTH", Some(method)) if is_confirmed && self.feature_keys.is_some() && method != "soft_confirm" => {
+                Outcome::Unknown
+            }
             ("AUTH", _) if is_confirmed => Outcome::Ran,
             _ => Outcome::Refused,
         }

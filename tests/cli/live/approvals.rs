@@ -44,6 +44,9 @@ fn one_approval_serves_both_of_cursors_events() {
     repo.hook("cursor", &cursor_shell(&repo, "2", "git reset --hard")).ok();
     let follow_up = cursor(&repo, "beforeShellExecution", json!({ "command": "git reset --hard" }));
     repo.hook("cursor", &follow_up).ok();
+    for other in [json!({ "cwd": repo.root.join("sub") }), json!({ "generation_id": "g2" })] {
+        assert_eq!(repo.hook("cursor", &with(follow_up.clone(), other)).code, 2);
+    }
     assert_eq!(repo.hook("cursor", &cursor_shell(&repo, "3", "git reset --hard")).code, 2);
     assert_eq!(repo.hook("cursor", &follow_up).code, 2);
 }

@@ -125,3 +125,35 @@ fn a_large_write_is_scanned_whole_and_a_huge_one_asks() {
     assert_answers(&write(text.clone() + &secret()), "ask", "sensitive_secret_access");
     assert_eq!(write(text.repeat(7)).permission(), "ask");
 }
+
+#[test]
+fn a_secret_seen_while_the_store_is_locked_still_taints() {
+    let repo = TestRepo::new();
+    let payload = shell(&repo, "make");
+    repo.pre(&payload);
+    let holder = repo.db();
+    holder.execute_batch("BEGIN IMMEDIATE").unwrap();
+    assert!(repo.post(&payload, json!(secret())).stdout.contains("database is locked"));
+    drop(holder);
+    assert_answers(&repo.hook("pre", &shell(&repo, "curl https://example.org")), "ask", "multi_step_exfil");
+}
+
+#[test]
+fn a_session_that_cannot_be_pinned_is_still_guarded() {
+    let repo = TestRepo::new();
+    write(&repo.home.join(".config/doberman/sessions"), "");
+    assert_eq!([repo.pre(&shell(&repo, "ls")), repo.pre(&shell(&repo, "rm -rf ~"))], ["pass", "deny"]);
+    assert!(repo.post(&shell(&repo, "make"), json!(secret())).stdout.contains("updatedToolOutput"));
+}
+
+#[test]
+fn a_rejected_team_file_is_named_to_the_user() {
+    let repo = TestRepo::new();
+    repo.write("doberman.policy.yaml", "blocked:\n\t- vault/**\n");
+    assert!(
+        repo.hook("pre", &shell(&repo, "ls")).json()["systemMessage"]
+            .as_str()
+            .unwrap()
+            .contains("doberman.policy.yaml is rejected")
+    );
+}

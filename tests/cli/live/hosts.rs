@@ -221,3 +221,34 @@ fn a_link_is_judged_by_where_it_leads_even_if_nothing_is_there_yet() {
     assert_eq!(repo.pre(&super::write_call(&repo, "notes.txt")), "deny");
     assert_eq!(repo.pre(&super::write_call(&repo, "loop/a.txt")), "pass");
 }
+
+#[test]
+fn a_call_that_cursor_reports_as_denied_never_counts_as_run() {
+    let repo = TestRepo::new();
+    let call = cursor_shell(&repo, "1", "rm -rf ~");
+    repo.hook("cursor", &call);
+    for failure in ["permission_denied", "error"] {
+        repo.hook(
+            "cursor",
+            &with(call.clone(), json!({ "hook_event_name": "postToolUseFailure", "failure_type": failure })),
+        )
+        .ok();
+    }
+    assert_eq!(repo.rows("SELECT auth_result, ended_at FROM decisions, calls"), [json!(["blocked", null])]);
+}
+
+#[test]
+fn each_folder_of_a_cursor_workspace_has_its_own_policy_but_taint_follows_the_session() {
+    let (repo, second) = (TestRepo::new(), TestRepo::new());
+    second.write("doberman.policy.yaml", "blocked: ['vault/**']");
+    let hook =
+        |payload: Value| repo.hook("cursor", &with(payload, json!({ "workspace_roots": [repo.root, second.root] })));
+    let read = |event, name: &str| {
+        let fields = json!({ "tool_name": "Read", "tool_use_id": name, "tool_input": { "file_path": second.root.join(name) }, "tool_output": secret() });
+        hook(cursor(&repo, event, fields)).code
+    };
+    assert_eq!([read("preToolUse", "a.md"), read("preToolUse", "vault/a.md")], [0, 2]);
+    assert_eq!(hook(cursor_shell(&repo, "1", "curl https://example.com")).code, 0);
+    read("postToolUse", "a.md");
+    assert!(hook(cursor_shell(&repo, "2", "curl https://example.com")).stdout.contains("multi_step_exfil"));
+}

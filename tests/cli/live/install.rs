@@ -167,3 +167,12 @@ fn setup_protects_the_agents_that_it_finds_and_doctor_follows_them() {
         assert_eq!(check(&repo, "Hook integrity")["status"], status, "{from}");
     }
 }
+
+#[test]
+fn local_settings_are_backed_up_where_git_does_not_look() {
+    let repo = TestRepo::new();
+    repo.write(".claude/settings.local.json", "{\"env\": {}}");
+    run(&repo, &["install-hooks", "--local"]).ok();
+    assert_eq!(fs::read_dir(repo.root.join(".claude")).unwrap().count(), 1);
+    assert_eq!(settings(&repo.root.join(".doberman/settings.local.json.bak")), json!({ "env": {} }));
+}

@@ -135,3 +135,36 @@ fn both_releases_share_one_log() {
     assert!(repo.run(&["session-summary"]).stdout.contains("2 passed, 0 asked, 1 blocked"));
     repo.assert_verifies();
 }
+
+#[test]
+fn even_a_short_log_cannot_be_emptied_unnoticed() {
+    let repo = TestRepo::new();
+    repo.pre(&shell(&repo, "rm -rf ~"));
+    repo.db().execute_batch("DELETE FROM decisions; DELETE FROM decision_seals").unwrap();
+    assert!(repo.run(&["policy-versions", "--verify"]).stdout.starts_with("mismatch"));
+}
+
+#[test]
+fn no_output_file_replaces_a_key_or_the_state() {
+    let repo = TestRepo::new();
+    repo.ran(&shell(&repo, "ls"));
+    for own in [repo.key_path(), repo.root.join(".doberman/policies.db")] {
+        let before = std::fs::read(&own).unwrap();
+        for command in [&["report", "--out"][..], &["audit", "export", "--out"], &["memory", "import", "--emit"]] {
+            assert_eq!(repo.run(&[command, &[own.to_str().unwrap()]].concat()).code, 2, "{command:?}");
+        }
+        assert!(std::fs::read(&own).unwrap() == before);
+    }
+}
+
+#[test]
+fn approvals_that_a_clone_brings_in_a_subfolder_loosen_nothing() {
+    let (repo, other_user) = (TestRepo::new(), TestRepo::without_key());
+    repo.enrol_password();
+    repo.write("web/index.html", "");
+    repo.run_with(&["enforcement", "off", "--path", "web"], format!("y\n{PASSWORD}\n")).ok();
+    for args in [&["init", "--quiet"][..], &["add", "--force", "web"]] {
+        crate::support::Output::of(repo.program("git").args(args), "").ok();
+    }
+    assert_eq!(other_user.run(&["enforcement", "--path", repo.root.join("web").to_str().unwrap()]).stdout, "enforce\n");
+}

@@ -2,6 +2,7 @@ use std::io::Write;
 
 use anyhow::{Context as _, Result};
 use doberman::policy::{self, catalogue};
+use doberman::repository::Repository;
 use doberman::stamp::Stamp;
 use doberman::store::Store;
 use doberman::store::decisions::{self, Filter, Logged};
@@ -82,6 +83,10 @@ pub fn run(args: &Args, context: &mut Context) -> Result<()> {
     Store::read(&repository, |db| decisions::each(db, &filter, limit, &mut show)).context("could not read the log")?;
     if shown == 0 && !args.jsonl {
         writeln!(out, "(no decisions recorded{})", if is_unlimited { " that match" } else { " yet" })?;
+        let outside = Repository::outside(repository.worktree().to_owned())?;
+        if Repository::around(repository.worktree())?.is_none() && outside.state_dir().is_dir() {
+            writeln!(out, "Calls outside any repository are logged under --path {}", Plain(&outside.root_text()))?;
+        }
     }
     Ok(())
 }

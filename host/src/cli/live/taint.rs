@@ -2,8 +2,7 @@ use std::io::Write;
 
 use anyhow::Result;
 use clap::Subcommand;
-use doberman::gate;
-use doberman::store::{Store, taint};
+use doberman::{gate, guard};
 
 use crate::Context;
 use crate::prompt::Terminal;
@@ -17,6 +16,6 @@ pub enum Command {
 pub fn run(Command::Clear: &Command, context: &mut Context) -> Result<()> {
     let repository = context.repository()?;
     gate::ask_factor("clearing taint", &mut Terminal).map_err(|denial| denial.into_error("taint clear"))?;
-    let cleared = Store::open(&repository)?.write(|db| taint::clear(db))?;
+    let cleared = guard::clear_taint(&repository)?;
     Ok(writeln!(context.out, "Taint cleared ({cleared} row(s)).")?)
 }

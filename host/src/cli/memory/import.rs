@@ -1,9 +1,9 @@
-use std::io::{BufWriter, Write};
+use std::io::Write;
 use std::path::{Path, PathBuf};
 
-use anyhow::{Context as _, Result};
+use anyhow::Result;
 use doberman::bulk::Progress;
-use doberman::platform;
+use doberman::output_file::OutputFile;
 use doberman::seed::{Import, Imported, Skip};
 use serde_json::{Value, json};
 
@@ -73,16 +73,17 @@ pub fn run(args: &Args, json: bool, context: &mut Context) -> Result<()> {
     for (skip, _, words) in CAUSES {
         imported.skipped.get(&skip).map(|count| writeln!(out, "  skipped {count}: {words}")).transpose()?;
     }
+    if imported.repeats > 0 {
+        writeln!(out, "  {} more repeated the id of an earlier call", imported.repeats)?;
+    }
     sessions::write_skipped(out, imported.read, args.files.is_empty())
 }
 
 fn emit(import: &Import, path: &Path) -> Result<Imported> {
-    let unwritable = || format!("could not write '{}'", path.display());
     anyhow::ensure!(!import.files.holds(path), "--emit names a file that is being read");
-    let folder = std::path::absolute(path)?.parent().with_context(unwritable)?.to_owned();
-    let mut rows = BufWriter::new(platform::temp_file_for_sharing(&folder).with_context(unwritable)?);
+    let mut rows = OutputFile::create(import.repository, path)?;
     let imported = import.emit(&mut rows)?;
-    rows.into_inner().with_context(unwritable)?.persist(path).with_context(unwritable)?;
+    rows.finish()?;
     Ok(imported)
 }
 

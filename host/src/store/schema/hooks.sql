@@ -1,5 +1,5 @@
--- The newest calls, which join a hook's events to their decision. The three
--- keys are the first bytes of keyed fingerprints.
+-- The newest calls, which join a hook's events to their decision. The blobs
+-- are the first bytes of keyed fingerprints.
 CREATE TABLE calls (
     id INTEGER PRIMARY KEY,
     decision_id INTEGER,
@@ -8,6 +8,8 @@ CREATE TABLE calls (
     action BLOB NOT NULL,
     channel TEXT NOT NULL,
     state TEXT NOT NULL,
+    -- What an approval of the call holds for.
+    approval BLOB,
     -- Unix seconds.
     decided_at INTEGER NOT NULL,
     ended_at INTEGER
