@@ -20,7 +20,7 @@ use crate::sandbox::wit::settings::Enforcement;
 use crate::seals::tail::Tail;
 use crate::seals::{self, Chain};
 use crate::stamp::Stamp;
-use crate::store::{self, Store};
+use crate::store::{self, Store, calls};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Status {
@@ -72,7 +72,7 @@ pub fn checks(repository: &Repository) -> Result<Vec<Check>> {
     let store = opened.as_ref().ok().and_then(Option::as_ref);
     let mut in_force = policy::in_force(&mut sandbox, repository, store, Stamp::now())?;
     let hooks = Hooks::read(repository);
-    let mut checks = hooks.checks();
+    let mut checks = hooks.checks(&store.and_then(|db| calls::activity(db).ok()).unwrap_or_default());
     checks.extend([
         Check::essential("Config", Group::Policy, config(&in_force, &mut sandbox)),
         Check::essential("Decision DB", Group::Health, Ok(decision_db(&opened))),
@@ -80,7 +80,7 @@ pub fn checks(repository: &Repository) -> Result<Vec<Check>> {
         Check::new("Policy version", Group::Policy, policy_version(&mut in_force, &mut sandbox, repository)),
         Check::new("Plugins", Group::Policy, crate::plugins::health(&in_force.resolved.policy)),
         Check::new("Seals", Group::Health, chain_ends(&in_force, &mut sandbox, repository, store)),
-        Check::new("Baselines", Group::Health, baselines(repository)),
+        Check::new("Baselines", Group::Health, baselines(store, &mut sandbox, repository, &in_force)),
         Check::new("2FA", Group::Auth, Ok(factor(Factor::Totp, "doberman 2fa setup"))),
         Check::new("Password", Group::Auth, Ok(factor(Factor::Password, "doberman password set"))),
         Check::new("Fingerprint key", Group::Auth, key()),
@@ -152,8 +152,16 @@ fn chain_ends(
     })
 }
 
-fn baselines(repository: &Repository) -> Finding {
-    let all = memory::show(repository)?;
+fn baselines(
+    store: Option<&Connection>,
+    sandbox: &mut Sandbox,
+    repository: &Repository,
+    in_force: &InForce,
+) -> Finding {
+    let all = store
+        .map(|db| memory::survey(db, sandbox, repository, &in_force.resolved.policy))
+        .transpose()?
+        .unwrap_or_default();
     let is_warm = all.iter().any(|baseline| baseline.reach == Reach::Live && baseline.profile.warm);
     // Another role's baseline is worth a word only while the live one is cold.
     let is_unused =

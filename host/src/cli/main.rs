@@ -92,7 +92,11 @@ impl Context {
     }
 }
 
+/// About what a hook uses, and any other command that opens the store.
+const HEAP_BYTES: usize = 640 << 10;
+
 fn main() -> ExitCode {
+    doberman::platform::prepare_heap(HEAP_BYTES);
     if let Some(name) = live::hook::named_in_args() {
         return live::hook::run(name);
     }

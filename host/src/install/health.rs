@@ -1,6 +1,5 @@
 //! Whether the hooks are installed, intact and firing.
 
-use anyhow::Result;
 use jiff::Timestamp;
 use serde_json::Value;
 
@@ -11,7 +10,7 @@ use crate::agents::json::Object;
 use crate::doctor::{Check, Finding, Group, Status};
 use crate::policy::names::Named;
 use crate::repository::Repository;
-use crate::store::{Store, calls};
+use crate::store::calls::Activity;
 
 /// Claude Code's own time-out, after which it runs the call.
 const DEFAULT_TIMEOUT_SECONDS: f64 = 600.0;
@@ -44,15 +43,15 @@ impl<'a> Hooks<'a> {
         findings.into_iter().find(|(status, _)| *status == Status::Fail).map(|(_, detail)| detail)
     }
 
-    pub fn checks(&self) -> Vec<Check> {
+    pub fn checks(&self, fired: &[Activity]) -> Vec<Check> {
         let essential = |name, finding| Check::essential(name, Group::Hooks, finding);
         vec![
             essential("Host hooks", Ok(self.installed())),
             essential("Hook command", Ok(self.command())),
             essential("Hook integrity", self.switches().map_or_else(|| self.integrity(), Ok)),
-            essential("Cursor hooks", self.cursor()),
+            essential("Cursor hooks", Ok(self.cursor(fired))),
             essential("Hook timeout", Ok(self.timeout())),
-            Check::new("Hook activity", Group::Hooks, self.activity()),
+            Check::new("Hook activity", Group::Hooks, Ok(self.activity(fired))),
         ]
     }
 
@@ -143,17 +142,17 @@ impl<'a> Hooks<'a> {
         Ok(worst)
     }
 
-    fn cursor(&self) -> Finding {
+    fn cursor(&self, fired: &[Activity]) -> (Status, String) {
         let (status, detail) = if !self.has(Agent::Cursor) {
             (Status::Ok, "not in use")
         } else if self.any_gating(Agent::Cursor, |hook| hook["failClosed"] != true) {
             (Status::Fail, "an entry lacks failClosed, so a failure would let the call run")
-        } else if self.fired()?.iter().any(|fired| fired.channel == Agent::Cursor.name()) {
+        } else if fired.iter().any(|fired| fired.channel == Agent::Cursor.name()) {
             (Status::Ok, "they fail closed, and have fired")
         } else {
             (Status::Warn, "installed, but no session has called them yet")
         };
-        Ok((status, detail.to_owned()))
+        (status, detail.to_owned())
     }
 
     fn timeout(&self) -> (Status, String) {
@@ -168,8 +167,7 @@ impl<'a> Hooks<'a> {
         (Status::Ok, "long enough".to_owned())
     }
 
-    fn activity(&self) -> Finding {
-        let fired = self.fired()?;
+    fn activity(&self, fired: &[Activity]) -> (Status, String) {
         let time = |seconds| Timestamp::from_second(seconds).unwrap_or_default().strftime("%F %T UTC").to_string();
         let (mut status, mut details) = (Status::Ok, Vec::new());
         for agent in Agent::ALL {
@@ -189,10 +187,6 @@ impl<'a> Hooks<'a> {
                 None => {}
             }
         }
-        Ok((status, if details.is_empty() { "no hook has fired here".to_owned() } else { details.join("; ") }))
-    }
-
-    fn fired(&self) -> Result<Vec<calls::Activity>> {
-        Ok(Store::read(self.repository, calls::activity)?.unwrap_or_default())
+        (status, if details.is_empty() { "no hook has fired here".to_owned() } else { details.join("; ") })
     }
 }

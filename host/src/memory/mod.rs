@@ -10,12 +10,12 @@ pub use undo::undo;
 
 use crate::error::UserError;
 use crate::gate::{self, Factor, Method, Prompt};
-use crate::key::Key;
 use crate::policy;
 use crate::policy::ledger::{self, Attempt};
 use crate::repository::Repository;
 use crate::sandbox::Sandbox;
 use crate::sandbox::wit::baselines::Profile;
+use crate::sandbox::wit::settings::Policy;
 use crate::seals::Turn;
 use crate::stamp::Stamp;
 use crate::store::baselines::{self, Listed};
@@ -45,6 +45,13 @@ pub struct Pruned {
     pub rows: usize,
 }
 
+impl Policy {
+    /// The role that live calls are learned under.
+    pub fn role_name(&self) -> &str {
+        self.role.as_ref().map_or(NO_ROLE, |role| &role.name)
+    }
+}
+
 /// The name of the active role, if there is one.
 pub fn active_role(repository: &Repository) -> Result<Option<String>> {
     let in_force = policy::in_force(&mut policy::sandbox()?, repository, None, Stamp::now())?;
@@ -54,21 +61,35 @@ pub fn active_role(repository: &Repository) -> Result<Option<String>> {
 /// Every baseline, oldest first.
 pub fn show(repository: &Repository) -> Result<Vec<Baseline>> {
     let listed = Store::read(repository, |db| {
-        let mut sandbox = Sandbox::new(Some(&Key::load_or_draft()?))?;
-        let live = sandbox.entity_id(active_role(repository)?.as_deref().unwrap_or(NO_ROLE), repository)?;
-        let mut shown = Vec::new();
-        for listed in baselines::list(db)? {
-            let of_its_role = sandbox.entity_id(listed.role.as_deref().unwrap_or_default(), repository)?;
-            let reach = match &listed.entity {
-                entity if *entity == live => Reach::Live,
-                entity if *entity == of_its_role => Reach::OtherRole,
-                _ => Reach::Orphaned,
-            };
-            shown.push(Baseline { profile: sandbox.describe(&baselines::counts(db, &listed.entity)?)?, listed, reach });
-        }
-        Ok(shown)
+        let mut sandbox = policy::sandbox()?;
+        let in_force = policy::in_force(&mut sandbox, repository, Some(db), Stamp::now())?;
+        survey(db, &mut sandbox, repository, &in_force.resolved.policy)
     })?;
     Ok(listed.unwrap_or_default())
+}
+
+/// Like [`show`], with what a caller has open already. Without a key, every baseline is orphaned.
+pub(crate) fn survey(
+    db: &Connection,
+    sandbox: &mut Sandbox,
+    repository: &Repository,
+    policy: &Policy,
+) -> Result<Vec<Baseline>> {
+    let mut shown = Vec::new();
+    for listed in baselines::list(db)? {
+        let mut is_of = |role: &str| {
+            Ok::<_, anyhow::Error>(sandbox.key().is_some() && sandbox.entity_id(role, repository)? == listed.entity)
+        };
+        let reach = if is_of(policy.role_name())? {
+            Reach::Live
+        } else if is_of(listed.role.as_deref().unwrap_or_default())? {
+            Reach::OtherRole
+        } else {
+            Reach::Orphaned
+        };
+        shown.push(Baseline { profile: sandbox.describe(&baselines::counts(db, &listed.entity)?)?, listed, reach });
+    }
+    Ok(shown)
 }
 
 /// Forgets every entity, or the one whose id starts with `entity`, once the strongest enrolled

@@ -8,7 +8,6 @@ use rusqlite::Connection;
 use super::Options;
 use crate::guard::is_budget_spent;
 use crate::key::Key;
-use crate::memory::NO_ROLE;
 use crate::plugins::Plugins;
 use crate::repository::Repository;
 use crate::sandbox::wit::actions::ActionType;
@@ -70,7 +69,7 @@ impl Trial {
     pub fn new(policy: Resolved, repository: &Repository, key: &Key, options: Options) -> Result<Self> {
         let mut sandbox = Sandbox::new(Some(key))?;
         sandbox.remember_paths();
-        let role = policy.policy.role.as_ref().map_or(NO_ROLE, |role| &role.name);
+        let role = policy.policy.role_name();
         let (memory, entity) = (sandbox.new_memory()?, sandbox.entity_id(role, repository)?);
         Store::read(repository, |db| sandbox.load(memory, role, &baselines::load_for_scoring(db, &entity, role)?))?;
         Ok(Self {

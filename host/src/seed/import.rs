@@ -14,7 +14,6 @@ use crate::bulk::ordered::{self, Source};
 use crate::bulk::{Progress, Spool};
 use crate::guard;
 use crate::key::{Key, Mark, Saved};
-use crate::memory::NO_ROLE;
 use crate::policy;
 use crate::repository::Repository;
 use crate::sandbox::Sandbox;
@@ -130,7 +129,7 @@ impl Import<'_> {
             anyhow::bail!("{}", damage.message);
         }
         let policy = resolved.policy;
-        let entity = sandbox.entity_id(policy.role.as_ref().map_or(NO_ROLE, |role| &role.name), repository)?;
+        let entity = sandbox.entity_id(policy.role_name(), repository)?;
         let taught = if with_rows { None } else { Store::read(repository, |db| calls::taught(db, &entity))? };
 
         let reader = Reader::new(self.files.clone(), repository, false, self.progress);

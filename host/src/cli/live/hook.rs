@@ -5,9 +5,6 @@ use std::{env, panic};
 use clap::ValueEnum;
 use doberman::agents::{Agent, Phase};
 
-/// About what a hook uses.
-const HEAP_BYTES: usize = 640 << 10;
-
 #[derive(Clone, Copy, ValueEnum)]
 pub enum Name {
     /// Claude Code, before a call
@@ -39,7 +36,6 @@ pub fn run(name: Name) -> ExitCode {
         Name::Cursor => (Agent::Cursor, None),
         Name::Gemini => (Agent::Gemini, None),
     };
-    doberman::platform::prepare_heap(HEAP_BYTES);
     // A panic's message could quote the call, and some hosts read stderr as the answer.
     panic::set_hook(Box::new(|_| {}));
     let reply = doberman::hook::run(agent, phase, io::stdin());

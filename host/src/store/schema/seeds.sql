@@ -21,3 +21,5 @@ CREATE TABLE seed_entities (
     digest_after TEXT NOT NULL,
     PRIMARY KEY (seed_id, entity_id)
 );
+-- Finds an entity's peers without reading every other role's rows.
+CREATE INDEX baseline_roles ON baseline_counts (role);
