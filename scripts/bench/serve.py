@@ -71,6 +71,8 @@ def time_proxy(report: Report) -> None:
     with fresh_repo() as repo:
         repo.run([DOBERMAN, "review", "--yes"])
         repo.run([DOBERMAN, "memory", "seed", "--from", traces.write(repo.home / "traces.jsonl", 5_000)])
+        # A policy that was saved this instant is read again for every call.
+        time.sleep(2)
         with connected(repo, [DOBERMAN, "serve", "--", *SERVER]) as client:
             added = [client.call() - direct for _ in range(CALLS)]
             peak = client.peak_megabytes()

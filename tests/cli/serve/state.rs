@@ -28,6 +28,19 @@ fn policy_changes_apply_to_the_next_call() {
 }
 
 #[test]
+fn a_policy_that_is_kept_in_memory_is_dropped_when_its_file_is_edited_in_place() {
+    let repo = TestRepo::new();
+    repo.write("doberman.policy.yaml", "blocked: ['aaa/**']");
+    let mut proxy = repo.serve();
+    assert_eq!(proxy.call(writing("bbb/a.md")), "ok");
+    // A policy is kept only once its files have been still for two seconds.
+    std::thread::sleep(std::time::Duration::from_millis(2100));
+    assert_eq!([(); 3].map(|()| proxy.call(writing("bbb/a.md"))), ["ok"; 3]);
+    repo.write("doberman.policy.yaml", "blocked: ['bbb/**']");
+    assert!(proxy.call(writing("bbb/a.md")).contains("policy_source_blocked"));
+}
+
+#[test]
 fn it_teaches_what_hooks_do_and_overwrites_no_count_of_theirs() {
     let (repo, hooks_alone) = (TestRepo::new(), TestRepo::new());
     let mut proxies = [repo.serve(), repo.serve()];
