@@ -63,14 +63,14 @@ impl Guard {
 
     /// A pin that cannot be read counts as changed. A tool that was never listed has none.
     pub(crate) fn has_changed(&mut self, server: &Server, tool: &str) -> bool {
-        let mut read = || {
+        let mut read = || -> Result<bool> {
             self.mend()?;
             // With no store, every call asks already, and for the true reason.
             let Ok(store) = &self.store else { return Ok(false) };
             Ok(server.has_gap
                 || pins::has_changed(store.connection(), &server.name, &self.judge.sandbox.stored_name(tool)?)?)
         };
-        read().unwrap_or_else(|_: anyhow::Error| true)
+        read().unwrap_or(true)
     }
 }
 

@@ -24,6 +24,7 @@ impl Judgement {
 
 impl Ruling {
     /// The verdict that is acted on.
+    #[expect(clippy::misnamed_getters, reason = "the field of that name is the verdict before the dial")]
     pub fn verdict(&self) -> Verdict {
         self.judgement.decision.acted
     }
