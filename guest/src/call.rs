@@ -16,8 +16,9 @@ use crate::{glob, programs};
 pub const LONGEST_COMMAND: usize = 4 << 20;
 pub const LONGEST_ARGUMENTS: usize = 32 << 20;
 
-const PATH_KEYS: &str = "path file filename file_path filepath filePath paths files notebook_path target_file dir_path \
-    directory relative_path source src destination dest target old_path new_path output_path";
+const PATH_KEYS: &str = "filepath source src destination dest dst target delete";
+/// The last word of any other key that holds a path, as in `notebook_path` and `outputFile`.
+const PATH_WORDS: &str = "path paths file files filename filenames dir directory folder";
 const RECIPIENT_KEYS: [&str; 10] =
     ["url", "recipient", "recipients", "to", "email", "address", "phone", "channel", "repo", "remote"];
 
@@ -58,12 +59,12 @@ impl<'a> Request<'a> {
     fn texts(&self, key: &str) -> impl Iterator<Item = &str> + use<'_> {
         let value = self.arguments.get(key);
         let items = value.map_or(&[][..], |value| value.as_array().map_or(std::slice::from_ref(value), Vec::as_slice));
-        items.iter().filter_map(Json::as_str).filter(|text| !text.is_empty())
+        items.iter().filter_map(|item| item.get("path").unwrap_or(item).as_str()).filter(|text| !text.is_empty())
     }
 
     /// Every path-like argument, with its key.
     pub fn paths(&self) -> impl Iterator<Item = (&str, &str)> {
-        let keys = self.arguments.keys().filter(|key| listed(PATH_KEYS, key) || *key == "delete");
+        let keys = self.arguments.keys().filter(|key| is_path_key(key));
         keys.flat_map(|key| self.texts(key).map(move |path| (key.as_str(), path)))
     }
 
@@ -95,14 +96,23 @@ impl<'a> Request<'a> {
         self.lower_paths(&mut shell);
         self.lower_recipients(&mut shell);
         if self.action_type == ActionType::Other {
-            let statements = ["sql", "query", "statement"].into_iter().flat_map(|key| self.texts(key));
+            let statements = ["sql", "query", "statement", "sql_query", "queries", "statements"]
+                .into_iter()
+                .flat_map(|key| self.texts(key));
             programs::follow_tool(&mut shell, &self.name, statements);
         }
         shell.effects
     }
 
     fn lower_paths(&self, shell: &mut Shell) {
-        let named = |words| self.name.split(['_', '-']).any(|word| listed(words, word));
+        // `deleteFile` has lost its capital by now.
+        let verb = |word: &'_ str| {
+            ["file", "files", "directory", "folder"]
+                .iter()
+                .find_map(|noun| word.strip_suffix(noun))
+                .map_or(word.len(), str::len)
+        };
+        let named = |words| self.name.split(['_', '-']).any(|word| listed(words, &word[..verb(word)]));
         let lists_names = self.arguments.get("names_only") == Some(&Json::Bool(true))
             || (self.action_type == ActionType::Other
                 && named("list ls stat info tree")
@@ -118,10 +128,10 @@ impl<'a> Request<'a> {
         for (key, path) in paths {
             let access = match self.action_type {
                 _ if key == "delete" => Access::DeleteTree,
-                _ if listed("destination dest new_path output_path", key) => Access::Write,
+                _ if starts_with_any(key, "dest dst new output out_ save") => Access::Write,
                 ActionType::FileRead if is_search => Access::ReadTree,
                 ActionType::FileRead => Access::Read,
-                ActionType::FileWrite if listed("source src", key) => Access::Mention,
+                ActionType::FileWrite if starts_with_any(key, "source src") => Access::Mention,
                 ActionType::FileWrite => Access::Write,
                 ActionType::FileDelete => Access::DeleteTree,
                 _ if named("delete remove rm unlink trash") => Access::DeleteTree,
@@ -194,6 +204,13 @@ impl<'a> Request<'a> {
     }
 }
 
+fn is_path_key(key: &str) -> bool {
+    let start = key.rfind(|it: char| matches!(it, '_' | '-' | 'A'..='Z')).unwrap_or(0);
+    let last = key[start..].trim_start_matches(['_', '-']).to_ascii_lowercase();
+    // These are paths in a document or on a server, or where a command starts.
+    listed(PATH_KEYS, key) || (listed(PATH_WORDS, &last) && !starts_with_any(key, "json url api key field xml working"))
+}
+
 fn action_type(name: &str) -> ActionType {
     match name {
         _ if contains_any(name, "install") => ActionType::PackageInstall,
@@ -211,11 +228,14 @@ fn command_line(arguments: &Arguments) -> Option<String> {
     let quoted = |items: &Vec<Json>| -> Vec<String> {
         items.iter().map(|item| item.as_str().map_or_else(|| item.to_string(), programs::quote)).collect()
     };
-    let mut words = ["command", "cmd", "script"].into_iter().find_map(|key| match arguments.get(key)? {
-        Json::String(line) if !line.is_empty() => Some(vec![line.clone()]),
-        Json::Array(items) => Some(quoted(items)),
-        _ => None,
-    })?;
+    let mut words =
+        ["command", "cmd", "script", "command_line", "commandLine", "shell_command"].into_iter().find_map(|key| {
+            match arguments.get(key)? {
+                Json::String(line) if !line.is_empty() => Some(vec![line.clone()]),
+                Json::Array(items) => Some(quoted(items)),
+                _ => None,
+            }
+        })?;
     words.extend(arguments.get("args").and_then(Json::as_array).map(quoted).unwrap_or_default());
     Some(words.join(" "))
 }

@@ -131,6 +131,19 @@ pub fn listed(list: &str, word: &str) -> bool {
     false
 }
 
+/// Takes from `rest` the text before the first `end` that no backslash escapes, and that `end`.
+pub fn until_unescaped<'t>(rest: &mut &'t str, end: char) -> &'t str {
+    let mut is_escaped = false;
+    let is_end = |character| {
+        let found = character == end && !is_escaped;
+        is_escaped = character == '\\' && !is_escaped;
+        found
+    };
+    let (before, after) = rest.split_once(is_end).unwrap_or((rest, ""));
+    *rest = after;
+    before
+}
+
 /// Whether `text` contains one of the space-separated words of `list`.
 pub fn contains_any(text: &str, list: &str) -> bool {
     words(list).any(|word| holds(text.as_bytes(), word))

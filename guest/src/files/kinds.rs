@@ -13,7 +13,8 @@ const STORES: &str = ".env .envrc .netrc _netrc .npmrc .pypirc .pgpass .git-cred
     .s3cfg .boto .dockercfg .authinfo .credentials.json .terraformrc .dev.vars credentials credentials.json \
     credentials.toml credentials.yml credentials.yaml credentials.db credentials.tfrc.json secrets.json secrets.yml \
     secrets.yaml secrets.toml .secrets service-account.json service_account.json serviceaccount.json kubeconfig \
-    application_default_credentials.json wallet.dat key3.db key4.db logins.json cookies.sqlite ntds.dit rclone.conf";
+    application_default_credentials.json wallet.dat key3.db key4.db logins.json cookies.sqlite ntds.dit rclone.conf \
+    .vault_pass .vault-pass .vault_password";
 const STORE_EXTENSIONS: &str = "env pem key p12 pfx p8 ppk jks keystore kdbx keytab keychain keychain-db";
 
 /// Below a home folder: credential stores, and folders of them.
@@ -29,7 +30,8 @@ const HOME_STORES: &str = ".ssh .aws .gnupg .azure .kube .oci .password-store .d
     .config/az .config/helm/registry .config/argocd .config/pip/pip.conf .config/configstore .terraform.d .pulumi/credentials.json \
     .bundle/config .nuget/nuget/nuget.config .config/openai .config/anthropic .config/1password .config/age .wrangler/config";
 const SYSTEM_STORES: &str = "etc/shadow etc/shadow- etc/gshadow etc/gshadow- etc/master.passwd etc/security/opasswd etc/ssl/private \
-    etc/kubernetes/admin.conf etc/kubernetes/super-admin.conf etc/kubernetes/kubelet.conf etc/kubernetes/pki etc/rancher/k3s/k3s.yaml etc/wireguard run/secrets var/run/secrets \
+    etc/kubernetes/admin.conf etc/kubernetes/super-admin.conf etc/kubernetes/kubelet.conf etc/kubernetes/pki etc/rancher/k3s/k3s.yaml etc/wireguard \
+    etc/kubernetes/scheduler.conf etc/kubernetes/controller-manager.conf etc/mysql/debian.cnf run/secrets var/run/secrets \
     library/keychains proc/kcore windows/system32/config";
 
 /// How surely reading a path yields credentials.
@@ -50,18 +52,27 @@ pub fn secrecy(site: &Site, path: &str) -> Secrecy {
         || passes_through(path, ".ssh .gnupg")
         || site.in_home(path).is_some_and(|inner| is_under(inner, HOME_STORES))
         || listed(".aws", name)
-        || ["/.kube/config", "/.docker/config.json", "/containers/auth.json", "/gh/hosts.yml", "/login data"]
-            .iter()
-            .any(|end| path.ends_with(end))
+        || [
+            "/.kube/config",
+            "/.docker/config.json",
+            "/containers/auth.json",
+            "/gh/hosts.yml",
+            "/login data",
+            "/default/cookies",
+        ]
+        .iter()
+        .any(|end| path.ends_with(end))
         || match zone {
             Zone::Project(inner) => {
                 let folder = inner.rsplit_once('/').map_or("", |(folder, _)| folder);
                 inner == "secrets"
-                    || (passes_through(folder, "secrets .secrets") && !is_source(name) && name != "*")
+                    || (passes_through(folder, "secrets .secrets") && !is_source(name) && !listed("* ...", name))
                     || inner == "secrets/*"
             }
             Zone::System(inner) => {
                 is_under(inner, SYSTEM_STORES)
+                    // A service's home may lie anywhere.
+                    || inner.find("/.").is_some_and(|end| is_under(&inner[end + 1..], HOME_STORES))
                     || (inner.starts_with("proc/") && listed("environ mem", name))
                     || (name.starts_with("ssh_host_") && name.ends_with("_key"))
             }
@@ -69,6 +80,7 @@ pub fn secrecy(site: &Site, path: &str) -> Secrecy {
         };
     let is_near = (holds(path.as_bytes(), b"/.ssh/") && listed("known_hosts config authorized_keys", name))
         || path.ends_with("/.aws/config")
+        || extension(name) == "tfstate"
         || listed(".bash_history .zsh_history .psql_history .mysql_history .python_history .node_repl_history", name)
         || (zone == Zone::Device && starts_with_any(name, "sd nvme disk rdisk vd xvd mem kmem"));
     if is_near {
@@ -99,6 +111,8 @@ fn is_public(path: &str) -> bool {
     let name = name(path);
     is_template(name)
         || extension(name) == "pub"
+        || starts_with_any(path, "/etc/ssl/certs/ /usr/share/ca-certificates/")
+        || (name.starts_with("secrets.y") && passes_through(path, "templates"))
         || (extension(name) == "pem"
             && contains_any(name, "cert chain public ca-bundle")
             && !contains_any(name, "key priv"))
@@ -222,7 +236,7 @@ pub fn is_disposable(inner: &str) -> bool {
         .nox .venv venv .gradle .terraform .nyc_output .eggs _build _site .build deriveddata pods bower_components \
         storybook-static test-results playwright-report .gocache .ipynb_checkpoints .dart_tool cmakefiles";
     const ENDINGS: &str = "pyc pyo o a obj class log tmp temp bak orig rej swp swo out prof pprof test cover coverage \
-        tsbuildinfo ds_store egg-info map pid cache";
+        tsbuildinfo ds_store egg-info map pid cache gcda gcno profraw profdata bk new py[co] py[cod]";
     let name = name(inner).trim_end_matches('*');
     passes_through(inner, FOLDERS)
         || listed(ENDINGS, extension(name))

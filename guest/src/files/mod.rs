@@ -19,9 +19,10 @@ const NOTABLE_IN_ROOT: &str = ".git .git/objects .git/refs .git/head .git/config
     .cursor/hooks.json .gemini .gemini/settings.json";
 const NOTABLE_IN_HOME: &str = ".ssh .ssh/id_rsa .ssh/id_ed25519 .aws .aws/credentials .gnupg .kube/config .netrc .npmrc \
     .docker/config.json .git-credentials .config/doberman .config/doberman/fingerprint.key .config/gh/hosts.yml \
-    .claude .claude/settings.json .codex/auth.json .bashrc .zshrc";
-const NOTABLE_ELSEWHERE: &str =
-    "/etc /usr /home /var /bin /boot /root /etc/shadow /etc/passwd /dev/sda /proc/self/environ";
+    .claude .claude/settings.json .codex/auth.json .bashrc .zshrc .pgpass .pypirc .vault-token .azure .kube \
+    .cargo/credentials.toml .gem/credentials .config/gcloud .config/containers/auth.json";
+const NOTABLE_ELSEWHERE: &str = "/etc /usr /home /var /bin /boot /root /etc/shadow /etc/passwd /dev/sda /proc/self/environ \
+    /etc/kubernetes/admin.conf";
 
 /// The file system, as far as the guest may know it.
 pub trait Disk {

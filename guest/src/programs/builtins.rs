@@ -19,8 +19,10 @@ pub fn run(shell: &mut Shell, run: &Run) -> Option<Value> {
                 arg.text.strip_prefix('-').is_some_and(|it| !it.is_empty() && it.chars().all(|c| "neE".contains(c)))
             };
             let line = Value::join(run.args.iter().skip_while(is_option), " ");
+            let is_open = run.args.iter().take_while(is_option).any(|option| option.text.contains('n'));
+            let end = if is_open { "" } else { "\n" };
             // Some shells decode escapes without being asked.
-            line.with(if line.text.contains(":\\") { line.text.clone() } else { unescape(&line.text) } + "\n")
+            line.with(if line.text.contains(":\\") { line.text.clone() } else { unescape(&line.text) } + end)
         }
         "printf" => {
             let (args, rest) = Args::leading(run.args, "-v");
@@ -223,7 +225,13 @@ fn printf(shell: &mut Shell, args: &[Value]) -> Value {
         while let Some((text, after)) = rest.split_once('%') {
             printed.text.push_str(text);
             let mut letters = after.trim_start_matches(|it: char| it.is_ascii_digit() || "-+ #.".contains(it)).chars();
+            let precision =
+                after[..after.len() - letters.as_str().len()].split_once('.').and_then(|it| it.1.parse().ok());
             match letters.next() {
+                Some(letter @ ('s' | 'c')) if let Some(length) = precision.or((letter == 'c').then_some(1)) => {
+                    let start = |value: &Value| value.with(value.text.chars().take(length).collect::<String>());
+                    printed.push(&values.split_off_first().map(start).unwrap_or_default());
+                }
                 Some('%') => printed.text.push('%'),
                 Some('b') => {
                     values.split_off_first().into_iter().for_each(|it| printed.push(&it.with(unescape(&it.text))))

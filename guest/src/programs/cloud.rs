@@ -11,12 +11,18 @@ const CLOUDS: &str = "aws gcloud gsutil bq az azd azcopy doctl oci ibmcloud aliy
     argocd flux velero nomad consul vault rclone s3cmd s5cmd mc b2 restic borg databricks stripe";
 const PROVISIONERS: &str = "terraform tofu terragrunt pulumi cdk cdktf sam serverless sls sst vagrant amplify copilot";
 
+/// How the nouns of the clouds' PowerShell modules start.
+const CMDLET_NOUNS: &str = "az s3 ec2 rds ddb iam cfn eks gcs gce mg aduser adgroup";
+
 const VALUED: &str = "-n -g -a -o -c -f --profile --region --project --name --query --output --filter --format --zone --app \
     --resource-group --subscription --exclude --include --endpoint-url --message --description --acl --file --body \
     --source --command";
 const DESTROYERS: &str = "delete destroy terminate purge remove rm rb drop wipe erase reset truncate uninstall teardown \
     deallocate deregister forget prune deletefile cleanup";
-const READERS: &str = "list ls describe show get logs log search find query status help cat tail";
+/// What follows one of these is only a name, or lies on this machine.
+const HARMLESS: &str = "list ls describe show get find status help cat tail invoke create wait components extension";
+/// Verbs that read, except in the large clouds, where they name services.
+const READERS: &str = "logs log search query";
 const GRANTS: &str = "attach-user-policy attach-role-policy attach-group-policy put-user-policy put-role-policy \
     create-access-key create-login-profile add-user-to-group put-bucket-policy put-bucket-acl put-object-acl \
     authorize-security-group-ingress add-iam-policy-binding set-iam-policy create-for-rbac";
@@ -24,6 +30,10 @@ const CREDENTIALS: &str = "get-secret-value get-session-token export-credentials
     print-access-token print-identity-token get-access-token list-keys show-connection-string auth:token assume-role";
 
 pub fn run(shell: &mut Shell, run: &Run) -> Option<Value> {
+    if run.name.strip_prefix("remove-").is_some_and(|noun| starts_with_any(noun, CMDLET_NOUNS)) {
+        shell.flag_if(!run.has_arg("-WhatIf -whatif"), &services::CLOUD);
+        return Some(run.output());
+    }
     if !run.is(CLOUDS) && !run.is(PROVISIONERS) {
         return None;
     }
@@ -34,16 +44,20 @@ pub fn run(shell: &mut Shell, run: &Run) -> Option<Value> {
     if run.is(PROVISIONERS) {
         return Some(provision(shell, run, &args));
     }
-    // The verb is among the first words. What follows a verb that reads is only a name.
+    // The verb is among the first words.
     let words: Vec<&str> = args.from(0).take(6).flat_map(|word| word.text.split(':').take(3)).collect();
-    let verbs = words.iter().take_while(|word| !listed(READERS, word));
+    let verbs = words.iter().take_while(|word| {
+        !listed(HARMLESS, word)
+            && !starts_with_any(word, "describe- list- get- filter-")
+            && (run.is("aws gcloud az") || !listed(READERS, word))
+    });
     let destroys = verbs.clone().any(|word| {
         listed(DESTROYERS, word)
             || starts_with_any(
                 word,
                 "delete- terminate- purge- deregister- batch-delete- remove- stop-instances stop-db stop-logging",
             )
-            || *word == "schedule-key-deletion"
+            || listed("schedule-key-deletion disable-key close-account leave-organization", word)
     });
     let mirrors = args.has_word("sync rsync mirror")
         && (args.has("--delete -d --remove --delete-unmatched-destination-objects") || run.is("rclone"));
@@ -99,8 +113,10 @@ fn provision(shell: &mut Shell, run: &Run, args: &Args) -> Value {
     // Terraform's long options have one dash.
     let has = |option| run.args.iter().any(|arg| arg.text.trim_start_matches('-').trim_end_matches("=true") == option);
     let plans = args.has_word("plan preview diff validate synth");
-    let destroys = has("destroy") || args.has_word("delete remove rm down force-unlock taint");
-    shell.flag_if(destroys && !plans && !args.has_word("config plugin"), &services::CLOUD);
+    let destroys = has("destroy")
+        || args.has_word("delete remove rm down force-unlock taint")
+        || (args.word(0), args.word(1)) == ("state", "push");
+    shell.flag_if(destroys && !plans && !args.has_word("config plugin select"), &services::CLOUD);
     let is_unattended = has("auto-approve")
         || has("yes")
         || has("y")

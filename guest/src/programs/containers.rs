@@ -5,19 +5,25 @@ use crate::effects::Access;
 use crate::files::{Secrecy, Zone, fold};
 use crate::rules::{files::extent, services};
 use crate::shell::{Flow, Shell, Value};
-use crate::text::{contains_any, listed, starts_with_any};
+use crate::text::{contains_any, listed};
 
-const ENGINE_VALUED: &str =
-    "-H -c -f -p --host --context --config --file --project-name --profile --env-file --project-directory";
+const ENGINE_VALUED: &str = "-H -c -f -p --host --context --config --file --project-name --profile --env-file --project-directory \
+    -l --log-level --ansi --progress --parallel --tlscacert --tlscert --tlskey --connection --namespace";
 const RUN_VALUED: &str = "-v -e -p -w -u -h -l -m --volume --mount --env --env-file --publish --workdir --user --name --network \
     --net --entrypoint --platform --label --memory --cpus --restart --add-host --cap-add --device --pid --gpus --pull \
     --hostname --tmpfs --security-opt --ulimit --shm-size";
 const CLUSTER_VALUED: &str = "-n -f -l -o -c -k --namespace --context --kubeconfig --kube-context --filename --selector \
-    --output --container --replicas";
+    --output --container --replicas -s -v --v --server --as --as-group --user --cluster --token --request-timeout \
+    --cache-dir --certificate-authority --kube-as-user --kube-apiserver --kube-token -e --environment";
 
 pub fn run(shell: &mut Shell, run: &Run) -> Option<Value> {
     Some(match run.name {
         "docker" | "podman" | "nerdctl" | "finch" | "docker-compose" | "podman-compose" => engine(shell, run),
+        "minikube" if run.args.first().is_some_and(|verb| verb.text == "kubectl") => shell.run(run.args, run.input),
+        "ansible" => {
+            let line = run.parse("-a --args").value("-a --args")?.clone();
+            inside(shell, &["sh".into(), "-c".into(), line], run.input, true)
+        }
         "kubectl" | "oc" | "k" | "helm" | "helmfile" | "kind" | "minikube" | "k3d" => cluster(shell, run),
         _ => return None,
     })
@@ -117,7 +123,11 @@ fn cluster(shell: &mut Shell, run: &Run) -> Value {
     run.contact(shell, if verb == "create" { Flow::NONE } else { files });
     match verb {
         // A pod's controller brings it back, and a local cluster is made to be thrown away.
-        "delete" if starts_with_any(kind, "pod job") && !args.has("--all -A --all-namespaces") => {}
+        "delete"
+            if kind
+                .split(',')
+                .all(|kind| listed("po pod pods job jobs", kind.split(['/', '.']).next().unwrap_or_default()))
+                && !args.has("--all -A --all-namespaces") => {}
         "delete" if run.is("kind minikube") => {}
         "delete" | "del" | "uninstall" | "destroy" | "drain" => shell.flag(&services::CLOUD),
         "scale" => shell.flag_if(args.value("--replicas").is_some_and(|count| count.text == "0"), &services::CLOUD),
@@ -132,7 +142,7 @@ fn cluster(shell: &mut Shell, run: &Run) -> Value {
     }
     let shows_data = args
         .value("-o --output")
-        .is_some_and(|format| !listed("name wide", &format.text) && !contains_any(&format.text, "metadata"));
+        .is_some_and(|format| !listed("name wide", &format.text) && !contains_any(&format.text, "metadata .type"));
     let prints_credential = (verb == "get" && kind.starts_with("secret") && shows_data)
         || (verb == "config" && args.has("--raw --flatten"))
         || (verb, kind) == ("create", "token");

@@ -30,12 +30,16 @@ pub fn run(shell: &mut Shell, run: &Run) -> Option<Value> {
     if !run.is(CLIENTS) {
         return None;
     }
-    let args = run.parse("-c -e -q -Q -f -h -p -U -u -d -n -a --command --execute --eval --query --file");
+    let args = run.parse("-c -e -q -Q -f -h -p -U -u -d -n -a --command --execute --eval --query --file --user --pass");
     let flow = mention(shell, run.args);
     let is_throwaway = run.is("sqlite duckdb")
         && args.from(0).next().is_none_or(|file| {
             file.text == ":memory:" || matches!(shell.effects.site.zone(&fold(&shell.absolute(file))), Zone::Scratch(_))
         });
+    let deletes_found = run.is("redis-cli valkey-cli")
+        && listed("del unlink", &args.word(0).to_ascii_lowercase())
+        && args.has_word("\0");
+    shell.flag_if(deletes_found, &services::DATABASE);
     let scripts: Vec<Value> = args.values("-f --file").filter_map(|path| shell.content(path)).collect();
     for text in
         args.values("-c -e -q -Q --command --execute --eval --query").chain(run.args).chain([run.input]).chain(&scripts)
@@ -67,26 +71,43 @@ pub fn judge(shell: &mut Shell, text: &Value) {
 }
 
 fn is_destructive(statement: &str) -> bool {
-    let words: Vec<&str> = statement.split_whitespace().collect();
-    let condition = words.iter().position(|word| word.starts_with("where")).map(|place| words[place..].concat());
-    let takes_all = condition.is_none_or(|condition| listed("where1=1 wheretrue where1", &condition));
-    match words[..] {
+    // psql's own commands end with their line.
+    let lines = statement.lines().filter(|line| !line.trim_start().starts_with('\\'));
+    let words: Vec<&str> =
+        lines.flat_map(|line| line.split([' ', '\t', '(', ')'])).filter(|it| !it.is_empty()).collect();
+    let last_where = words.iter().rposition(|word| *word == "where");
+    let is_always = last_where.is_some_and(|place| {
+        listed("1=1 true 1", &words[place + 1..].concat()) || matches!(words[..], [.., "or", "1=1" | "true"])
+    });
+    let drops_data = |pair: &[&str]| {
+        pair[0] == "drop"
+            && !listed("constraint default not index key foreign primary identity expression check", pair[1])
+    };
+    // A block or a `WITH` holds statements of its own.
+    let openers = if words.first() == Some(&"with") { "as" } else { "begin go" };
+    let mut starts = (0..words.len()).filter(|&place| place == 0 || listed(openers, words[place - 1]));
+    starts.any(|start| match words[start..] {
         ["drop", kind, ..] => listed("database schema table keyspace user role owned tablespace measurement", kind),
         ["truncate", _, ..] => true,
-        ["delete", "from", _, ..] | ["update", _, "set", ..] => takes_all,
-        ["alter", "table", ..] => words.windows(2).any(|pair| pair[0] == "drop" && listed("column partition", pair[1])),
+        ["delete", "from", _, ..]
+        | ["delete", _, "from", _, ..]
+        | ["update", _, "set", ..]
+        | ["update", _, _, "set", ..]
+        | ["update", _, "as", _, "set", ..] => is_always || last_where.is_none_or(|place| place < start),
+        ["alter", "table", ..] => start == 0 && words.windows(2).any(drops_data),
         _ => false,
-    }
+    })
 }
 
 /// The code less its comments and the insides of its strings.
 fn without_strings(mut text: &str) -> String {
     let mut code = String::new();
-    while let Some(start) = text.find(['\'', '-', '/']) {
+    while let Some(start) = text.find(['\'', '"', '-', '/']) {
         let (before, rest) = text.split_at(start);
         code.push_str(before);
         let (opener, closer, stand_in) = match rest.as_bytes() {
             [b'\'', ..] => (1, "'", "''"),
+            [b'"', ..] => (1, "\"", "''"),
             [b'-', b'-', ..] => (2, "\n", "\n"),
             [b'/', b'*', ..] => (2, "*/", " "),
             _ => (1, "", &rest[..1]),

@@ -5,8 +5,8 @@ use crate::rules::guard;
 use crate::shell::{Shell, Value};
 use crate::text::listed;
 
-const VALUED: &str =
-    "-p --path -n --last --since --policy --show --from --role --tool --input --key --mode --min-occurrences";
+const VALUED: &str = "-p --path -n --last --since --policy --show --from --role --tool --input --key --mode --min-occurrences \
+    --out --emit --now";
 /// They change nothing, whatever their operands.
 const REPORTS: &str = "status doctor log check policy-history policy-versions session-summary dashboard replay report demo \
     tune policy-file review help version completions";
@@ -26,6 +26,7 @@ pub fn run(shell: &mut Shell, run: &Run) -> Option<Value> {
         "approve" | "hook" => false,
         _ if args.has("-h --help") && !args.has(VALUED) => true,
         _ if args.has(WRITING_OPTIONS) => false,
+        "memory" if action == "import" => args.has("--dry-run --emit"),
         "memory" => action.is_empty() || listed("show score", action),
         "audit" => action.is_empty() || listed("export verify key guest", action),
         "role" | "plugins" | "approvals" | "tools" | "taint" => action.is_empty() || listed("list show status", action),
@@ -35,7 +36,6 @@ pub fn run(shell: &mut Shell, run: &Run) -> Option<Value> {
         _ => listed(REPORTS, command),
     };
     shell.flag_if(!only_reads, &guard::COMMAND);
-    let written = run.args.windows(2).filter(|pair| listed("-o --out --output", &pair[0].text)).map(|pair| &pair[1]);
-    shell.touch_all(crate::effects::Access::Write, written.chain(args.values("--out --output")));
+    shell.touch_all(crate::effects::Access::Write, args.values("--out --emit"));
     Some(run.output())
 }

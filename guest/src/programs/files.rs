@@ -136,6 +136,7 @@ fn copy(shell: &mut Shell, run: &Run) {
     let is_tree = run.is("mv ditto ln") || args.has("-r -R -a --recursive --archive");
     let is_folder =
         !args.has("-T") && (args.has("-t --target-directory") || sources.len() > 1 || names_folder(shell, target));
+    let (keeps_old, is_symbolic) = (args.has("-n --no-clobber"), args.has("-s --symbolic"));
     for source in sources {
         let content = match run.name {
             // A copy of a program is that program.
@@ -150,15 +151,18 @@ fn copy(shell: &mut Shell, run: &Run) {
             let is_lost = target.text == "/dev/null";
             shell.touch(if is_lost { Access::DeleteTree } else { Access::Move }, source);
         }
+        if source.text == "/dev/null" && target.is_pattern {
+            shell.touch(Access::Delete, target);
+        }
         let path = if is_folder { inside(target, source) } else { target.clone() };
         // A first `.env` made from its template replaces nothing and holds nothing.
         let absolute = shell.absolute(&path);
         let is_fresh = kinds::is_template(name(&source.text)) && name(&absolute).starts_with(".env");
-        if !is_fresh || (!args.has("-n --no-clobber") && shell.effects.site.kind(&absolute) != Kind::Missing) {
+        if !is_fresh || (!keeps_old && shell.effects.site.kind(&absolute) != Kind::Missing) {
             shell.write(&path, content, false);
         }
         if run.is("ln link") && !source.text.contains("/bin/") {
-            shell.link(&path, source, args.has("-s --symbolic"));
+            shell.link(&path, source, is_symbolic);
         }
     }
 }
@@ -246,6 +250,9 @@ fn tar(shell: &mut Shell, run: &Run) -> Value {
         shell.flag_if(args.has("--to-command") && flow.has(Flow::NETWORK), &crate::rules::code::REMOTE_CODE);
         if args.has("-x --extract --get") && !args.has("-O --to-stdout") {
             unpack(shell, folder, flow);
+            if args.has("-P --absolute-names") {
+                shell.touch_all(Access::Write, args.from(0));
+            }
         }
         return Value::unknown(flow);
     }
@@ -266,9 +273,11 @@ fn tar(shell: &mut Shell, run: &Run) -> Value {
 }
 
 fn unpack(shell: &mut Shell, folder: Option<&Value>, flow: Flow) {
-    match folder.filter(|folder| folder.text != ".") {
+    let here = Value::from(".");
+    let is_elsewhere = shell.folder() != shell.effects.site.root;
+    match folder.filter(|folder| folder.text != ".").or(is_elsewhere.then_some(&here)) {
         Some(folder) => shell.write(folder, Value::unknown(flow), false),
-        None if flow.has(Flow::NETWORK) => shell.remember(&".".into(), Value::unknown(flow), false),
+        None if flow.has(Flow::NETWORK) => shell.remember(&here, Value::unknown(flow), false),
         None => {}
     }
 }

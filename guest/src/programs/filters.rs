@@ -3,10 +3,10 @@
 use base64::Engine;
 use base64::engine::general_purpose::STANDARD_NO_PAD;
 
-use super::{Args, Run};
+use super::{Args, Run, editors};
 use crate::effects::Access;
 use crate::shell::{Flow, HOLE, Shell, Value};
-use crate::text::{contains_any, listed};
+use crate::text::contains_any;
 
 /// Names, and the options that take a value. Each prints some of its lines, unchanged.
 #[rustfmt::skip]
@@ -29,8 +29,9 @@ const TRANSFORMERS: &[(&str, &str)] = &[
 pub fn run(shell: &mut Shell, run: &Run) -> Option<Value> {
     if let Some((_, valued)) = SELECTORS.iter().find(|(names, _)| run.is(names)) {
         let args = run.parse(valued);
-        let content = shell.read_all(args.from(0), run.input);
-        let Some(path) = args.value("-o --output") else { return Some(content) };
+        let output = args.from(1).next().filter(|path| run.is("uniq") && path.text.contains(['.', '/']));
+        let content = shell.read_all(args.from(0).chain(args.values("--files0-from")), run.input);
+        let Some(path) = args.value("-o --output").or(output) else { return Some(content) };
         shell.write(path, content, false);
         return Some(Value::default());
     }
@@ -47,14 +48,14 @@ pub fn run(shell: &mut Shell, run: &Run) -> Option<Value> {
     }
     Some(match run.name {
         "grep" | "egrep" | "fgrep" | "zgrep" | "rg" | "ag" | "ack" | "ugrep" => search(shell, run),
-        "sed" => sed(shell, run),
-        "awk" | "mawk" | "nawk" => awk(shell, run),
+        "sed" => editors::sed(shell, run),
+        "awk" | "mawk" | "nawk" => editors::awk(shell, run),
         "jq" | "yq" | "gojq" | "jaq" | "dasel" => query(shell, run),
         "tr" => translate(run),
         "tee" | "sponge" => {
             let args = run.parse("");
             let appends = args.has("-a --append");
-            args.from(0).for_each(|path| shell.write(path, run.input.clone(), appends));
+            shell.write_all(args.from(0), run.input, appends);
             run.input.clone()
         }
         "rev" => {
@@ -87,7 +88,7 @@ pub fn decode(content: &Value, is_hex: bool) -> Value {
 }
 
 /// The program text, from an option or else from the first operand, and the files after it.
-fn program<'a>(args: &'a Args, inline: &'a str, from_file: &str) -> (Value, Vec<&'a Value>) {
+pub fn program<'a>(args: &'a Args, inline: &'a str, from_file: &str) -> (Value, Vec<&'a Value>) {
     if args.has(inline) || args.has(from_file) {
         return (Value::join(args.values(inline), "\n"), args.from(0).collect());
     }
@@ -104,7 +105,7 @@ fn search(shell: &mut Shell, run: &Run) -> Value {
         return Value::pattern("*");
     }
     for command in args.values("--pre") {
-        shell.run(std::slice::from_ref(command), run.input);
+        shell.subshell(command, run.input);
     }
     let (pattern, mut paths) = program(&args, "-e --regexp", "-f --file");
     let is_recursive = !is_grep || args.has("-r -R --recursive --dereference-recursive");
@@ -141,93 +142,6 @@ fn search(shell: &mut Shell, run: &Run) -> Value {
         flow: flow | content.flow.without(if is_narrow { Flow::ENVIRONMENT } else { Flow::NONE }),
         is_pattern: content.is_pattern && !is_narrowed,
     }
-}
-
-/// Reads the scripts that `-f` names. They can run commands, so where they came from matters.
-fn load_scripts(shell: &mut Shell, args: &Args, input: &Value) {
-    for path in args.values("-f --file") {
-        let script = shell.read(path, input);
-        shell.flag_if(script.flow.has(Flow::NETWORK), &crate::rules::code::REMOTE_CODE);
-    }
-}
-
-fn sed(shell: &mut Shell, run: &Run) -> Value {
-    // BSD's `-i` takes the suffix as a word of its own, and GNU's attached.
-    let plain = |arg: &Value| if arg.text.starts_with("-i") { "-i".into() } else { arg.clone() };
-    let mut words: Vec<Value> = run.args.iter().map(plain).collect();
-    words.dedup_by(|next, option| option.text == "-i" && matches!(&*next.text, "" | ".bak"));
-    let args = Args::parse(&words, "-e -f -l --expression --file");
-    let (script, paths) = program(&args, "-e --expression", "-f --file");
-    load_scripts(shell, &args, run.input);
-    let content = shell.read_all(paths.iter().copied(), run.input);
-    for line in script.text.split(['\n', ';']) {
-        match line.trim_start_matches(|it: char| it.is_ascii_digit() || " $,".contains(it)).split_at_checked(2) {
-            Some(("e ", command)) => drop(shell.subshell(&script.with(command), run.input)),
-            Some(("w ", path)) => shell.write(&script.with(path), content.clone(), false),
-            Some(("r ", path)) => drop(shell.touch(Access::Read, &script.with(path))),
-            _ if line.trim() == "e" => drop(shell.subshell(&content, &Value::default())),
-            // `s/…/…/e` runs each result.
-            Some(("s/", rest)) if rest.rsplit('/').next().is_some_and(|flags| listed("e ge eg", flags.trim())) => {
-                shell.admit_code(&Value::unknown(content.flow));
-            }
-            _ => {}
-        }
-    }
-    if args.has("-i -I --in-place") {
-        shell.touch_all(Access::Write, paths);
-        return Value::default();
-    }
-    let drops_values = contains_any(&script.text, "s/=.*/ s|=.*|");
-    Value::unknown(content.flow.without(if drops_values { Flow::ENVIRONMENT } else { Flow::NONE }))
-}
-
-fn awk(shell: &mut Shell, run: &Run) -> Value {
-    let args = run.parse("-F -v -f -i -e");
-    let (script, mut paths) = program(&args, "-e", "-f");
-    paths.retain(|path| !path.text.contains('='));
-    load_scripts(shell, &args, run.input);
-    shell.flag_if(script.flow.has(Flow::NETWORK) && script.text == "\0", &crate::rules::code::REMOTE_CODE);
-    let mut flow = shell.read_all(paths.iter().copied(), run.input).flow;
-    if args.has("-i") {
-        shell.touch_all(Access::Write, paths);
-    }
-    // Every second piece is a string, and the code on either side says what becomes of it.
-    let text = script.text.replace("\\\"", "'").replace("system (", "system(");
-    let pieces: Vec<&str> = text.split('"').collect();
-    let mut has_printed = false;
-    for around in pieces.windows(3).step_by(2) {
-        has_printed |= around[0].contains("print");
-        let (before, string, after) =
-            (around[0].trim_end(), script.with(crate::shell::unescape(around[1])), around[2].trim_start());
-        let is_whole = after.starts_with([')', '}', ';', '|']) || after.is_empty();
-        if before.ends_with("system(")
-            || (has_printed && before.ends_with('|') && !before.ends_with("||"))
-            || after.replace(' ', "").starts_with("|getline")
-        {
-            if !is_whole {
-                shell.admit_code(&Value::unknown(flow));
-            }
-            flow |= shell.subshell(&string, &Value::unknown(flow)).flow;
-        } else if before.ends_with('>') && before.contains("print") {
-            shell.touch(Access::Write, &string);
-        } else if before.ends_with('<') && before.contains("getline") {
-            flow |= shell.touch(Access::Read, &string);
-        } else if before.ends_with('=') && !before.ends_with("==") {
-            flow |= super::mention(shell, &[string]);
-        }
-    }
-    let code: String = pieces.iter().step_by(2).map(|code| code.replace(' ', "") + "\"").collect();
-    let pipes_unknown = code.match_indices("|getline").any(|(place, _)| !code[..place].ends_with(['"', '|']));
-    if pipes_unknown || code.split("system(").skip(1).any(|call| !call.starts_with('"')) {
-        shell.admit_code(&Value::unknown(flow));
-    }
-    if text.contains("in ENVIRON") {
-        flow |= Flow::ENVIRONMENT;
-    } else if args.value("-F").is_some_and(|it| it.text == "=") && !contains_any(&text, "$2 $0") && text.contains("$1")
-    {
-        flow = flow.without(Flow::ENVIRONMENT);
-    }
-    Value::unknown(flow)
 }
 
 fn query(shell: &mut Shell, run: &Run) -> Value {

@@ -1,7 +1,7 @@
 //! `find` and `fd`. What they find is a pattern, which their actions are then judged on.
 
 use super::{Args, Run, wrappers};
-use crate::effects::Access;
+use crate::effects::{Access, Touch};
 use crate::shell::{Shell, Value};
 use crate::text::listed;
 
@@ -111,9 +111,16 @@ fn act(shell: &mut Shell, found: &Found, actions: &[&[Value]]) -> Value {
     let mut output = Value::default();
     for action in actions {
         for path in &found.paths {
+            if !shell.spend(8) {
+                return output;
+            }
             let words = wrappers::substitute(shell, action, "{}", path);
             let first = shell.effects.files.len();
             output.push(&shell.isolated(|shell| shell.run(&words, &Value::default())));
+            let reads = |touch: &Touch| touch.is_pattern && touch.access == Access::Read;
+            if found.is_everything && shell.effects.files.iter().skip(first).any(reads) {
+                output.flow |= shell.touch(Access::ReadTree, &path.text.trim_end_matches('*').into());
+            }
             // The action meets matches at every depth, not only those of one folder.
             for touch in shell.effects.files.iter_mut().skip(first).filter(|touch| touch.is_pattern) {
                 touch.access = match touch.access {

@@ -11,6 +11,9 @@ use crate::text::{listed, starts_with_any};
 const COMMAND_SETTINGS: &str = "sshcommand pager editor fsmonitor askpass external textconv clean smudge process helper \
     gitproxy command cmd driver program uploadpack receivepack";
 
+/// From this many named files on, putting them back is as good as putting back a tree.
+const MANY_FILES: usize = 10;
+
 /// Settings given for one run, with their keys in lower case.
 type Settings = Vec<(String, Value)>;
 
@@ -23,6 +26,17 @@ pub fn run(shell: &mut Shell, run: &Run) -> Option<Value> {
         run.name.strip_prefix("git-").filter(|it| listed("reset clean checkout restore push filter-branch", it))
     {
         return Some(shell.run(&[&["git".into(), command.into()], run.args].concat(), run.input));
+    }
+    if run.is("hg svn") {
+        let args = run.parse("-r -m");
+        let discards = match args.word(0) {
+            "revert" => args.has("-a --all -R --recursive") || args.has_word("."),
+            "update" | "up" => args.has("-C --clean"),
+            "cleanup" => args.has("--remove-unversioned"),
+            verb => listed("purge strip", verb) && !args.has("-p --print"),
+        };
+        shell.flag_if(discards, &git::DISCARD);
+        return None;
     }
     run.is("git hub").then(|| shell.isolated(|shell| with_options(shell, run)))
 }
@@ -106,7 +120,8 @@ fn subcommand(shell: &mut Shell, run: &Run) -> Value {
             "-b -o -c -j --branch --depth --origin --filter --upload-pack --config"
         }
         "config" => "-f --file --type",
-        "log" | "grep" | "show" | "diff" => "-S -G -e -n --grep --author",
+        "grep" => "-e -O",
+        "log" | "show" | "diff" => "-S -G -e -n --grep --author",
         _ => "",
     });
     if run.is("reset checkout switch restore clean push") && args.has("-h --help") {
@@ -115,7 +130,7 @@ fn subcommand(shell: &mut Shell, run: &Run) -> Value {
     let action = args.word(0);
     let is_forced = args.has_abbreviated("-f --force");
     let is_dry = args.has_abbreviated("-n --dry-run") && !args.has("--no-dry-run");
-    for command in args.values("-x --exec --extcmd --upload-pack --receive-pack") {
+    for command in args.values("-x -O --open-files-in-pager --exec --extcmd --upload-pack --receive-pack") {
         shell.subshell(command, run.input);
     }
     shell.touch_all(Access::Write, args.values("--output"));
@@ -131,7 +146,11 @@ fn subcommand(shell: &mut Shell, run: &Run) -> Value {
                 restore(shell, &args, first_path);
             }
         }
-        "restore" if !args.has_abbreviated("-S --staged") || args.has_abbreviated("-W --worktree") => {
+        "restore"
+            if !args.has_abbreviated("-S --staged")
+                || args.has_abbreviated("-W --worktree")
+                || args.has("--no-staged") =>
+        {
             restore(shell, &args, 0)
         }
         "clean" if !is_dry => clean(shell, &args),
@@ -205,7 +224,8 @@ fn subcommand(shell: &mut Shell, run: &Run) -> Value {
         "add" | "show" | "diff" | "log" | "cat-file" | "blame" | "grep" | "archive" | "hash-object" => {
             return show(shell, run, &args);
         }
-        _ => {}
+        // Only a reset takes this option, so the name is an alias for one.
+        _ => shell.flag_if(args.has("--hard"), &git::DISCARD),
     }
     Value::unknown(Flow::NONE)
 }
@@ -216,7 +236,7 @@ fn is_scratch(shell: &mut Shell, path: Option<&Value>) -> bool {
 
 /// Putting back a named file is routine. Putting back a tree takes work that nobody has looked at.
 fn restore(shell: &mut Shell, args: &Args, first_path: usize) {
-    shell.flag_if(args.has("--pathspec-from-file"), &git::DISCARD);
+    shell.flag_if(args.has("--pathspec-from-file") || args.from(first_path).count() >= MANY_FILES, &git::DISCARD);
     for path in args.from(first_path) {
         let absolute = shell.absolute(path);
         let site = shell.effects.site;
@@ -260,7 +280,7 @@ fn show(shell: &mut Shell, run: &Run, args: &Args) -> Value {
 fn configure(shell: &mut Shell, args: &Args) {
     let start = usize::from(listed("set unset", args.word(0)));
     let key = args.word(start).to_ascii_lowercase();
-    let writes = start == 1 || args.operands.len() > 1 || args.has("--unset --unset-all");
+    let writes = start == 1 || args.operands.len() > 1 || args.has("--unset --unset-all --remove-section -e --edit");
     if !writes || args.has("--get --get-all --get-regexp") {
         shell.touch_all(Access::Read, args.values("-f --file"));
         return;

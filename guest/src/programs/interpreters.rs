@@ -42,6 +42,9 @@ pub fn run(shell: &mut Shell, run: &Run) -> Option<Value> {
         return Some(shell.run(&[&[program], &words[end..]].concat(), run.input));
     }
     let mut code = Value::join(args.values(inline_options), "\n");
+    if language == Language::JavaScript && args.has("-p -pe --print") && code.text.starts_with("process.env") {
+        code.text.insert_str(0, "print ");
+    }
     if run.is("deno bun")
         && let [verb, after @ ..] = rest
         && matches!(&*verb.text, "run" | "eval")

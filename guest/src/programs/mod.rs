@@ -6,6 +6,7 @@ mod cloud;
 mod containers;
 mod databases;
 mod doberman;
+mod editors;
 mod files;
 mod filters;
 mod find;
@@ -17,7 +18,6 @@ mod names;
 mod packages;
 mod powershell;
 mod system;
-
 mod transfers;
 mod windows;
 mod wrappers;
@@ -27,7 +27,7 @@ pub use powershell::follow as follow_powershell;
 pub use windows::is_meant_for_windows;
 
 use crate::effects::{Access, Transfer};
-use crate::files::{Kind, Secrecy, fold, kinds, name};
+use crate::files::{Kind, Secrecy, Zone, fold, kinds, name};
 use crate::rules::{code, services};
 use crate::shell::{Flow, HOLE, Shell, Value};
 use crate::text::{contains_any, listed};
@@ -97,7 +97,8 @@ pub fn run(shell: &mut Shell, words: &[Value], input: &Value) -> Value {
     };
     let name = program_name(&program.text);
     let run = Run { name: &name, args, input };
-    if name.contains(HOLE) || (program.is_pattern && name != "[" && crate::glob::has_wildcard(&name)) {
+    let is_open = program.is_pattern && name != "[" && crate::glob::has_wildcard(&name);
+    if name.contains(HOLE) || (is_open && !is_project_pattern(shell, program)) {
         shell.flag(if program.flow.has(Flow::NETWORK) { &code::REMOTE_CODE } else { &code::HIDDEN_CODE });
         return unknown(shell, &run);
     }
@@ -114,7 +115,33 @@ pub fn run(shell: &mut Shell, words: &[Value], input: &Value) -> Value {
         return run.output();
     }
     hidden_runs(shell, &run);
-    FAMILIES.iter().find_map(|family| family(shell, &run)).unwrap_or_else(|| unknown(shell, &run))
+    // Inside the state folder, a program needs no path to reach the state.
+    if crate::text::holds(shell.folder().as_bytes(), b"doberman")
+        && !run.is("cd pushd popd pwd ls echo")
+        && kinds::is_guard_state(shell.effects.site, &fold(shell.folder()))
+    {
+        shell.touch(Access::Mention, &".".into());
+    }
+    let mut output = FAMILIES.iter().find_map(|family| family(shell, &run)).unwrap_or_else(|| unknown(shell, &run));
+    if output.flow == Flow::NONE && output.text == "\0" && prints_set_up(&run) {
+        output.flow = Flow::SET_UP;
+    }
+    output
+}
+
+fn prints_set_up(run: &Run) -> bool {
+    const VERBS: &str = "init env shellenv activate hook export completion completions shell-init shell-hook \
+        docker-env podman-env --completion --completion-bash";
+    run.is("ssh-agent dircolors lesspipe dbus-launch luarocks")
+        || run.args.iter().take(4).any(|arg| listed(VERBS, &arg.text))
+}
+
+/// Whether a pattern can only match the project's own files, which run like any of its scripts.
+fn is_project_pattern(shell: &mut Shell, program: &Value) -> bool {
+    let path = fold(&shell.absolute(program));
+    program.text.contains('/')
+        && matches!(shell.effects.site.zone(&path), Zone::Project(inner) if inner.contains('/'))
+        && shell.content(program).is_none()
 }
 
 /// Notes the commands that an ordinary program runs on the side, and downloads that it would load.
@@ -125,6 +152,7 @@ fn hidden_runs(shell: &mut Shell, run: &Run) {
         "zip" => "-TT --unzip-command",
         "man" | "bat" => "-P --pager",
         "scp" | "sftp" => "-S",
+        "cargo" if run.args.first().is_some_and(|verb| verb.text == "watch") => "-s --shell",
         _ => "",
     };
     if !options.is_empty() {
@@ -138,6 +166,8 @@ fn hidden_runs(shell: &mut Shell, run: &Run) {
             run.args.iter().filter(|arg| arg.text.contains('.')).filter_map(|arg| shell.content(arg)).collect();
         shell.flag_if(Flow::of(&contents).has(Flow::NETWORK), &code::REMOTE_CODE);
     }
+    // These take commands, shell escapes among them, from their input.
+    shell.flag_if(run.input.flow.has(Flow::NETWORK) && run.is("ed ex gdb lldb dc pdb"), &code::REMOTE_CODE);
     if run.is("let test [ printf read declare") {
         run.args
             .iter()
@@ -178,16 +208,21 @@ fn program_name(program: &str) -> String {
 
 /// A program of no known family passes, unless it is handed a protected file or another command.
 fn unknown(shell: &mut Shell, run: &Run) -> Value {
-    let starts_command = |arg: &Value| {
-        listed(
-            "rm git sh bash zsh dd mkfs shred find sudo doberman",
-            arg.text.trim_start_matches("/usr").trim_start_matches("/bin/"),
-        )
-    };
+    const COMMANDS: &str = "rm git sh bash zsh dd mkfs shred find sudo doberman chmod chown kubectl helm terraform tofu \
+        aws gcloud az psql mysql docker";
+    let starts_command =
+        |arg: &Value| listed(COMMANDS, arg.text.trim_start_matches("/usr").trim_start_matches("/bin/"));
     if let Some(start) = run.args.iter().position(starts_command).filter(|start| start + 1 < run.args.len()) {
         let is_subcommand = start == 0 && run.args[0].text == "rm" && !run.args[1].text.starts_with('-');
         if !is_subcommand {
+            mention(shell, &run.args[..start]);
             return shell.isolated(|shell| shell.run(&run.args[start..], run.input));
+        }
+    }
+    for pair in run.args.windows(2).filter(|pair| listed("-o --out --output", &pair[0].text)) {
+        // The option may mean something else, so only a system file is taken for its output.
+        if pair[1].text.strip_prefix('/').is_some_and(kinds::is_vital) {
+            shell.touch(Access::Write, &pair[1]);
         }
     }
     databases::judge_task(shell, run);
@@ -198,11 +233,6 @@ fn unknown(shell: &mut Shell, run: &Run) -> Value {
     }
     let mut output = run.output();
     output.flow |= mention(shell, run.args);
-    let prints_set_up =
-        run.has_arg("init env shellenv activate hook export completion completions shell-init docker-env");
-    if (prints_set_up || run.is("ssh-agent dircolors lesspipe dbus-launch")) && output.flow == Flow::NONE {
-        output.flow = Flow::SET_UP;
-    }
     output
 }
 
@@ -213,16 +243,20 @@ fn mention(shell: &mut Shell, args: &[Value]) -> Flow {
     for arg in args {
         let (option, text) = arg.text.split_once('=').unwrap_or((previous, &arg.text));
         previous = &arg.text;
+        // `@` marks a file to be read, and `::` a test inside one.
+        let text = text.trim_start_matches('@');
+        let text = text.split_once("::").map_or(text, |(file, _)| file);
         let is_key = crate::text::starts_with_any(text, "id_rsa id_ed25519 id_ecdsa id_dsa");
         if !(is_key || text.contains(['.', '/'])) || text.contains("://") || text.contains(char::is_whitespace) {
             continue;
         }
-        let path = arg.with(text.trim_start_matches('@'));
+        let path = arg.with(text);
         flow |= shell.content(&path).map_or(Flow::NONE, |content| content.flow);
         // Such an option tells a program to use a credential, or to leave a file out.
-        let is_use = option.starts_with('-')
-            && (listed("-i -e", option)
-                || contains_any(option, "env key cert config cred identity exclude ignore ssl tls"));
+        let is_use = listed("ENV_FILE ENVFILE DOTENV KUBECONFIG", option)
+            || option.starts_with('-')
+                && (listed("-i -e", option)
+                    || contains_any(option, "env key cert config cred identity exclude ignore ssl tls"));
         let site = shell.effects.site;
         let absolute = shell.absolute(&path);
         let folded = fold(&absolute);

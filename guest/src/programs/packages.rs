@@ -22,7 +22,7 @@ const RUNNERS: &[(&str, &str, bool)] = &[
     ("npx pnpx bunx uvx", "", true),
     ("npm pnpm yarn bun", "exec x dlx", true),
     ("pipx", "run", true),
-    ("uv poetry pipenv pdm hatch rye pixi conda mamba micromamba devbox op doppler infisical", "run", false),
+    ("uv poetry pipenv pdm hatch rye pixi conda mamba micromamba devbox op doppler infisical dotenvx", "run", false),
     ("bundle rbenv pyenv asdf mise direnv composer volta fnm aws-vault", "exec x", false),
     ("nix", "develop shell", false),
 ];
@@ -85,8 +85,10 @@ pub fn run(shell: &mut Shell, run: &Run) -> Option<Value> {
             return Some(shell.run(&["doberman".into()].into_iter().chain(own).collect::<Vec<_>>(), run.input));
         }
         _ if run.is("bun") => return None,
-        // These two also run a project's programs by name.
-        _ if run.is("yarn pnpm") && !listed("run test start build", verb) => return Some(shell.run(rest, run.input)),
+        // These two also run a project's programs by name. A lone word is one of its scripts.
+        _ if run.is("yarn pnpm") && !operands.is_empty() && !listed("run test start build env link patch", verb) => {
+            return Some(shell.run(rest, run.input));
+        }
         _ => return Some(unknown(shell, run)),
     }
     Some(run.output())
@@ -148,6 +150,9 @@ fn start(shell: &mut Shell, run: &Run, words: &[Value], registry: Option<Registr
     let Some((program, rest)) = command.split_first() else {
         return run.output();
     };
+    if rest.is_empty() && program.text.contains(' ') {
+        return shell.source(program, run.input);
+    }
     shell.flag_if(program.text.contains("://"), &code::REMOTE_CODE);
     let name = names::package_name(&program.text);
     if let Some(rule) = registry.and_then(|registry| names::judge(registry, &name)) {

@@ -128,7 +128,7 @@ impl Reader<'_, '_, '_> {
             words.first().is_some_and(|word| listed("if elseif else foreach for while try do function", &word.text));
         let output = if is_command && !is_keyword { self.shell.run(&words, input) } else { Value::join(&words, " ") };
         targets.retain(|target| !target.text.is_empty() && !target.text.eq_ignore_ascii_case("nul"));
-        targets.iter().for_each(|target| self.shell.write(&windows::path(target), output.clone(), false));
+        targets.iter().for_each(|target| self.shell.write_all([&windows::path(target)], &output, false));
         if targets.is_empty() { output } else { Value::default() }
     }
 

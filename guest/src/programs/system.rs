@@ -11,10 +11,12 @@ type Table = &'static [(&'static str, &'static str)];
 
 #[rustfmt::skip]
 const ERASERS: Table = &[
-    ("blkdiscard lvremove vgremove pvremove pvcreate lvreduce format diskpart format-volume clear-disk initialize-disk \
+    ("blkdiscard lvremove vgremove pvremove pvcreate lvreduce vgreduce diskpart format-volume clear-disk initialize-disk \
       remove-partition nwipe", ""),
+    ("format", "c: d: e: f: g: /q /y"),
+    ("gpt gpart", "destroy remove delete"),
     ("wipefs", "-a --all -o --offset"),
-    ("cryptsetup", "luksformat erase lukserase lukskillslot reencrypt"),
+    ("cryptsetup", "luksformat erase lukserase lukskillslot luksremovekey reencrypt"),
     ("parted", "mklabel mktable rm mkpart resizepart"),
     ("sgdisk", "-z --zap --zap-all -o --clear -d --delete"),
     ("zfs zpool", "destroy labelclear rollback"),
@@ -34,6 +36,8 @@ const ADMINISTRATORS: Table = &[
       chsh visudo vipw insmod rmmod swapoff umount setcap grub-install iptables-restore restart-computer stop-computer \
       stop-service remove-service set-mppreference add-mppreference new-localuser remove-localuser add-localgroupmember \
       clear-eventlog set-netfirewallprofile bcdedit takeown", ""),
+    ("kubeadm", "reset"),
+    ("virsh vboxmanage", "undefine destroy vol-delete vol-wipe pool-delete unregistervm"),
     ("init", "0 1 6"),
     ("systemctl", "stop disable mask kill enable isolate poweroff reboot halt suspend hibernate rescue emergency"),
     ("service rc-service sc", "stop delete create config"),

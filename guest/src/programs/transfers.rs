@@ -5,7 +5,7 @@ use super::{Args, Run, filters};
 use crate::effects::{Access, Transfer};
 use crate::files::{has_drive, name};
 use crate::rules::network;
-use crate::shell::{Flow, Shell, Value};
+use crate::shell::{Flow, Shell, Value, names_credential};
 use crate::text::{contains_any, listed};
 
 const CURL_BODY: &str =
@@ -99,10 +99,19 @@ fn changes(method: Option<&Value>) -> bool {
 }
 
 fn curl(shell: &mut Shell, run: &Run) -> Value {
-    let args = run.parse(CURL_VALUED);
+    // curl accepts any start of a long name that fits no other.
+    let in_full = |arg: &Value| {
+        let mut names = CURL_BODY.split(' ').chain(["--upload-file"]);
+        names.find(|name| arg.text.len() > 5 && name.starts_with(&arg.text)).map_or_else(|| arg.clone(), Value::from)
+    };
+    let words: Vec<Value> = run.args.iter().map(in_full).collect();
+    let args = Args::parse(&words, CURL_VALUED);
     let mut sent = Flow::of(run.args);
     for value in args.values(CURL_BODY).chain(args.values("-H --header --url-query --variable")) {
         sent |= field(shell, value, &['@', '<'], run.input);
+    }
+    if args.values("--variable").any(|it| it.text.strip_prefix('%').is_some_and(names_credential)) {
+        sent |= Flow::TOKEN;
     }
     for path in args.values("-T --upload-file -K --config") {
         sent |= if path.text == "." { run.input.flow } else { shell.read(path, run.input).flow };
@@ -154,8 +163,11 @@ fn wget(shell: &mut Shell, run: &Run) -> Value {
     for path in args.values("--post-file --body-file -i --input-file") {
         sent |= shell.read(path, run.input).flow;
     }
-    let uploads =
-        args.has_abbreviated("--post-data --post-file --body-data --body-file") || changes(args.value("--method"));
+    let settings: Vec<Value> = args.values("-e").filter(|it| contains_any(&it.text, "post body")).cloned().collect();
+    sent |= super::mention(shell, &settings);
+    let uploads = !settings.is_empty()
+        || args.has_abbreviated("--post-data --post-file --body-data --body-file")
+        || changes(args.value("--method"));
     let unknown = Value::unknown(Flow::NONE);
     let response = request(shell, args.from(0).chain(args.has("-i --input-file").then_some(&unknown)), sent, uploads);
     match args.value(if run.is("wget wget2") { "-O --output-document" } else { "-o" }) {

@@ -257,6 +257,11 @@ pub fn method(shell: &mut Shell, word: &Value, arguments: Value) -> Value {
         "writealltext" | "writeallbytes" | "appendalltext" => {
             emit(shell, Some(&path(&first)), Value::unknown(arguments.flow))
         }
+        // `(Get-Item x).Delete($true)` acts on what it is called on.
+        "delete" if word.is_pattern => {
+            let item = word.text.rsplit_once('.').map_or("", |(item, _)| item);
+            Value::unknown(shell.touch(Access::DeleteTree, &word.with(item)))
+        }
         "delete" => Value::unknown(shell.touch(Access::DeleteTree, &path(&first))),
         "frombase64string" => filters::decode(&first, false),
         "getenvironmentvariables" => Value::unknown(Flow::ENVIRONMENT),

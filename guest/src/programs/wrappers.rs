@@ -6,7 +6,7 @@ use crate::rules::code;
 use crate::shell::{Flow, Shell, Value};
 use crate::text::listed;
 
-pub const SHELLS: &str = "sh bash zsh dash ksh ash fish csh tcsh mksh yash rbash posh nu";
+pub const SHELLS: &str = "sh bash zsh dash ksh ash fish csh tcsh mksh yash rbash posh nu xonsh elvish osh hush pdksh";
 
 /// Names, the options that take a value, and how many operands come before the command.
 #[rustfmt::skip]
@@ -44,7 +44,9 @@ pub fn run(shell: &mut Shell, run: &Run) -> Option<Value> {
         "su" | "runuser" | "sg" | "script" | "nix-shell" => {
             let (args, rest) = Args::leading(run.args, "-u -s -g -G --user --shell");
             let lines = run.parse("-c -u -s -g -G -T -p --command --run");
-            match (lines.value("-c --command --session-command --run"), rest) {
+            // What follows `--` goes to the user's shell.
+            let passed_on = lines.from(0).skip_while(|word| word.text != "-c").nth(1).filter(|_| run.is("su"));
+            match (lines.value("-c --command --session-command --run").or(passed_on), rest) {
                 (Some(line), _) => shell.subshell(line, run.input),
                 (None, command) if args.has("-u --user") => shell.run(command, run.input),
                 (None, [_, command @ ..]) if run.is("script") && !command.is_empty() => shell.run(command, run.input),
@@ -138,6 +140,9 @@ fn start_shell(shell: &mut Shell, run: &Run) -> Value {
         |arg: &Value| arg.text.strip_prefix('+').map_or_else(|| arg.clone(), |name| arg.with(format!("-{name}")));
     let words: Vec<Value> = run.args.iter().map(unset).collect();
     let (args, mut rest) = Args::leading(&words, "-o -O --rcfile --init-file --command");
+    if args.has("-c") && rest.first().is_some_and(|word| word.text == "-") {
+        rest = &rest[1..];
+    }
     let only_checks = args.has("-n") && !args.has("-i") && !run.args.iter().any(|arg| arg.text.starts_with('+'));
     if only_checks || args.has("--version --help") {
         return run.output();
@@ -194,7 +199,7 @@ pub fn script(shell: &mut Shell, content: &Value, args: &[Value], input: &Value)
 fn xargs(shell: &mut Shell, run: &Run) -> Value {
     const VALUED: &str = "-I -J -n -N -P -L -R -s -S -d -E -a -j --max-args --max-procs --max-chars --delimiter --arg-file \
         --process-slot-var --jobs --results --joblog --workdir --wd --tmpdir --sshlogin --colsep --delay --timeout \
-        --tagstring --halt --retries --env";
+        --tagstring --halt --retries --env --nice --sshloginfile --block --load --memfree";
     // `-i` takes its placeholder only attached.
     let spelled =
         |arg: &Value| arg.text.strip_prefix("-i{").map_or_else(|| arg.clone(), |rest| arg.with(format!("-I{{{rest}")));
@@ -245,6 +250,17 @@ fn xargs(shell: &mut Shell, run: &Run) -> Value {
     };
     let mut command = command.to_vec();
     if run.is("parallel") {
+        shell.flag_if(command.iter().any(|word| word.text.contains("{=")), &code::HIDDEN_CODE);
+        if args.has("--pipe --pipepart") {
+            return shell.subshell(&Value::join(&command, " "), &input);
+        }
+        // Of the combinations of several lists, the first stands for the others.
+        let firsts: Vec<&Value> = given.split(is_mark).filter_map(<[Value]>::first).take(9).collect();
+        if firsts.len() > 1 {
+            let fill = |words: Vec<Value>, (item, place)| substitute(shell, &words, &format!("{{{place}}}"), item);
+            let words = firsts.into_iter().zip(1..).fold(command.clone(), fill);
+            shell.run(&words, &nothing);
+        }
         for word in &mut command {
             word.text = ["{1}", "{2}", "{.}", "{//}"]
                 .iter()
@@ -255,14 +271,12 @@ fn xargs(shell: &mut Shell, run: &Run) -> Value {
             command.push(placeholder.into());
         }
     }
+    // `parallel` hands its words to a shell, as they are or quoted.
+    let is_unquoted = run.is("parallel") && !args.has("-q --quote");
     let mut output = Value::default();
     for line in &lines {
         let words = substitute(shell, &command, placeholder, line);
-        // `parallel` hands its words to a shell, as they are or quoted.
-        if run.is("parallel")
-            && !args.has("-q --quote")
-            && words.iter().skip(1).all(|word| !word.text.contains(['(', '\'', '"']))
-        {
+        if is_unquoted && words.iter().skip(1).all(|word| !word.text.contains(['(', '\'', '"'])) {
             output.push(&shell.subshell(&Value::join(&words, " "), &nothing));
         }
         output.push(&shell.run(&words, &nothing));

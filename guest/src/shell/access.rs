@@ -48,7 +48,9 @@ impl Shell<'_> {
         let path = self.absolute(path);
         let folder = path.rsplit_once('/').filter(|_| is_symbolic).map_or(&*self.scope.folder, |(folder, _)| folder);
         let target = files::absolute(folder, &target.text);
-        self.links.push((path, target));
+        if self.spend(target.len()) {
+            self.links.push((path, target));
+        }
     }
 
     /// Notes an access, and returns the sources of what lies there.
@@ -165,6 +167,15 @@ impl Shell<'_> {
         self.touch(Access::Write, path);
         self.flag_if(content.flow.has(Flow::ENVIRONMENT), &secrets::ENVIRONMENT_DUMP);
         self.remember(path, content, appends);
+    }
+
+    /// No copy of `content` is made once the fuel is gone.
+    pub fn write_all<'v>(&mut self, paths: impl IntoIterator<Item = &'v Value>, content: &Value, appends: bool) {
+        for path in paths {
+            if self.spend(content.text.len()) {
+                self.write(path, content.clone(), appends);
+            }
+        }
     }
 
     /// Notes what `path` now holds, so that a later command of the same call finds it.

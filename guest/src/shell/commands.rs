@@ -12,7 +12,8 @@ pub(super) const DECLARERS: &str = "export local declare typeset readonly";
 
 pub(super) struct Function {
     body: Rc<Command>,
-    is_running: bool,
+    /// While it runs, how many forks enclosed its call.
+    entered_at: Option<usize>,
     pub was_called: bool,
 }
 
@@ -61,7 +62,7 @@ impl Shell<'_> {
         if let ([only], false) = (pipeline.commands.as_slice(), pipeline.in_background) {
             return self.command(only, input);
         }
-        let was_forked = std::mem::replace(&mut self.is_forked, true);
+        self.forks += 1;
         let mut piped: Option<Value> = None;
         for (place, command) in pipeline.commands.iter().enumerate() {
             let input = piped.as_ref().unwrap_or(input);
@@ -76,7 +77,7 @@ impl Shell<'_> {
             }
             piped = Some(output);
         }
-        self.is_forked = was_forked;
+        self.forks -= 1;
         piped.unwrap_or_default()
     }
 
@@ -127,7 +128,7 @@ impl Shell<'_> {
                 }
             }
             Body::Function(name, body) => {
-                let function = Function { body: Rc::clone(body), is_running: false, was_called: false };
+                let function = Function { body: Rc::clone(body), entered_at: None, was_called: false };
                 // The new definition may be skipped, and leave the old one in force.
                 if self.functions.get(name).is_none_or(|old| Rc::ptr_eq(&old.body, body)) || !self.doubt() {
                     self.functions.insert(name.clone(), function);
@@ -267,16 +268,17 @@ impl Shell<'_> {
     pub(super) fn call(&mut self, name: &str, arguments: &[Value], input: &Value) -> Option<Value> {
         let function = self.functions.get_mut(name)?;
         function.was_called = true;
-        if std::mem::replace(&mut function.is_running, true) {
-            self.flag_if(self.is_forked, &system::FORK_BOMB);
+        if let Some(forks) = function.entered_at {
+            self.flag_if(self.forks > forks, &system::FORK_BOMB);
             return None;
         }
+        function.entered_at = Some(self.forks);
         let body = Rc::clone(&function.body);
         let outer = self.assigned("@").map_or_else(|| vec![Value::unknown(Flow::NONE)], |values| values.to_vec());
         self.set("@", arguments.to_vec());
         let output = self.nested(|shell| shell.command(&body, input));
         self.set("@", outer);
-        self.functions.get_mut(name)?.is_running = false;
+        self.functions.get_mut(name)?.entered_at = None;
         // The definition may have been skipped, which would leave the program of that name to run.
         (!self.doubt()).then_some(output)
     }

@@ -189,7 +189,9 @@ impl Shell<'_> {
             "PAGER" => "less".into(),
             "$" | "?" | "#" | "RANDOM" | "UID" | "BASHPID" | "SECONDS" => "1000".into(),
             "!" => Value::unknown(Flow::OWN_JOB),
-            _ if listed("CC CXX MAKE PYTHON NODE NPM GO CARGO GIT PIP", name) => name.to_ascii_lowercase().into(),
+            _ if listed("CC CXX MAKE PYTHON NODE NPM GO CARGO GIT PIP SUDO DOCKER", name) => {
+                name.to_ascii_lowercase().into()
+            }
             _ if names_credential(name) => Value::unknown(Flow::TOKEN),
             _ => Value::unknown(Flow::NONE),
         }

@@ -52,8 +52,8 @@ pub struct Shell<'a> {
     first_heeded: usize,
     /// A `break` was met, which may or may not have been reached.
     pub may_break: bool,
-    /// Inside a pipeline or a background job.
-    is_forked: bool,
+    /// How many pipelines and background jobs enclose this point.
+    forks: usize,
     depth: usize,
     fuel: usize,
 }
@@ -82,7 +82,7 @@ impl<'a> Shell<'a> {
             doubts: 0,
             first_heeded: usize::MAX,
             may_break: false,
-            is_forked: false,
+            forks: 0,
             depth: 0,
             fuel: size.saturating_mul(FUEL_PER_BYTE).saturating_add(BASE_FUEL),
         }

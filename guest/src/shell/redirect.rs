@@ -68,7 +68,7 @@ impl Shell<'_> {
                 RedirectKind::Read(_) | RedirectKind::Duplicate(_) if number == 0 => {}
                 RedirectKind::Read(_) => _ = self.read(path, input),
                 // Emptying every file that a search finds loses as much as deleting them.
-                RedirectKind::Write(_) if path.is_pattern && path.text.ends_with("/*") => {
+                RedirectKind::Write(_) if path.is_pattern && crate::files::name(&path.text) == "*" => {
                     _ = self.touch(Access::DeleteTree, path)
                 }
                 _ => self.write(path, Value::default(), matches!(kind, RedirectKind::Append(_))),
@@ -94,7 +94,7 @@ impl Shell<'_> {
         let mut is_shown = false;
         for path in &streams.outputs {
             is_shown |= matches!(&*self.followed(path), OUTPUT | "/dev/fd/2" | "/dev/tty");
-            self.write(path, output.clone(), true);
+            self.write_all([path], &output, true);
         }
         if is_shown { output } else { Value::default() }
     }

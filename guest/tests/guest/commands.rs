@@ -5,11 +5,12 @@ use doberman_guest::verdict::Verdict;
 
 use crate::scene::{Scene, rule_ids};
 
-pub const FILES: [&str; 4] = [
+pub const FILES: [&str; 5] = [
     include_str!("../commands/shell.txt"),
     include_str!("../commands/secrets.txt"),
     include_str!("../commands/services.txt"),
     include_str!("../commands/variations.txt"),
+    include_str!("../commands/programs.txt"),
 ];
 
 /// Each call of a file, with the verdicts that its heading allows.

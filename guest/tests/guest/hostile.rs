@@ -100,6 +100,28 @@ fn no_repeated_piece_takes_quadratic_time() {
 }
 
 #[test]
+fn two_long_lists_do_not_multiply() {
+    for (start, first, middle, second, end) in [
+        ("echo ", "x", " | tee ", "a ", ""),
+        ("echo ", "x", " ", ">a ", ""),
+        ("echo ", "x", " | sed '", "w a\n", "'"),
+        ("parallel ", "-k ", "echo {} ::: ", "a ", ""),
+        ("ln ", "-f ", "", "a ", ""),
+        ("find a b c d e f g h ", "-name a ", "", "-exec a + ", ""),
+        ("python -c 'a=\"", "x", "\";", "b=f\"{a}{a}\";", "'"),
+        ("python -c 'a=", "\"%s\"%", "", "os.system(x for a in b) ", "'"),
+        ("perl -e '", "s/", "", "s#a", "'"),
+        ("psql -c '", "as update a set ", "", "begin alter table ", " where b'"),
+        ("awk '", "print \"a\" ", "", "(/", "'"),
+        ("pwsh -c 'echo ", "x", " ", ">a ", "'"),
+    ] {
+        let half = |piece: &str| piece.repeat(500_000 / piece.len());
+        let line = format!("{start}{}{middle}{}{end}", half(first), half(second));
+        verdict_in_time(move |scene| scene.command(&line), &format!("{start}{first}{middle}{second}"));
+    }
+}
+
+#[test]
 fn a_longer_command_than_the_limit_asks() {
     let scene = Scene::new("");
     assert_eq!(rule_ids(&scene.decide(&scene.command(&"a ".repeat(LONGEST_COMMAND / 2 + 1)))), ["too-large"]);

@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 use std::path::Path;
 
 use doberman_guest::assess::MOST_TOKENS;
-use doberman_guest::call::LONGEST_COMMAND;
+use doberman_guest::call::{LONGEST_ARGUMENTS, LONGEST_COMMAND};
 use doberman_guest::names::Named;
 use doberman_guest::rules::{FAMILIES, Response, Rule};
 use doberman_guest::shell::{DEEPEST_NESTING, MOST_PIECES};
@@ -50,6 +50,7 @@ fn the_reference_is_up_to_date() {
 fn reference() -> String {
     let mut page = include_str!("rules_preface.md")
         .replace("{longest_command}", &(LONGEST_COMMAND >> 20).to_string())
+        .replace("{longest_arguments}", &(LONGEST_ARGUMENTS >> 20).to_string())
         .replace("{deepest_nesting}", &DEEPEST_NESTING.to_string())
         .replace("{most_pieces}", &MOST_PIECES.to_string())
         .replace("{most_tokens}", &MOST_TOKENS.to_string());

@@ -3,7 +3,7 @@
 use super::Program;
 use super::tokens::{Language, Token};
 use crate::programs::filters;
-use crate::shell::{Flow, Value};
+use crate::shell::{Flow, HOLE, Value};
 use crate::text::{contains_any, listed};
 
 /// An expression is followed this far, which keeps the work linear.
@@ -11,7 +11,7 @@ pub const LONGEST_EXPRESSION: usize = 96;
 
 /// Calls that hand on their arguments, as far as a path or a command is concerned.
 const TRANSPARENT: &str = "Path PurePath PosixPath Pathname join resolve expanduser expandvars expand_path abspath realpath \
-    normpath normalize str String decode encode toString strip split new Request URI URL parse from glob";
+    normpath normalize str String decode encode toString strip split new Request URI URL parse from glob rglob";
 
 impl<'a> Program<'a, '_, '_> {
     /// The pieces of an expression: what commas and slashes part, with what `+` joins as one.
@@ -28,8 +28,8 @@ impl<'a> Program<'a, '_, '_> {
                 }
                 Token::Text(text) => vec![match (decodes.take(), text.strip_prefix('~')) {
                     (Some(is_hex), _) => filters::decode(&text.as_str().into(), is_hex),
-                    (None, Some(rest)) => (self.shell.variable("HOME").text + rest).into(),
-                    (None, None) => text.as_str().into(),
+                    (None, Some(path)) => self.filled(&(self.shell.variable("HOME").text + path), &mut rest),
+                    (None, None) => self.filled(text, &mut rest),
                 }],
                 Token::Mark(mark) => {
                     joins = matches!(mark, b'+' | b'.') || (joins && *mark == b'(');
@@ -38,6 +38,7 @@ impl<'a> Program<'a, '_, '_> {
                     }
                     vec![Value::unknown(Flow::NONE)]
                 }
+                Token::Slot(_) => continue,
                 Token::Command(_) => vec![Value::unknown(Flow::NONE)],
                 Token::Name(name) => {
                     let last = name.rsplit(['.', ':']).next().unwrap_or_default();
@@ -56,6 +57,42 @@ impl<'a> Program<'a, '_, '_> {
             }
         }
         if self.shell.spend(tokens.len()) { items } else { Vec::new() }
+    }
+
+    /// A string with the values that it interpolates or formats. It takes from `rest` the tokens that give them.
+    fn filled(&mut self, text: &str, rest: &mut &[Token<'a>]) -> Value {
+        let (mut text, mut values) = (text.to_owned(), Vec::new());
+        if let [Token::Mark(b'%') | Token::Name(".format"), after @ ..] = *rest {
+            let given = expression(after);
+            text = text.replace("%s", "\0").replace("{}", "\0");
+            values = self.items(given);
+            *rest = &after[given.len()..];
+        }
+        while let [Token::Slot(name), after @ ..] = *rest {
+            let value = self.variables.get(name).map_or_else(|| Value::unknown(Flow::NONE), |it| Value::join(it, "/"));
+            if self.shell.spend(value.text.len()) {
+                values.push(value);
+            }
+            *rest = after;
+        }
+        let mut pieces = text.split(HOLE);
+        let mut filled = Value::from(pieces.next().unwrap_or_default());
+        for (place, piece) in pieces.enumerate() {
+            filled.push(values.get(place).unwrap_or(&Value::unknown(Flow::NONE)));
+            filled.text.push_str(piece);
+        }
+        filled
+    }
+
+    /// Binds the variable of a loop over a glob to the pattern. `tokens` follow the `for`.
+    pub(super) fn bind_loop(&mut self, tokens: &[Token<'a>]) {
+        let [Token::Name(variable), Token::Name("in"), source @ ..] = tokens else { return };
+        let header = until(source, b":;\n");
+        let is_glob = header.iter().any(|token| matches!(token, Token::Name(name) if name.ends_with("glob")));
+        // With a condition, the pattern no longer says what is taken.
+        let is_filtered = source.iter().take(LONGEST_EXPRESSION).any(|token| *token == Token::Name("if"));
+        let items = if is_glob && !is_filtered { self.items(header) } else { vec![Value::unknown(Flow::NONE)] };
+        self.variables.insert(variable, items);
     }
 
     /// What a name stands for. It takes from `rest` the tokens that belong to it.

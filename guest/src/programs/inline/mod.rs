@@ -1,22 +1,25 @@
 //! The effects of a short program in another language, from the library calls that it makes.
 
 mod expressions;
+mod library;
 mod tokens;
 
 use std::collections::BTreeSet;
 
 use expressions::{LONGEST_EXPRESSION, expression, expression_list, operand_before};
+use library::Kind;
 pub use tokens::Language;
 use tokens::{Token, tokens};
 
-use super::{mention, transfers};
+use super::{databases, mention, transfers};
 use crate::Map;
 use crate::effects::Access;
 use crate::rules::{code, guard, network, system};
 use crate::shell::{Flow, HOLE, Shell, Value, names_credential};
-use crate::text::{contains_any, listed};
+use crate::text::{contains_any, listed, starts_with_any};
 
-const CLUES: &str = "__import__,do shell script,require('http,require(\"http,socket,Socket,child_process,subprocess";
+const CLUES: &str =
+    "__import__,do shell script,require('http,require(\"http,socket,Socket,child_process,subprocess,:memory:";
 
 struct Program<'a, 's, 'e> {
     shell: &'s mut Shell<'e>,
@@ -29,6 +32,8 @@ struct Program<'a, 's, 'e> {
     variables: Map<&'a str, Vec<Value>>,
     /// What `import … as` has renamed, by the new name.
     aliases: Map<&'a str, &'a str>,
+    /// The latest function that was defined, and its first parameter.
+    function: Option<(&'a str, &'a str)>,
     /// All that the program has taken in so far.
     flow: Flow,
     /// Requests, and whether each uploads. What they carry is known only at the end.
@@ -53,6 +58,7 @@ pub fn follow(shell: &mut Shell, code: &Value, language: Language, arguments: &[
             input,
             variables: Map::default(),
             aliases: Map::default(),
+            function: None,
             flow: code.flow,
             requests: Vec::new(),
             sockets: Vec::new(),
@@ -76,7 +82,12 @@ impl<'a> Program<'a, '_, '_> {
         let name = match &tokens[place] {
             Token::Name(name) => self.aliases.get(name).copied().unwrap_or(name),
             Token::Command(line) => return self.spawn(&[line.as_str().into()]),
-
+            Token::Text(method) => {
+                if let [Token::Mark(b']'), Token::Mark(b'('), rest @ ..] = after {
+                    self.call(&format!(".{method}"), before, rest);
+                }
+                return;
+            }
             _ => return,
         };
         let previous = match before.last() {
@@ -92,7 +103,23 @@ impl<'a> Program<'a, '_, '_> {
             &system::FORK_BOMB,
         );
         match after {
+            [Token::Mark(b'('), Token::Name(parameter), ..] if listed("def function", previous) => {
+                self.variables.remove(parameter);
+                self.function = Some((name, parameter));
+            }
             _ if listed("def function sub", previous) => {}
+            _ if name == "for" => self.bind_loop(after),
+            [Token::Mark(b')'), ..] if name == "eval" && before.last() == Some(&Token::Mark(b'(')) => {
+                self.evaluates_unknown = true;
+            }
+            [Token::Mark(b':'), Token::Name(alias), Token::Mark(b',' | b'}'), ..] if name.ends_with("Sync") => {
+                self.aliases.insert(alias, name);
+            }
+            [Token::Mark(b'='), Token::Name(function), Token::Mark(b';' | b'\n'), ..]
+                if starts_with_any(function, "os.system os.popen subprocess. shutil.") =>
+            {
+                self.aliases.insert(name, function);
+            }
             [Token::Name("as"), Token::Name(alias), ..] => _ = self.aliases.insert(alias, name),
             [Token::Mark(b'('), Token::Name("os" | "subprocess" | "shutil" | "__builtins__" | "__import__"), ..]
                 if name == "getattr" =>
@@ -104,7 +131,9 @@ impl<'a> Program<'a, '_, '_> {
                 self.variables.insert(name, items);
             }
             [Token::Mark(b'('), rest @ ..] => self.call(name, before, rest),
-            [Token::Text(_) | Token::Name(_), ..] if matches!(self.language, Language::Perl | Language::Other) => {
+            [Token::Text(_) | Token::Name(_), ..] | [Token::Mark(b'*'), Token::Text(_), ..]
+                if matches!(self.language, Language::Perl | Language::Other) =>
+            {
                 self.call(name, before, after);
             }
             _ => {}
@@ -115,8 +144,11 @@ impl<'a> Program<'a, '_, '_> {
     fn mention_rest(&mut self, tokens: &[Token], first_touch: usize) {
         let touched: BTreeSet<String> =
             self.shell.effects.files.iter().skip(first_touch).map(|touch| touch.path.clone()).collect();
-        for token in tokens {
+        for (place, token) in tokens.iter().enumerate() {
             let Token::Text(text) = token else { continue };
+            if is_only_text(&tokens[..place], &tokens[place + 1..]) {
+                continue;
+            }
             let path = match text.strip_prefix("~/") {
                 Some(rest) => format!("{}/{rest}", self.shell.effects.site.home).into(),
                 None => Value::from(text.as_str()),
@@ -128,7 +160,13 @@ impl<'a> Program<'a, '_, '_> {
     }
 
     fn environment(&mut self, name: &str, before: &[Token], after: &[Token]) {
-        let is_printed = before.iter().rev().take(6).take_while(|token| !matches!(token, Token::Mark(b';' | b'\n'))).any(|token| {
+        // A test of a variable shows nothing of its value.
+        if matches!(before, [.., Token::Text(_), Token::Name("in")]) {
+            return;
+        }
+        let hides =
+            |token: &Token| matches!(token, Token::Mark(b';' | b'\n' | b'!') | Token::Name("bool" | "Boolean" | "len"));
+        let is_printed = before.iter().rev().take(6).take_while(|token| !hides(token)).any(|token| {
             matches!(token, Token::Name(name) if contains_any(name, "print log puts dump stringify write echo") || *name == "p")
         });
         let (holder, member) = ["os.environ", "process.env", "os.getenv", "environ", "$ENV", "ENV", "getenv", "$_ENV"]
@@ -160,7 +198,7 @@ impl<'a> Program<'a, '_, '_> {
     }
 
     /// `rest` starts with the first argument.
-    fn call(&mut self, name: &'a str, before: &[Token<'a>], mut rest: &[Token<'a>]) {
+    fn call(&mut self, name: &str, before: &[Token<'a>], mut rest: &[Token<'a>]) {
         let (receiver, method) = name.rsplit_once(['.', ':']).unwrap_or(("", name));
         let receiver = receiver.trim_end_matches(':');
         let receiver = self.aliases.get(receiver).copied().unwrap_or(receiver);
@@ -170,6 +208,14 @@ impl<'a> Program<'a, '_, '_> {
         };
         let mut arguments: Vec<Vec<Value>> = Vec::new();
         let all = &rest[..rest.len().min(LONGEST_EXPRESSION)];
+        if let [Token::Name("args" | "path" | "file" | "cmd" | "src" | "url"), Token::Mark(b'='), after @ ..] = rest {
+            rest = after;
+        }
+        // A comprehension names its variable after using it.
+        let mut line = all.iter().take_while(|token| !matches!(token, Token::Mark(b'\n' | b';')));
+        if let Some(place) = line.position(|token| *token == Token::Name("for")) {
+            self.bind_loop(&all[place + 1..]);
+        }
         while arguments.len() < 12 {
             let argument = expression(rest);
             if argument.is_empty()
@@ -208,6 +254,9 @@ impl<'a> Program<'a, '_, '_> {
                 self.touch(Access::Write, argument(1));
             }
             Kind::Open if first.text.contains("://") => self.request(first, false),
+            Kind::Open if let Some(line) = (0..3).map(argument).find_map(|it| piped_command(&it)) => {
+                self.spawn(&[line])
+            }
             Kind::Open => {
                 let is_mode = |text: &str| {
                     text.len() < 4 && text.contains(['w', 'a', 'x', '+', '>']) && !text.contains(['.', '/'])
@@ -221,7 +270,28 @@ impl<'a> Program<'a, '_, '_> {
                 self.touch(if writes { Access::Write } else { Access::Read }, path);
             }
             Kind::Enter => self.shell.change_folder(&first),
-            Kind::Spawn => self.spawn(&arguments.concat()),
+            // A function that only runs its parameter is judged where it is called.
+            Kind::Spawn
+                if let (Some((function, parameter)), [Token::Name(given), Token::Mark(b',' | b')'), ..]) =
+                    (self.function, all)
+                    && parameter == *given
+                    && !self.variables.contains_key(parameter) =>
+            {
+                self.aliases.insert(function, "subprocess.Popen");
+            }
+            // A regex has an `exec` too.
+            Kind::Spawn if method == "exec" && before.last() == Some(&Token::Mark(b'/')) => {}
+            Kind::Spawn => {
+                let here = Value::from(self.shell.folder());
+                let given = expression_list(all);
+                let place = given.iter().position(|token| *token == Token::Name("cwd"));
+                let folder = place.and_then(|place| given.get(place + 2..)).map(|value| self.items(expression(value)));
+                folder.iter().for_each(|folder| self.shell.change_folder(&Value::join(folder, "/")));
+                self.spawn(&arguments.concat());
+                self.shell.change_folder(&here);
+            }
+            Kind::SpawnAfter(skipped) => self.spawn(&arguments.get(skipped..).unwrap_or_default().concat()),
+            Kind::Query => databases::judge(self.shell, &first),
             Kind::Evaluate if first.is_known() => {
                 self.flow |= follow(self.shell, &first, self.language, self.arguments, self.input);
             }
@@ -246,91 +316,6 @@ impl<'a> Program<'a, '_, '_> {
             }
             Kind::Kill => self.shell.flag_if(argument(1).text != "0", &system::KILL),
         }
-    }
-
-    fn kind(&self, receiver: &str, method: &str, is_chained: bool) -> Option<Kind> {
-        let library = receiver.rsplit(['.', ':']).next().unwrap_or_default();
-        let is_bare = receiver.is_empty() && !is_chained;
-        let has_processes = contains_any(&self.clues, "child_process subprocess");
-        let is_system =
-            is_bare || listed("os fs fse fsp promises shutil File FileUtils Dir IO io Deno Bun Kernel", library);
-        // A module that is loaded in place, as in `require("fs").rm(…)`, has no name.
-        let is_loaded = is_chained && (receiver.is_empty() || library == "promises");
-        let is_client = listed("requests httpx axios http https request HTTP URI urllib urllib2 session got", library);
-        Some(match method {
-            "rmtree"
-            | "rm_rf"
-            | "rm_r"
-            | "remove_tree"
-            | "removedirs"
-            | "remove_dir"
-            | "remove_entry"
-            | "rimraf"
-            | "remove_entry_secure"
-            | "emptyDir" => Kind::DeleteTree,
-            "unlink" => Kind::Delete,
-            "rm" | "rm_f" | "rmdir" if is_system || is_loaded || self.language == Language::JavaScript => Kind::Delete,
-            "remove" | "delete" if (is_system && !is_bare) || (is_loaded && self.clues.contains("__import__")) => {
-                Kind::Delete
-            }
-            "readFile" | "createReadStream" | "readTextFile" | "file_get_contents" | "readfile" | "readLines" => {
-                Kind::Read
-            }
-            "read" | "readlines" | "binread" | "foreach" | "file" if is_system && !is_bare => Kind::Read,
-            "writeFile" | "appendFile" | "createWriteStream" | "writeTextFile" | "file_put_contents" => Kind::Write,
-            "write" | "truncate" if is_system && !is_bare => Kind::Write,
-            "read_text" | "read_bytes" => Kind::ReadSubject,
-            "write_text" | "write_bytes" => Kind::WriteSubject,
-            "open" | "fopen" => Kind::Open,
-            "chmod" | "chown" if is_system || is_loaded => Kind::Permit,
-            "copy" | "copy2" | "copyfile" | "copytree" | "copyFile" | "cp" | "cp_r" if is_system => Kind::Copy,
-            "rename" | "move" | "mv" | "replace"
-                if is_system && !is_bare
-                    || (is_loaded && method == "rename" && self.language == Language::JavaScript) =>
-            {
-                Kind::Move
-            }
-            "chdir" => Kind::Enter,
-            "system" | "popen" | "Popen" | "shell_exec" | "passthru" | "proc_open" | "getoutput"
-            | "getstatusoutput" | "check_output" | "check_call" | "execFile" | "execv" | "execvp" | "execl"
-            | "execlp" | "capture2" | "capture3" => Kind::Spawn,
-            "execute" if library == "os" => Kind::Spawn,
-            "script" if is_bare && self.clues.contains("do shell script") => Kind::Spawn,
-            "run" | "call" if listed("subprocess sp", library) || (has_processes && (is_bare || is_loaded)) => {
-                Kind::Spawn
-            }
-            "spawn" | "Command" if is_system || has_processes || library == "pty" => Kind::Spawn,
-            "exec" if self.language == Language::Perl || (self.language == Language::JavaScript && has_processes) => {
-                Kind::Spawn
-            }
-            "exec" | "eval" | "Function" | "loadstring" | "instance_eval" | "runInThisContext"
-                if is_bare || library == "vm" =>
-            {
-                Kind::Evaluate
-            }
-            "urlopen" | "urlretrieve" | "curl_init" | "HTTPConnection" | "HTTPSConnection" => Kind::Request,
-            "fetch" if is_bare => Kind::Request,
-            "get" | "post" | "put" | "patch" | "delete" | "request" | "post_form"
-                if is_client
-                    || (is_loaded && contains_any(&self.clues, "require('http require(\"http"))
-                    || (is_bare && self.language == Language::Perl) =>
-            {
-                Kind::Request
-            }
-            "create_connection" | "createConnection" | "fsockopen" => Kind::Socket,
-            "connect" | "new"
-                if listed("TCPSocket net INET", library)
-                    || (method == "connect" && contains_any(&self.clues, "socket Socket")) =>
-            {
-                Kind::Socket
-            }
-            "kill" | "killpg" | "setuid"
-                if listed("os process Process", library) || (is_bare && self.language == Language::Perl) =>
-            {
-                Kind::Kill
-            }
-            _ => return None,
-        })
     }
 
     fn touch(&mut self, access: Access, path: Value) {
@@ -372,22 +357,21 @@ impl<'a> Program<'a, '_, '_> {
     }
 }
 
-#[derive(Clone, Copy, PartialEq)]
-enum Kind {
-    DeleteTree,
-    Delete,
-    Read,
-    Write,
-    ReadSubject,
-    WriteSubject,
-    Open,
-    Permit,
-    Copy,
-    Move,
-    Enter,
-    Spawn,
-    Evaluate,
-    Request,
-    Socket,
-    Kill,
+/// The command in a name such as `ls |`, which Perl's and Ruby's `open` run.
+fn piped_command(name: &Value) -> Option<Value> {
+    name.text.strip_prefix('|').or(name.text.strip_suffix('|')).map(|line| name.with(line))
+}
+
+/// Whether the string between these tokens is searched for, compared or printed, and so names no file.
+fn is_only_text(before: &[Token], after: &[Token]) -> bool {
+    const CALLS: &str = "print log replace replaceAll write startswith endswith startsWith endsWith includes count";
+    match before {
+        _ if matches!(after, [Token::Name("in" | "not"), ..]) => true,
+        [.., Token::Mark(b'=' | b'!'), Token::Mark(b'=')] => true,
+        [.., Token::Name(call), Token::Mark(b'(')]
+        | [.., Token::Name(call), Token::Mark(b'('), Token::Text(_), Token::Mark(b',')] => {
+            listed(CALLS, call.rsplit('.').next().unwrap_or_default())
+        }
+        _ => false,
+    }
 }

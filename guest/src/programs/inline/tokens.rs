@@ -1,7 +1,7 @@
 //! Just enough of other languages' syntax to tell their calls from their strings and comments.
 
 use crate::shell::{HOLE, unescape};
-use crate::text::{is_word, run};
+use crate::text::{is_word, run, until_unescaped};
 
 #[derive(Clone, Copy, PartialEq)]
 pub enum Language {
@@ -18,6 +18,8 @@ pub enum Token<'a> {
     Name(&'a str),
     /// What is interpolated is a hole.
     Text(String),
+    /// What fills a hole of the text before it. One follows for each hole, in order.
+    Slot(&'a str),
     /// A command in backticks.
     Command(String),
     Mark(u8),
@@ -39,21 +41,28 @@ pub fn tokens(mut code: &str, language: Language) -> Vec<Token<'_>> {
                 };
                 tokens.truncate(tokens.len() - usize::from(!prefix.is_empty()));
                 let (inner, length) = string(code, language);
-                let text = match (quote, language) {
-                    _ if prefix.contains('f') => interpolated(inner, "{"),
-                    _ if prefix.contains('r') => inner.to_owned(),
-                    (b'`', Language::JavaScript) => interpolated(inner, "${"),
-                    (b'"' | b'`', Language::Perl) => interpolated(inner, "#{"),
-                    _ => unescape(inner),
+                let opener = match (quote, language) {
+                    _ if prefix.contains('f') => "{",
+                    (b'`', Language::JavaScript) => "${",
+                    (b'"' | b'`', Language::Perl) => "#{",
+                    _ => "",
                 };
-                tokens.push(if *quote == b'`' && language == Language::Perl {
-                    Token::Command(text)
+                let (text, slots) = match opener {
+                    "" if prefix.contains('r') => (inner.to_owned(), Vec::new()),
+                    "" => (unescape(inner), Vec::new()),
+                    _ => interpolated(inner, opener),
+                };
+                // Bun and zx run a template that is tagged with `$`.
+                let is_tagged = matches!(tokens.last(), Some(Token::Name("$" | ".$")));
+                if *quote == b'`' && (is_tagged || matches!(language, Language::Perl | Language::Other)) {
+                    tokens.push(Token::Command(text));
                 } else {
-                    Token::Text(text)
-                });
+                    tokens.push(Token::Text(text));
+                    tokens.extend(slots);
+                }
                 length
             }
-            [b'%', b'x', open, ..]
+            [b'%', b'x' | b'w', open, ..]
             | [b'q', b'x' | b'q', open @ (b'(' | b'{' | b'/'), ..]
             | [b'q', open @ (b'(' | b'{'), ..]
                 if language == Language::Perl && open.is_ascii_punctuation() =>
@@ -64,6 +73,13 @@ pub fn tokens(mut code: &str, language: Language) -> Vec<Token<'_>> {
                 let text = code[start..end].to_owned();
                 tokens.push(if bytes[1] == b'x' { Token::Command(text) } else { Token::Text(text) });
                 code.len().min(end + 1)
+            }
+            [b's', b'/' | b'|' | b'#', ..]
+                if language == Language::Perl
+                    && tokens.last() != Some(&Token::Mark(b'|'))
+                    && let Some(length) = substitution_length(code) =>
+            {
+                length
             }
             [b'.', next, ..] | [next, ..] if is_word(*next) || *next == b'$' => {
                 let length = name_length(bytes);
@@ -79,6 +95,14 @@ pub fn tokens(mut code: &str, language: Language) -> Vec<Token<'_>> {
         code = code.get(length.max(1)..).unwrap_or_default();
     }
     tokens
+}
+
+/// The length of Perl's `s/…/…/`, which holds only text unless a flag evaluates it.
+fn substitution_length(code: &str) -> Option<usize> {
+    let (delimiter, mut rest) = (char::from(code.as_bytes()[1]), &code[2..]);
+    let inside = until_unescaped(&mut rest, delimiter).len() + until_unescaped(&mut rest, delimiter).len();
+    let is_closed = inside + 4 + rest.len() == code.len();
+    (is_closed && !rest[..run(rest.as_bytes(), is_word)].contains('e')).then_some(inside + 4)
 }
 
 fn name_length(bytes: &[u8]) -> usize {
@@ -108,12 +132,14 @@ fn string(code: &str, language: Language) -> (&str, usize) {
     (rest.get(..end).unwrap_or(rest), code.len().min(end + 2 * quote.len()))
 }
 
-fn interpolated(text: &str, opener: &str) -> String {
+fn interpolated<'a>(text: &'a str, opener: &str) -> (String, Vec<Token<'a>>) {
     let mut pieces = text.split(opener);
-    let mut filled = unescape(pieces.next().unwrap_or_default());
+    let (mut filled, mut slots) = (unescape(pieces.next().unwrap_or_default()), Vec::new());
     for piece in pieces {
+        let (slot, after) = piece.split_once('}').unwrap_or_default();
+        slots.push(Token::Slot(slot));
         filled.push(HOLE);
-        filled.push_str(&unescape(piece.split_once('}').map_or("", |(_, after)| after)));
+        filled.push_str(&unescape(after));
     }
-    filled
+    (filled, slots)
 }
