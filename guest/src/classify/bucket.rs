@@ -18,7 +18,9 @@ pub fn write(out: &mut String, path: &str) {
         2 => "//",
         _ => "/",
     };
-    out.push_str(root);
+    if !root.is_empty() {
+        out.push_str(root);
+    }
     let path = tidy(path);
     let (directory, name) = path.split_at(memchr::memrchr(b'/', path.as_bytes()).map_or(0, |slash| slash + 1));
     out.push_str(if directory.is_empty() && !root.is_empty() { "/" } else { directory });

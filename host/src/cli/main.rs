@@ -93,7 +93,7 @@ impl Context {
 }
 
 /// About what a hook uses, and any other command that opens the store.
-const HEAP_BYTES: usize = 640 << 10;
+const HEAP_BYTES: usize = 768 << 10;
 
 fn main() -> ExitCode {
     doberman::platform::prepare_heap(HEAP_BYTES);

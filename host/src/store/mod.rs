@@ -26,7 +26,7 @@ use crate::repository::Repository;
 pub const FILE: &str = "doberman.db";
 const BUSY_TIMEOUT: Duration = Duration::from_secs(5);
 /// Each hook reads the whole write-ahead log to index it, and emptying it costs two syncs.
-pub const LONGEST_LOG_BYTES: u64 = 256 * 1024;
+pub const LONGEST_LOG_BYTES: u64 = 512 * 1024;
 /// While a connection stays open, so does the index, and a long log costs no hook anything.
 pub const LONGEST_RESIDENT_LOG_BYTES: u64 = 8 << 20;
 
