@@ -198,18 +198,26 @@ pub fn stdin_file() -> io::Result<File> {
     }
 }
 
-/// Maps the heap that a short process is about to use in one call. Page faults are most
-/// of a hook's time, and one by one they cost several times as much.
+/// Maps writable pages in one call. Page faults are most of a hook's time, and one by one they
+/// cost several times as much.
+pub fn prefault(start: *mut u8, bytes: usize) {
+    #[cfg(all(target_os = "linux", target_env = "gnu"))]
+    // SAFETY: populating changes no byte, and `madvise` refuses what it cannot do, as before Linux 5.14.
+    unsafe {
+        libc::madvise(region::page::floor(start).cast_mut().cast(), bytes, libc::MADV_POPULATE_WRITE);
+    }
+}
+
+/// Maps the heap that a short process is about to use.
 pub fn prepare_heap(bytes: usize) {
     #[cfg(all(target_os = "linux", target_env = "gnu"))]
-    // SAFETY: the block is this function's own, and populating it changes no byte. `madvise`
-    // refuses what it cannot do, as on kernels before 5.14.
+    // SAFETY: the block is this function's own.
     unsafe {
         // Blocks of this size then come from the heap, and stay there when freed.
         libc::mallopt(libc::M_MMAP_THRESHOLD, 16 << 20);
         libc::mallopt(libc::M_TRIM_THRESHOLD, 16 << 20);
         let block = libc::malloc(bytes);
-        libc::madvise(region::page::floor(block).cast_mut(), bytes, libc::MADV_POPULATE_WRITE);
+        prefault(block.cast(), bytes);
         libc::free(block);
     }
 }

@@ -24,6 +24,7 @@ pub fn load() -> Result<Component> {
     let mut config = super::config::engine_config();
     config.enable_compiler(false);
     config.with_custom_code_memory(Some(Arc::new(InPlace)));
+    config.with_host_memory(Arc::new(super::memory::Prefaulted));
     // SAFETY: the build script compiled these bytes with this version of wasmtime. They
     // are part of the executable, so they last as long as the process and never change.
     Ok(unsafe { Component::deserialize_raw(&Engine::new(&config)?, NonNull::from(&PRECOMPILED.0)) }?)

@@ -4,6 +4,7 @@ mod baselines;
 mod code;
 mod config;
 mod decisions;
+mod memory;
 mod paths;
 mod policies;
 mod seals;
