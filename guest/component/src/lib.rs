@@ -4,4 +4,8 @@
 
 use doberman_guest::bindings::Engine;
 
+/// Classifying a call makes many small allocations, at which the default allocator is slow.
+#[global_allocator]
+static ALLOCATOR: talc::wasm::WasmDynamicTalc = talc::wasm::new_wasm_dynamic_allocator();
+
 doberman_guest::bindings::export!(Engine);
