@@ -63,16 +63,28 @@ def connected(repo: Repo, argv: Argv) -> Iterator[Client]:
         yield client
 
 
-def time_proxy(report: Report) -> None:
-    with fresh_repo() as repo, connected(repo, SERVER) as client:
-        direct = statistics.median(client.call() for _ in range(5_000))
-    report.figure("a call with no proxy", duration(direct))
-
+@contextmanager
+def seeded_repo() -> Iterator[Repo]:
+    """Both proxies start from this state, since the cost of a call may depend on the baseline."""
     with fresh_repo() as repo:
         repo.run([DOBERMAN, "review", "--yes"])
         repo.run([DOBERMAN, "memory", "seed", "--from", traces.write(repo.home / "traces.jsonl", 5_000)])
         # A policy that was saved this instant is read again for every call.
         time.sleep(2)
+        yield repo
+
+
+def python_proxy(repo: Repo) -> list[float]:
+    with connected(repo, [PYTHON_RELEASE, "serve", "--", *SERVER]) as client:
+        return [client.call() for _ in range(200)]
+
+
+def time_proxy(report: Report) -> None:
+    with fresh_repo() as repo, connected(repo, SERVER) as client:
+        direct = statistics.median(client.call() for _ in range(5_000))
+    report.figure("a call with no proxy", duration(direct))
+
+    with seeded_repo() as repo:
         with connected(repo, [DOBERMAN, "serve", "--", *SERVER]) as client:
             added = [client.call() - direct for _ in range(CALLS)]
             peak = client.peak_megabytes()
@@ -84,10 +96,16 @@ def time_proxy(report: Report) -> None:
     report.target("added to the first call", duration(added[0]), "under 50 ms", added[0] < 0.05)
     report.target(f"peak memory over {CALLS:,} calls", f"{peak:.0f} MB", "under 60 MB", peak < 60)
 
-    with fresh_repo() as repo, connected(repo, [PYTHON_RELEASE, "serve", "--", *SERVER]) as client:
-        theirs = [client.call() - direct for _ in range(200)]
+    with seeded_repo() as repo:
+        theirs = [seconds - direct for seconds in python_proxy(repo)]
     report.faster("added to a call", ours, "the Python release", statistics.median(theirs), times=100)
     report.figure("added to the first call by the Python release", duration(theirs[0]))
+
+    with fresh_repo() as repo:
+        cold = statistics.median(python_proxy(repo)) - direct
+    with fresh_repo() as repo, connected(repo, [DOBERMAN, "serve", "--", *SERVER]) as client:
+        ours = statistics.median(client.call() for _ in range(200)) - direct
+    report.faster("added to a call with no baseline", ours, "the Python release", cold, times=100)
 
 
 def time_plugin(report: Report, name: str, has_target: bool) -> None:
