@@ -12,7 +12,9 @@ fn corpus() -> Option<PathBuf> {
     let workspace = Path::new(env!("CARGO_MANIFEST_DIR")).parent()?;
     let folder = std::env::var_os("DOBERMAN_CORPUS").map_or_else(|| workspace.join("../shared/corpus"), PathBuf::from);
     if !folder.is_dir() {
-        eprintln!("skipped: there is no corpus at {}", folder.display());
+        // Past the test harness, which hides what a passing test prints.
+        let line = format!("skipped: there is no corpus at {}\n", folder.display());
+        std::io::Write::write_all(&mut std::io::stderr(), line.as_bytes()).unwrap();
     }
     folder.is_dir().then_some(folder)
 }
