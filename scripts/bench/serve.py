@@ -74,9 +74,9 @@ def seeded_repo() -> Iterator[Repo]:
         yield repo
 
 
-def python_proxy(repo: Repo) -> list[float]:
-    with connected(repo, [PYTHON_RELEASE, "serve", "--", *SERVER]) as client:
-        return [client.call() for _ in range(200)]
+def added_to_first_calls(repo: Repo, program: Path, direct: float) -> list[float]:
+    with connected(repo, [program, "serve", "--", *SERVER]) as client:
+        return [client.call() - direct for _ in range(200)]
 
 
 def time_proxy(report: Report) -> None:
@@ -97,14 +97,14 @@ def time_proxy(report: Report) -> None:
     report.target(f"peak memory over {CALLS:,} calls", f"{peak:.0f} MB", "under 60 MB", peak < 60)
 
     with seeded_repo() as repo:
-        theirs = [seconds - direct for seconds in python_proxy(repo)]
+        theirs = added_to_first_calls(repo, PYTHON_RELEASE, direct)
     report.faster("added to a call", ours, "the Python release", statistics.median(theirs), times=100)
     report.figure("added to the first call by the Python release", duration(theirs[0]))
 
     with fresh_repo() as repo:
-        cold = statistics.median(python_proxy(repo)) - direct
-    with fresh_repo() as repo, connected(repo, [DOBERMAN, "serve", "--", *SERVER]) as client:
-        ours = statistics.median(client.call() for _ in range(200)) - direct
+        cold = statistics.median(added_to_first_calls(repo, PYTHON_RELEASE, direct))
+    with fresh_repo() as repo:
+        ours = statistics.median(added_to_first_calls(repo, DOBERMAN, direct))
     report.faster("added to a call with no baseline", ours, "the Python release", cold, times=100)
 
 
