@@ -83,6 +83,7 @@ pub mod policy;
 pub mod proxy;
 #[doc(hidden)]
 pub mod replay;
+#[doc(hidden)]
 pub mod report;
 #[doc(hidden)]
 pub mod repository;

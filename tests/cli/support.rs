@@ -14,7 +14,7 @@ use tempfile::TempDir;
 pub const NOW: &str = "2026-06-09T00:00:00Z";
 
 pub fn project_file(name: &str) -> PathBuf {
-    Path::new(env!("CARGO_MANIFEST_DIR")).parent().unwrap().join(name)
+    Path::new(env!("CARGO_MANIFEST_DIR")).join(name)
 }
 
 pub fn vector_path(name: &str) -> PathBuf {

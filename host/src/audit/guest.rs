@@ -6,7 +6,7 @@ use std::path::Path;
 use anyhow::{Context, Result};
 use sha2::{Digest, Sha256};
 
-use crate::sandbox::COMPONENT;
+use crate::sandbox::{COMPONENT, ENGINE};
 
 /// The WASI preview 1 command.
 static COMMAND: &[u8] = include_bytes!(concat!(env!("OUT_DIR"), "/audit.wasm"));
@@ -26,6 +26,7 @@ pub fn write(folder: &Path) -> Result<String> {
         save(&name, bytes)?;
         sums += &format!("{}  {name}\n", hex::encode(Sha256::digest(bytes)));
     }
+    save("ENGINE", format!("{ENGINE}\n").as_bytes())?;
     save("SHA256SUMS", sums.as_bytes())?;
     Ok(sums)
 }

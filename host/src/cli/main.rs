@@ -4,6 +4,7 @@ mod arguments;
 mod audit;
 mod doctor;
 mod live;
+mod manual;
 mod memory;
 mod output;
 mod password;
@@ -73,6 +74,8 @@ enum Command {
     /// Enrol one-time codes, which then replace the password at the gate
     #[command(subcommand, name = "2fa")]
     TwoFactor(two_factor::Command),
+    #[command(flatten)]
+    Manual(manual::Command),
 }
 
 /// What every command is given.
@@ -122,6 +125,7 @@ fn run(command: Command, context: &mut Context) -> Result<ExitCode> {
         Command::Report(args) => report::run(&args, context)?,
         Command::Password(command) => password::run(&command, context)?,
         Command::TwoFactor(command) => two_factor::run(&command, context)?,
+        Command::Manual(command) => manual::run(&command, context)?,
     }
     Ok(ExitCode::SUCCESS)
 }

@@ -12,7 +12,7 @@ use super::stand_ins;
 use crate::error::UserError;
 
 mod bindings {
-    wasmtime::component::bindgen!({ path: "../wit/plugin", world: "plugin" });
+    wasmtime::component::bindgen!({ path: "wit/plugin", world: "plugin" });
 }
 
 pub use bindings::exports::doberman::plugin::rule as wit;

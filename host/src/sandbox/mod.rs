@@ -26,7 +26,7 @@ pub use watched::Watched;
 use crate::key::Key;
 
 mod bindings {
-    wasmtime::component::bindgen!({ path: "../wit/engine", world: "engine", additional_derives: [PartialEq] });
+    wasmtime::component::bindgen!({ path: "wit/engine", world: "engine", additional_derives: [PartialEq] });
 }
 
 /// The records and enums of the engine's world, by interface.
@@ -36,7 +36,7 @@ pub mod wit {
 }
 
 /// Names the rules in force: the release, and a digest of the guest's source.
-pub const ENGINE: &str = concat!("rs-", env!("CARGO_PKG_VERSION"), "+", env!("DOBERMAN_GUEST_DIGEST"));
+pub const ENGINE: &str = env!("DOBERMAN_ENGINE");
 
 static LINKED: LazyLock<Result<bindings::EnginePre<Capabilities>>> = LazyLock::new(|| {
     let component = code::load()?;
