@@ -6,6 +6,7 @@ mod baseline_vectors;
 mod gate;
 mod history;
 mod live;
+mod manual;
 mod memory;
 mod plugins;
 mod policy;
