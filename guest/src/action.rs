@@ -108,18 +108,6 @@ impl Default for Algebra {
     }
 }
 
-named!(ActionType {
-    FileRead = "file_read",
-    FileWrite = "file_write",
-    FileDelete = "file_delete",
-    ShellExec = "shell_exec",
-    NetworkRequest = "network_request",
-    GitOp = "git_op",
-    PackageInstall = "package_install",
-    MemoryWrite = "memory_write",
-    FinalOutput = "final_output",
-    Other = "other",
-});
 named!(Reversibility { Low = "low", Medium = "medium", High = "high" });
 named!(Capability {
     Other = "other",

@@ -40,7 +40,7 @@ impl Assessor<'_> {
         let policy = self.policy;
         let request = Request::new(call);
         let Judged { effects, findings, is_outbound, tokens } = self.judge(&request, with_effects);
-        let observation = request.observation(&effects, self.role(), self.key)?;
+        let observation = request.observation(&effects, self.policy.role_name(), self.key)?;
         Ok(Assessment {
             action_type: request.action_type,
             path_class: request.file(self.site).map(|path| self.path_class(&path)).transpose()?,
@@ -58,12 +58,8 @@ impl Assessor<'_> {
         let request = Request::new(call);
         let judged = self.judge(&request, false);
         let observation =
-            judged.findings.is_empty().then(|| request.observation(&judged.effects, self.role(), self.key));
+            judged.findings.is_empty().then(|| request.observation(&judged.effects, self.policy.role_name(), self.key));
         Ok(observation.transpose()?.map(|observation| (request.action_type, observation)))
-    }
-
-    pub fn role(&self) -> &str {
-        self.policy.role.as_ref().map_or("unknown", |role| &role.name)
     }
 
     fn judge(&self, request: &Request, with_effects: bool) -> Judged<'_> {

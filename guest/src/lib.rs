@@ -7,6 +7,7 @@ pub mod baseline;
 pub mod bindings;
 pub mod call;
 pub mod canonical;
+mod circumstance;
 pub mod classify;
 mod content;
 pub mod decide;

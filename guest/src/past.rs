@@ -35,7 +35,7 @@ type Lesson = Result<(ActionType, Observation), Fate>;
 pub struct Known(Memo<Lesson>);
 
 pub fn screen(pasts: &[Past], assessor: Assessor, known: &mut Known, with_rows: bool) -> Result<Screened, NoKey> {
-    let role = storable(assessor.key, assessor.role())?;
+    let role = storable(assessor.key, assessor.policy.role_name())?;
     let (mut fates, mut batch, mut rows) = (Vec::new(), BatchWriter::default(), String::new());
     for (line, past) in (1..).zip(pasts) {
         let lesson = match past {

@@ -1,6 +1,7 @@
 //! The subjective layer: whether an action that breaks no rule is unusual enough to ask about.
 
-use crate::action::{Algebra, BlastRadius, Provenance, Reversibility, TargetClass};
+use crate::action::{ActionType, Algebra, BlastRadius, Provenance, Reversibility, TargetClass};
+pub use crate::bindings::exported::decisions::EarlierStepUp;
 use crate::verdict::{Mode, Reason, Risk, Verdict, Weights};
 
 /// Everything about a step-up but the surprise.
@@ -10,7 +11,7 @@ pub struct Stakes {
     pub weights: Weights,
     pub algebra: Algebra,
     pub reversibility: Reversibility,
-    /// The prompt budget is spent, or an earlier approval covers the action.
+    /// See [`is_quieted`].
     pub quieted: bool,
 }
 
@@ -19,6 +20,13 @@ pub struct StepUp {
     pub verdict: Verdict,
     pub risk: Risk,
     pub reasons: Vec<Reason>,
+}
+
+/// The prompt budget: an approval quiets step-ups of its own action type, while no recent one went unapproved.
+pub fn is_quieted(action_type: ActionType, recent: &[EarlierStepUp], stands_refused: bool) -> bool {
+    !stands_refused
+        && recent.iter().all(|earlier| earlier.approved)
+        && recent.iter().any(|earlier| earlier.action_type == Some(action_type))
 }
 
 impl Stakes {

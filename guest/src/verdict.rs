@@ -94,9 +94,6 @@ named!(Reason {
     PluginObjection = "plugin_objection",
     SubjectiveBlockClamped = "subjective_block_clamped",
 });
-named!(Verdict { Pass = "PASS", Auth = "AUTH", Block = "BLOCK" });
-named!(Risk { Low = "low", Medium = "medium", High = "high", Critical = "critical" });
-named!(Mode { Light = "light", Balanced = "balanced", Strict = "strict", Paranoid = "paranoid" });
 
 impl Mode {
     /// The weights that apply while the policy sets none.

@@ -9,9 +9,9 @@ use crate::error::describe;
 use crate::gate::Factor;
 use crate::install::health::Hooks;
 use crate::key::Key;
-use crate::memory::{self, Baseline, Reach};
+use crate::memory::{self, Reach};
+use crate::names::{Named, WARM_AT};
 use crate::platform;
-use crate::policy::names::Named;
 use crate::policy::{self, InForce, catalogue};
 use crate::repository::Repository;
 use crate::sandbox::Sandbox;
@@ -162,21 +162,22 @@ fn baselines(
         .map(|db| memory::survey(db, sandbox, repository, &in_force.resolved.policy))
         .transpose()?
         .unwrap_or_default();
-    let is_warm = all.iter().any(|baseline| baseline.reach == Reach::Live && baseline.profile.warm);
+    let is_warm = all.iter().any(|(listed, reach)| *reach == Reach::Live && listed.total >= WARM_AT);
     // Another role's baseline is worth a word only while the live one is cold.
-    let is_unused =
-        |baseline: &&Baseline| baseline.reach == Reach::Orphaned || (baseline.reach == Reach::OtherRole && !is_warm);
-    let Some(largest) = all.iter().filter(is_unused).max_by_key(|baseline| baseline.profile.total) else {
+    let is_unused = |reach: Reach| reach == Reach::Orphaned || (reach == Reach::OtherRole && !is_warm);
+    let Some((largest, reach)) =
+        all.iter().filter(|(_, reach)| is_unused(*reach)).max_by_key(|(listed, _)| listed.total)
+    else {
         return Ok((
             Status::Ok,
             if is_warm { "warm" } else { "cold - `doberman memory import` warms it from past sessions" }.to_owned(),
         ));
     };
-    let why = match largest.reach {
+    let why = match reach {
         Reach::OtherRole => "is for another role",
         _ => "was learned in another folder, or under a key that is now lost",
     };
-    let (id, total) = (largest.listed.entity.shown(), largest.profile.total);
+    let (id, total) = (largest.entity.shown(), largest.total);
     Ok((
         Status::Warn,
         format!("live calls do not use {id} ({total} observations), which {why} - run `doberman memory adopt {id}`"),

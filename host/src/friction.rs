@@ -6,18 +6,12 @@ use anyhow::Result;
 use jiff::ToSpan;
 use jiff::tz::Offset;
 use serde::Serialize;
-use sha2::{Digest, Sha256};
 
-use crate::gate::{self, Prompt};
-use crate::guard::REDEEMED;
+use crate::elevation::{OUT_OF_SCOPE, Proposal};
 use crate::repository::Repository;
-use crate::sandbox::wit::policies::Step;
 use crate::stamp::Stamp;
+use crate::store::Store;
 use crate::store::decisions::{self, Filter, Logged};
-use crate::store::{Store, elevations};
-
-const OUT_OF_SCOPE: &str = "role_out_of_scope";
-const ELEVATION_DAYS: u32 = 7;
 
 #[derive(Serialize)]
 pub struct Friction {
@@ -57,20 +51,6 @@ pub struct Approvals {
     has_other_reason: bool,
 }
 
-#[derive(Serialize)]
-pub struct Proposal {
-    pub id: String,
-    kind: &'static str,
-    action_type: String,
-    target_path_class: String,
-    occurrences: u64,
-    approval_rate: f64,
-    reason_codes: [&'static str; 1],
-    ttl_days: u32,
-    pub what_would_loosen: String,
-    pub why: String,
-}
-
 impl Friction {
     /// Over the newest `rows` decisions. A proposal needs `fewest` prompts, all of them approved.
     pub fn read(repository: &Repository, rows: u64, fewest: u64) -> Result<Self> {
@@ -94,16 +74,18 @@ impl Friction {
         friction.top_auth_reason_codes = by_reason.map(|(code, approvals)| (code.clone(), approvals.asked)).collect();
         friction.top_auth_reason_codes.sort_by_key(|&(_, count)| std::cmp::Reverse(count));
         let frequent = friction.approval_rate_by_target.iter().filter(|(_, approvals)| approvals.asked >= fewest);
-        friction.proposals = frequent.filter_map(|(target, approvals)| Proposal::of(target, approvals)).collect();
+        let always_approved =
+            frequent.filter(|(_, approvals)| approvals.approved == approvals.asked && !approvals.has_other_reason);
+        friction.proposals =
+            always_approved.filter_map(|(target, approvals)| Proposal::of(target, approvals.asked)).collect();
         Ok(friction)
     }
 
     fn add(&mut self, row: &Logged) {
-        if row.source_context.as_ref().is_some_and(|source| source.starts_with("ambient:")) {
+        if row.is_ambient() {
             return;
         }
-        let is_prompt =
-            row.verdict == "AUTH" && !row.auth_result.as_ref().is_some_and(|result| result.ends_with(REDEEMED));
+        let is_prompt = row.is_prompt();
         self.overall.add(row, is_prompt);
         self.unsessioned_decisions += u64::from(row.session.is_none());
         if let Ok(stamp) = row.ts.parse::<Stamp>() {
@@ -137,49 +119,10 @@ impl Approvals {
     fn add(&mut self, row: &Logged) {
         self.asked += 1;
         self.has_other_reason |= row.codes != [OUT_OF_SCOPE];
-        if let Some(result) = &row.auth_result {
+        if row.auth_result.is_some() {
             self.n += 1;
-            self.approved += u64::from(row.human_confirmed == Some(1) || result == "approved");
+            self.approved += u64::from(row.was_approved());
             self.rate = Some(self.approved as f64 / self.n as f64);
         }
-    }
-}
-
-impl Proposal {
-    fn of(target: &str, approvals: &Approvals) -> Option<Self> {
-        let (action_type, class) = target.split_once(' ')?;
-        // A top-level class such as `*.py` would match in every folder.
-        let is_narrow = (class.contains('/') || !class.contains('*')) && !class.starts_with("hmac:");
-        let occurrences = approvals.asked;
-        (action_type.starts_with("file_")
-            && is_narrow
-            && approvals.approved == occurrences
-            && !approvals.has_other_reason)
-            .then(|| Self {
-                id: hex::encode(&Sha256::digest(format!("{action_type}|{class}|{OUT_OF_SCOPE}"))[..5]),
-                kind: "standing_elevation",
-                action_type: action_type.to_owned(),
-                target_path_class: class.to_owned(),
-                occurrences,
-                approval_rate: 1.0,
-                reason_codes: [OUT_OF_SCOPE],
-                ttl_days: ELEVATION_DAYS,
-                what_would_loosen: format!("for {ELEVATION_DAYS} days, the role reaches {class} without asking"),
-                why: format!("all {occurrences} prompts for {target} were approved"),
-            })
-    }
-
-    /// Passes the gate, then grants the elevation. Returns its id.
-    pub fn accept(&self, repository: &Repository, prompt: &mut dyn Prompt) -> Result<String> {
-        let step = Step {
-            rule: format!("standing_elevation:{}", self.target_path_class),
-            before: "auth_required".to_owned(),
-            after: format!("standing_elevation({ELEVATION_DAYS}d)"),
-        };
-        gate::weaken(repository, vec![step], &format!("doberman tune accept {}", self.id), prompt)?;
-        let now = Stamp::now();
-        let until = now.plus(jiff::SignedDuration::from_hours(i64::from(ELEVATION_DAYS) * 24));
-        Store::open(repository)?
-            .write(|db| elevations::grant(db, &self.target_path_class, &format!("tune:{}", self.id), now, until))
     }
 }

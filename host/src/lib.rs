@@ -56,6 +56,8 @@ pub mod bulk;
 #[doc(hidden)]
 pub mod doctor;
 #[doc(hidden)]
+pub mod elevation;
+#[doc(hidden)]
 pub mod error;
 #[doc(hidden)]
 pub mod friction;
@@ -71,6 +73,8 @@ pub mod install;
 pub mod key;
 #[doc(hidden)]
 pub mod memory;
+#[doc(hidden)]
+pub mod names;
 #[doc(hidden)]
 pub mod output_file;
 #[doc(hidden)]

@@ -9,6 +9,10 @@ use std::process::{Child, Command};
 use anyhow::{Context, Result};
 use serde::{Deserialize, Serialize};
 
+/// Whether the sandbox's code runs from the executable's own pages, in memory that we map. Other
+/// systems sign their code or commit memory apart, so there wasmtime does both, more slowly.
+pub const MAPS_OWN_PAGES: bool = cfg!(target_os = "linux");
+
 /// The path in an environment variable, unless it is unset or empty.
 pub fn path_from_env(name: &str) -> Option<PathBuf> {
     env::var_os(name).filter(|value| !value.is_empty()).map(PathBuf::from)

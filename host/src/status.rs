@@ -8,6 +8,7 @@ use serde::Serialize;
 
 use crate::seals::rows::text;
 use crate::stamp::Stamp;
+use crate::store::elevations::{self, Elevation};
 
 #[derive(Default, Serialize)]
 pub struct Activity {
@@ -16,14 +17,6 @@ pub struct Activity {
     pub taint: BTreeMap<String, i64>,
     pub recent_decisions: Vec<Recent>,
     pub missed_challenges_24h: usize,
-}
-
-#[derive(Serialize)]
-pub struct Elevation {
-    pub id: String,
-    pub scope_glob: String,
-    pub expires_at: String,
-    pub single_use: bool,
 }
 
 #[derive(Serialize)]
@@ -36,19 +29,11 @@ pub struct Recent {
 
 impl Activity {
     pub fn read(db: &Connection, now: Stamp) -> Result<Self> {
+        // The Python release records each taint under the repository too, which would count it twice.
         let mut query = db.prepare(
-            "SELECT id, scope_glob, expires_at, single_use FROM elevations
-             WHERE NOT revoked AND NOT (single_use AND used) ORDER BY granted_at",
+            "SELECT kind, max(total) FROM
+             (SELECT kind, sum(count) AS total FROM session_taint GROUP BY kind, scope GLOB 'repo:*') GROUP BY kind",
         )?;
-        let elevations = query.query_map([], |row| {
-            Ok(Elevation { id: row.get(0)?, scope_glob: row.get(1)?, expires_at: row.get(2)?, single_use: row.get(3)? })
-        })?;
-        let mut elevations: Vec<Elevation> = elevations.collect::<Result<_, _>>()?;
-        elevations.retain(|elevation| elevation.expires_at.parse().is_ok_and(|end: Stamp| end > now));
-
-        // Each taint is also recorded under its session, which would count it twice.
-        let mut query =
-            db.prepare("SELECT kind, sum(count) FROM session_taint WHERE scope GLOB 'repo:*' GROUP BY kind")?;
         let taint = query.query_map([], |row| row.try_into())?.collect::<Result<_, _>>()?;
 
         let mut query = db.prepare(
@@ -66,6 +51,11 @@ impl Activity {
         )?;
         let times = query.query_map([], |row| Ok(text(row, 0).and_then(|ts| ts.parse::<Stamp>().ok())))?;
         let missed = times.collect::<Result<Vec<_>, _>>()?.into_iter().filter(|&ts| ts >= Some(now.days_before(1)));
-        Ok(Self { elevations, taint, recent_decisions, missed_challenges_24h: missed.count() })
+        Ok(Self {
+            elevations: elevations::live(db, now)?,
+            taint,
+            recent_decisions,
+            missed_challenges_24h: missed.count(),
+        })
     }
 }

@@ -6,7 +6,7 @@ use std::path::PathBuf;
 
 use anyhow::Result;
 
-use crate::policy::names::Named;
+use crate::names::Named;
 use crate::sandbox::wit::verdicts::Verdict;
 use crate::{platform, store};
 

@@ -2,6 +2,7 @@
 
 use std::fs;
 
+use doberman::names::Named;
 use doberman::sandbox::Sandbox;
 use doberman::sandbox::wit::seals::Entry;
 use doberman::seals::decisions::{self, Outcome};

@@ -8,10 +8,8 @@ use serde::Deserialize;
 use super::findings::Notes;
 use super::line::Signed;
 use super::{Chain, Tally};
+use crate::names::CHECKPOINT_CONTEXT;
 use crate::names::Named;
-
-/// Signed ahead of the checkpoint, so that the signature means nothing elsewhere.
-const CONTEXT: &str = "doberman audit checkpoint 1\n";
 
 #[derive(Deserialize)]
 pub struct Checkpoint {
@@ -35,7 +33,7 @@ impl Checkpoint {
     pub fn open(line: &Signed) -> Option<Self> {
         let key = VerifyingKey::from_bytes(&hex::decode(line.key).ok()?.try_into().ok()?).ok()?;
         let signature = Signature::from_slice(&hex::decode(line.signature).ok()?).ok()?;
-        key.verify_strict([CONTEXT, line.signed.get()].concat().as_bytes(), &signature).ok()?;
+        key.verify_strict([CHECKPOINT_CONTEXT, line.signed.get()].concat().as_bytes(), &signature).ok()?;
         Some(Self { signer: hex::encode(key.as_bytes()), ..serde_json::from_str(line.signed.get()).ok()? })
     }
 

@@ -29,7 +29,7 @@ pub fn run(mut input: impl Read, mut out: impl Write) -> io::Result<bool> {
         input.by_ref().take(CHUNK).read_to_end(&mut chunk)?;
     }
     let report = verifier.finish();
-    let is_intact = report.problems.is_empty() && report.mismatched.is_empty();
+    let is_intact = report.is_intact();
     writeln!(out, "{}", if is_intact { "ok" } else { "mismatch" })?;
     for (label, lines) in [
         ("signed by", report.signer.as_slice()),

@@ -136,7 +136,7 @@ impl History {
             let id = self.newest.as_ref().map_or("", |(version, _)| version);
             problem(&format!("is the first to name {id}, whose first_seen is another time"));
         }
-        stored.engine.as_ref().is_some_and(|engine| engine.starts_with("rs-"))
+        stored.engine.as_ref().is_some_and(|engine| engine.starts_with(crate::names::ENGINE_PREFIX))
     }
 
     fn counts_gaps(&self, chain: Chain) -> bool {

@@ -12,9 +12,7 @@ use sha2::{Digest, Sha256};
 pub use verifier::Verifier;
 
 pub use crate::bindings::exported::seals::{Chain, Entry, Expectations, Head, Link, Report, Tally, Witness};
-use crate::names::{Named, named};
-
-named!(Chain { Timeline = "timeline", Ledger = "ledger", Decisions = "decisions" });
+use crate::names::Named;
 
 pub fn extend(chain: Chain, mut head: Head, entries: &[Entry]) -> Vec<Link> {
     let link = |entry: &Entry| {

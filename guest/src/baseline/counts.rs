@@ -8,12 +8,10 @@ use hashbrown::hash_table::Entry;
 
 use super::{Classes, Count, Step};
 use crate::action::{BlastRadius, Capability, DestinationClass, TargetClass};
-use crate::names::Named;
+use crate::names::{Named, OVERFLOW_KEY, TOTAL_KEY};
 
 /// With this many rows, an entity lets no new key in.
 pub const MOST_ROWS: usize = 256;
-pub const TOTAL_KEY: &str = "__total__";
-pub const OVERFLOW_KEY: &str = "__overflow__";
 
 /// How often a key must be seen to be familiar, and how often if it marks a risk.
 pub const FAMILIAR_AT: u64 = 3;
@@ -81,12 +79,20 @@ impl Counts {
 
     /// Drops the keys that were looked up but not let in, so that memory stays bounded.
     pub fn forget_unlearned(&mut self) {
-        let kept = self.kept;
-        if self.slots.len() > kept {
-            self.ids.retain(|id| *id < kept);
-            self.slots.truncate(kept);
-            self.keys.truncate(self.slots[kept - 1].key_end);
+        let Self { slots, keys, ids, kept, .. } = self;
+        // Among many roles, each gets a few keys from a batch, and sweeping its whole table would cost more.
+        if slots.len() - *kept > ids.capacity() / 16 {
+            ids.retain(|id| id < kept);
+        } else {
+            for dropped in *kept..slots.len() {
+                let hash = FixedState::default().hash_one(key_of(slots, keys, dropped));
+                if let Ok(entry) = ids.find_entry(hash, |&id| id == dropped) {
+                    entry.remove();
+                }
+            }
         }
+        slots.truncate(*kept);
+        keys.truncate(slots[*kept - 1].key_end);
     }
 
     pub fn key(&self, id: KeyId) -> &str {

@@ -45,6 +45,9 @@ impl Memory {
 
     /// Entity ids normalise the role, so its Unicode forms share a baseline.
     fn place(&mut self, role: &str) -> usize {
+        if let Some(&place) = self.places.get(role) {
+            return place;
+        }
         *self.places.entry(role.nfc().collect()).or_insert_with(|| {
             self.baselines.push(Baseline::default());
             self.baselines.len() - 1

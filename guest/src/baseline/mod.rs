@@ -23,9 +23,7 @@ pub use volume::combine as combine_volumes;
 use crate::action::{Algebra, BlastRadius, Capability, DestinationClass, TargetClass};
 pub use crate::bindings::exported::baselines::{Changes, Component, Count, Stored, Surprise, Volume};
 use crate::classify::Features;
-
-/// From this many observations an entity is scored by its own history alone.
-pub const WARM_AT: u64 = 100;
+use crate::names::WARM_AT;
 
 /// This many later observations push a score out of the history. `surprisal` abstains the
 /// most: once at the start, and once for each state.

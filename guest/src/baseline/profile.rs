@@ -1,8 +1,9 @@
 //! What a baseline knows, for people.
 
-use super::counts::{FAMILIAR_AT, MOST_ROWS, TOTAL_KEY};
-use super::{Count, WARM_AT};
+use super::Count;
+use super::counts::{FAMILIAR_AT, MOST_ROWS};
 use crate::bindings::exported::baselines::Profile;
+use crate::names::{TOTAL_KEY, WARM_AT};
 
 /// `counts` holds every row of an entity but `num:volume`.
 pub fn describe(counts: &[Count]) -> Profile {

@@ -2,8 +2,9 @@
 
 use super::counts::{self, FAMILIAR_AT};
 use super::history::COMPONENTS;
-use super::{Baseline, Step, Surprise, WARM_AT};
+use super::{Baseline, Step, Surprise};
 use crate::bindings::exported::baselines::Part;
+use crate::names::WARM_AT;
 
 const UNCLASSIFIED_BONUS: f64 = 0.2;
 const PRIOR_WITHOUT_PEERS: f64 = 0.5;

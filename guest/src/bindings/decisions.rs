@@ -1,12 +1,14 @@
-use super::exported::decisions::{Assessment, Call, Decision, Guest, History, Place, Scan};
+use super::exported::decisions::{
+    Assessment, Call, Circumstance, Decision, EarlierStepUp, Finding, Guest, History, Place, Scan,
+};
 use super::imported::paths::{self, Facts};
 use super::{Engine, HostKey};
-use crate::action::Observation;
+use crate::action::{ActionType, Observation};
 use crate::assess::{self, Assessor};
 use crate::files::{Disk, Site};
 use crate::fingerprint::NoKey;
 use crate::rules::Policy;
-use crate::{decide, output};
+use crate::{circumstance, decide, output, step_up};
 
 pub(super) struct HostDisk;
 
@@ -34,6 +36,14 @@ impl Guest for Engine {
 
     fn decide(assessment: Assessment, policy: Policy, history: History) -> Decision {
         decide::decide(assessment, &policy, &history)
+    }
+
+    fn finding_for(circumstance: Circumstance) -> Finding {
+        circumstance::finding_for(circumstance)
+    }
+
+    fn is_quieted(action_type: ActionType, recent: Vec<EarlierStepUp>, stands_refused: bool) -> bool {
+        step_up::is_quieted(action_type, &recent, stands_refused)
     }
 
     fn classify(call: Call, place: Place, role: String) -> Result<Observation, NoKey> {

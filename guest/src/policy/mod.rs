@@ -33,15 +33,6 @@ use crate::{canonical, secrets};
 
 const LONGEST_REASON: usize = 300;
 
-named!(Enforcement { Off = "off", Monitor = "monitor", Enforce = "enforce" });
-named!(Tone { Human = "human", Technical = "technical" });
-named!(Threshold { Burst = "burst", VolumeBytes = "volume_bytes", Fanout = "fanout" });
-named!(Weight {
-    Confidentiality = "confidentiality",
-    Reversibility = "reversibility",
-    InterruptionTolerance = "interruption_tolerance",
-    BlastRadius = "blast_radius",
-});
 named!(Item {
     SensitivePath = "step_up.sensitive_path",
     SensitiveSecretAccess = "step_up.sensitive_secret_access",

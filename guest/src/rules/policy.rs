@@ -55,7 +55,8 @@ pub fn judge(effects: &Effects, policy: &Policy, elevations: &[String], broken: 
                     let Some(role) = &policy.role else { continue };
                     if hits(&role.blocked, touch, inner) {
                         broken.flag(&ROLE_BLOCKED);
-                    } else if place == 0 && !covers(elevations, inner) && is_out_of_scope(site, role, touch, inner) {
+                    } else if place == 0 && !is_elevated(elevations, inner) && is_out_of_scope(site, role, touch, inner)
+                    {
                         broken.flag(if role.is_fallback { &ROLE_DAMAGED } else { &OUT_OF_SCOPE });
                     }
                 }
@@ -72,6 +73,14 @@ pub fn judge(effects: &Effects, policy: &Policy, elevations: &[String], broken: 
 }
 
 /// A folder is covered by the glob that covers what it holds.
+/// An elevation is for a path class, which takes in no subfolder.
+fn is_elevated(globs: &[String], inner: &str) -> bool {
+    let depth = |path: &str| path.matches('/').count();
+    globs
+        .iter()
+        .any(|glob| (glob.contains("**") || depth(glob) == depth(inner)) && covers(std::slice::from_ref(glob), inner))
+}
+
 fn covers(globs: &[String], inner: &str) -> bool {
     globs
         .iter()

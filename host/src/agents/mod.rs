@@ -16,7 +16,7 @@ use serde_json::{Value, json};
 pub use tool::Tool;
 
 use crate::guard::Call;
-use crate::policy::names::Named;
+use crate::names::{Named, named};
 
 /// For an output that the host does not let a hook replace.
 const UNHIDDEN_SECRET: &str = "Doberman: this output holds a secret. Do not repeat it, store it or send it anywhere.";
@@ -90,15 +90,10 @@ pub struct Caller {
     is_own_hook: bool,
 }
 
-/// As `--host` spells them.
-impl Named for Agent {
-    const NAMES: &[(Self, &str)] =
-        &[(Self::ClaudeCode, "claude"), (Self::Codex, "codex"), (Self::Cursor, "cursor"), (Self::Gemini, "gemini")];
-}
+// As `--host` spells them.
+named!(Agent { ClaudeCode = "claude", Codex = "codex", Cursor = "cursor", Gemini = "gemini" });
 
 impl Agent {
-    pub const ALL: [Self; 4] = [Self::ClaudeCode, Self::Codex, Self::Cursor, Self::Gemini];
-
     pub fn title(self) -> &'static str {
         match self {
             Self::ClaudeCode => "Claude Code",

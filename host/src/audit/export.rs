@@ -10,6 +10,7 @@ use super::signing::Signer;
 use super::{Report, anchored, lines};
 use crate::error::describe;
 use crate::key::Key;
+use crate::names::Named;
 use crate::output_file::OutputFile;
 use crate::policy;
 use crate::repository::Repository;
@@ -29,15 +30,15 @@ pub fn export(repository: &Repository, out: &Path) -> Result<Report> {
     let caught_up = in_force.observe_fully(&mut sandbox, repository, store.as_ref());
 
     let anchor = Anchor::load(repository, Key::load().ok().flatten().as_ref());
-    let mut verifier = sandbox.verifier(&anchored(&anchor))?;
-    let mut sink = |chunk: &[u8]| {
-        file.write_all(chunk)?;
-        verifier.feed(chunk)
-    };
-    let header = json!({ "export": { "format": 1, "engine": ENGINE, "at": now.to_string() } });
-    sink(format!("{header}\n").as_bytes())?;
-    let local = lines::write(repository, Store::reader(repository), &anchor, &mut sink)?;
-    let mut report = verifier.finish()?;
+    let (mut report, local) = sandbox.verify(&anchored(&anchor), |feed| {
+        let mut sink = |chunk: Vec<u8>| {
+            file.write_all(&chunk)?;
+            feed(chunk)
+        };
+        let header = json!({ "export": { "format": 1, "engine": ENGINE, "at": now.to_string() } });
+        sink(format!("{header}\n").into_bytes())?;
+        lines::write(repository, Store::reader(repository), &anchor, &mut sink)
+    })?;
     report.problems.splice(..0, local.problems);
 
     let heads = CHAINS.iter().zip(&report.tallies);

@@ -9,8 +9,10 @@ use serde_json::value::RawValue;
 
 use super::CHUNK;
 use crate::error::describe;
+use crate::names::Named;
 use crate::policy::catalogue;
 use crate::repository::Repository;
+use crate::sandbox::Feed;
 use crate::seals::rows::{self, Columns};
 use crate::seals::tail::{FORGED, Tail};
 use crate::seals::{Anchor, Chain, ROW_KINDS, Standing};
@@ -23,12 +25,7 @@ pub struct Local {
 }
 
 /// Hands the lines to `sink` in chunks, and keeps none. `store` is what opening that for reading gave.
-pub fn write(
-    repository: &Repository,
-    store: Result<Option<Connection>>,
-    anchor: &Anchor,
-    sink: &mut dyn FnMut(&[u8]) -> Result<()>,
-) -> Result<Local> {
+pub fn write(repository: &Repository, store: Result<Option<Connection>>, anchor: &Anchor, sink: Feed) -> Result<Local> {
     let mut lines = Lines { anchor, sink, out: Vec::new(), local: Local::default() };
     let read = catalogue::read(repository, |db| lines.versions(db).and_then(|()| lines.chain(db, Chain::Timeline)));
     let has_catalogue = lines.unless_damaged(catalogue::FILE, read)?;
@@ -38,7 +35,7 @@ pub fn write(
     };
     let read = store.and_then(|db| db.map(both_chains).transpose());
     let has_store = lines.unless_damaged(crate::store::FILE, read)?;
-    (lines.sink)(&lines.out)?;
+    (lines.sink)(lines.out)?;
 
     let mut local = lines.local;
     let gap = |why| format!("whether a chain was cut off or rebuilt: {why}");
@@ -55,7 +52,7 @@ pub fn write(
 
 struct Lines<'a> {
     anchor: &'a Anchor,
-    sink: &'a mut dyn FnMut(&[u8]) -> Result<()>,
+    sink: Feed<'a>,
     out: Vec<u8>,
     local: Local,
 }
@@ -84,8 +81,8 @@ impl Lines<'_> {
     fn end_line(&mut self, ending: &str) -> Result<()> {
         writeln!(self.out, "{ending}")?;
         if self.out.len() >= CHUNK {
-            (self.sink)(&self.out)?;
-            self.out.clear();
+            let next = Vec::with_capacity(self.out.capacity().min(2 * CHUNK));
+            (self.sink)(std::mem::replace(&mut self.out, next))?;
         }
         Ok(())
     }

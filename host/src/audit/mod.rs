@@ -15,21 +15,15 @@ pub use export::export;
 use crate::error::UserError;
 use crate::policy::{self, catalogue};
 use crate::repository::Repository;
-use crate::sandbox::Sandbox;
 pub use crate::sandbox::wit::seals::Report;
 use crate::sandbox::wit::seals::{Expectations, Witness};
+use crate::sandbox::{Feed, Sandbox};
 use crate::seals::{Anchor, CHAINS};
 use crate::stamp::Stamp;
 use crate::store::Store;
 
 /// How many bytes cross into the sandbox at once.
 const CHUNK: usize = 256 << 10;
-
-impl Report {
-    pub fn is_intact(&self) -> bool {
-        self.problems.is_empty() && self.mismatched.is_empty()
-    }
-}
 
 pub struct Verification {
     pub report: Report,
@@ -46,9 +40,9 @@ pub fn verify(repository: &Repository) -> Result<Verification> {
         policy::in_force(&mut sandbox, repository, store.as_ref().ok().and_then(Option::as_ref), Stamp::now())?;
     // A first writer may have made the store, and anchored it, in between.
     let store = if matches!(store, Ok(None)) { Store::reader(repository) } else { store };
-    let mut verifier = sandbox.verifier(&anchored(&in_force.anchor))?;
-    let local = lines::write(repository, store, &in_force.anchor, &mut |chunk| verifier.feed(chunk))?;
-    let mut report = verifier.finish()?;
+    let anchor = &in_force.anchor;
+    let (mut report, local) =
+        sandbox.verify(&anchored(anchor), |feed| lines::write(repository, store, anchor, feed))?;
     report.problems.splice(..0, local.problems);
     report.unchecked.splice(..0, local.unchecked);
     let current = catalogue::comparable_id(&mut sandbox, &in_force.resolved, report.recorded_engine.as_deref())?;
@@ -93,10 +87,12 @@ fn check_file(sandbox: &mut Sandbox, path: &Path, expectations: &Expectations) -
     let unreadable = || format!("could not read {}", path.display());
     let file = std::fs::File::open(path).with_context(unreadable)?;
     let mut text = DecodeReaderBytesBuilder::new().utf8_passthru(true).build(file);
-    let (mut verifier, mut chunk) = (sandbox.verifier(expectations)?, Vec::with_capacity(CHUNK));
-    while text.by_ref().take(CHUNK as u64).read_to_end(&mut chunk).with_context(unreadable)? > 0 {
-        verifier.feed(&chunk)?;
-        chunk.clear();
-    }
-    verifier.finish()
+    let read_all = |feed: Feed| loop {
+        let mut chunk = Vec::with_capacity(CHUNK);
+        if text.by_ref().take(CHUNK as u64).read_to_end(&mut chunk).with_context(unreadable)? == 0 {
+            return Ok(());
+        }
+        feed(chunk)?;
+    };
+    Ok(sandbox.verify(expectations, read_all)?.0)
 }

@@ -6,10 +6,8 @@ use anyhow::{Context, Result};
 use ed25519_dalek::{Signer as _, SigningKey};
 
 use crate::key::create_secret_file;
+use crate::names::CHECKPOINT_CONTEXT;
 use crate::platform;
-
-/// Signed ahead of the checkpoint, as the guest expects.
-const CONTEXT: &str = "doberman audit checkpoint 1\n";
 
 pub struct Signer(SigningKey);
 
@@ -33,6 +31,6 @@ impl Signer {
     }
 
     pub(super) fn sign_checkpoint(&self, json: &str) -> String {
-        hex::encode(self.0.sign([CONTEXT, json].concat().as_bytes()).to_bytes())
+        hex::encode(self.0.sign([CHECKPOINT_CONTEXT, json].concat().as_bytes()).to_bytes())
     }
 }

@@ -1,12 +1,19 @@
 //! Parsers of values that several commands take.
 
-use doberman::policy::names::Named;
+use doberman::names::Named;
 
 pub fn exactly<T: Named>(name: &str) -> Result<T, String> {
-    let names = || T::NAMES.iter().map(|(_, name)| *name).collect::<Vec<_>>().join(", ");
-    T::parse(name).ok_or_else(|| format!("choose one of {}", names()))
+    T::parse(name).ok_or_else(|| choices(|value: T| value.name().to_owned()))
 }
 
 pub fn in_any_case<T: Named>(name: &str) -> Result<T, String> {
-    exactly(&name.trim().to_lowercase().replace('_', "-"))
+    T::parse(&name.trim().to_lowercase().replace('-', "_")).ok_or_else(|| choices(hyphenated::<T>))
+}
+
+pub fn hyphenated<T: Named>(value: T) -> String {
+    value.name().replace('_', "-")
+}
+
+fn choices<T: Named>(spell: fn(T) -> String) -> String {
+    format!("choose one of {}", T::ALL.iter().copied().map(spell).collect::<Vec<_>>().join(", "))
 }

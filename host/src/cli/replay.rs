@@ -4,8 +4,9 @@ use std::path::PathBuf;
 
 use anyhow::Result;
 use doberman::bulk::Progress;
-use doberman::policy::names::Named;
-use doberman::replay::{Candidate, Comparison, Options, Replay, Replayed, Ruled, Totals};
+use doberman::guard::Ruled;
+use doberman::names::Named;
+use doberman::replay::{Candidate, Comparison, Options, Replay, Replayed, Totals};
 use doberman::sandbox::ENGINE;
 use doberman::sandbox::wit::verdicts::Mode;
 use serde_json::{Value, json};
@@ -133,12 +134,12 @@ fn summary(Replayed { read, policy, totals, unjudged, comparison }: &Replayed) -
     })
 }
 
-fn call_json(Ruled { assessment, decision, surprise }: &Ruled) -> Value {
+fn call_json(Ruled { assessment, decision, surprise, .. }: &Ruled) -> Value {
     json!({
         "action_type": assessment.action_type.name(),
         "reason_codes": decision.codes,
         "rules": decision.findings.iter().map(|finding| finding.rule.as_str()).collect::<Value>(),
-        "surprise": surprise,
+        "surprise": surprise.as_ref().map(|surprise| surprise.value),
         "target": assessment.observation.target_key,
         "verdict": decision.acted.name(),
     })

@@ -5,7 +5,7 @@ use doberman::error::describe;
 use doberman::gate::Factor;
 use doberman::install::health::Hooks;
 use doberman::install::{Site, is_excluded};
-use doberman::policy::names::Named;
+use doberman::names::Named;
 use doberman::sandbox::ENGINE;
 use doberman::sandbox::wit::policies::File;
 use doberman::stamp::Stamp;

@@ -4,10 +4,11 @@ use anyhow::Result;
 use rusqlite::Connection;
 
 use super::judge::{Circumstances, Judge, Judgement, Standing};
+use super::records::Setting;
 use super::{Asking, CHANNEL_OF_PROXY, Guard, Next, Prepared, Request, Ruling, call_fingerprint};
 use crate::error::describe;
 use crate::key::Fingerprint;
-use crate::policy::names::Named;
+use crate::names::Named;
 use crate::sandbox::wit::decisions::Tier;
 use crate::sandbox::wit::settings::Enforcement;
 use crate::sandbox::wit::verdicts::Verdict;
@@ -16,12 +17,9 @@ use crate::seals::{self, Anchor, Head};
 use crate::stamp::Stamp;
 use crate::store::approvals::{self, Question};
 use crate::store::calls::{self, State};
-use crate::store::decisions::{self, NewRow};
+use crate::store::decisions::{self, NewRow, REDEEMED};
 use crate::store::{self, Store, taint};
 use crate::tally;
-
-/// Ends the `auth_result` of the retry that an approval let through, so that it is not counted twice.
-pub const REDEEMED: &str = "+code";
 
 impl Guard {
     /// Decides a call, and writes its row. An error means that the call must not run.
@@ -36,11 +34,13 @@ impl Guard {
         let db = store.as_ref().ok().map(Store::connection);
         let (policy, standing) = judge.live_policy(db, now)?;
         let known = Circumstances {
-            db,
-            scopes: judge.scopes(prepared.scope()),
-            session: prepared.session.as_deref(),
-            action: prepared.key.action,
-            now,
+            setting: Setting {
+                store: db.zip(Some(&standing.anchor)),
+                session: prepared.session.as_deref(),
+                scopes: judge.scopes(prepared.scope()),
+                action: prepared.key.action,
+                now,
+            },
             always_scores: false,
             is_changed_tool: prepared.request.is_changed_tool,
             fault: store.as_ref().err().cloned(),

@@ -1,26 +1,25 @@
-//! Judging a call: the guest decides, and this reads the rows that it asks for. Nothing is written.
+//! Judging calls in one repository, under the policy in force. No decision is written.
 
 use anyhow::Result;
 use rusqlite::Connection;
 
 use super::call::{Call, place};
+use super::case::{Case, Ruled};
+use super::records::{LiveRecords, Setting};
 use super::resident::Resident;
-use crate::error::describe;
 use crate::key::{Key, Mark};
 use crate::plugins::{Plugins, Remark};
 use crate::policy::{self, InForce};
 use crate::repository::Repository;
 use crate::sandbox::Sandbox;
-use crate::sandbox::wit::actions::{ActionType, Observation};
-use crate::sandbox::wit::baselines::{Stored, Surprise};
-use crate::sandbox::wit::decisions::{self, Assessment, Decision, Finding, History, Place};
+use crate::sandbox::wit::baselines::Surprise;
+use crate::sandbox::wit::decisions::{self, Assessment, Decision, Place};
 use crate::sandbox::wit::policies::Resolved;
 use crate::sandbox::wit::settings::Policy;
-use crate::sandbox::wit::verdicts::{Risk, Verdict};
 use crate::seals::Anchor;
 use crate::stamp::Stamp;
-use crate::store::taint::{self, Scopes};
-use crate::store::{EntityId, Store, baselines, calls, decisions as log, elevations, has_table};
+use crate::store::taint::Scopes;
+use crate::store::{EntityId, Store};
 
 pub struct Judgement {
     pub assessment: Assessment,
@@ -42,17 +41,11 @@ pub(super) struct Standing {
     pub unversioned: Option<anyhow::Error>,
 }
 
-/// What is known of a call beside its arguments.
+/// What is known of a call beside its arguments. [`Case`] explains the last three.
 pub(super) struct Circumstances<'a> {
-    /// None if there is no store yet.
-    pub db: Option<&'a Connection>,
-    pub scopes: Scopes,
-    pub session: Option<&'a str>,
-    pub action: Mark,
-    pub now: Stamp,
+    pub setting: Setting<'a>,
     pub always_scores: bool,
     pub is_changed_tool: bool,
-    /// Why some state cannot be read. Such a call never passes.
     pub fault: Option<String>,
 }
 
@@ -70,8 +63,9 @@ pub fn check(repository: &Repository, call: &Call) -> Result<Judgement> {
     let mut judge = Judge::new(repository.clone(), Key::load_or_draft()?)?;
     let (call, now) = (call.for_guest()?, Stamp::now());
     let mut run = |db: Option<&Connection>| {
-        let policy = judge.policy(db, now)?.resolved;
-        judge.judge(&call, policy, Circumstances { db, now, always_scores: true, ..judge.fresh(&call) })
+        let InForce { resolved, anchor, .. } = judge.policy(db, now)?;
+        let known = judge.first_of_session(&call, db.zip(Some(&anchor)));
+        judge.judge(&call, resolved, Circumstances { always_scores: true, ..known })
     };
     Store::read(repository, |db| run(Some(db)))?.map_or_else(|| run(None), Ok)
 }
@@ -80,7 +74,7 @@ pub fn check(repository: &Repository, call: &Call) -> Result<Judgement> {
 pub fn check_under(policy: Resolved, repository: &Repository, call: &Call) -> Result<Judgement> {
     let mut judge = Judge::new(repository.clone(), Key::draft()?)?;
     let call = call.for_guest()?;
-    judge.judge(&call, policy, judge.fresh(&call))
+    judge.judge(&call, policy, judge.first_of_session(&call, None))
 }
 
 /// A call's effects, with the findings of these plugins and of no other rule.
@@ -91,15 +85,11 @@ pub fn try_plugins(
     call: &Call,
 ) -> Result<(Assessment, Vec<Remark>)> {
     let (call, place) = (call.for_guest()?, place(repository));
-    let mut assessment = Sandbox::new(Some(&Key::draft()?))?.assess(&call, &place, policy, &[], true)?;
+    let mut sandbox = Sandbox::new(Some(&Key::draft()?))?;
+    let mut assessment = sandbox.assess(&call, &place, policy, &[], true)?;
     assessment.findings.clear();
-    let remarks = plugins.judge(&call, &place, policy, &mut assessment);
+    let remarks = plugins.judge(&mut sandbox, &call, &place, policy, &mut assessment)?;
     Ok((assessment, remarks))
-}
-
-/// An approval quiets step-ups of its own action type, while no recent one went unapproved.
-pub(crate) fn is_budget_spent(step_ups: &[(Option<ActionType>, bool)], action_type: ActionType) -> bool {
-    step_ups.iter().all(|&(_, approved)| approved) && step_ups.iter().any(|&(kind, _)| kind == Some(action_type))
 }
 
 impl Judge {
@@ -133,19 +123,19 @@ impl Judge {
         kept.map_or_else(|| Anchor::load(&self.repository, Some(&self.key)), |(_, anchor)| anchor.clone())
     }
 
-    /// Those of the first call of a new session, with nothing stored.
-    fn fresh(&self, call: &decisions::Call) -> Circumstances<'static> {
-        let (scopes, action, now) = (self.scopes("check"), self.action(call), Stamp::now());
-        Circumstances {
-            db: None,
-            scopes,
+    fn first_of_session<'a>(
+        &self,
+        call: &decisions::Call,
+        store: Option<(&'a Connection, &'a Anchor)>,
+    ) -> Circumstances<'a> {
+        let setting = Setting {
+            store,
             session: None,
-            action,
-            now,
-            always_scores: false,
-            is_changed_tool: false,
-            fault: None,
-        }
+            scopes: self.scopes("check"),
+            action: self.action(call),
+            now: Stamp::now(),
+        };
+        Circumstances { setting, always_scores: false, is_changed_tool: false, fault: None }
     }
 
     pub fn scopes(&self, session: &str) -> Scopes {
@@ -159,108 +149,13 @@ impl Judge {
     }
 
     pub fn judge(&mut self, call: &decisions::Call, policy: Resolved, known: Circumstances) -> Result<Judgement> {
-        let mut fault = known.fault.clone();
-        let mut note = |error: anyhow::Error| fault = Some(describe(&error));
-        let settings = &policy.policy;
-        let elevations = known.db.filter(|_| settings.role.is_some()).map(|db| elevations::live_globs(db, known.now));
-        let elevations = elevations.and_then(|globs| globs.map_err(&mut note).ok()).unwrap_or_default();
-        self.plugins.follow(settings);
-        let mut assessment = self.sandbox.assess(call, &self.place, settings, &elevations, !self.plugins.is_empty())?;
-        let remarks = self.plugins.judge(call, &self.place, settings, &mut assessment);
-        if known.is_changed_tool {
-            assessment.findings.extend(self.sandbox.changed_tool(settings.mode)?);
-        }
-        let entity = self.sandbox.entity_id(&assessment.observation.role, &self.repository)?;
-
-        let unread = History { taint: None, surprise: None, quieted: false };
-        let history = self.history(&assessment, settings, &entity, &known).map_err(note).unwrap_or(unread);
-        assessment.findings.extend(fault.as_deref().map(unreadable_state));
-        let decision = self.decide(&assessment, settings, history.clone(), &entity, &known)?;
-        Ok(Judgement { assessment, decision, surprise: history.surprise, entity, policy, remarks })
-    }
-
-    /// The prompt budget is read only for a call that it could let through.
-    fn decide(
-        &mut self,
-        assessment: &Assessment,
-        policy: &Policy,
-        history: History,
-        entity: &EntityId,
-        known: &Circumstances,
-    ) -> Result<Decision> {
-        let decision = self.sandbox.decide(assessment, policy, &history)?;
-        let is_quieted = |db| -> Result<bool> {
-            Ok(is_budget_spent(&log::recent_step_ups(db, entity)?, assessment.action_type)
-                && !(has_table(db, "calls")? && calls::stands_refused(db, known.action)?))
-        };
-        // A budget that cannot be read is not spent.
-        if decision.verdict == Verdict::Auth
-            && !decision.objective
-            && known.db.is_some_and(|db| is_quieted(db).unwrap_or(false))
-        {
-            return self.sandbox.decide(assessment, policy, &History { quieted: true, ..history });
-        }
-        Ok(decision)
-    }
-
-    fn history(
-        &mut self,
-        assessment: &Assessment,
-        policy: &Policy,
-        entity: &EntityId,
-        known: &Circumstances,
-    ) -> Result<History> {
-        let taint = assessment.egress.as_ref().map(|egress| match known.db {
-            Some(db) => taint::read(db, &known.scopes, egress, known.now),
-            None => Ok(taint::NONE),
-        });
-        let taint = match (taint.transpose()?, known.session) {
-            (Some(taint), Some(session)) => Some(super::markers::add_to(taint, session)?),
-            (taint, _) => taint,
-        };
-        let mut history = History { taint, surprise: None, quieted: false };
-        if !(assessment.needs_surprise || known.always_scores) {
-            return Ok(history);
-        }
-        let observation = &assessment.observation;
-        let Some(db) = known.db else {
-            return Ok(History { surprise: Some(self.surprise(None, observation)?), ..history });
-        };
-        if let Some(resident) = &mut self.resident {
-            let surprise = resident.surprise(&mut self.sandbox, db, entity, observation)?;
-            return Ok(History { surprise: Some(surprise), ..history });
-        }
-        // The score history is most of a baseline, and can only lower a score. A warm entity needs no
-        // peers. So a call that passes without either would pass with them.
-        let stored = baselines::load_for_action(db, entity, &self.sandbox.feature_keys(observation)?)?;
-        history.surprise = Some(self.surprise(Some(&stored), observation)?);
-        let is_warm = history.surprise.as_ref().is_some_and(|ceiling| ceiling.warm);
-        if known.always_scores
-            || !is_warm
-            || self.sandbox.decide(assessment, policy, &history)?.verdict != Verdict::Pass
-        {
-            let peers = if is_warm { Vec::new() } else { baselines::peers(db, entity, &observation.role)? };
-            let stored = Stored { history: baselines::history(db, entity)?, peers, ..stored };
-            history.surprise = Some(self.surprise(Some(&stored), observation)?);
-        }
-        Ok(history)
-    }
-
-    fn surprise(&mut self, stored: Option<&Stored>, observation: &Observation) -> Result<Surprise> {
-        self.sandbox.with_memory(|sandbox, memory| {
-            stored.iter().try_for_each(|stored| sandbox.load(memory, &observation.role, stored))?;
-            sandbox.surprise(memory, observation)
-        })
-    }
-}
-
-fn unreadable_state(cause: &str) -> Finding {
-    Finding {
-        rule: "unreadable-state".to_owned(),
-        verdict: Verdict::Auth,
-        risk: Risk::High,
-        code: "rule_error".to_owned(),
-        why: format!("Doberman could not use its own state ({cause})."),
-        instead: "The user should run `doberman doctor` in their own terminal.".to_owned(),
+        let Self { repository, sandbox, place, resident, plugins, .. } = self;
+        let Circumstances { setting, always_scores, is_changed_tool, fault } = known;
+        plugins.follow(&policy.policy);
+        let case = Case { call, place, policy: &policy.policy, plugins, always_scores, is_changed_tool, fault };
+        let Ruled { assessment, decision, surprise, remarks } =
+            case.decide(sandbox, &mut LiveRecords { setting, repository, resident: resident.as_mut() })?;
+        let entity = sandbox.entity_id(&assessment.observation.role, repository)?;
+        Ok(Judgement { assessment, decision, surprise, entity, policy, remarks })
     }
 }

@@ -6,21 +6,23 @@ pub mod approve;
 mod backlog;
 mod before;
 mod call;
+mod case;
 mod judge;
 mod markers;
 pub mod pins;
 mod prune;
+mod records;
 mod resident;
 mod words;
 
 pub use answer::Answer;
 use anyhow::{Result, anyhow};
 use backlog::Backlog;
-pub(crate) use before::REDEEMED;
 pub use call::Call;
 pub(crate) use call::place;
+pub use case::Ruled;
+pub(crate) use case::{Case, Records};
 use judge::Judge;
-pub(crate) use judge::is_budget_spent;
 pub use judge::{Judgement, check, check_under, try_plugins};
 pub use prune::prune_log;
 use resident::Resident;
@@ -56,7 +58,7 @@ pub struct Request<'a> {
     pub call: &'a Call,
     /// Taint is kept per session.
     pub session: Option<&'a str>,
-    /// The agent's own id for the call. One id is decided once and learned once.
+    /// The agent's own id for the call. Hooks that announce one id together share one decision.
     pub id: Option<&'a str>,
     /// The user's message that the call answers, if the agent tells.
     pub turn: Option<&'a str>,

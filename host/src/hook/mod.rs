@@ -13,7 +13,7 @@ use crate::agents::{Agent, Answer, Caller, Event, Phase, Reply, json};
 use crate::error::describe;
 use crate::guard::{Asking, Guard, HIDDEN_SECRET, Next, Request};
 use crate::install;
-use crate::policy::names::Named;
+use crate::names::Named;
 use crate::sandbox::wit::policies::Concern;
 
 /// Far past what the rules will read, which ask well before this.

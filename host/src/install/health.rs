@@ -8,7 +8,7 @@ use super::{Site, is_excluded, program, record};
 use crate::agents::Agent;
 use crate::agents::json::Object;
 use crate::doctor::{Check, Finding, Group, Status};
-use crate::policy::names::Named;
+use crate::names::Named;
 use crate::repository::Repository;
 use crate::store::calls::Activity;
 
@@ -170,7 +170,7 @@ impl<'a> Hooks<'a> {
     fn activity(&self, fired: &[Activity]) -> (Status, String) {
         let time = |seconds| Timestamp::from_second(seconds).unwrap_or_default().strftime("%F %T UTC").to_string();
         let (mut status, mut details) = (Status::Ok, Vec::new());
-        for agent in Agent::ALL {
+        for &agent in Agent::ALL {
             match fired.iter().find(|fired| fired.channel == agent.name()) {
                 Some(fired) => {
                     let after = fired.after.map_or_else(|| "never".to_owned(), time);

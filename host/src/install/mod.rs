@@ -16,8 +16,8 @@ use serde_json::ser::{PrettyFormatter, Serializer};
 use crate::agents::Agent;
 use crate::agents::json::Object;
 use crate::error::UserError;
+use crate::names::Named;
 use crate::platform::{self, path_from_env};
-use crate::policy::names::Named;
 use crate::repository::{Repository, resolve};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -65,7 +65,7 @@ impl Site {
     pub fn all(repository: &Repository) -> Vec<Self> {
         let scopes =
             |agent| [Scope::Project, Scope::User, Scope::Local].map(|scope| Self::new(agent, scope, repository));
-        Agent::ALL.into_iter().flat_map(scopes).flatten().collect()
+        Agent::ALL.iter().copied().flat_map(scopes).flatten().collect()
     }
 
     /// As `status` lists it.
@@ -157,7 +157,7 @@ pub fn detect(repository: &Repository) -> Vec<Agent> {
             || repository.worktree().join(folder_name(agent)).is_dir()
             || program::on_path(agent.name()).is_some()
     };
-    Agent::ALL.into_iter().filter(is_present).collect()
+    Agent::ALL.iter().copied().filter(is_present).collect()
 }
 
 /// Where an agent keeps this user's settings and sessions.

@@ -2,10 +2,11 @@
 
 use anyhow::{Result, ensure};
 
-use super::{NO_ROLE, active_role, gated, only_match};
+use super::{active_role, gated, only_match};
 use crate::error::UserError;
 use crate::gate::Prompt;
 use crate::key::Key;
+use crate::names::NO_ROLE;
 use crate::repository::Repository;
 use crate::sandbox::Sandbox;
 use crate::store::{EntityId, Store, baselines, merge};

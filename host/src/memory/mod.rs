@@ -21,9 +21,6 @@ use crate::stamp::Stamp;
 use crate::store::baselines::{self, Listed};
 use crate::store::{EntityId, Store};
 
-/// The role of live calls while no role is active.
-pub const NO_ROLE: &str = "unknown";
-
 pub struct Baseline {
     pub listed: Listed,
     pub profile: Profile,
@@ -45,13 +42,6 @@ pub struct Pruned {
     pub rows: usize,
 }
 
-impl Policy {
-    /// The role that live calls are learned under.
-    pub fn role_name(&self) -> &str {
-        self.role.as_ref().map_or(NO_ROLE, |role| &role.name)
-    }
-}
-
 /// The name of the active role, if there is one.
 pub fn active_role(repository: &Repository) -> Result<Option<String>> {
     let in_force = policy::in_force(&mut policy::sandbox()?, repository, None, Stamp::now())?;
@@ -63,18 +53,22 @@ pub fn show(repository: &Repository) -> Result<Vec<Baseline>> {
     let listed = Store::read(repository, |db| {
         let mut sandbox = policy::sandbox()?;
         let in_force = policy::in_force(&mut sandbox, repository, Some(db), Stamp::now())?;
-        survey(db, &mut sandbox, repository, &in_force.resolved.policy)
+        let surveyed = survey(db, &mut sandbox, repository, &in_force.resolved.policy)?;
+        let described = |(listed, reach): (Listed, Reach)| {
+            Ok(Baseline { profile: sandbox.describe(&baselines::counts(db, &listed.entity)?)?, listed, reach })
+        };
+        surveyed.into_iter().map(described).collect()
     })?;
     Ok(listed.unwrap_or_default())
 }
 
-/// Like [`show`], with what a caller has open already. Without a key, every baseline is orphaned.
+/// Every baseline, and whether live calls use it. Without a key, every baseline is orphaned.
 pub(crate) fn survey(
     db: &Connection,
     sandbox: &mut Sandbox,
     repository: &Repository,
     policy: &Policy,
-) -> Result<Vec<Baseline>> {
+) -> Result<Vec<(Listed, Reach)>> {
     let mut shown = Vec::new();
     for listed in baselines::list(db)? {
         let mut is_of = |role: &str| {
@@ -87,7 +81,7 @@ pub(crate) fn survey(
         } else {
             Reach::Orphaned
         };
-        shown.push(Baseline { profile: sandbox.describe(&baselines::counts(db, &listed.entity)?)?, listed, reach });
+        shown.push((listed, reach));
     }
     Ok(shown)
 }
@@ -102,12 +96,9 @@ pub fn reset(repository: &Repository, entity: Option<&str>, prompt: &mut dyn Pro
         )
     );
     let failed = "memory reset failed";
-    let entities = |db: &Connection| -> Result<Vec<EntityId>> {
-        Ok(baselines::staleness(db, Stamp::now())?.into_keys().collect())
-    };
     let chosen = match entity {
         Some(prefix) => {
-            Some(only_match(Store::read(repository, entities).context(failed)?.unwrap_or_default(), prefix)?)
+            Some(only_match(Store::read(repository, baselines::entities).context(failed)?.unwrap_or_default(), prefix)?)
         }
         None => None,
     };
@@ -116,9 +107,7 @@ pub fn reset(repository: &Repository, entity: Option<&str>, prompt: &mut dyn Pro
 
     let (scope, mut rows) = (reset_scope(entity), 0);
     let forget = |db: &Connection| {
-        for entity in chosen.map_or_else(|| entities(db), |chosen| Ok(vec![chosen]))? {
-            rows += baselines::forget(db, &entity)?;
-        }
+        rows = chosen.map_or_else(|| baselines::forget_all(db), |entity| baselines::forget(db, &entity))?;
         let reason = format!("doberman memory reset ({scope}, {rows} row(s))");
         Ok(Some(Attempt::neutral("memory.reset", "present", &format!("cleared:{scope}"), &reason, Method::Auto)))
     };
@@ -138,9 +127,8 @@ fn gated<T>(
     work: impl FnOnce(&Connection) -> Result<T>,
 ) -> Result<T> {
     let name = format!("memory {command}");
-    gate::ask_factor(&name, prompt).map_err(|denial| denial.into_error(&name))?;
-    let attempt =
-        Attempt::neutral(&format!("memory.{command}"), before, after, &format!("doberman {name}"), Method::Auto);
+    let method = gate::ask_factor(&name, prompt).map_err(|denial| denial.into_error(&name))?;
+    let attempt = Attempt::neutral(&format!("memory.{command}"), before, after, &format!("doberman {name}"), method);
     let mut result = None;
     ledger::append_after(&mut Turn::take(repository, &mut Sandbox::new(None)?)?, |db| {
         result = Some(work(db)?);
@@ -166,11 +154,16 @@ fn only_match(mut entities: Vec<EntityId>, given: &str) -> Result<EntityId, User
 
 /// Forgets every entity that nothing has touched since `cutoff`.
 pub fn prune(repository: &Repository, cutoff: Stamp) -> Result<Pruned> {
+    let mut pruned = Pruned { entities: 0, rows: 0 };
+    if Store::reader(repository)?.is_none() {
+        return Ok(pruned);
+    }
     Store::open(repository)?.write(|db| {
-        let mut pruned = Pruned { entities: 0, rows: 0 };
-        for (entity, _) in baselines::staleness(db, cutoff)?.iter().filter(|&(_, &is_stale)| is_stale) {
-            pruned.entities += 1;
-            pruned.rows += baselines::forget(db, entity)?;
+        for entity in baselines::entities(db)? {
+            if baselines::is_stale(db, &entity, cutoff)? {
+                pruned.entities += 1;
+                pruned.rows += baselines::forget(db, &entity)?;
+            }
         }
         Ok(pruned)
     })

@@ -19,10 +19,11 @@ use crate::gate::Prompt;
 use crate::key::Key;
 use crate::policy::change::{self, Saved};
 use crate::repository::Repository;
-use crate::sandbox::wit::decisions::{Assessment, Call, Effect, Finding, Place};
+use crate::sandbox::Sandbox;
+use crate::sandbox::wit::decisions::{Assessment, Call, Circumstance, Effect, Place};
 use crate::sandbox::wit::policies::Edit;
 use crate::sandbox::wit::settings::{Plugin, Policy};
-use crate::sandbox::wit::verdicts::{Risk, Verdict};
+use crate::sandbox::wit::verdicts::Verdict;
 use crate::text::Plain;
 
 const LONGEST_REASON: usize = 300;
@@ -74,7 +75,7 @@ impl Plugins {
         }
     }
 
-    /// Unless it is, assessments need their effects.
+    /// With any plugin, `assess` must be asked for effects.
     pub fn is_empty(&self) -> bool {
         self.0.is_empty()
     }
@@ -85,40 +86,33 @@ impl Plugins {
     }
 
     /// Appends a finding for each plugin that objects or fails. `assessment` was made with its effects.
-    pub fn judge(&self, call: &Call, place: &Place, policy: &Policy, assessment: &mut Assessment) -> Vec<Remark> {
+    pub fn judge(
+        &self,
+        sandbox: &mut Sandbox,
+        call: &Call,
+        place: &Place,
+        policy: &Policy,
+        assessment: &mut Assessment,
+    ) -> Result<Vec<Remark>> {
         let mut remarks = Vec::new();
         if self.is_empty() {
-            return remarks;
+            return Ok(remarks);
         }
         let action = action(call, place, policy, assessment);
         for enabled in &self.0 {
-            let name = &enabled.plugin.name;
-            let finding = |verdict, code: &str, why, instead: &str| Finding {
-                rule: format!("plugin:{name}"),
-                verdict,
-                // No lower than that of a step-up, which this finding replaces.
-                risk: Risk::High,
-                code: code.to_owned(),
-                why,
-                instead: instead.to_owned(),
-            };
+            let name = enabled.plugin.name.clone();
             assessment.findings.push(match enabled.judge(&action) {
                 Ok(None) => continue,
                 Ok(Some(Objection { verdict, reason })) => {
                     let verdict = if verdict == wit::Verdict::Block { Verdict::Block } else { Verdict::Auth };
-                    let finding = finding(verdict, "plugin_objection", format!("The plugin {name} objects."), "");
+                    let finding = sandbox.finding_for(&Circumstance::PluginObjects((name, verdict)))?;
                     remarks.push(Remark { rule: finding.rule.clone(), reason: Plain(&reason).cut(LONGEST_REASON) });
                     finding
                 }
-                Err(error) => finding(
-                    Verdict::Auth,
-                    "rule_error",
-                    format!("The plugin {name} could not judge this call: {}.", describe(&error)),
-                    "The user should run `doberman plugins list` in their own terminal.",
-                ),
+                Err(error) => sandbox.finding_for(&Circumstance::PluginFails((name, describe(&error))))?,
             });
         }
-        remarks
+        Ok(remarks)
     }
 }
 

@@ -7,6 +7,7 @@ use anyhow::{Context, Result, ensure};
 use rusqlite::{Connection, OptionalExtension, TransactionBehavior};
 
 use crate::error::UserError;
+use crate::names::ENGINE_PREFIX;
 use crate::repository::Repository;
 use crate::sandbox::Sandbox;
 use crate::sandbox::wit::policies::Resolved;
@@ -225,7 +226,7 @@ pub fn find(repository: &Repository, sandbox: &mut Sandbox, prefix: &str) -> Res
 
 /// The id of the policy on disk, as the release that recorded the newest version would give it.
 pub fn comparable_id(sandbox: &mut Sandbox, resolved: &Resolved, recorded_engine: Option<&str>) -> Result<String> {
-    match recorded_engine.filter(|engine| !engine.starts_with("rs-")) {
+    match recorded_engine.filter(|engine| !engine.starts_with(ENGINE_PREFIX)) {
         Some(engine) => sandbox.version_under(&resolved.canonical, engine),
         None => Ok(resolved.version.clone()),
     }

@@ -8,13 +8,13 @@ use rusqlite::Connection;
 use serde::Serialize;
 use serde_json::json;
 
-use super::names::Named;
 use crate::gate::Method;
+use crate::names::Named;
 use crate::platform;
 use crate::repository::Repository;
 use crate::sandbox::wit::policies::{Approval, Class, Step};
 use crate::seals::tail::Tail;
-use crate::seals::{Anchor, Chain, Standing, Turn, Writer, rows};
+use crate::seals::{Anchor, Chain, Head, Standing, Turn, Writer, rows};
 use crate::stamp::Stamp;
 use crate::store::{Store, has_table};
 
@@ -63,7 +63,7 @@ pub fn newest(repository: &Repository, anchor: &Anchor, count: u64) -> Result<Ve
         let mut query = db.prepare(&format!(
             "SELECT ts, rule_id, from_state, to_state, classification, reason, approval_method, approved IS 1,
                     approved_by, {os_user}, {} FROM policy_changes ORDER BY id DESC LIMIT ?",
-            trust(repository, db, anchor)?
+            Trust::of(repository, db, anchor)?.condition()
         ))?;
         let listed = query.query_map([i64::try_from(count).unwrap_or(i64::MAX)], |row| {
             Ok(Row {
@@ -108,8 +108,9 @@ pub(crate) fn approvals(repository: &Repository, store: Option<&Connection>, anc
         return Ok(Store::read(repository, |db| self::approvals(repository, Some(db), anchor))?.unwrap_or(approvals));
     };
     let is_anchored = anchor.standing == Standing::Valid;
-    let (trusted, after) =
-        if is_anchored { ("0", anchor.body.ledger_row) } else { (trust(repository, db, anchor)?, 0) };
+    let (trust, after) =
+        if is_anchored { (Trust::None, anchor.body.ledger_row) } else { (Trust::of(repository, db, anchor)?, 0) };
+    let trusted = trust.condition();
     let select =
         format!("SELECT rule_id, to_state, approved IS 1, {trusted} FROM policy_changes WHERE id > ? ORDER BY id");
     let mut query = match db.prepare(&select) {
@@ -129,17 +130,49 @@ pub(crate) fn approvals(repository: &Repository, store: Option<&Connection>, anc
     Ok(approvals)
 }
 
-/// An SQL condition that holds for the rows that are taken to have passed the gate.
-fn trust(repository: &Repository, db: &Connection, anchor: &Anchor) -> Result<&'static str> {
-    let is_sealed = Tail::read(db, Chain::Ledger)?.head.seq > 0;
-    Ok(match anchor.standing {
-        Standing::Damaged => "0",
-        Standing::Valid | Standing::OtherKey if !is_sealed => "0",
-        Standing::Missing | Standing::OtherKey if has_rows(db) && came_with_clone(repository) => "0",
-        _ if is_sealed => "id IN (SELECT row_id FROM ledger_seals WHERE note IS NULL AND row_id IS NOT NULL)",
-        // Only the Python release has been here.
-        _ => "1",
-    })
+/// The rows that are taken to have passed the gate.
+#[derive(Clone, Copy, PartialEq)]
+enum Trust {
+    None,
+    Sealed,
+    All,
+}
+
+impl Trust {
+    fn of(repository: &Repository, db: &Connection, anchor: &Anchor) -> Result<Self> {
+        let is_sealed = Tail::read(db, Chain::Ledger)?.head.seq > 0;
+        Ok(match anchor.standing {
+            Standing::Damaged => Self::None,
+            Standing::Valid | Standing::OtherKey if !is_sealed => Self::None,
+            Standing::Missing | Standing::OtherKey if has_rows(db) && came_with_clone(repository) => Self::None,
+            _ if is_sealed => Self::Sealed,
+            // Only the Python release has been here.
+            _ => Self::All,
+        })
+    }
+
+    fn condition(self) -> &'static str {
+        match self {
+            Self::None => "0",
+            Self::Sealed => "id IN (SELECT row_id FROM ledger_seals WHERE note IS NULL AND row_id IS NOT NULL)",
+            Self::All => "1",
+        }
+    }
+}
+
+/// Whether an approved row of `rule` is sealed as trusted, under this user's key.
+pub(crate) fn has_approved(db: &Connection, anchor: &Anchor, rule: &str) -> Result<bool> {
+    if !has_table(db, Chain::Ledger.seals())? {
+        return Ok(false);
+    }
+    let mut query = db.prepare(
+        "SELECT hash, mac FROM ledger_seals WHERE note IS NULL AND mac IS NOT NULL
+         AND row_id IN (SELECT id FROM policy_changes WHERE rule_id = ? AND approved IS 1)",
+    )?;
+    let is_own = |link: &rusqlite::Row| {
+        Ok(anchor.link_mac(&Head { hash: rows::bytes(link, 0).to_vec(), seq: 0 }) == rows::text(link, 1))
+    };
+    Ok(query.query_map([rule], is_own)?.collect::<Result<Vec<_>, _>>()?.contains(&true))
 }
 
 fn has_rows(db: &Connection) -> bool {
@@ -181,7 +214,7 @@ pub fn append_after(turn: &mut Turn, work: impl FnOnce(&Connection) -> Result<Op
         let mut approvals = approvals(repository, Some(db), anchor)?.list;
         let attempt = work(db)?;
         let reason = attempt.as_ref().map(|attempt| sandbox.ledger_reason(&attempt.reason)).transpose()?;
-        let note = (trust(repository, db, anchor)? != "1").then_some(UNTRUSTED);
+        let note = (Trust::of(repository, db, anchor)? != Trust::All).then_some(UNTRUSTED);
         let mut writer = Writer::open(db, sandbox, anchor, Chain::Ledger)?;
         if anchor.standing == Standing::Damaged {
             writer.record_break("the anchor was altered")?;

@@ -5,18 +5,17 @@ pub mod change;
 mod files;
 pub mod history;
 pub mod ledger;
-pub mod names;
 
 use anyhow::Result;
 use rusqlite::Connection;
 
 use self::catalogue::Origin;
-use self::names::Named;
 use crate::error::describe;
 use crate::key::Key;
+use crate::names::Named;
 use crate::repository::Repository;
-use crate::sandbox::wit::policies::{Concern, File, Overview, Resolved, Sources};
-use crate::sandbox::wit::verdicts::Mode;
+use crate::sandbox::wit::policies::{Concern, File, Overview, Resolved, Sources, Weight};
+use crate::sandbox::wit::verdicts::{Mode, Weights};
 use crate::sandbox::{ENGINE, Sandbox};
 use crate::seals::{self, Anchor, Turn};
 use crate::stamp::Stamp;
@@ -79,6 +78,17 @@ impl Repository {
     /// The `pv1:` id of the policy in force. It writes nothing.
     pub fn policy_version(&self) -> Result<String> {
         Ok(current(self)?.version)
+    }
+}
+
+impl Weights {
+    pub fn each(self) -> [(Weight, f64); 4] {
+        [
+            (Weight::Confidentiality, self.confidentiality),
+            (Weight::Reversibility, self.reversibility),
+            (Weight::InterruptionTolerance, self.interruption_tolerance),
+            (Weight::BlastRadius, self.blast_radius),
+        ]
     }
 }
 

@@ -5,11 +5,11 @@ mod trial;
 use std::collections::HashSet;
 
 use anyhow::{Result, anyhow};
+pub use trial::Totals;
 use trial::Trial;
-pub use trial::{Ruled, Totals};
 
 use crate::bulk::Progress;
-use crate::guard;
+use crate::guard::{self, Ruled};
 use crate::key::Key;
 use crate::policy::{self, InForce, catalogue};
 use crate::repository::Repository;

@@ -1,17 +1,18 @@
 //! One policy deciding past calls in order, on scratch copies of all that a hook would change.
 
-use std::collections::{BTreeMap, VecDeque};
+use std::collections::{BTreeMap, HashSet, VecDeque};
 
 use anyhow::Result;
 use rusqlite::Connection;
 
 use super::Options;
-use crate::guard::is_budget_spent;
+use crate::guard::{Case, Records, Ruled};
 use crate::key::Key;
 use crate::plugins::Plugins;
 use crate::repository::Repository;
-use crate::sandbox::wit::actions::ActionType;
-use crate::sandbox::wit::decisions::{Assessment, Call, Decision, History, Place};
+use crate::sandbox::wit::actions::{ActionType, Observation};
+use crate::sandbox::wit::baselines::Surprise;
+use crate::sandbox::wit::decisions::{Assessment, Call, Decision, EarlierStepUp, Egress, Place, Taint};
 use crate::sandbox::wit::policies::Resolved;
 use crate::sandbox::wit::verdicts::Verdict;
 use crate::sandbox::{Memory, Sandbox};
@@ -27,11 +28,20 @@ pub struct Trial {
     options: Options,
     sandbox: Sandbox,
     plugins: Plugins,
-    memory: Memory,
-    /// In memory. It holds the sessions' taint.
-    scratch: Connection,
-    /// For each of the newest decisions that was a step-up: its type, and whether it was approved.
-    recent: VecDeque<Option<(Option<ActionType>, bool)>>,
+    scratch: Scratch,
+}
+
+struct Scratch {
+    baseline: Memory,
+    /// In memory.
+    taint: Connection,
+    /// Those of the call that is being decided.
+    scopes: Scopes,
+    now: Stamp,
+    /// For each of the newest decisions, its step-up if it was one. It stays empty with no prompt budget.
+    recent: VecDeque<Option<EarlierStepUp>>,
+    /// The identities of the actions that were stopped the last time that they came.
+    refused: HashSet<String>,
 }
 
 /// By the verdict acted on.
@@ -42,12 +52,6 @@ pub struct Totals {
     pub block: u64,
     /// The calls stopped, by reason code. One call may have several.
     pub reasons: BTreeMap<String, u64>,
-}
-
-pub struct Ruled {
-    pub assessment: Assessment,
-    pub decision: Decision,
-    pub surprise: Option<f64>,
 }
 
 impl Totals {
@@ -72,56 +76,79 @@ impl Trial {
         let role = policy.policy.role_name();
         let (memory, entity) = (sandbox.new_memory()?, sandbox.entity_id(role, repository)?);
         Store::read(repository, |db| sandbox.load(memory, role, &baselines::load_for_scoring(db, &entity, role)?))?;
+        let scratch = Scratch {
+            baseline: memory,
+            taint: store::scratch()?,
+            scopes: Scopes { session: String::new(), repository: "repository".to_owned() },
+            now: Stamp::now(),
+            recent: VecDeque::new(),
+            refused: HashSet::new(),
+        };
         Ok(Self {
             plugins: Plugins::load(&policy.policy),
             policy,
             totals: Totals::default(),
             options,
             sandbox,
-            memory,
-            scratch: store::scratch()?,
-            recent: VecDeque::new(),
+            scratch,
         })
     }
 
     pub fn decide(&mut self, past: &Past, recorded: &RecordedCall, call: &Call, place: &Place) -> Result<Ruled> {
-        let now = recorded.at.parse().unwrap_or_else(|_| Stamp::now());
-        let scopes = Scopes { session: past.session.number.to_string(), repository: "repository".to_owned() };
-        let policy = &self.policy.policy;
-        let mut assessment = self.sandbox.assess(call, place, policy, &[], !self.plugins.is_empty())?;
-        self.plugins.judge(call, place, policy, &mut assessment);
-        let step_ups: Vec<_> = self.recent.iter().flatten().copied().collect();
-        let is_scored = assessment.needs_surprise || self.options.always_scores;
-        let history = History {
-            taint: assessment
-                .egress
-                .as_ref()
-                .map(|egress| taint::read(&self.scratch, &scopes, egress, now))
-                .transpose()?,
-            surprise: is_scored.then(|| self.sandbox.surprise(self.memory, &assessment.observation)).transpose()?,
-            quieted: self.options.has_budget && is_budget_spent(&step_ups, assessment.action_type),
-        };
-        let decision = self.sandbox.decide(&assessment, policy, &history)?;
-        self.totals.add(&decision);
+        let Self { policy, options, sandbox, plugins, scratch, .. } = self;
+        scratch.now = recorded.at.parse().unwrap_or_else(|_| Stamp::now());
+        scratch.scopes.session = past.session.number.to_string();
+        let (policy, always_scores) = (&policy.policy, options.always_scores);
+        let ruled = Case { call, place, policy, plugins, always_scores, is_changed_tool: false, fault: None }
+            .decide(sandbox, scratch)?;
+        let Ruled { assessment, decision, .. } = &ruled;
+        self.totals.add(decision);
 
         // Whoever let the call go ahead then is taken to approve it now.
-        let is_approved = matches!(past.outcome, Outcome::Ran | Outcome::Failed) && decision.acted == Verdict::Auth;
-        let is_step_up = decision.verdict == Verdict::Auth && !decision.objective;
-        self.recent.push_front(is_step_up.then_some((Some(assessment.action_type), is_approved)));
-        self.recent.truncate(BUDGET_DECISIONS);
-        if is_approved || decision.acted == Verdict::Pass {
-            assessment
-                .egress
-                .iter()
-                .try_for_each(|egress| taint::record_egress(&self.scratch, &scopes.session, egress, now))?;
-            let scan = recorded.output.as_ref().map(|output| self.sandbox.scan_output(call, output)).transpose()?;
-            scan.iter().try_for_each(|scan| taint::record_output(&self.scratch, &scopes, scan, now))?;
-            let is_released = past.outcome == Outcome::Ran && scan.is_none_or(|scan| scan.redacted.is_none());
-            if self.options.learns && is_released && decision.acted == decision.verdict {
-                let batch = self.sandbox.pack(std::slice::from_ref(&assessment.observation))?;
-                self.sandbox.observe(self.memory, &batch)?;
-            }
+        let approved = matches!(past.outcome, Outcome::Ran | Outcome::Failed) && decision.acted == Verdict::Auth;
+        if options.has_budget {
+            let is_step_up = decision.verdict == Verdict::Auth && !decision.objective;
+            let step_up = EarlierStepUp { action_type: Some(assessment.action_type), approved };
+            scratch.recent.push_front(is_step_up.then_some(step_up));
+            scratch.recent.truncate(BUDGET_DECISIONS);
         }
-        Ok(Ruled { assessment, decision, surprise: history.surprise.map(|surprise| surprise.value) })
+        if !(approved || decision.acted == Verdict::Pass) {
+            scratch.refused.insert(assessment.identity.clone());
+            return Ok(ruled);
+        }
+        scratch.refused.remove(&assessment.identity);
+        let Scratch { baseline, taint: db, scopes, now, .. } = &*scratch;
+        assessment.egress.iter().try_for_each(|egress| taint::record_egress(db, &scopes.session, egress, *now))?;
+        let scan = recorded.output.as_ref().map(|output| sandbox.scan_output(call, output)).transpose()?;
+        scan.iter().try_for_each(|scan| taint::record_output(db, scopes, scan, *now))?;
+        let is_released = past.outcome == Outcome::Ran && scan.is_none_or(|scan| scan.redacted.is_none());
+        if options.learns && is_released && decision.acted == decision.verdict {
+            let batch = sandbox.pack(std::slice::from_ref(&assessment.observation))?;
+            sandbox.observe(*baseline, &batch)?;
+        }
+        Ok(ruled)
+    }
+}
+
+impl Records for Scratch {
+    /// Today's grants say nothing of what a policy does.
+    fn elevations(&mut self, _: ActionType) -> Result<Vec<String>> {
+        Ok(Vec::new())
+    }
+
+    fn taint(&mut self, egress: &Egress) -> Result<Taint> {
+        taint::read(&self.taint, &self.scopes, egress, self.now)
+    }
+
+    fn surprise_ceiling(&mut self, _: &mut Sandbox, _: &Observation) -> Result<Option<Surprise>> {
+        Ok(None)
+    }
+
+    fn surprise(&mut self, sandbox: &mut Sandbox, observation: &Observation) -> Result<Surprise> {
+        sandbox.surprise(self.baseline, observation)
+    }
+
+    fn prompts(&mut self, _: &mut Sandbox, assessment: &Assessment) -> Result<(Vec<EarlierStepUp>, bool)> {
+        Ok((self.recent.iter().flatten().copied().collect(), self.refused.contains(&assessment.identity)))
     }
 }

@@ -5,7 +5,6 @@ use std::collections::HashMap;
 
 use super::Top;
 use super::text::{Number, Percent, Text};
-use crate::guard::REDEEMED;
 use crate::store::decisions::Logged;
 
 const LISTED: usize = 7;
@@ -37,15 +36,14 @@ pub struct Ranked {
 }
 
 impl Asks {
-    /// Counts an AUTH row, if it asked anybody.
+    /// Counts a row, if it asked anybody.
     pub fn add(&mut self, row: &Logged) {
-        let result = row.auth_result.as_deref().unwrap_or_default();
-        if result.ends_with(REDEEMED) || row.source_context.as_deref().unwrap_or_default().starts_with("ambient:") {
+        if !row.is_prompt() || row.is_ambient() {
             return;
         }
         let count = |answers: &mut Answers| {
             answers.asked.0 += 1;
-            answers.approved.0 += u64::from(result == "approved" || row.human_confirmed == Some(1));
+            answers.approved.0 += u64::from(row.was_approved());
         };
         row.codes.iter().for_each(|code| count(self.by_reason.entry(code.clone()).or_default()));
         let target = [row.action_type.as_deref().or(Some("unknown")), row.path_class.as_deref()];

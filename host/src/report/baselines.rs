@@ -13,7 +13,7 @@ use crate::sandbox::wit::baselines::Count;
 const CARDS: usize = 9;
 const KEYS: usize = 6;
 /// The length of the gauge. Whether a baseline is warm is for the guest to say.
-const WARM_AT: Number = Number(100);
+const WARM_AT: Number = Number(crate::names::WARM_AT);
 
 pub struct Baselines {
     pub count: Number,

@@ -5,7 +5,7 @@ use jiff::Timestamp;
 use super::log::Mix;
 use super::text::{self, Number, Percent};
 use super::versions::Versions;
-use crate::policy::names::Named;
+use crate::names::Named;
 use crate::sandbox::wit::verdicts::Verdict;
 use crate::stamp::Stamp;
 
@@ -82,7 +82,7 @@ impl Chart {
             step: axis.step_in_words(),
             bar_width: axis.x(0.76),
             bands: bands(&axis, versions),
-            lanes: Verdict::NAMES.iter().map(|&(verdict, _)| Lane::of(verdict, &columns, &axis)).collect(),
+            lanes: Verdict::ALL.iter().map(|&verdict| Lane::of(verdict, &columns, &axis)).collect(),
             ticks: ticks.map(|column| (axis.x(column as f64), axis.label(column))).collect(),
         })
     }

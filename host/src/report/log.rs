@@ -7,7 +7,7 @@ use anyhow::Result;
 use super::asks::Asks;
 use super::text::{Number, Percent};
 use super::versions::Versions;
-use crate::policy::names::Named;
+use crate::names::Named;
 use crate::repository::Repository;
 use crate::sandbox::wit::verdicts::Verdict;
 use crate::stamp::Stamp;
@@ -52,8 +52,10 @@ impl Mix {
     }
 
     pub fn parts(&self) -> Vec<Part> {
-        let counts = Verdict::NAMES.iter().zip(self.0);
-        counts.map(|(&(_, verdict), count)| Part { verdict, count, share: count.share(self.total()) }).collect()
+        let counts = Verdict::ALL.iter().zip(self.0);
+        counts
+            .map(|(verdict, count)| Part { verdict: verdict.name(), count, share: count.share(self.total()) })
+            .collect()
     }
 }
 
@@ -76,9 +78,7 @@ impl Log {
         };
         self.mix.add(verdict);
         self.unstamped.0 += u64::from(row.policy_version.is_none());
-        if verdict == Verdict::Auth {
-            self.asks.add(row);
-        }
+        self.asks.add(row);
         let Ok(stamp) = row.ts.parse() else {
             self.undated.0 += 1;
             return;

@@ -5,6 +5,7 @@ use anyhow::Result;
 use super::Top;
 use super::text::{Number, Text};
 use crate::audit::{self, Verification};
+use crate::names::Named;
 use crate::repository::Repository;
 use crate::seals::CHAINS;
 

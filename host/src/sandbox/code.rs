@@ -8,13 +8,15 @@ use region::Protection;
 use wasmtime::component::Component;
 use wasmtime::{CustomCodeMemory, Engine};
 
+use crate::platform;
+
 /// The very component that [`load`] runs.
 pub static COMPONENT: &[u8] = include_bytes!(concat!(env!("OUT_DIR"), "/guest.wasm"));
 
-/// Aligned to the largest page of the target, so that it runs where it lies: copying
+/// Aligned to the largest page of the target, so that it can run where it lies: copying
 /// it would cost more than a whole hook.
-#[cfg_attr(target_arch = "x86_64", repr(C, align(4096)))]
-#[cfg_attr(not(target_arch = "x86_64"), repr(C, align(65536)))]
+#[cfg_attr(all(target_os = "linux", not(target_arch = "x86_64")), repr(C, align(65536)))]
+#[cfg_attr(not(all(target_os = "linux", not(target_arch = "x86_64"))), repr(C, align(4096)))]
 struct Pages<Bytes: ?Sized>(Bytes);
 
 static PRECOMPILED: &Pages<[u8]> = &Pages(*include_bytes!(concat!(env!("OUT_DIR"), "/guest.cwasm")));
@@ -23,10 +25,13 @@ static PRECOMPILED: &Pages<[u8]> = &Pages(*include_bytes!(concat!(env!("OUT_DIR"
 pub fn load() -> Result<Component> {
     let mut config = super::config::engine_config();
     config.enable_compiler(false);
+    if !platform::MAPS_OWN_PAGES {
+        // SAFETY: the build script compiled these bytes with this version of wasmtime.
+        return Ok(unsafe { Component::deserialize(&Engine::new(&config)?, &PRECOMPILED.0) }?);
+    }
     config.with_custom_code_memory(Some(Arc::new(InPlace)));
     config.with_host_memory(Arc::new(super::memory::Prefaulted));
-    // SAFETY: the build script compiled these bytes with this version of wasmtime. They
-    // are part of the executable, so they last as long as the process and never change.
+    // SAFETY: as above. The bytes are part of the executable, so they last as long as the process and never change.
     Ok(unsafe { Component::deserialize_raw(&Engine::new(&config)?, NonNull::from(&PRECOMPILED.0)) }?)
 }
 

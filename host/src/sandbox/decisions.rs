@@ -2,8 +2,8 @@
 
 use anyhow::Result;
 
-use super::wit::actions::Observation;
-use super::wit::decisions::{Assessment, Call, Decision, History, Place, Scan};
+use super::wit::actions::{ActionType, Observation};
+use super::wit::decisions::{Assessment, Call, Circumstance, Decision, EarlierStepUp, Finding, History, Place, Scan};
 use super::wit::pasts::{Past, Screened};
 use super::wit::settings::Policy;
 use super::{Sandbox, keyed};
@@ -23,6 +23,20 @@ impl Sandbox {
 
     pub fn decide(&mut self, assessment: &Assessment, policy: &Policy, history: &History) -> Result<Decision> {
         Ok(self.guest.doberman_engine_decisions().call_decide(&mut self.store, assessment, policy, history)?)
+    }
+
+    pub fn finding_for(&mut self, circumstance: &Circumstance) -> Result<Finding> {
+        Ok(self.guest.doberman_engine_decisions().call_finding_for(&mut self.store, circumstance)?)
+    }
+
+    pub fn is_quieted(
+        &mut self,
+        action_type: ActionType,
+        recent: &[EarlierStepUp],
+        stands_refused: bool,
+    ) -> Result<bool> {
+        let decisions = self.guest.doberman_engine_decisions();
+        Ok(decisions.call_is_quieted(&mut self.store, action_type, recent, stands_refused)?)
     }
 
     pub fn classify(&mut self, call: &Call, place: &Place, role: &str) -> Result<Observation> {

@@ -18,7 +18,7 @@ use anyhow::{Context, Result, anyhow};
 pub use baselines::Memory;
 pub use code::COMPONENT;
 pub(crate) use config::engine_config;
-pub use seals::Verifier;
+pub use seals::Feed;
 use wasmtime::Store;
 use wasmtime::component::{HasSelf, Linker};
 pub use watched::Watched;

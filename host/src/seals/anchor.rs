@@ -82,7 +82,7 @@ impl Anchor {
     }
 
     /// Shows that this user made a link, which its hash cannot: anyone can compute that.
-    pub(super) fn link_mac(&self, head: &Head) -> Option<String> {
+    pub(crate) fn link_mac(&self, head: &Head) -> Option<String> {
         Some(self.key.as_ref()?.mac("link", &head.hash))
     }
 

@@ -24,10 +24,6 @@ pub const CHAINS: [Chain; 3] = [Chain::Timeline, Chain::Ledger, Chain::Decisions
 pub(crate) const ROW_KINDS: &str = "('sealed', 'adopted', 'resealed')";
 
 impl Chain {
-    pub fn name(self) -> &'static str {
-        ["timeline", "ledger", "decisions"][self as usize]
-    }
-
     pub(crate) fn table(self) -> &'static str {
         ["policy_observations", "policy_changes", "decisions"][self as usize]
     }

@@ -1,11 +1,12 @@
 //! The five memory tables.
 
-use std::collections::BTreeMap;
+use std::collections::BTreeSet;
 
 use anyhow::Result;
 use rusqlite::{Connection, OptionalExtension, Row, params};
 
 use super::{EntityId, seeds};
+use crate::names::{OVERFLOW_KEY, TOTAL_KEY};
 use crate::sandbox::wit::baselines::{
     Chain, Changes, Component, Count, History, Lesson, Monitor, NoteKind, Stored, Transition, Volume,
 };
@@ -15,6 +16,8 @@ pub const TABLES: [&str; 5] =
     ["baseline_counts", "baseline_transitions", "baseline_state", "score_history", "preference_feedback"];
 
 pub(super) const VOLUME_KEY: &str = "num:volume";
+/// Each statement reads and writes the table's row in `sqlite_sequence`, which costs as much as its own row.
+const HISTORY_ROWS_AT_ONCE: usize = 32;
 const COUNT_ROW: &str = "SELECT count, mean, m2, ewma_var FROM baseline_counts WHERE entity_id = ? AND feature_key = ?";
 
 /// The guest's way to add and remove observations: base, added, removed.
@@ -54,7 +57,7 @@ pub fn load_for_scoring(db: &Connection, entity: &EntityId, role: &str) -> Resul
 /// Like [`load_for_learning`], but only the rows that one action with these feature keys touches.
 pub fn load_for_action(db: &Connection, entity: &EntityId, keys: &[String]) -> Result<Stored> {
     let (id, mut stored) = (entity.as_str(), load_single_rows(db, entity)?);
-    for key in keys.iter().map(String::as_str).chain(["__total__", "__overflow__"]) {
+    for key in keys.iter().map(String::as_str).chain([TOTAL_KEY, OVERFLOW_KEY]) {
         let found = db.prepare_cached(COUNT_ROW)?.query_row([id, key], |row| count_at(row, 0)).optional()?;
         stored.counts.extend(found.map(|count| Count { key: key.to_owned(), count }));
     }
@@ -200,22 +203,41 @@ fn append_history<'a>(
     limit: u32,
     now: &str,
 ) -> Result<()> {
-    let mut insert = db.prepare_cached(
-        "INSERT INTO score_history (entity_id, ts, kind, value, last_touched) VALUES (?1, ?2, ?3, ?4, ?2)",
-    )?;
-    let mut kinds = Vec::new();
-    for (kind, value) in values {
-        insert.execute(params![entity.as_str(), now, kind, value])?;
-        if !kinds.contains(&kind) {
-            kinds.push(kind);
-        }
-    }
+    let values: Vec<_> = values.collect();
+    let (blocks, singles) = values.as_chunks::<HISTORY_ROWS_AT_ONCE>();
+    insert_history(db, entity, blocks, now)?;
+    insert_history(db, entity, singles.as_chunks::<1>().0, now)?;
     let mut trim = db.prepare_cached(
         "DELETE FROM score_history WHERE entity_id = ?1 AND kind = ?2 AND id <=
          (SELECT id FROM score_history WHERE entity_id = ?1 AND kind = ?2 ORDER BY id DESC LIMIT 1 OFFSET ?3)",
     )?;
-    for kind in kinds {
+    for kind in values.iter().map(|(kind, _)| kind).collect::<BTreeSet<_>>() {
         trim.execute(params![entity.as_str(), kind, limit])?;
+    }
+    Ok(())
+}
+
+fn insert_history<const ROWS: usize>(
+    db: &Connection,
+    entity: &EntityId,
+    blocks: &[[(&str, f64); ROWS]],
+    now: &str,
+) -> Result<()> {
+    if blocks.is_empty() {
+        return Ok(());
+    }
+    let mut insert = db.prepare_cached(&format!(
+        "INSERT INTO score_history (entity_id, ts, kind, value, last_touched) VALUES {}",
+        ["(?1, ?2, ?, ?, ?2)"; ROWS].join(", ")
+    ))?;
+    insert.raw_bind_parameter(1, entity.as_str())?;
+    insert.raw_bind_parameter(2, now)?;
+    for block in blocks {
+        for (row, (kind, value)) in block.iter().enumerate() {
+            insert.raw_bind_parameter(3 + 2 * row, kind)?;
+            insert.raw_bind_parameter(4 + 2 * row, value)?;
+        }
+        insert.raw_execute()?;
     }
     Ok(())
 }
@@ -224,32 +246,55 @@ pub struct Listed {
     pub entity: EntityId,
     pub role: Option<String>,
     pub last_seen: Option<String>,
+    pub total: u64,
 }
 
 /// The entities that have observed an action, oldest first.
 pub fn list(db: &Connection) -> Result<Vec<Listed>> {
     let mut query = db.prepare(
-        "SELECT entity_id, role, last_seen FROM baseline_counts WHERE feature_key = '__total__' ORDER BY rowid",
+        "SELECT entity_id, role, last_seen, count FROM baseline_counts WHERE feature_key = ? ORDER BY rowid",
     )?;
-    let rows = query
-        .query_map([], |row| Ok(Listed { entity: EntityId(row.get(0)?), role: row.get(1)?, last_seen: row.get(2)? }))?;
+    let rows = query.query_map([TOTAL_KEY], |row| {
+        Ok(Listed {
+            entity: EntityId(row.get(0)?),
+            role: row.get(1)?,
+            last_seen: row.get(2)?,
+            total: count_at(row, 3)?,
+        })
+    })?;
     Ok(rows.collect::<Result<_, _>>()?)
 }
 
-/// Every entity that has a row in a memory table, and whether it was last touched before
-/// `cutoff`. One with no stamp, or an unreadable one, was not.
-pub fn staleness(db: &Connection, cutoff: Stamp) -> Result<BTreeMap<EntityId, bool>> {
-    let mut stale: BTreeMap<EntityId, Option<bool>> = BTreeMap::new();
-    let stamps =
-        TABLES.map(|table| format!("SELECT entity_id, CAST(last_touched AS TEXT) FROM {table}")).join(" UNION ");
-    for row in db.prepare(&stamps)?.query_map([], |row| <(String, Option<String>)>::try_from(row))? {
-        let (entity, stamp) = row?;
-        let so_far = stale.entry(EntityId(entity)).or_default();
-        if let Some(stamp) = stamp {
-            *so_far = Some(so_far.unwrap_or(true) && stamp.parse::<Stamp>().is_ok_and(|stamp| stamp < cutoff));
+/// Every entity that has a row in a memory table.
+pub fn entities(db: &Connection) -> Result<Vec<EntityId>> {
+    let mut entities = BTreeSet::new();
+    for table in TABLES {
+        // One step through the index per entity, where `DISTINCT` might read every row.
+        let mut next = db.prepare(&format!("SELECT min(entity_id) FROM {table} WHERE entity_id > ?"))?;
+        let mut last = String::new();
+        while let Some(entity) = next.query_row([&last], |row| row.get::<_, Option<String>>(0))? {
+            entities.insert(EntityId(entity.clone()));
+            last = entity;
         }
     }
-    Ok(stale.into_iter().map(|(entity, is_stale)| (entity, is_stale == Some(true))).collect())
+    Ok(entities.into_iter().collect())
+}
+
+/// Whether an entity was last touched before `cutoff`. One with no stamp, or an unreadable one, was not.
+pub fn is_stale(db: &Connection, entity: &EntityId, cutoff: Stamp) -> Result<bool> {
+    let mut has_stamp = false;
+    for table in TABLES {
+        let mut stamps = db.prepare_cached(&format!(
+            "SELECT DISTINCT CAST(last_touched AS TEXT) FROM {table} WHERE entity_id = ? AND last_touched IS NOT NULL"
+        ))?;
+        for stamp in stamps.query_map([entity.as_str()], |row| row.get::<_, String>(0))? {
+            if !stamp?.parse::<Stamp>().is_ok_and(|stamp| stamp < cutoff) {
+                return Ok(false);
+            }
+            has_stamp = true;
+        }
+    }
+    Ok(has_stamp)
 }
 
 /// Deletes all that is known of an entity, and returns its number of rows in the memory tables.
@@ -258,6 +303,12 @@ pub fn forget(db: &Connection, entity: &EntityId) -> Result<usize> {
     let delete =
         |table| db.prepare_cached(&format!("DELETE FROM {table} WHERE entity_id = ?"))?.execute([entity.as_str()]);
     Ok(TABLES.into_iter().map(delete).sum::<Result<_, _>>()?)
+}
+
+/// Like [`forget`] for every entity, and much quicker.
+pub fn forget_all(db: &Connection) -> Result<usize> {
+    db.execute_batch("DELETE FROM seeds; DELETE FROM seed_entities; DELETE FROM taught_calls")?;
+    Ok(TABLES.into_iter().map(|table| db.execute(&format!("DELETE FROM {table}"), [])).sum::<Result<_, _>>()?)
 }
 
 fn transition_row(row: &Row) -> rusqlite::Result<Transition> {

@@ -1,18 +1,22 @@
 //! The decision log: one redacted row per call.
 
 use anyhow::Result;
-use rusqlite::{Connection, OptionalExtension, Row, params};
+use rusqlite::types::ValueRef;
+use rusqlite::{Connection, OptionalExtension, Row, Statement, params};
+use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 
 use super::EntityId;
 use crate::key::Fingerprint;
-use crate::policy::names::Named;
+use crate::names::Named;
 use crate::sandbox::wit::actions::ActionType;
-use crate::sandbox::wit::decisions::{Assessment, Decision};
+use crate::sandbox::wit::decisions::{Assessment, Decision, EarlierStepUp};
 use crate::sandbox::wit::verdicts::Verdict;
 use crate::seals::decisions::Outcome;
 use crate::stamp::Stamp;
 
+/// Ends the `auth_result` of the retry that an approval let through.
+pub const REDEEMED: &str = "+code";
 /// The prompt budget looks at this many of an entity's newest decisions.
 pub const BUDGET_DECISIONS: usize = 20;
 /// How far back to look for them, so that a new entity does not read the whole log.
@@ -69,6 +73,22 @@ pub struct Filter {
     pub policy_version: Option<String>,
 }
 
+impl Logged {
+    /// A person was needed. The retry that an approval let through does not count again.
+    pub fn is_prompt(&self) -> bool {
+        self.verdict == "AUTH" && !self.auth_result.as_ref().is_some_and(|result| result.ends_with(REDEEMED))
+    }
+
+    pub fn was_approved(&self) -> bool {
+        self.human_confirmed == Some(1) || self.auth_result.as_deref() == Some("approved")
+    }
+
+    /// The Python release's monitor saw it happen, and nothing was guarded.
+    pub fn is_ambient(&self) -> bool {
+        self.source_context.as_ref().is_some_and(|source| source.starts_with("ambient:"))
+    }
+}
+
 pub fn insert(db: &Connection, row: &NewRow) -> Result<i64> {
     let NewRow { assessment, decision, outcome, .. } = row;
     let explanations: Vec<Explanation> = (decision.findings.iter().cloned())
@@ -105,23 +125,27 @@ pub fn insert(db: &Connection, row: &NewRow) -> Result<i64> {
 }
 
 pub fn get(db: &Connection, id: i64) -> Result<Option<Logged>> {
-    Ok(db.prepare_cached("SELECT * FROM decisions WHERE id = ?")?.query_row([id], logged).optional()?)
+    let mut query = db.prepare_cached("SELECT * FROM decisions WHERE id = ?")?;
+    let positions = Positions::of(&query);
+    Ok(query.query_row([id], |row| positions.read(row)).optional()?)
 }
 
 /// Visits up to `limit` rows, newest first.
 pub fn each(db: &Connection, filter: &Filter, limit: u64, mut visit: impl FnMut(Logged) -> Result<()>) -> Result<()> {
     let version = if db.column_exists(None, "decisions", "policy_version")? { "policy_version" } else { "NULL" };
+    // Comparing text is far cheaper than reading a time, and no zone is off by more than a day.
     let mut query = db.prepare(&format!(
-        "SELECT * FROM decisions WHERE (?1 IS NULL OR julianday(ts) >= julianday(?1)) AND (?2 IS NULL OR {version} = ?2)
-         ORDER BY id DESC LIMIT ?3"
+        "SELECT * FROM decisions WHERE (?1 IS NULL OR (ts >= date(?1, '-1 day') AND julianday(ts) >= julianday(?1)))
+         AND (?2 IS NULL OR {version} = ?2) ORDER BY id DESC LIMIT ?3"
     ))?;
     let values =
         params![filter.since.map(|since| since.to_string()), filter.policy_version, i64::try_from(limit).unwrap_or(-1)];
-    query.query_map(values, logged)?.try_for_each(|row| visit(row?))
+    let positions = Positions::of(&query);
+    query.query_map(values, |row| positions.read(row))?.try_for_each(|row| visit(row?))
 }
 
-/// The step-ups among an entity's newest decisions: each one's type, and whether a person approved it.
-pub fn recent_step_ups(db: &Connection, entity: &EntityId) -> Result<Vec<(Option<ActionType>, bool)>> {
+/// The step-ups among an entity's newest decisions.
+pub fn recent_step_ups(db: &Connection, entity: &EntityId) -> Result<Vec<EarlierStepUp>> {
     let mut query = db.prepare_cached(&format!(
         "SELECT final_verdict = 'AUTH' AND decided_layer IS 'combined', action_type, human_confirmed IS 1 FROM decisions
          WHERE entity_id = ? AND id > (SELECT max(id) FROM decisions) - {BUDGET_SEARCH} ORDER BY id DESC LIMIT {BUDGET_DECISIONS}"
@@ -129,7 +153,9 @@ pub fn recent_step_ups(db: &Connection, entity: &EntityId) -> Result<Vec<(Option
     let rows: Vec<(bool, Option<String>, bool)> =
         query.query_map([entity.as_str()], |row| row.try_into())?.collect::<Result<_, _>>()?;
     let step_ups = rows.into_iter().filter(|(is_step_up, ..)| *is_step_up);
-    Ok(step_ups.map(|(_, kind, approved)| (kind.as_deref().and_then(ActionType::parse), approved)).collect())
+    Ok(step_ups
+        .map(|(_, kind, approved)| EarlierStepUp { action_type: kind.as_deref().and_then(ActionType::parse), approved })
+        .collect())
 }
 
 /// The resolved rows that are older than `cutoff`, and those beyond the newest `most` of the rest.
@@ -160,29 +186,82 @@ pub fn is_plain_session(id: &str) -> bool {
         && id.bytes().all(|byte| byte.is_ascii_alphanumeric() || matches!(byte, b'.' | b'_' | b':' | b'-'))
 }
 
-/// By name, since a store of the Python release lacks our columns.
-fn logged(row: &Row) -> rusqlite::Result<Logged> {
-    let text = |column: &str| row.get_ref(column).ok().and_then(|value| value.as_str().ok());
-    let owned = |column: &str| text(column).map(str::to_owned);
-    Ok(Logged {
-        id: row.get("id")?,
-        ts: owned("ts").unwrap_or_default(),
-        action_id: owned("action_id").unwrap_or_default(),
-        role: owned("agent_role"),
-        action_type: owned("action_type"),
-        path_class: owned("target_path_class"),
-        risk: owned("risk"),
-        source_context: owned("source_context"),
-        verdict: owned("final_verdict").unwrap_or_default(),
-        codes: text("reason_codes_json").and_then(|json| serde_json::from_str(json).ok()).unwrap_or_default(),
-        auth_result: owned("auth_result"),
-        auth_path: owned("auth_path"),
-        human_confirmed: row.get("human_confirmed").unwrap_or_default(),
-        entity: owned("entity_id").map(EntityId),
-        session: owned("session_id").filter(|id| is_plain_session(id)),
-        policy_version: owned("policy_version"),
-        feature_keys: text("feature_keys_json").and_then(|json| serde_json::from_str(json).ok()),
-        call_fp: owned("call_fp"),
-        explanations: text("explanations_json").and_then(|json| serde_json::from_str(json).ok()).unwrap_or_default(),
-    })
+/// Where a query has each of [`Self::COLUMNS`], since a store of the Python release lacks some.
+struct Positions([Option<usize>; Positions::COLUMNS.len()]);
+
+impl Positions {
+    const COLUMNS: [&str; 19] = [
+        "id",
+        "human_confirmed",
+        "ts",
+        "action_id",
+        "agent_role",
+        "action_type",
+        "target_path_class",
+        "risk",
+        "source_context",
+        "final_verdict",
+        "reason_codes_json",
+        "auth_result",
+        "auth_path",
+        "entity_id",
+        "session_id",
+        "policy_version",
+        "feature_keys_json",
+        "call_fp",
+        "explanations_json",
+    ];
+
+    fn of(query: &Statement) -> Self {
+        Self(Self::COLUMNS.map(|name| query.column_index(name).ok()))
+    }
+
+    fn read(&self, row: &Row) -> rusqlite::Result<Logged> {
+        let [id, human_confirmed, texts @ ..] =
+            self.0.map(|position| position.map_or(ValueRef::Null, |position| row.get_ref_unwrap(position)));
+        let [
+            ts,
+            action_id,
+            role,
+            action_type,
+            path_class,
+            risk,
+            source_context,
+            verdict,
+            codes,
+            auth_result,
+            auth_path,
+            entity,
+            session,
+            policy_version,
+            feature_keys,
+            call_fp,
+            explanations,
+        ] = texts.map(|value| value.as_str().ok().map(str::to_owned));
+        Ok(Logged {
+            id: id.as_i64()?,
+            ts: ts.unwrap_or_default(),
+            action_id: action_id.unwrap_or_default(),
+            role,
+            action_type,
+            path_class,
+            risk,
+            source_context,
+            verdict: verdict.unwrap_or_default(),
+            codes: from_json(codes).unwrap_or_default(),
+            auth_result,
+            auth_path,
+            human_confirmed: human_confirmed.as_i64().ok(),
+            entity: entity.map(EntityId),
+            session: session.filter(|id| is_plain_session(id)),
+            policy_version,
+            feature_keys: from_json(feature_keys),
+            call_fp,
+            explanations: from_json(explanations).unwrap_or_default(),
+        })
+    }
+}
+
+fn from_json<T: DeserializeOwned>(text: Option<String>) -> Option<T> {
+    serde_json::from_str(&text?).ok()
 }

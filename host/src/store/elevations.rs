@@ -2,16 +2,33 @@
 
 use anyhow::Result;
 use rusqlite::Connection;
+use serde::Serialize;
 
 use crate::stamp::Stamp;
 
-/// Single-use grants belong to the Python release's proxy, which spends them, so they are left out.
-pub fn live_globs(db: &Connection, now: Stamp) -> Result<Vec<String>> {
-    let mut query =
-        db.prepare_cached("SELECT scope_glob, expires_at FROM elevations WHERE revoked = 0 AND single_use = 0")?;
-    let grants: Vec<(String, String)> = query.query_map([], |row| row.try_into())?.collect::<Result<_, _>>()?;
-    let is_live = |expires_at: &str| expires_at.parse::<Stamp>().is_ok_and(|expiry| now < expiry);
-    Ok(grants.into_iter().filter(|(_, expires_at)| is_live(expires_at)).map(|(glob, _)| glob).collect())
+#[derive(Serialize)]
+pub struct Elevation {
+    pub id: String,
+    pub scope_glob: String,
+    pub expires_at: String,
+    pub single_use: bool,
+    #[serde(skip)]
+    pub task: Option<String>,
+}
+
+/// Those of both releases, oldest first.
+pub fn live(db: &Connection, now: Stamp) -> Result<Vec<Elevation>> {
+    let mut query = db.prepare_cached(
+        "SELECT id, scope_glob, expires_at, single_use, task_id FROM elevations
+         WHERE NOT revoked AND NOT (single_use AND used) ORDER BY granted_at",
+    )?;
+    let rows = query.query_map([], |row| {
+        let (id, scope_glob, expires_at, single_use, task) = row.try_into()?;
+        Ok(Elevation { id, scope_glob, expires_at, single_use, task })
+    })?;
+    let mut elevations: Vec<Elevation> = rows.collect::<Result<_, _>>()?;
+    elevations.retain(|elevation| elevation.expires_at.parse().is_ok_and(|end: Stamp| end > now));
+    Ok(elevations)
 }
 
 /// Returns the grant's id.

@@ -10,6 +10,7 @@ use serde::{Deserialize, Serialize};
 use super::baselines::{self, CombineVolumes};
 use super::{EntityId, has_table, merge};
 use crate::key::Fingerprint;
+use crate::names::TOTAL_KEY;
 use crate::sandbox::wit::baselines::{Changes, Stored, Volume};
 use crate::stamp::Stamp;
 
@@ -165,8 +166,7 @@ pub fn latest(db: &Connection) -> Result<Option<Seed>> {
         let (entity, seeded, digest_after) = row?;
         let entity = EntityId(entity);
         let has_changed_since = digest(db, &entity)? != digest_after;
-        let total =
-            baselines::counts(db, &entity)?.iter().find(|row| row.key == "__total__").map_or(0, |row| row.count);
+        let total = baselines::counts(db, &entity)?.iter().find(|row| row.key == TOTAL_KEY).map_or(0, |row| row.count);
         entities.push(SeededEntity {
             entity,
             seeded,
@@ -222,9 +222,13 @@ pub fn take_back(db: &Connection, seed: &Seed, combine: CombineVolumes) -> Resul
 
 /// Drops an entity from every record, so that no undo brings it back.
 pub fn forget(db: &Connection, entity: &EntityId) -> Result<()> {
-    db.execute("DELETE FROM seed_entities WHERE entity_id = ?", [entity.as_str()])?;
+    // Naming the seeds lets the key be used.
+    db.execute(
+        "DELETE FROM seed_entities WHERE seed_id IN (SELECT id FROM seeds) AND entity_id = ?",
+        [entity.as_str()],
+    )?;
     db.execute("DELETE FROM taught_calls WHERE entity = ?", [entity.digits()])?;
-    db.execute("DELETE FROM seeds WHERE id NOT IN (SELECT seed_id FROM seed_entities)", [])?;
+    db.execute("DELETE FROM seeds WHERE NOT EXISTS (SELECT 1 FROM seed_entities WHERE seed_id = id)", [])?;
     Ok(())
 }
 

@@ -24,7 +24,12 @@ impl Summary {
                 "SELECT target_path_class, count(*) FROM decisions WHERE target_path_class != ''
                  GROUP BY 1 ORDER BY 2 DESC, max(id) DESC LIMIT {TOP_PATH_CLASSES}"
             ))?,
-            secrets_seen: db.query_row("SELECT count(*) FROM secret_fingerprints", [], |row| row.get(0))?,
+            secrets_seen: db.query_row(
+                "SELECT count(*) FROM
+                 (SELECT fingerprint FROM secret_fingerprints UNION SELECT fingerprint FROM session_secret_fingerprints)",
+                [],
+                |row| row.get(0),
+            )?,
         })
     }
 

@@ -114,10 +114,16 @@ pub fn record_output(db: &Connection, scopes: &Scopes, scan: &Scan, now: Stamp) 
             .execute([&scopes.session, address, &stamp])?;
     }
     if !scan.addresses.is_empty() {
+        // Rows are in order of age, so only those that go are read.
         db.execute(
-            "DELETE FROM session_untrusted_value_fingerprints WHERE first_seen < ?2 OR rowid IN
-             (SELECT rowid FROM session_untrusted_value_fingerprints WHERE scope = ?1 ORDER BY rowid DESC LIMIT -1 OFFSET ?3)",
-            params![scopes.session, now.days_before(ADDRESS_DAYS).to_string(), ADDRESSES_PER_SCOPE],
+            "DELETE FROM session_untrusted_value_fingerprints WHERE first_seen < ?1 AND rowid <
+             (SELECT rowid FROM session_untrusted_value_fingerprints WHERE first_seen >= ?1 ORDER BY rowid LIMIT 1)",
+            [now.days_before(ADDRESS_DAYS).to_string()],
+        )?;
+        db.execute(
+            "DELETE FROM session_untrusted_value_fingerprints WHERE rowid IN
+             (SELECT rowid FROM session_untrusted_value_fingerprints WHERE scope = ? ORDER BY rowid DESC LIMIT -1 OFFSET ?)",
+            params![scopes.session, ADDRESSES_PER_SCOPE],
         )?;
     }
     Ok(())

@@ -32,6 +32,9 @@ fn a_secret_taints_its_session_until_a_person_clears_that() {
     assert_eq!(repo.pre(&with(fetch(&repo, "https://example.com/"), json!({ "session_id": "s2" }))), "pass");
     assert!(repo.files().values().all(|bytes| !String::from_utf8_lossy(bytes).contains(&secret())));
 
+    assert_eq!(repo.run(&["status", "--json"]).json()["taint"], json!({ "secret_access": 1 }));
+    assert!(repo.run(&["memory"]).ok().stdout.trim_end().ends_with(": 1"));
+
     repo.run(&["taint", "clear"]).fails_with("no password or 2FA is enrolled");
     repo.enrol_password();
     repo.run_with(&["taint", "clear"], "wrong\n").fails_with("wrong Doberman password");

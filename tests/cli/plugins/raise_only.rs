@@ -64,7 +64,7 @@ fn no_plugin_lowers_a_verdict() {
         let mut assessment = sandbox.assess(&call, &place, &policy, &[], true).unwrap();
         let mut before = strictness(&sandbox.decide(&assessment, &policy, &history).unwrap());
         for (plugin, least) in chosen.into_iter().map(|place| &plugins[place]) {
-            plugin.judge(&call, &place, &policy, &mut assessment);
+            plugin.judge(&mut sandbox, &call, &place, &policy, &mut assessment).unwrap();
             let after = strictness(&sandbox.decide(&assessment, &policy, &history).unwrap());
             prop_assert!(after[1] >= *least && after.iter().zip(before).all(|(&after, before)| after >= before), "{before:?} to {after:?}");
             before = after;

@@ -4,6 +4,7 @@ use std::process::ExitCode;
 
 use anyhow::Result;
 use doberman::audit;
+use doberman::names::Named;
 use doberman::seals::CHAINS;
 use serde_json::{Value, json};
 

@@ -4,7 +4,7 @@ use anyhow::Result;
 use doberman::agents::{Agent, json};
 use doberman::error::{UserError, describe};
 use doberman::guard::{self, Judgement};
-use doberman::policy::names::Named;
+use doberman::names::Named;
 use doberman::sandbox::wit::baselines::Surprise;
 use doberman::store::baselines::kind;
 use doberman::{Call, Repository};

@@ -3,7 +3,7 @@ use std::time::Duration;
 
 use anyhow::{Result, ensure};
 use doberman::agents::Agent;
-use doberman::policy::names::Named;
+use doberman::names::Named;
 use doberman::sandbox::wit::verdicts::Mode;
 use doberman::sandbox::wit::verdicts::Verdict::{self, Auth, Block, Pass};
 use doberman::{guard, policy};

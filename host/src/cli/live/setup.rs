@@ -6,7 +6,7 @@ use doberman::bulk::Progress;
 use doberman::error::UserError;
 use doberman::gate::{Factor, Prompt};
 use doberman::install::{self, Scope, Site};
-use doberman::policy::names::Named;
+use doberman::names::Named;
 use doberman::policy::{self, change};
 use doberman::repository::Repository;
 use doberman::sandbox::wit::verdicts::Mode;

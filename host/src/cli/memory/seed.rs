@@ -3,7 +3,8 @@ use std::path::PathBuf;
 
 use anyhow::Result;
 use doberman::error::{UserError, describe};
-use doberman::memory::{self, NO_ROLE};
+use doberman::memory;
+use doberman::names::NO_ROLE;
 use doberman::repository::Repository;
 use doberman::seed::{Refusal, Seeded};
 use doberman::stamp::Stamp;

@@ -1,11 +1,12 @@
 use std::io::Write;
 
 use anyhow::Result;
-use doberman::policy::names::Named;
+use doberman::names::Named;
 use doberman::repository::Repository;
 use doberman::sandbox::wit::policies::{Edit, Threshold};
 
 use super::{Shown, change, in_any_case};
+use crate::arguments::hyphenated;
 use crate::output;
 
 #[derive(clap::Args)]
@@ -21,15 +22,16 @@ pub struct Args {
 
 pub fn run(args: &Args, repository: &Repository, out: &mut impl Write) -> Result<()> {
     if let Some((knob, value)) = args.knob.zip(args.value) {
-        let reason = format!("doberman egress-velocity CLI: {}={value}", knob.name());
+        let name = hyphenated(knob);
+        let reason = format!("doberman egress-velocity CLI: {name}={value}");
         change(repository, Edit::Threshold((knob, value)), &reason)?;
-        return Ok(writeln!(out, "{} set to {value}", knob.name())?);
+        return Ok(writeln!(out, "{name} set to {value}")?);
     }
     let Shown { policy, overview, .. } = Shown::load(repository)?;
     output::heading(out, "Egress-velocity thresholds")?;
     let values = [policy.egress.burst, policy.egress.volume_bytes, policy.egress.fanout];
-    for (((_, name), value), built_in) in Threshold::NAMES.iter().zip(values).zip(overview.built_in_thresholds) {
-        writeln!(out, "{name:23} {value}  (built-in: {built_in})")?;
+    for ((&knob, value), built_in) in Threshold::ALL.iter().zip(values).zip(overview.built_in_thresholds) {
+        writeln!(out, "{:23} {value}  (built-in: {built_in})", hyphenated(knob))?;
     }
     Ok(())
 }

@@ -1,7 +1,7 @@
 use std::io::Write;
 
 use anyhow::Result;
-use doberman::policy::names::Named;
+use doberman::names::Named;
 use doberman::repository::Repository;
 use doberman::sandbox::wit::policies::{Edit, File};
 use doberman::sandbox::wit::verdicts::Mode;

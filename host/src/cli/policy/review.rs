@@ -1,8 +1,8 @@
 use std::io::Write;
 
 use anyhow::Result;
+use doberman::names::Named;
 use doberman::policy::DOCUMENT;
-use doberman::policy::names::Named;
 use doberman::repository::Repository;
 use doberman::sandbox::wit::policies::Edit;
 

@@ -1,0 +1,101 @@
+//! What a live call is judged against: the repository's store.
+
+use anyhow::Result;
+use rusqlite::Connection;
+
+use super::case::Records;
+use super::markers;
+use super::resident::Resident;
+use crate::elevation;
+use crate::key::Mark;
+use crate::repository::Repository;
+use crate::sandbox::Sandbox;
+use crate::sandbox::wit::actions::{ActionType, Observation};
+use crate::sandbox::wit::baselines::{Stored, Surprise};
+use crate::sandbox::wit::decisions::{Assessment, EarlierStepUp, Egress, Taint};
+use crate::seals::Anchor;
+use crate::stamp::Stamp;
+use crate::store::taint::{self, Scopes};
+use crate::store::{baselines, calls, decisions, has_table};
+
+/// Where and when a call is made.
+pub(super) struct Setting<'a> {
+    /// With the anchor that vouches for its ledger. None if there is no store yet.
+    pub store: Option<(&'a Connection, &'a Anchor)>,
+    pub session: Option<&'a str>,
+    pub scopes: Scopes,
+    pub action: Mark,
+    pub now: Stamp,
+}
+
+pub(super) struct LiveRecords<'a> {
+    pub setting: Setting<'a>,
+    pub repository: &'a Repository,
+    pub resident: Option<&'a mut Resident>,
+}
+
+impl<'a> LiveRecords<'a> {
+    fn db(&self) -> Option<&'a Connection> {
+        self.setting.store.map(|(db, _)| db)
+    }
+
+    /// Without the score history and the peers.
+    fn rows_of_action(&self, db: &Connection, sandbox: &mut Sandbox, observation: &Observation) -> Result<Stored> {
+        let entity = sandbox.entity_id(&observation.role, self.repository)?;
+        baselines::load_for_action(db, &entity, &sandbox.feature_keys(observation)?)
+    }
+}
+
+impl Records for LiveRecords<'_> {
+    fn elevations(&mut self, action_type: ActionType) -> Result<Vec<String>> {
+        let Setting { store, now, .. } = self.setting;
+        store.map_or(Ok(Vec::new()), |(db, anchor)| elevation::globs_for(db, anchor, action_type, now))
+    }
+
+    fn taint(&mut self, egress: &Egress) -> Result<Taint> {
+        let Setting { scopes, session, now, .. } = &self.setting;
+        let stored = self.db().map_or(Ok(taint::NONE), |db| taint::read(db, scopes, egress, *now))?;
+        match session {
+            Some(session) => markers::add_to(stored, session),
+            None => Ok(stored),
+        }
+    }
+
+    /// The score history is most of a baseline, and can only lower a score. A warm entity needs no peers.
+    fn surprise_ceiling(&mut self, sandbox: &mut Sandbox, observation: &Observation) -> Result<Option<Surprise>> {
+        let Some(db) = self.db().filter(|_| self.resident.is_none()) else {
+            return Ok(None);
+        };
+        let stored = self.rows_of_action(db, sandbox, observation)?;
+        Ok(Some(score(sandbox, Some(&stored), observation)?).filter(|ceiling| ceiling.warm))
+    }
+
+    fn surprise(&mut self, sandbox: &mut Sandbox, observation: &Observation) -> Result<Surprise> {
+        let Some(db) = self.db() else {
+            return score(sandbox, None, observation);
+        };
+        let entity = sandbox.entity_id(&observation.role, self.repository)?;
+        if let Some(resident) = &mut self.resident {
+            return resident.surprise(sandbox, db, &entity, observation);
+        }
+        let (history, peers) = (baselines::history(db, &entity)?, baselines::peers(db, &entity, &observation.role)?);
+        let stored = Stored { history, peers, ..self.rows_of_action(db, sandbox, observation)? };
+        score(sandbox, Some(&stored), observation)
+    }
+
+    fn prompts(&mut self, sandbox: &mut Sandbox, assessment: &Assessment) -> Result<(Vec<EarlierStepUp>, bool)> {
+        let Some(db) = self.db() else {
+            return Ok((Vec::new(), false));
+        };
+        let entity = sandbox.entity_id(&assessment.observation.role, self.repository)?;
+        let stands_refused = has_table(db, "calls")? && calls::stands_refused(db, self.setting.action)?;
+        Ok((decisions::recent_step_ups(db, &entity)?, stands_refused))
+    }
+}
+
+fn score(sandbox: &mut Sandbox, stored: Option<&Stored>, observation: &Observation) -> Result<Surprise> {
+    sandbox.with_memory(|sandbox, memory| {
+        stored.iter().try_for_each(|stored| sandbox.load(memory, &observation.role, stored))?;
+        sandbox.surprise(memory, observation)
+    })
+}

@@ -1,0 +1,88 @@
+//! What the host and the guest must spell alike. Each compiles this file against its own bindings.
+
+use super::{ActionType, Chain, Class, Enforcement, Mode, Policy, Report, Risk, Threshold, Tone, Verdict, Weight};
+
+/// The role of calls while no role is active.
+pub const NO_ROLE: &str = "unknown";
+/// From this many observations an entity is scored by its own history alone.
+pub const WARM_AT: u64 = 100;
+/// The feature keys that count all of an entity's observations, and those whose key found no room.
+pub const TOTAL_KEY: &str = "__total__";
+pub const OVERFLOW_KEY: &str = "__overflow__";
+/// Starts the name of every engine but the Python release's.
+pub const ENGINE_PREFIX: &str = "rs-";
+/// Signed before a checkpoint, so that the signature can stand for nothing else.
+pub const CHECKPOINT_CONTEXT: &str = "doberman audit checkpoint 1\n";
+
+/// An enum whose values have fixed, case-sensitive names in files and stored rows.
+pub trait Named: Copy + 'static {
+    /// Every value, in order of rank.
+    const ALL: &'static [Self];
+
+    fn name(self) -> &'static str;
+
+    fn parse(name: &str) -> Option<Self>;
+}
+
+/// Implements [`Named`]. List the values in the order of their declaration.
+macro_rules! named {
+    ($type:ty { $($value:ident = $name:literal),+ $(,)? }) => {
+        impl $crate::names::Named for $type {
+            const ALL: &'static [Self] = &[$(Self::$value),+];
+
+            fn name(self) -> &'static str {
+                match self {
+                    $(Self::$value => $name),+
+                }
+            }
+
+            fn parse(name: &str) -> Option<Self> {
+                match name {
+                    $($name => Some(Self::$value),)+
+                    _ => None,
+                }
+            }
+        }
+    };
+}
+pub(crate) use named;
+
+named!(ActionType {
+    FileRead = "file_read",
+    FileWrite = "file_write",
+    FileDelete = "file_delete",
+    ShellExec = "shell_exec",
+    NetworkRequest = "network_request",
+    GitOp = "git_op",
+    PackageInstall = "package_install",
+    MemoryWrite = "memory_write",
+    FinalOutput = "final_output",
+    Other = "other",
+});
+named!(Chain { Timeline = "timeline", Ledger = "ledger", Decisions = "decisions" });
+named!(Class { Neutral = "neutral", Strengthen = "strengthen", Weaken = "weaken" });
+named!(Enforcement { Off = "off", Monitor = "monitor", Enforce = "enforce" });
+named!(Mode { Light = "light", Balanced = "balanced", Strict = "strict", Paranoid = "paranoid" });
+named!(Risk { Low = "low", Medium = "medium", High = "high", Critical = "critical" });
+named!(Threshold { Burst = "burst", VolumeBytes = "volume_bytes", Fanout = "fanout" });
+named!(Tone { Human = "human", Technical = "technical" });
+named!(Verdict { Pass = "PASS", Auth = "AUTH", Block = "BLOCK" });
+named!(Weight {
+    Confidentiality = "confidentiality",
+    Reversibility = "reversibility",
+    InterruptionTolerance = "interruption_tolerance",
+    BlastRadius = "blast_radius",
+});
+
+impl Policy {
+    /// The role that calls are learned under.
+    pub fn role_name(&self) -> &str {
+        self.role.as_ref().map_or(NO_ROLE, |role| &role.name)
+    }
+}
+
+impl Report {
+    pub fn is_intact(&self) -> bool {
+        self.problems.is_empty() && self.mismatched.is_empty()
+    }
+}
