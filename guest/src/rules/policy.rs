@@ -72,7 +72,6 @@ pub fn judge(effects: &Effects, policy: &Policy, elevations: &[String], broken: 
     }
 }
 
-/// A folder is covered by the glob that covers what it holds.
 /// An elevation is for a path class, which takes in no subfolder.
 fn is_elevated(globs: &[String], inner: &str) -> bool {
     let depth = |path: &str| path.matches('/').count();
@@ -81,6 +80,7 @@ fn is_elevated(globs: &[String], inner: &str) -> bool {
         .any(|glob| (glob.contains("**") || depth(glob) == depth(inner)) && covers(std::slice::from_ref(glob), inner))
 }
 
+/// A folder is covered by the glob that covers what it holds.
 fn covers(globs: &[String], inner: &str) -> bool {
     globs
         .iter()
@@ -101,7 +101,15 @@ fn is_out_of_scope(site: &Site, role: &Role, touch: &Touch, inner: &str) -> bool
         return false;
     }
     // A search of a folder meets files of every kind, which globs such as `*.py` cannot speak for.
-    let is_search = || !touch.access.changes() && (touch.is_pattern || site.kind(&touch.path) == Kind::Directory);
+    let is_search = || {
+        !touch.access.changes()
+            && match site.kind(&touch.path) {
+                Kind::Directory => true,
+                // A name such as `[id]` only looks like a pattern.
+                Kind::File => false,
+                Kind::Missing => touch.is_pattern,
+            }
+    };
     covers(&role.suspicious, inner) || (!covers(&role.allowed, inner) && (role.is_fallback || !is_search()))
 }
 
