@@ -3,6 +3,7 @@
 
 mod audit;
 mod baseline_vectors;
+mod elevations;
 mod gate;
 mod history;
 mod live;
@@ -26,3 +27,5 @@ mod tampering;
 
 #[cfg(all(target_os = "linux", target_env = "gnu"))]
 mod killed_saves;
+#[cfg(target_os = "linux")]
+mod released;

@@ -1,0 +1,88 @@
+//! What each release stored opens, whole, in this one.
+
+use std::fs::{self, File};
+use std::path::Path;
+use std::process::Command;
+
+use serde_json::{Value, json};
+
+use crate::live::{call, with, write_call};
+use crate::policy_support::YES;
+use crate::support::{TestRepo, project_file};
+
+/// Where `scripts/record-state` wrote it. Anchors and entity ids belong to a path.
+const PLACE: &str = "/tmp/doberman-released-state";
+
+/// Whether `now` has all that `then` had. It may have more fields.
+fn holds(now: &Value, then: &Value) -> bool {
+    match (now, then) {
+        (Value::Object(now), Value::Object(then)) => {
+            then.iter().all(|(key, then)| now.get(key).is_some_and(|now| holds(now, then)))
+        }
+        (Value::Array(now), Value::Array(then)) => {
+            now.len() == then.len() && now.iter().zip(then).all(|(now, then)| holds(now, then))
+        }
+        _ => now == then,
+    }
+}
+
+fn unpack(archive: &Path) -> TestRepo {
+    fs::remove_dir_all(PLACE).ok();
+    fs::create_dir(PLACE).unwrap();
+    let mut tar = Command::new("tar");
+    assert!(tar.args(["--no-same-owner", "-C", PLACE, "-xzf"]).arg(archive).status().unwrap().success());
+    let mut repo = TestRepo::without_key();
+    (repo.home, repo.root) = (Path::new(PLACE).join("home"), Path::new(PLACE).join("repo"));
+    repo
+}
+
+fn reads_as_it_did(repo: &TestRepo) {
+    let printed: Value = serde_json::from_slice(&fs::read(Path::new(PLACE).join("printed.json")).unwrap()).unwrap();
+    for (line, then) in printed.as_object().unwrap() {
+        let now: Value = repo.says(line).lines().map(|row| serde_json::from_str::<Value>(row).unwrap()).collect();
+        assert!(holds(&now, then), "`{line}` printed {then}, and now {now}");
+    }
+    assert!(repo.says("tools list").contains("read_file  pinned"));
+}
+
+fn still_guards(repo: &TestRepo) {
+    assert_eq!(repo.pre(&write_call(repo, "vault/b.txt")), "deny", "the team's pin");
+    let fetch = call(repo, "WebFetch", json!({ "url": "https://example.com/" }));
+    repo.pre(&with(fetch, json!({ "session_id": "s1" })));
+    let codes = repo.log_rows().pop().unwrap()["reason_codes"].take();
+    assert!(codes.as_array().unwrap().contains(&json!("multi_step_exfil")), "the session's taint: {codes}");
+
+    let saved = repo.read(".doberman/policies.yaml");
+    fs::remove_file(repo.root.join(".doberman/policies.yaml")).unwrap();
+    assert_eq!(repo.cli("status --json").json()["mode"], "strict", "the floor");
+    repo.write(".doberman/policies.yaml", saved);
+    assert_eq!(repo.cli("memory import session.jsonl --json").ok().json()["seeded"], 0, "the import's marks");
+}
+
+fn goes_on(repo: &TestRepo) {
+    repo.answering("mode balanced", YES).ok();
+    repo.answering("memory undo", &YES[2..]).ok();
+    repo.says("memory undo");
+    let verified = repo.cli("policy-versions --verify --json").ok().json();
+    assert_eq!((&verified["status"], &verified["unchecked"]), (&json!("ok"), &Value::Null));
+    repo.says("audit export --out later.jsonl");
+    repo.says(&format!("audit verify later.jsonl --since earlier-export.jsonl --key {}", repo.says("audit key")));
+}
+
+#[test]
+fn the_state_of_every_release_opens() {
+    // Another checkout may be running this test too.
+    let lock = File::open("/tmp").unwrap();
+    lock.lock().unwrap();
+    let files = fs::read_dir(project_file("tests/released")).unwrap().map(|entry| entry.unwrap().path());
+    let archives: Vec<_> = files.filter(|file| file.extension().is_some_and(|extension| extension == "gz")).collect();
+    assert!(!archives.is_empty());
+    for archive in archives {
+        println!("{}", archive.display());
+        let repo = unpack(&archive);
+        reads_as_it_did(&repo);
+        still_guards(&repo);
+        goes_on(&repo);
+    }
+    fs::remove_dir_all(PLACE).unwrap();
+}
