@@ -32,5 +32,20 @@ pub fn statically(out: &Path) -> Result<()> {
     for argument in ["-static", "-no-pie", &format!("-L{}", scripts.display())] {
         println!("cargo::rustc-link-arg-bins={argument}");
     }
+    hook_functions_together(out)
+}
+
+/// A hook runs a tenth of the code, and would otherwise fault in pages of nearly all of it.
+/// `scripts/order-functions` writes the list. One that is out of date only helps less.
+fn hook_functions_together(out: &Path) -> Result<()> {
+    // Not every linker reads such a script.
+    let flags = env::var("CARGO_ENCODED_RUSTFLAGS")?;
+    if flags.contains("link") || ["RUSTC_LINKER", "MOLD_PATH"].iter().any(|name| env::var_os(name).is_some()) {
+        return Ok(());
+    }
+    let sections: String = include_str!("hook-functions.txt").lines().map(|name| format!(".text.{name}*\n")).collect();
+    let script = out.join("order.ld");
+    fs::write(&script, format!("SECTIONS {{ .text.hook : {{ *({sections}) }} }} INSERT BEFORE .text;"))?;
+    println!("cargo::rustc-link-arg-bins=-T{}", script.display());
     Ok(())
 }

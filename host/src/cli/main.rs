@@ -100,6 +100,8 @@ const HEAP_BYTES: usize = 768 << 10;
 
 fn main() -> ExitCode {
     doberman::platform::prepare_heap(HEAP_BYTES);
+    // SAFETY: no thread has started, and SQLite has not been used.
+    unsafe { doberman::store::stop_counting_allocations() };
     if let Some(name) = live::hook::named_in_args() {
         return live::hook::run(name);
     }
