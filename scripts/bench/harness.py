@@ -56,11 +56,11 @@ class Repo:
             raise RuntimeError(f"{args} exited {code}")
         return elapsed
 
-    def peak_megabytes(self, argv: Argv) -> float:
-        """By GNU time, since a child of this process would start with this process's peak."""
+    def seconds_and_megabytes(self, argv: Argv) -> tuple[float, float]:
+        """The peak is by GNU time, since a child of this process would start with this process's peak."""
         report = self.home / "peak"
-        self.run([tool("time"), "--format=%M", f"--output={report}", *argv])
-        return int(report.read_text()) * 1024 / 1e6
+        seconds = self.seconds([tool("time"), "--format=%M", f"--output={report}", *argv])
+        return seconds, int(report.read_text()) * 1024 / 1e6
 
 
 @contextmanager

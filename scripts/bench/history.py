@@ -54,7 +54,7 @@ def time_import(report: Report, name: str, sessions: Iterator[bytes]) -> None:
             size += files[-1].write_bytes(next(sessions))
         with fresh_repo() as repo:
             summary = json.loads(repo.run([DOBERMAN, "memory", "import", folder, "--json", "--dry-run"]))
-            peak = repo.peak_megabytes([DOBERMAN, "memory", "import", folder])
+            _, peak = repo.seconds_and_megabytes([DOBERMAN, "memory", "import", folder])
         ours, theirs = medians(3, lambda: seconds(DOBERMAN, "memory", "import", folder), lambda: seconds(tool("jq"), "empty", *files))
         report.faster(f"{name}, {summary['calls']:,} calls", ours, "jq empty", theirs, times=2)
         report.target("  peak memory", f"{peak:.0f} MB", "under 200 MB", peak < 200)

@@ -95,7 +95,3 @@ def run(report: Report) -> None:
         listing = saved(repo, call | {"tool_name": "Bash", "tool_input": {"command": "ls"}})
         [theirs] = medians(9, lambda: repo.seconds([PYTHON_RELEASE, "hook", "pre"], listing))
         report.figure("hook pre in the Python release, which logs no PASS", duration(theirs))
-        large = {"file_path": str(repo.root / "data.ts"), "content": "export const total = price * 3;\n" * 312_500}
-        write = saved(repo, call | {"tool_name": "Write", "tool_input": large})
-        [ours] = medians(9, lambda: repo.seconds([DOBERMAN, "hook", "pre"], write))
-        report.figure("hook pre on a 10 MB write", duration(ours))

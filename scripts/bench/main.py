@@ -8,7 +8,7 @@ import sys
 from harness import Report
 
 # Each is a module here with `run(report: Report) -> None`.
-SUITES: list[str] = ["seed", "policy", "hook", "history", "accuracy", "value", "serve"]
+SUITES: list[str] = ["seed", "policy", "hook", "history", "accuracy", "value", "serve", "scale", "large"]
 
 
 def main() -> int:

@@ -36,19 +36,6 @@ def add_observations(repo: Repo, count: int) -> None:
     repo.run([DOBERMAN, "policy-versions"])
 
 
-def add_decisions(repo: Repo, count: int) -> None:
-    with closing(sqlite3.connect(repo.root / ".doberman/doberman.db")) as db, db:
-        db.execute(
-            """WITH RECURSIVE n(i) AS (SELECT 1 UNION ALL SELECT i + 1 FROM n WHERE i < ?)
-               INSERT INTO decisions (ts, action_id, agent_role, action_type, target_path_class, risk, final_verdict,
-                                      decided_layer, reason_codes_json, session_id)
-               SELECT ?, hex(randomblob(16)), 'backend', 'file_write', 'src/*.py', 'low', 'PASS', 'objective', '[]', i / 200
-               FROM n""",
-            (count, datetime.now(UTC).isoformat()),
-        )
-    repo.run([DOBERMAN, "policy-versions"])
-
-
 def verify_seconds(observations: int) -> float:
     with fresh_repo() as repo:
         make_history(repo, DOBERMAN)
@@ -75,14 +62,3 @@ def run(report: Report) -> None:
     # Differences leave out the cost of starting.
     growth = ((large - medium) / 90_000) / ((medium - small) / 9_000)
     report.target("cost of a late observation over an early one", f"{growth:.2f}", "linear, so at most 1.5", growth <= 1.5)
-
-    with fresh_repo() as repo:
-        make_history(repo, DOBERMAN)
-        add_decisions(repo, 1_000_000)
-        file = repo.root / "export.jsonl"
-        for name, argv in [
-            ("--verify", VERIFY),
-            ("audit export", [DOBERMAN, "audit", "export", "--out", file]),
-            ("audit verify", [DOBERMAN, "audit", "verify", file]),
-        ]:
-            report.figure(f"{name} at 1,000,000 decisions", f"{duration(repo.seconds(argv))}, {repo.peak_megabytes(argv):.0f} MB")

@@ -38,7 +38,7 @@ def run(report: Report) -> None:
         with huge.open("wb") as file:
             # Each copy renames every folder, so that it brings keys of its own.
             file.writelines(text.replace(b"s/", b"s%d/" % copy) for copy in range(10))
-        report.figure("10,000,000 rows", duration(seconds(seed(DOBERMAN, huge))))
         with fresh_repo() as repo:
-            peak = repo.peak_megabytes(seed(DOBERMAN, huge))
+            ours, peak = repo.seconds_and_megabytes(seed(DOBERMAN, huge))
+        report.figure("10,000,000 rows", duration(ours))
         report.target("peak memory at 10,000,000 rows", f"{peak:.0f} MB", "under 100 MB", peak < 100)
