@@ -1,15 +1,14 @@
 //! The user's fingerprint key, shared with the Python release.
 
-use std::fs;
-use std::io::{ErrorKind, Write};
-use std::path::{Path, PathBuf};
+use std::io::ErrorKind;
+use std::path::PathBuf;
 
 use anyhow::{Context, Result, ensure};
 use hmac::{Hmac, KeyInit, Mac};
 use rusqlite::types::{Assign, FromSql, FromSqlResult, ToSql, ValueRef};
 use sha2::Sha256;
 
-use crate::platform;
+use crate::{platform, small_file, whole_file};
 
 const KEY_BYTES: usize = 32;
 
@@ -29,7 +28,7 @@ impl Key {
     /// The saved key, if there is one. An unusable file is an error, and is never replaced.
     pub fn load() -> Result<Option<Self>> {
         let path = Self::path()?;
-        let bytes = match fs::read(&path) {
+        let bytes = match small_file::read(&path) {
             Err(error) if error.kind() == ErrorKind::NotFound => return Ok(None),
             read => read.with_context(|| format!("could not read the key {}", path.display()))?,
         };
@@ -65,7 +64,7 @@ impl Key {
         };
         let path = std::path::absolute(Self::path()?)?;
         let context = || format!("could not create the key {}", path.display());
-        if create_secret_file(&path, &bytes).with_context(context)? {
+        if whole_file::create(&path, &bytes).with_context(context)? {
             self.unsaved = None;
             return Ok(Saved::Unchanged);
         }
@@ -146,31 +145,4 @@ impl From<Fingerprint> for String {
     fn from(fingerprint: Fingerprint) -> Self {
         fingerprint.0
     }
-}
-
-/// Creates or replaces a private file, whole or not at all.
-pub fn replace_secret_file(path: &Path, bytes: &[u8]) -> Result<()> {
-    let (file, folder) = stage(path, bytes)?;
-    file.persist(path).map_err(|lost| lost.error)?;
-    Ok(platform::sync_dir(folder)?)
-}
-
-fn stage<'a>(path: &'a Path, bytes: &[u8]) -> Result<(tempfile::NamedTempFile, &'a Path)> {
-    let folder = path.parent().context("it has no folder")?;
-    platform::create_private_dir(folder)?;
-    let mut file = tempfile::NamedTempFile::new_in(folder)?;
-    file.write_all(bytes)?;
-    file.as_file().sync_all()?;
-    Ok((file, folder))
-}
-
-/// Creates a private file whole or not at all. Returns false if it already exists.
-pub fn create_secret_file(path: &Path, bytes: &[u8]) -> Result<bool> {
-    let (file, folder) = stage(path, bytes)?;
-    match file.persist_noclobber(path) {
-        Err(lost) if lost.error.kind() == ErrorKind::AlreadyExists => return Ok(false),
-        created => created.map_err(|lost| lost.error)?,
-    };
-    platform::sync_dir(folder)?;
-    Ok(true)
 }

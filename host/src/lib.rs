@@ -92,6 +92,7 @@ pub mod sandbox;
 pub mod seals;
 #[doc(hidden)]
 pub mod seed;
+mod small_file;
 #[doc(hidden)]
 pub mod stamp;
 #[doc(hidden)]
@@ -104,3 +105,4 @@ pub mod tally;
 pub mod text;
 #[doc(hidden)]
 pub mod transcripts;
+mod whole_file;

@@ -1,19 +1,18 @@
 //! A file that the user names for a command's result.
 
 use std::io::{self, Write};
-use std::path::{Path, PathBuf};
+use std::path::Path;
 
 use anyhow::{Context, Result, ensure};
-use tempfile::NamedTempFile;
 
 use crate::error::UserError;
 use crate::guard;
 use crate::repository::{Repository, resolve};
+use crate::whole_file::{Access, Draft};
 
 /// It appears whole, on [`Self::finish`], or not at all.
 pub struct OutputFile {
-    staged: NamedTempFile,
-    target: PathBuf,
+    draft: Draft,
     unwritable: String,
 }
 
@@ -30,20 +29,18 @@ impl OutputFile {
                 path.display()
             ))
         );
-        let staged = NamedTempFile::new_in(target.parent().context(unwritable.clone())?).context(unwritable.clone())?;
-        Ok(Self { staged, target, unwritable })
+        Ok(Self { draft: Draft::new(&target, Access::Owner).context(unwritable.clone())?, unwritable })
     }
 
     pub fn finish(self) -> Result<()> {
-        self.staged.as_file().sync_all().context(self.unwritable.clone())?;
-        self.staged.persist(self.target).map_err(|lost| lost.error).context(self.unwritable).map(drop)
+        self.draft.commit().context(self.unwritable)
     }
 }
 
 impl Write for OutputFile {
     fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
-        self.staged
-            .as_file()
+        self.draft
+            .file()
             .write(bytes)
             .map_err(|error| io::Error::new(error.kind(), format!("{}: {error}", self.unwritable)))
     }

@@ -42,12 +42,53 @@ pub fn temp_dirs() -> Vec<PathBuf> {
     folders
 }
 
-/// A temporary file with the mode that the umask gives any new file.
-pub fn temp_file_for_sharing(folder: &Path) -> io::Result<tempfile::NamedTempFile> {
-    let mut builder = tempfile::Builder::new();
+/// A new file in `folder`. On Linux it has no name, if the file system allows, until [`name_file`] gives it one.
+pub fn temporary_file(folder: &Path, is_private: bool) -> io::Result<(File, Option<tempfile::TempPath>)> {
+    let mut named = tempfile::Builder::new();
     #[cfg(unix)]
-    builder.permissions(std::os::unix::fs::PermissionsExt::from_mode(0o666));
-    builder.tempfile_in(folder)
+    {
+        use std::os::unix::fs::PermissionsExt;
+        let mode = if is_private { 0o600 } else { 0o666 };
+        #[cfg(target_os = "linux")]
+        {
+            use rustix::fs::OFlags;
+            let unnamed = rustix::fs::open(folder, OFlags::TMPFILE | OFlags::WRONLY | OFlags::CLOEXEC, mode.into());
+            if let Some(file) = unnamed.ok().map(File::from).filter(|file| path_in_proc(file).exists()) {
+                return Ok((file, None));
+            }
+        }
+        named.permissions(fs::Permissions::from_mode(mode));
+    }
+    let (file, name) = named.tempfile_in(folder)?.into_parts();
+    Ok((file, Some(name)))
+}
+
+/// Links a file that has no name to a `path` that does not exist.
+pub fn name_file(file: &File, path: &Path) -> io::Result<()> {
+    cfg_select! {
+        target_os = "linux" => {
+            use rustix::fs::{AtFlags, CWD, linkat};
+            Ok(linkat(CWD, path_in_proc(file), CWD, path, AtFlags::SYMLINK_FOLLOW)?)
+        }
+        _ => Err(io::ErrorKind::Unsupported.into()),
+    }
+}
+
+#[cfg(target_os = "linux")]
+fn path_in_proc(file: &File) -> PathBuf {
+    format!("/proc/self/fd/{}", std::os::fd::AsRawFd::as_raw_fd(file)).into()
+}
+
+/// Opens a file to read. Opening a named pipe in the usual way waits for its other end.
+pub fn open_without_waiting(path: &Path) -> io::Result<File> {
+    without_waiting().read(true).open(path)
+}
+
+fn without_waiting() -> fs::OpenOptions {
+    let mut options = File::options();
+    #[cfg(unix)]
+    std::os::unix::fs::OpenOptionsExt::custom_flags(&mut options, rustix::fs::OFlags::NONBLOCK.bits().cast_signed());
+    options
 }
 
 /// The keyboard of the controlling terminal, wherever standard input comes from.
@@ -63,9 +104,9 @@ pub fn create_private_dir(path: &Path) -> io::Result<()> {
     builder.recursive(true).create(path)
 }
 
-/// Options under which a file that is created belongs to the owner alone.
+/// Options under which a file that is created belongs to the owner alone, and a named pipe is not waited for.
 pub fn private_file() -> fs::OpenOptions {
-    let mut options = File::options();
+    let mut options = without_waiting();
     #[cfg(unix)]
     std::os::unix::fs::OpenOptionsExt::mode(&mut options, 0o600);
     options.write(true);
@@ -102,7 +143,10 @@ pub struct FileState {
 
 impl FileState {
     pub fn of(path: &Path) -> Option<Self> {
-        let file = fs::metadata(path).ok()?;
+        Self::of_found(&fs::metadata(path).ok()?)
+    }
+
+    pub fn of_found(file: &fs::Metadata) -> Option<Self> {
         cfg_select! {
             unix => {
                 use std::os::unix::fs::MetadataExt;
@@ -150,6 +194,61 @@ pub fn end_with_this_process(command: &mut Command) {
 pub fn ask_to_end(child: &Child) {
     #[cfg(unix)]
     rustix::process::kill_process(rustix::process::Pid::from_child(child), rustix::process::Signal::TERM).ok();
+}
+
+/// From here on, a crash of this process, or its running for `seconds`, prints `words` to stderr and
+/// exits with code 2. Running out of memory or stack is such a crash.
+///
+/// Call it before any sandbox starts, whose handlers pass on the signals that are not its traps.
+pub fn refuse_on_crash(words: &'static str, seconds: u32) {
+    #[cfg(unix)]
+    {
+        static WORDS: std::sync::OnceLock<&str> = std::sync::OnceLock::new();
+        extern "C" fn refuse(_: libc::c_int) {
+            let words = WORDS.get().copied().unwrap_or_default();
+            // SAFETY: a signal handler may make both calls, and the text is static.
+            unsafe {
+                libc::write(libc::STDERR_FILENO, words.as_ptr().cast(), words.len());
+                libc::_exit(2);
+            }
+        }
+        WORDS.get_or_init(|| words);
+        for signal in [libc::SIGABRT, libc::SIGSEGV, libc::SIGBUS, libc::SIGILL, libc::SIGXCPU, libc::SIGALRM] {
+            handle(signal, refuse);
+        }
+        // SAFETY: it only sets a timer.
+        unsafe { libc::alarm(seconds) };
+    }
+}
+
+/// Makes a write past a cap on file size fail as on a full disk, where it would end the process.
+pub fn survive_file_size_cap() {
+    #[cfg(unix)]
+    {
+        // Children would inherit an ignored signal, but not a handler.
+        extern "C" fn go_on(_: libc::c_int) {}
+        handle(libc::SIGXFSZ, go_on);
+    }
+}
+
+#[cfg(unix)]
+fn handle(signal: libc::c_int, handler: extern "C" fn(libc::c_int)) {
+    // SAFETY: zeros are a valid action with an empty mask, and both handlers are safe in a signal.
+    unsafe {
+        let mut action: libc::sigaction = std::mem::zeroed();
+        action.sa_sigaction = handler as usize;
+        // The usual stack may be what ran out.
+        action.sa_flags = libc::SA_ONSTACK | libc::SA_RESTART;
+        libc::sigaction(signal, &action, std::ptr::null_mut());
+    }
+}
+
+/// Whether `ulimit -v` is in force.
+pub fn is_address_space_capped() -> bool {
+    cfg_select! {
+        unix => rustix::process::getrlimit(rustix::process::Resource::As).current.is_some(),
+        _ => false,
+    }
 }
 
 /// Waits for the other holders of an advisory lock on a folder, and holds it until dropped.

@@ -1,13 +1,12 @@
 //! Finding a repository's root, and its state folder.
 
-use std::io::Write;
 use std::path::{Component, Path, PathBuf};
 use std::{env, fs, io};
 
 use anyhow::{Context, Result, ensure};
 
 use crate::error::UserError;
-use crate::platform;
+use crate::{platform, small_file, whole_file};
 
 const STATE_DIR: &str = ".doberman";
 /// As many as Linux follows.
@@ -78,15 +77,13 @@ impl Repository {
     #[doc(hidden)]
     pub fn writable(&self, name: &str) -> Result<PathBuf> {
         let folder = self.state_dir();
-        if !check_writable(&folder)? {
-            let create = || {
-                platform::create_private_dir(&folder)?;
-                fs::File::create(folder.join(".gitignore"))?.write_all(b"*\n")
-            };
-            create().with_context(|| format!("could not create {}", folder.display()))?;
-        }
         let file = folder.join(name);
-        check_writable(&file)?;
+        let is_there = check_writable(&folder)? && check_writable(&file)?;
+        // An empty folder is one whose making was cut short.
+        if !is_there && !fs::read_dir(&folder).is_ok_and(|mut entries| entries.next().is_some()) {
+            whole_file::create(&folder.join(".gitignore"), b"*\n")
+                .with_context(|| format!("could not create {}", folder.display()))?;
+        }
         Ok(file)
     }
 }
@@ -106,9 +103,9 @@ fn check_writable(path: &Path) -> Result<bool> {
 
 /// The main worktree, if `folder` is a linked one.
 fn main_worktree(folder: &Path) -> Option<PathBuf> {
-    let pointer = fs::read_to_string(folder.join(".git")).ok()?;
+    let pointer = small_file::read_text(folder.join(".git")).ok()?;
     let git_dir = folder.join(pointer.strip_prefix("gitdir:")?.trim());
-    let common = resolve(&git_dir.join(fs::read_to_string(git_dir.join("commondir")).ok()?.trim())).ok()?;
+    let common = resolve(&git_dir.join(small_file::read_text(git_dir.join("commondir")).ok()?.trim())).ok()?;
     common.ends_with(".git").then(|| common.parent().map(Path::to_owned))?
 }
 

@@ -7,6 +7,7 @@ use anyhow::{Context, Result};
 use sha2::{Digest, Sha256};
 
 use crate::sandbox::COMPONENT;
+use crate::whole_file::{Access, Draft};
 
 /// The WASI preview 1 command.
 static COMMAND: &[u8] = include_bytes!(concat!(env!("OUT_DIR"), "/audit.wasm"));
@@ -16,7 +17,8 @@ static WIT: &[(&str, &str)] = include!(concat!(env!("OUT_DIR"), "/wit_files.rs")
 pub fn write(folder: &Path) -> Result<String> {
     let save = |name: &str, bytes: &[u8]| {
         let path = folder.join(name);
-        let saved = fs::create_dir_all(folder.join("wit")).and_then(|()| fs::write(&path, bytes));
+        let saved =
+            fs::create_dir_all(folder.join("wit")).and_then(|()| Draft::holding(&path, Access::Usual, bytes)?.commit());
         saved.with_context(|| format!("could not write {}", path.display()))
     };
     let builds = [("doberman-guest.wasm".to_owned(), COMPONENT), ("doberman-audit.wasm".to_owned(), COMMAND)];

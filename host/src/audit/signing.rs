@@ -1,12 +1,9 @@
 //! The user's Ed25519 key, which signs exports and nothing else.
 
-use std::fs;
-
 use anyhow::{Context, Result};
 use ed25519_dalek::{Signer as _, SigningKey};
 
-use crate::key::create_secret_file;
-use crate::platform;
+use crate::{platform, small_file, whole_file};
 
 /// Signed ahead of the checkpoint, as the guest expects.
 const CONTEXT: &str = "doberman audit checkpoint 1\n";
@@ -20,9 +17,9 @@ impl Signer {
         if !path.exists() {
             let mut seed = [0; 32];
             getrandom::fill(&mut seed).context("no randomness for a new key")?;
-            create_secret_file(&path, &seed).with_context(|| format!("could not create {}", path.display()))?;
+            whole_file::create(&path, &seed).with_context(|| format!("could not create {}", path.display()))?;
         }
-        let bytes = fs::read(&path).with_context(|| format!("could not read {}", path.display()))?;
+        let bytes = small_file::read(&path).with_context(|| format!("could not read {}", path.display()))?;
         let seed = bytes.try_into().ok().with_context(|| format!("{} is not a key of 32 bytes", path.display()))?;
         Ok(Self(SigningKey::from_bytes(&seed)))
     }

@@ -22,18 +22,22 @@ pub enum Command {
 
 pub fn run(command: &Command, context: &mut Context) -> Result<()> {
     let done = match *command {
-        Command::Setup { force } => format!(
-            "2FA is enrolled. Add this to your authenticator app:\n{}\nIt is not shown again.",
-            totp::set_up(force, &mut Terminal)?
-        ),
+        Command::Setup { force } => {
+            totp::set_up(force, &mut Terminal, |uri| {
+                writeln!(context.out, "Add this to your authenticator app:")?;
+                writeln!(context.out, "{uri}")?;
+                Ok(context.out.flush()?)
+            })?;
+            "2FA is enrolled. The address is not shown again."
+        }
         Command::Remove => {
             totp::remove(&mut Terminal)?;
             if Factor::strongest().is_none() {
                 output::tell("warning", "no factor is left, so nothing can be weakened until `doberman password set`");
             }
-            "2FA removed.".to_owned()
+            "2FA removed."
         }
-        Command::ResetLockout => totp::reset_lockout(&mut Terminal).map(|()| "2FA lock-out ended.".to_owned())?,
+        Command::ResetLockout => totp::reset_lockout(&mut Terminal).map(|()| "2FA lock-out ended.")?,
     };
     Ok(writeln!(context.out, "{done}")?)
 }

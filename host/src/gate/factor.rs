@@ -1,6 +1,6 @@
 //! The two factors, as files in the user's folder that the Python release shares.
 
-use std::fs;
+use std::fs::{self, File};
 use std::io::ErrorKind;
 use std::path::{Path, PathBuf};
 
@@ -8,9 +8,8 @@ use anyhow::{Context, Result, ensure};
 
 use super::{Denial, Method, Prompt, lockout, password, totp};
 use crate::error::UserError;
-use crate::key::replace_secret_file;
-use crate::platform;
 use crate::stamp::Stamp;
+use crate::{platform, small_file, whole_file};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Factor {
@@ -18,9 +17,17 @@ pub enum Factor {
     Totp,
 }
 
+/// Leave to enrol a factor, while the factors stay as they were when it was given.
+pub(super) struct Enrolment {
+    factor: Factor,
+    enrolled: [Option<String>; 2],
+}
+
 impl Factor {
+    const STRONGEST_FIRST: [Self; 2] = [Self::Totp, Self::Password];
+
     pub fn strongest() -> Option<Self> {
-        [Self::Totp, Self::Password].into_iter().find(|factor| factor.is_enrolled())
+        Self::STRONGEST_FIRST.into_iter().find(|factor| factor.is_enrolled())
     }
 
     pub fn name(self) -> &'static str {
@@ -35,7 +42,7 @@ impl Factor {
     }
 
     fn stored(self) -> Option<String> {
-        let text = fs::read_to_string(self.path().ok()?).ok()?;
+        let text = small_file::read_text(self.path().ok()?).ok()?;
         Some(text.trim().to_owned()).filter(|text| self == Self::Totp || password::Record::parse(text).is_some())
     }
 
@@ -49,8 +56,7 @@ impl Factor {
         let answer = prompt.secret(&question).ok_or(Denial::NoAnswer)?;
         let (path, stored) = (self.path().map_err(Denial::Uncounted)?, self.stored().ok_or(Denial::NoFactor)?);
         // Attempts made at once would otherwise count as one, or share one code.
-        let _alone =
-            path.parent().map(platform::lock_dir).transpose().map_err(|error| Denial::Uncounted(error.into()))?;
+        let _alone = self.lock().map_err(Denial::Uncounted)?;
         let (lockout, now) = (beside(&path, "lockout"), Stamp::now());
         lockout::count_attempt(&lockout, now.unix_seconds())?;
         let method = match self {
@@ -63,8 +69,8 @@ impl Factor {
     }
 
     /// Replacing a factor needs `force` and that factor. Enrolling a second one needs the first.
-    pub(super) fn allow_enrolling(self, force: bool, prompt: &mut dyn Prompt) -> Result<()> {
-        let path = self.path()?;
+    pub(super) fn allow_enrolling(self, force: bool, prompt: &mut dyn Prompt) -> Result<Enrolment> {
+        let (path, enrolled) = (self.path()?, Self::STRONGEST_FIRST.map(Self::stored));
         ensure!(
             force || !path.exists(),
             UserError::new(format!("{} exists already", path.display())).hint("add --force to replace it")
@@ -72,13 +78,14 @@ impl Factor {
         if let Some(needed) = Some(self).filter(|factor| factor.is_enrolled()).or_else(Self::strongest) {
             needed.ask("enrolling a factor", prompt).map_err(|denial| denial.into_error("enrolment"))?;
         }
-        Ok(())
+        Ok(Enrolment { factor: self, enrolled })
     }
 
-    pub(super) fn store(self, text: &str) -> Result<()> {
+    fn lock(self) -> Result<Option<File>> {
         let path = self.path()?;
-        replace_secret_file(&path, text.as_bytes()).with_context(|| format!("could not write {}", path.display()))?;
-        self.forget_attempts()
+        let folder = path.parent().context("the factor's file has no folder")?;
+        let locked = platform::create_private_dir(folder).and_then(|()| platform::lock_dir(folder));
+        locked.with_context(|| format!("could not open {}", folder.display()))
     }
 
     pub(super) fn remove(self) -> Result<()> {
@@ -93,6 +100,19 @@ impl Factor {
     fn forget_attempts(self) -> Result<()> {
         remove(&beside(&self.path()?, "used"))?;
         self.end_lockout()
+    }
+}
+
+impl Enrolment {
+    pub fn finish(self, text: &str) -> Result<()> {
+        let (path, _alone) = (self.factor.path()?, self.factor.lock()?);
+        // A prompt that was left waiting must not get round a factor that was enrolled since.
+        ensure!(
+            Factor::STRONGEST_FIRST.map(Factor::stored) == self.enrolled,
+            UserError::new("a factor was changed meanwhile; nothing was enrolled").hint("run the command again")
+        );
+        whole_file::replace(&path, text.as_bytes()).with_context(|| format!("could not write {}", path.display()))?;
+        self.factor.forget_attempts()
     }
 }
 

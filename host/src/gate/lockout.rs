@@ -1,13 +1,12 @@
 //! Five failed attempts lock a factor for fifteen minutes.
 
-use std::fs;
 use std::io::ErrorKind;
 use std::path::Path;
 
 use serde::{Deserialize, Serialize};
 
 use super::Denial;
-use crate::key::replace_secret_file;
+use crate::{small_file, whole_file};
 
 const MOST_FAILURES: u32 = 5;
 const SECONDS: f64 = 900.0;
@@ -21,10 +20,10 @@ struct Count {
 /// Counts an attempt as failed before it is checked, so that killing the process gains nothing.
 pub fn count_attempt(path: &Path, now: f64) -> Result<(), Denial> {
     let write = |failures| {
-        let write = || replace_secret_file(path, &serde_json::to_vec(&Count { failures, last_failure_time: now })?);
-        write().map_err(Denial::Uncounted)
+        let count = serde_json::json!(Count { failures, last_failure_time: now }).to_string();
+        whole_file::replace(path, count.as_bytes()).map_err(Denial::uncounted)
     };
-    let count = match fs::read(path) {
+    let count = match small_file::read(path) {
         Err(error) if error.kind() == ErrorKind::NotFound => return write(1),
         read => read.ok().and_then(|bytes| serde_json::from_slice::<Count>(&bytes).ok()),
     };

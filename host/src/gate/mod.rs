@@ -17,6 +17,9 @@ use crate::sandbox::Sandbox;
 use crate::sandbox::wit::policies::{Class, Step};
 use crate::seals::Turn;
 
+/// How often a question is put again. A pipe could give useless answers for ever.
+pub const MOST_TRIES: usize = 10;
+
 /// A person at the other end. Each answer is `None` at the end of input.
 pub trait Prompt {
     fn tell(&mut self, line: &str);
@@ -28,13 +31,14 @@ pub trait Prompt {
 
     /// Asks until the answer is yes or no. No answer is a no.
     fn confirm(&mut self, question: &str) -> bool {
-        loop {
+        for _ in 0..MOST_TRIES {
             match self.line(&format!("{question} [y/N]: ")).unwrap_or_default().trim().to_lowercase().as_str() {
                 "y" | "yes" => return true,
                 "" | "n" | "no" => return false,
                 _ => self.tell("Answer y or n."),
             }
         }
+        false
     }
 }
 
@@ -74,6 +78,10 @@ pub enum Denial {
 }
 
 impl Denial {
+    fn uncounted(error: impl Into<anyhow::Error>) -> Self {
+        Self::Uncounted(error.into())
+    }
+
     pub fn method(&self) -> Method {
         if matches!(self, Self::NoFactor) { Method::NoFactorEnrolled } else { Method::Denied }
     }

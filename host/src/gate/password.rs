@@ -42,7 +42,7 @@ pub(super) fn check(stored: &str, answer: &str) -> Result<(), Denial> {
 }
 
 pub fn set(force: bool, prompt: &mut dyn Prompt) -> Result<()> {
-    Factor::Password.allow_enrolling(force, prompt)?;
+    let enrolment = Factor::Password.allow_enrolling(force, prompt)?;
     let mut ask = |question| prompt.secret(question).ok_or_else(|| Denial::NoAnswer.into_error("enrolment"));
     let password = ask("New Doberman password: ")?;
     ensure!(ask("The same again: ")? == password, UserError::new("the two passwords differ; unchanged"));
@@ -53,5 +53,5 @@ pub fn set(force: bool, prompt: &mut dyn Prompt) -> Result<()> {
     let mut salt = [0; 16];
     getrandom::fill(&mut salt).context("no randomness for a salt")?;
     let hash = derive(&password, &salt, ROUNDS);
-    Factor::Password.store(&format!("{SCHEME}${ROUNDS}${}${}", hex::encode(salt), hex::encode(hash)))
+    enrolment.finish(&format!("{SCHEME}${ROUNDS}${}${}", hex::encode(salt), hex::encode(hash)))
 }

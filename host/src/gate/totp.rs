@@ -1,6 +1,5 @@
 //! One-time codes as in RFC 6238: HMAC-SHA1, 30 seconds, six digits.
 
-use std::fs;
 use std::path::Path;
 
 use anyhow::{Context, Result, ensure};
@@ -8,8 +7,8 @@ use totp_rs::{Builder, Secret};
 
 use super::{Denial, Factor, Prompt};
 use crate::error::UserError;
-use crate::key::replace_secret_file;
 use crate::stamp::Stamp;
+use crate::{small_file, whole_file};
 
 /// The time step that `code` belongs to, if that is the one of `seconds` or next to it.
 fn step_of(secret: &str, code: &str, seconds: u64) -> Option<u64> {
@@ -20,20 +19,20 @@ fn step_of(secret: &str, code: &str, seconds: u64) -> Option<u64> {
 /// `used` holds the last step accepted, so that a code that someone has seen is of no use to them.
 pub(super) fn check(secret: &str, code: &str, now: Stamp, used: &Path) -> Result<(), Denial> {
     let step = step_of(secret, code, now.timestamp().as_second().unsigned_abs()).ok_or(Denial::Wrong(Factor::Totp))?;
-    if fs::read_to_string(used).ok().and_then(|last| last.trim().parse::<u64>().ok()) >= Some(step) {
+    if small_file::read_text(used).ok().and_then(|last| last.trim().parse::<u64>().ok()) >= Some(step) {
         return Err(Denial::CodeUsed);
     }
-    replace_secret_file(used, step.to_string().as_bytes()).map_err(Denial::Uncounted)
+    whole_file::replace(used, step.to_string().as_bytes()).map_err(Denial::uncounted)
 }
 
-/// Enrols a new secret, and returns the URI that an authenticator takes.
-pub fn set_up(force: bool, prompt: &mut dyn Prompt) -> Result<String> {
-    Factor::Totp.allow_enrolling(force, prompt)?;
+/// Enrols a new secret once `show` has given the user its URI. One that nobody has seen would lock them out.
+pub fn set_up(force: bool, prompt: &mut dyn Prompt, show: impl FnOnce(&str) -> Result<()>) -> Result<()> {
+    let enrolment = Factor::Totp.allow_enrolling(force, prompt)?;
     let mut bytes = [0; 20];
     getrandom::fill(&mut bytes).context("no randomness for a secret")?;
     let secret = Secret::new_stack(bytes).to_base32();
-    Factor::Totp.store(&secret)?;
-    Ok(format!("otpauth://totp/Doberman:local?secret={secret}&issuer=Doberman"))
+    show(&format!("otpauth://totp/Doberman:local?secret={secret}&issuer=Doberman"))?;
+    enrolment.finish(&secret)
 }
 
 pub fn remove(prompt: &mut dyn Prompt) -> Result<()> {

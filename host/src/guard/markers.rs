@@ -8,9 +8,9 @@ use std::path::PathBuf;
 use anyhow::Result;
 use sha2::{Digest, Sha256};
 
-use crate::platform;
 use crate::repository::Repository;
 use crate::sandbox::wit::decisions::{Scan, Taint};
+use crate::{platform, small_file};
 
 const SECRET: &str = "secret";
 const UNTRUSTED: &str = "untrusted";
@@ -41,7 +41,8 @@ pub fn clear(repository: &Repository) -> Result<()> {
     for entry in fs::read_dir(platform::sessions_dir()?).into_iter().flatten() {
         let path = entry?.path();
         let is_marker = path.extension().is_some_and(|kind| kind == SECRET || kind == UNTRUSTED);
-        if is_marker && fs::read_to_string(&path).is_ok_and(|root| root.is_empty() || root == repository.root_text()) {
+        if is_marker && small_file::read_text(&path).is_ok_and(|root| root.is_empty() || root == repository.root_text())
+        {
             fs::remove_file(path)?;
         }
     }

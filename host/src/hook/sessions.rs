@@ -10,8 +10,9 @@ use serde::{Deserialize, Serialize};
 use sha2::{Digest, Sha256};
 
 use crate::agents::Event;
-use crate::platform;
 use crate::repository::{Repository, resolve};
+use crate::whole_file::Draft;
+use crate::{platform, small_file};
 
 /// Agents keep sessions for 30 days by default.
 const KEPT: Duration = Duration::from_hours(90 * 24);
@@ -72,18 +73,14 @@ impl Pin {
 }
 
 fn read(path: &Path) -> Option<Pin> {
-    serde_json::from_slice(&fs::read(path).ok()?).ok()
+    serde_json::from_slice(&small_file::read(path).ok()?).ok()
 }
 
 fn write(path: &Path, pin: &Pin) -> Result<()> {
-    let folder = platform::sessions_dir()?;
-    platform::create_private_dir(&folder)?;
-    let mut file = tempfile::NamedTempFile::new_in(&folder)?;
-    serde_json::to_writer(&mut file, pin)?;
-    file.persist(path)?;
+    Draft::private(path, &serde_json::to_vec(pin)?)?.commit_unsynced()?;
     // Names are hashes, so one new session in 256 sweeps up.
     if path.file_name().is_some_and(|name| name.as_encoded_bytes().starts_with(b"00")) {
-        for entry in fs::read_dir(folder)?.flatten() {
+        for entry in fs::read_dir(platform::sessions_dir()?)?.flatten() {
             if entry
                 .metadata()
                 .and_then(|file| file.modified())

@@ -73,7 +73,7 @@ impl Found<'_> {
     /// The shell word that starts the command.
     pub fn program(&self) -> &str {
         let command = self.hook["command"].as_str().unwrap_or_default();
-        let start = MARKS.iter().find_map(|mark| command.find(mark)).unwrap_or_default();
+        let start = MARKS.iter().filter_map(|mark| command.rfind(mark)).max().unwrap_or_default();
         &command[..start + "doberman".len()]
     }
 }

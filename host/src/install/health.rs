@@ -4,7 +4,8 @@ use jiff::Timestamp;
 use serde_json::Value;
 
 use super::entries::{self, Found};
-use super::{Site, is_excluded, program, record};
+use super::record::Record;
+use super::{Site, is_excluded, program};
 use crate::agents::Agent;
 use crate::agents::json::Object;
 use crate::doctor::{Check, Finding, Group, Status};
@@ -114,11 +115,11 @@ impl<'a> Hooks<'a> {
     }
 
     fn integrity(&self) -> Finding {
-        let record = record::read()?;
+        let record = Record::read()?;
         let mut worst = (Status::Warn, "there is no record of an install; run `doberman setup`".to_owned());
         let mut is_first = true;
         for (site, settings) in &self.sites {
-            let Some(program) = record.get(&site.path) else {
+            let Some(program) = record.program(&site.path) else {
                 continue;
             };
             if std::mem::take(&mut is_first) {

@@ -10,6 +10,7 @@ use std::path::{Path, PathBuf};
 use std::{env, fs};
 
 use anyhow::{Context, Result};
+use record::Record;
 use serde::Serialize;
 use serde_json::ser::{PrettyFormatter, Serializer};
 
@@ -19,6 +20,10 @@ use crate::error::UserError;
 use crate::platform::{self, path_from_env};
 use crate::policy::names::Named;
 use crate::repository::{Repository, resolve};
+use crate::small_file;
+use crate::whole_file::{Access, Draft};
+
+const LARGEST_SETTINGS_MIB: u64 = 16;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Scope {
@@ -107,11 +112,11 @@ impl Site {
 
     fn read(&self) -> Result<(String, Object)> {
         let mut text = String::new();
-        match fs::File::open(&self.path) {
+        match small_file::read_up_to(&self.path, LARGEST_SETTINGS_MIB) {
             Err(error) if error.kind() == ErrorKind::NotFound => {}
-            opened => {
-                let read =
-                    opened.and_then(|file| encoding_rs_io::DecodeReaderBytes::new(file).read_to_string(&mut text));
+            bytes => {
+                let read = bytes
+                    .and_then(|bytes| encoding_rs_io::DecodeReaderBytes::new(&bytes[..]).read_to_string(&mut text));
                 read.map_err(|cause| self.unusable(&cause))?;
             }
         }
@@ -142,11 +147,20 @@ impl Change<'_> {
     }
 
     pub fn write(&self) -> Result<()> {
-        let path = &self.site.path;
-        if let Some(text) = &self.text {
-            replace(self.site, text).with_context(|| format!("could not write {}", path.display()))?;
+        let (path, program) = (&self.site.path, self.program.as_deref());
+        let unwritable = || format!("could not write {}", path.display());
+        let _alone = record::lock()?;
+        // The file may have been edited while a person was asked.
+        let text = self.site.change(self.program.clone())?.text;
+        let drafts = text.map(|text| drafts(self.site, &text)).transpose().with_context(unwritable)?;
+        // Installing again is the way to mend a damaged record.
+        let mut record = Record::read().unwrap_or_default();
+        // At no point may the record name hooks that the file lacks, which would read as tampering.
+        if record.program(path).is_some_and(|recorded| Some(recorded) != program) {
+            record.set(path, None)?;
         }
-        record::set(path, self.program.as_deref())
+        drafts.into_iter().flatten().try_for_each(Draft::commit).with_context(unwritable)?;
+        program.map_or(Ok(()), |program| record.set(path, Some(program)))
     }
 }
 
@@ -177,8 +191,10 @@ pub fn is_excluded(folder: &Path) -> bool {
         excluded: Vec<PathBuf>,
     }
     let read = || {
-        serde_json::from_slice::<List>(&fs::read(platform::python_dir().ok()?.join("excluded_projects.json")).ok()?)
-            .ok()
+        serde_json::from_slice::<List>(
+            &small_file::read(platform::python_dir().ok()?.join("excluded_projects.json")).ok()?,
+        )
+        .ok()
     };
     let covers = |excluded: &PathBuf| {
         excluded.is_absolute() && resolve(excluded).is_ok_and(|excluded| folder.starts_with(excluded))
@@ -203,25 +219,23 @@ fn laid_out_like(old: &str, settings: &Object) -> Result<Vec<u8>> {
     Ok((String::from_utf8(text)? + "\n").replace('\n', line_end).into_bytes())
 }
 
-/// Settings are often a symlink into a folder of dotfiles, which must stay one.
-fn replace(site: &Site, text: &[u8]) -> Result<()> {
+/// The backup, if there is a file, and then the new settings.
+fn drafts(site: &Site, text: &[u8]) -> Result<Vec<Draft>> {
+    // Settings are often a symlink into a folder of dotfiles, which must stay one.
     let target = resolve(&site.path)?;
-    let folder = target.parent().context("it has no folder")?;
-    fs::create_dir_all(folder)?;
-    let mut new = platform::temp_file_for_sharing(folder)?;
-    std::io::Write::write_all(&mut new, text)?;
-    if let Ok(old) = fs::metadata(&target) {
-        let backup = match site.scope {
-            // Git ignores this file, which often holds tokens, but would not ignore a copy beside it.
-            Scope::Local => site.repository.writable("settings.local.json.bak")?,
-            _ => site.path.with_added_extension("bak"),
-        };
-        // Copying would write through a link that a clone brought along.
-        fs::remove_file(&backup).ok();
-        fs::copy(&target, backup)?;
-        new.as_file().set_permissions(old.permissions())?;
-    }
-    new.as_file().sync_all()?;
-    new.persist(target)?;
-    Ok(())
+    fs::create_dir_all(target.parent().context("it has no folder")?)?;
+    let Ok(old) = fs::metadata(&target) else {
+        return Ok(vec![Draft::holding(&target, Access::Usual, text)?]);
+    };
+    let backup = match site.scope {
+        // Git ignores this file, which often holds tokens, but would not ignore a copy beside it.
+        Scope::Local => site.repository.writable("settings.local.json.bak")?,
+        _ => site.path.with_added_extension("bak"),
+    };
+    let like_the_old = |path: &Path, bytes: &[u8]| {
+        let draft = Draft::holding(path, Access::Owner, bytes)?;
+        draft.file().set_permissions(old.permissions()).map(|()| draft)
+    };
+    let old_text = small_file::read_up_to(&target, LARGEST_SETTINGS_MIB)?;
+    Ok(vec![like_the_old(&backup, &old_text)?, like_the_old(&target, text)?])
 }

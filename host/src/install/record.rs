@@ -1,38 +1,49 @@
 //! Which settings files this user installed hooks into, so that their removal is noticed.
 
 use std::collections::BTreeMap;
+use std::fs::File;
+use std::io::ErrorKind;
 use std::path::{Path, PathBuf};
-use std::{fs, io};
 
 use anyhow::{Context, Result};
 
-use crate::platform;
+use crate::{platform, small_file, whole_file};
 
 /// By settings file: how its hooks name Doberman.
-pub type Record = BTreeMap<PathBuf, String>;
+#[derive(Default)]
+pub struct Record(BTreeMap<String, String>);
 
-pub fn read() -> Result<Record> {
-    let path = path()?;
-    match fs::read(&path) {
-        Err(error) if error.kind() == io::ErrorKind::NotFound => Ok(Record::new()),
-        bytes => serde_json::from_slice(&bytes?).with_context(|| format!("could not read {}", path.display())),
-    }
+/// Keeps other installers waiting until it is dropped.
+pub fn lock() -> Result<Option<File>> {
+    let folder = platform::user_dir()?;
+    let locked = platform::create_private_dir(&folder).and_then(|()| platform::lock_dir(&folder));
+    locked.with_context(|| format!("could not open {}", folder.display()))
 }
 
-pub fn set(settings: &Path, program: Option<&str>) -> Result<()> {
-    let folder = platform::user_dir()?;
-    platform::create_private_dir(&folder)?;
-    let _turn = platform::lock_dir(&folder)?;
-    // Installing again is the way to mend a damaged record.
-    let mut record = read().unwrap_or_default();
-    match program {
-        Some(program) => record.insert(settings.to_owned(), program.to_owned()),
-        None => record.remove(settings),
-    };
-    let mut file = tempfile::NamedTempFile::new_in(&folder)?;
-    serde_json::to_writer_pretty(&mut file, &record)?;
-    file.persist(path()?)?;
-    Ok(())
+impl Record {
+    pub fn read() -> Result<Self> {
+        let path = path()?;
+        let read = || match small_file::read(&path) {
+            Err(error) if error.kind() == ErrorKind::NotFound => anyhow::Ok(Self::default()),
+            bytes => Ok(Self(serde_json::from_slice(&bytes?)?)),
+        };
+        read().with_context(|| format!("could not read {}", path.display()))
+    }
+
+    pub fn program(&self, settings: &Path) -> Option<&str> {
+        self.0.get(&*settings.to_string_lossy()).map(String::as_str)
+    }
+
+    /// Saves one entry, under [`lock`].
+    pub fn set(&mut self, settings: &Path, program: Option<&str>) -> Result<()> {
+        let (path, settings) = (path()?, settings.to_string_lossy().into_owned());
+        match program {
+            Some(program) => self.0.insert(settings, program.to_owned()),
+            None => self.0.remove(&settings),
+        };
+        whole_file::replace(&path, &serde_json::to_vec_pretty(&self.0)?)
+            .with_context(|| format!("could not write {}", path.display()))
+    }
 }
 
 fn path() -> Result<PathBuf> {

@@ -14,7 +14,7 @@ use sha2::{Digest, Sha256};
 use shelf::Shelved;
 
 use crate::doctor::{self, Status};
-use crate::error::{UserError, describe};
+use crate::error::describe;
 use crate::gate::Prompt;
 use crate::key::Key;
 use crate::policy::change::{self, Saved};
@@ -23,10 +23,11 @@ use crate::sandbox::wit::decisions::{Assessment, Call, Effect, Finding, Place};
 use crate::sandbox::wit::policies::Edit;
 use crate::sandbox::wit::settings::{Plugin, Policy};
 use crate::sandbox::wit::verdicts::{Risk, Verdict};
+use crate::small_file;
 use crate::text::Plain;
 
 const LONGEST_REASON: usize = 300;
-const LARGEST_COMPONENT: u64 = 128 << 20;
+const LARGEST_COMPONENT_MIB: u64 = 128;
 
 /// The plugins of a policy, ready to run. With none enabled, it costs nothing.
 #[derive(Default)]
@@ -164,12 +165,7 @@ pub(crate) fn health(policy: &Policy) -> doctor::Finding {
 }
 
 fn read_component(file: &Path) -> Result<Vec<u8>> {
-    let context = || format!("could not read {}", file.display());
-    let found = std::fs::metadata(file).with_context(context)?;
-    if !found.is_file() || found.len() > LARGEST_COMPONENT {
-        return Err(UserError::new(format!("a plugin is a file of at most {} MiB", LARGEST_COMPONENT >> 20)).into());
-    }
-    std::fs::read(file).with_context(context)
+    small_file::read_up_to(file, LARGEST_COMPONENT_MIB).with_context(|| format!("could not read {}", file.display()))
 }
 
 fn digest(component: &[u8]) -> String {

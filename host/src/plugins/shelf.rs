@@ -3,16 +3,19 @@
 //! Native code runs outside any sandbox, so it is loaded only under a seal made with the user's key.
 //! The seal names both files as the file system saw them, which makes the usual check two `stat`s.
 
-use std::fs;
 use std::path::PathBuf;
 
 use anyhow::{Context, Result, ensure};
 use serde::{Deserialize, Serialize};
 
 use super::runtime::{self, Runnable};
-use crate::key::{Key, replace_secret_file};
+use crate::key::Key;
 use crate::platform::{self, FileState};
 use crate::sandbox::wit::settings::Plugin;
+use crate::{small_file, whole_file};
+
+/// Native code is some times larger than its component.
+const LARGEST_CODE_MIB: u64 = 8 * super::LARGEST_COMPONENT_MIB;
 
 pub struct Shelved {
     pub runnable: Runnable,
@@ -35,14 +38,27 @@ struct Seal {
     states: States,
     /// For when the files were only copied or touched, as by restoring a backup.
     code_blake3: String,
+    /// While the code is being replaced: the digest of what was sealed before.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    replaced_blake3: Option<String>,
 }
 
 /// Compiles a component and stores both, each replaced by a rename.
 pub fn put(sha256: &str, component: &[u8], key: &Key) -> Result<()> {
     let (files, (_, code)) = (Files::of(sha256)?, runtime::compile(component)?);
-    replace_secret_file(&files.component, component).context("could not store the component")?;
-    replace_secret_file(&files.code, &code).context("could not store its compiled code")?;
-    files.write_seal(&Seal { states: files.states(), code_blake3: blake3::hash(&code).to_string() }, key)
+    let (code_blake3, replaced_blake3) = (blake3::hash(&code).to_string(), files.read_seal(key).map(Seal::oldest));
+    whole_file::replace(&files.component, component).context("could not store the component")?;
+    // A seal for either code comes first, so that a kill, or a hook that runs meanwhile, finds nothing altered.
+    let seal = Seal { states: [None; 2], code_blake3, replaced_blake3 };
+    files.write_seal(&seal, key)?;
+    whole_file::replace(&files.code, &code).context("could not store its compiled code")?;
+    files.write_seal(&Seal { states: files.states(), replaced_blake3: None, ..seal }, key)
+}
+
+impl Seal {
+    fn oldest(self) -> String {
+        self.replaced_blake3.unwrap_or(self.code_blake3)
+    }
 }
 
 impl Shelved {
@@ -87,30 +103,31 @@ impl Files {
             return Ok(states);
         }
         self.read_component()?;
-        let code_blake3 = blake3::Hasher::new().update_reader(fs::File::open(&self.code)?)?.finalize().to_string();
-        ensure!(code_blake3 == seal.code_blake3, "its compiled code was altered");
-        if seal.states != states {
+        let code_blake3 = blake3::hash(&small_file::read_up_to(&self.code, LARGEST_CODE_MIB)?).to_string();
+        let is_newest = code_blake3 == seal.code_blake3;
+        ensure!(is_newest || seal.replaced_blake3 == Some(code_blake3), "its compiled code was altered");
+        if is_newest && seal.states != states {
             // Without a new seal, the next check is merely as slow as this one.
-            self.write_seal(&Seal { states, code_blake3 }, key).ok();
+            self.write_seal(&Seal { states, replaced_blake3: None, ..seal }, key).ok();
         }
         Ok(states)
     }
 
     fn read_component(&self) -> Result<Vec<u8>> {
-        let component = fs::read(&self.component)?;
+        let component = small_file::read_up_to(&self.component, super::LARGEST_COMPONENT_MIB)?;
         ensure!(super::digest(&component) == self.sha256, "its component was altered");
         Ok(component)
     }
 
     fn read_seal(&self, key: &Key) -> Option<Seal> {
-        let text = fs::read_to_string(&self.seal).ok()?;
+        let text = small_file::read_text(&self.seal).ok()?;
         let (json, mac) = text.split_once('\n')?;
         (mac == self.mac(json, key)).then(|| serde_json::from_str(json).ok())?
     }
 
     fn write_seal(&self, seal: &Seal, key: &Key) -> Result<()> {
         let json = serde_json::to_string(seal)?;
-        replace_secret_file(&self.seal, format!("{json}\n{}", self.mac(&json, key)).as_bytes())
+        Ok(whole_file::replace(&self.seal, format!("{json}\n{}", self.mac(&json, key)).as_bytes())?)
     }
 
     fn mac(&self, json: &str, key: &Key) -> String {

@@ -1,7 +1,6 @@
 //! A repository's anchor: a small file in the user's folder, under the user's key.
 
-use std::fs;
-use std::io::ErrorKind;
+use std::io::{self, ErrorKind};
 use std::path::PathBuf;
 
 use anyhow::{Context, Result};
@@ -9,9 +8,9 @@ use serde::{Deserialize, Serialize};
 use sha2::{Digest, Sha256};
 
 use super::{Chain, Head};
-use crate::key::{Key, replace_secret_file};
-use crate::platform;
+use crate::key::Key;
 use crate::repository::Repository;
+use crate::{platform, small_file, whole_file};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Standing {
@@ -51,15 +50,27 @@ impl Anchor {
 
     /// One small read. A key that is only a draft counts as none.
     pub fn load(repository: &Repository, key: Option<&Key>) -> Self {
+        Self::try_load(repository, key).unwrap_or_else(|_| Self::of(key, Standing::Damaged, Body::default()))
+    }
+
+    /// It fails if the system could not read the file just now, which says nothing about the file.
+    pub(super) fn try_load(repository: &Repository, key: Option<&Key>) -> io::Result<Self> {
         let key = key.filter(|key| key.is_saved());
-        let (standing, body) = match Self::path(repository).map(fs::read) {
-            Ok(Ok(bytes)) => open(&bytes, repository, key).unwrap_or((Standing::Damaged, Body::default())),
-            Ok(Err(error)) if !matches!(error.kind(), ErrorKind::NotFound | ErrorKind::NotADirectory) => {
-                (Standing::Damaged, Body::default())
-            }
-            _ => (Standing::Missing, Body::default()),
-        };
-        Self { key: key.cloned(), standing, body }
+        let empty = |standing| Self::of(key, standing, Body::default());
+        Ok(match Self::path(repository).map(small_file::read) {
+            Ok(Ok(bytes)) => open(&bytes, repository, key)
+                .map_or_else(|| empty(Standing::Damaged), |(standing, body)| Self::of(key, standing, body)),
+            Ok(Err(error)) => match error.kind() {
+                ErrorKind::NotFound | ErrorKind::NotADirectory => empty(Standing::Missing),
+                ErrorKind::PermissionDenied | ErrorKind::Other => empty(Standing::Damaged),
+                _ => return Err(error),
+            },
+            Err(_) => empty(Standing::Missing),
+        })
+    }
+
+    fn of(key: Option<&Key>, standing: Standing, body: Body) -> Self {
+        Self { key: key.filter(|key| key.is_saved()).cloned(), standing, body }
     }
 
     /// The link that a chain must hold. Only a valid anchor names one.
@@ -90,7 +101,7 @@ impl Anchor {
         let key = self.key.as_ref().context("there is no key")?;
         (self.body.root, self.body.key_id) = (repository.root_text(), key.mac("id", &[]));
         let (json, path) = (serde_json::to_string(&self.body)?, Self::path(repository)?);
-        replace_secret_file(&path, format!("{json}\n{}\n", key.mac("anchor", json.as_bytes())).as_bytes())
+        whole_file::replace(&path, format!("{json}\n{}\n", key.mac("anchor", json.as_bytes())).as_bytes())
             .with_context(|| format!("could not write the anchor {}", path.display()))?;
         self.standing = Standing::Valid;
         Ok(())

@@ -30,7 +30,9 @@ impl<'a> Turn<'a> {
     pub fn take(repository: &'a Repository, sandbox: &'a mut Sandbox) -> Result<Self> {
         let key = Key::load_or_create()?;
         let lock = lock(repository)?;
-        let mut turn = Self { repository, sandbox, anchor: Anchor::load(repository, Some(&key)), _lock: lock };
+        // Taking a passing failure for damage would record a break for good.
+        let anchor = Anchor::try_load(repository, Some(&key)).context("could not read the anchor")?;
+        let mut turn = Self { repository, sandbox, anchor, _lock: lock };
         if turn.anchor.standing != Standing::Valid {
             turn.establish()?;
         }
