@@ -166,6 +166,13 @@ pub fn open_for_writing(path: &Path) -> Result<Connection> {
 }
 
 fn connect(path: &Path) -> Result<Connection> {
+    // SQLite would wait for the other end of a named pipe.
+    let journal = path.with_extension("db-journal");
+    anyhow::ensure!(
+        std::fs::metadata(&journal).ok().is_none_or(|it| it.is_file()),
+        "{} is not a regular file",
+        journal.display()
+    );
     let connection =
         Connection::open_with_flags(path, OpenFlags::SQLITE_OPEN_READ_WRITE | OpenFlags::SQLITE_OPEN_NO_MUTEX)?;
     connection.busy_timeout(BUSY_TIMEOUT)?;
