@@ -27,7 +27,8 @@ fn main() -> Result<()> {
     let modules = build_guest(workspace, &out.join("guest"))?;
     let module = fs::read(modules.join("doberman_component.wasm"))?;
     let component = wit_component::ComponentEncoder::default().module(&module)?.validate(true).encode()?;
-    fs::write(out.join("guest.cwasm"), precompile(&component)?)?;
+    fs::write(out.join("guest.cwasm"), precompile(&component, config::Bounds::Reserved)?)?;
+    fs::write(out.join("guest-checked.cwasm"), precompile(&component, config::Bounds::Checked)?)?;
     fs::write(out.join("guest.wasm"), component)?;
     fs::copy(modules.join("doberman_command.wasm"), out.join("audit.wasm"))?;
     fs::write(out.join("wit_files.rs"), wit_files(&workspace.join("wit/engine"))?)?;
@@ -81,8 +82,8 @@ fn guest_rustc(workspace: &Path) -> Result<PathBuf> {
     )
 }
 
-fn precompile(component: &[u8]) -> Result<Vec<u8>> {
-    let mut config = config::engine_config();
+fn precompile(component: &[u8], bounds: config::Bounds) -> Result<Vec<u8>> {
+    let mut config = config::engine_config(bounds);
     // Naming the target keeps this machine's processor features out of the binary.
     config.target(&env::var("TARGET")?)?;
     if env::var("CARGO_CFG_TARGET_ARCH")? == "x86_64" {

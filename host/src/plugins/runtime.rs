@@ -2,6 +2,7 @@
 
 use std::path::Path;
 use std::sync::LazyLock;
+use std::thread;
 
 use anyhow::{Result, anyhow};
 use wasmtime::component::{Component, Linker};
@@ -10,6 +11,8 @@ use wasmtime::{Config, Engine, Store, Trap};
 use super::limits::{self, Usage};
 use super::stand_ins;
 use crate::error::UserError;
+use crate::platform;
+use crate::sandbox::{Bounds, engine_config};
 
 mod bindings {
     wasmtime::component::bindgen!({ path: "../wit/plugin", world: "plugin" });
@@ -21,7 +24,7 @@ pub use bindings::exports::doberman::plugin::rule as wit;
 static ENGINE: LazyLock<wasmtime::Result<Engine>> = LazyLock::new(|| Engine::new(config().enable_compiler(false)));
 
 fn config() -> Config {
-    let mut config = crate::sandbox::engine_config();
+    let mut config = engine_config(Bounds::Checked);
     config.consume_fuel(true);
     // One policy version must give one verdict on every processor.
     config.relaxed_simd_deterministic(true);
@@ -36,7 +39,9 @@ pub fn compile(component: &[u8]) -> Result<(Runnable, Vec<u8>)> {
         UserError::new(format!("{what}: {}", error.root_cause().to_string().lines().next().unwrap_or_default()))
             .hint("a plugin is a WebAssembly component of the world `doberman:plugin/plugin@0.1.0`")
     };
-    let engine = Engine::new(config().cranelift_nan_canonicalization(true))?;
+    // The compiler's pool of threads panics if it cannot start.
+    let has_threads = !platform::is_address_space_capped() && thread::Builder::new().spawn(|| ()).is_ok();
+    let engine = Engine::new(config().cranelift_nan_canonicalization(true).parallel_compilation(has_threads))?;
     let component = Component::new(&engine, component).map_err(|error| unfit("that is not a component", error))?;
     let runnable = link(&component).map_err(|error| unfit("that component is not a plugin", error))?;
     Ok((runnable, component.serialize()?))

@@ -8,6 +8,9 @@ use region::Protection;
 use wasmtime::component::Component;
 use wasmtime::{CustomCodeMemory, Engine};
 
+use super::{Bounds, engine_config};
+use crate::platform;
+
 /// The very component that [`load`] runs.
 pub static COMPONENT: &[u8] = include_bytes!(concat!(env!("OUT_DIR"), "/guest.wasm"));
 
@@ -17,17 +20,22 @@ pub static COMPONENT: &[u8] = include_bytes!(concat!(env!("OUT_DIR"), "/guest.wa
 #[cfg_attr(not(target_arch = "x86_64"), repr(C, align(65536)))]
 struct Pages<Bytes: ?Sized>(Bytes);
 
-static PRECOMPILED: &Pages<[u8]> = &Pages(*include_bytes!(concat!(env!("OUT_DIR"), "/guest.cwasm")));
+static RESERVED: &Pages<[u8]> = &Pages(*include_bytes!(concat!(env!("OUT_DIR"), "/guest.cwasm")));
+static CHECKED: &Pages<[u8]> = &Pages(*include_bytes!(concat!(env!("OUT_DIR"), "/guest-checked.cwasm")));
 
 /// Call this once per process: the code's pages change protection.
 pub fn load() -> Result<Component> {
-    let mut config = super::config::engine_config();
+    let (bounds, code) =
+        if platform::is_address_space_capped() { (Bounds::Checked, CHECKED) } else { (Bounds::Reserved, RESERVED) };
+    let mut config = engine_config(bounds);
     config.enable_compiler(false);
     config.with_custom_code_memory(Some(Arc::new(InPlace)));
-    config.with_host_memory(Arc::new(super::memory::Prefaulted));
+    if bounds == Bounds::Reserved {
+        config.with_host_memory(Arc::new(super::memory::Prefaulted));
+    }
     // SAFETY: the build script compiled these bytes with this version of wasmtime. They
     // are part of the executable, so they last as long as the process and never change.
-    Ok(unsafe { Component::deserialize_raw(&Engine::new(&config)?, NonNull::from(&PRECOMPILED.0)) }?)
+    Ok(unsafe { Component::deserialize_raw(&Engine::new(&config)?, NonNull::from(&code.0)) }?)
 }
 
 struct InPlace;
@@ -38,7 +46,7 @@ impl CustomCodeMemory for InPlace {
     }
 
     fn publish_executable(&self, start: *const u8, length: usize) -> wasmtime::Result<()> {
-        // SAFETY: wasmtime passes whole pages of `PRECOMPILED`, which stay readable.
+        // SAFETY: wasmtime passes whole pages of the embedded code, which stay readable.
         Ok(unsafe { region::protect(start, length, Protection::READ_EXECUTE) }?)
     }
 

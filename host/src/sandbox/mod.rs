@@ -17,7 +17,7 @@ use std::sync::LazyLock;
 use anyhow::{Context, Result, anyhow};
 pub use baselines::Memory;
 pub use code::COMPONENT;
-pub(crate) use config::engine_config;
+pub(crate) use config::{Bounds, engine_config};
 pub use seals::Verifier;
 use wasmtime::Store;
 use wasmtime::component::{HasSelf, Linker};
