@@ -36,8 +36,15 @@ pub struct Known {
 /// What a server's reply means for a call.
 #[derive(Clone, Copy, PartialEq)]
 pub enum Progress {
+    /// It is scanned, and ends no call.
     Unfinished,
     Finished,
+}
+
+impl Progress {
+    pub fn of(is_finished: bool) -> Self {
+        if is_finished { Self::Finished } else { Self::Unfinished }
+    }
 }
 
 impl Calls {
@@ -119,9 +126,18 @@ impl Known {
     }
 }
 
+/// The base64 of the pictures, sounds and files in a tool's result, a resource or a prompt.
 fn media_data(result: &mut Value) -> impl Iterator<Item = &mut Value> {
-    let blocks = result.get_mut("content").and_then(Value::as_array_mut).into_iter().flatten();
-    blocks
-        .filter(|block| block["type"] == "image" || block["type"] == "audio")
-        .filter_map(|block| block.get_mut("data"))
+    let lists = result.as_object_mut().into_iter().flatten();
+    lists.flat_map(|(list, items)| {
+        items.as_array_mut().into_iter().flatten().filter_map(|item| {
+            let block = match list.as_str() {
+                "content" => item,
+                "messages" => item.get_mut("content")?,
+                "contents" => return item.get_mut("blob"),
+                _ => return None,
+            };
+            if block["type"] == "image" || block["type"] == "audio" { block.get_mut("data") } else { None }
+        })
+    })
 }

@@ -54,9 +54,9 @@ pub fn serve(repository: Repository, command: &[OsString], time_to_answer: Durat
 
     let router = Arc::new(Mutex::new(Router::new(repository, command, time_to_answer)?));
     let (ended, endings) = mpsc::channel();
-    let recorder = recorder(Arc::clone(&router));
-    relay(Side::Client, io::stdin(), Some(input), &router, &recorder, &ended);
-    relay(Side::Server, output, None, &router, &recorder, &ended);
+    let recorder = recorder(Arc::clone(&router))?;
+    relay(Side::Client, io::stdin(), Some(input), &router, &recorder, &ended)?;
+    relay(Side::Server, output, None, &router, &recorder, &ended)?;
     let first = loop {
         match endings.recv_timeout(TICK) {
             Ok(side) => break side,
@@ -91,10 +91,10 @@ fn relay(
     router: &Arc<Mutex<Router>>,
     recorder: &SyncSender<()>,
     ended: &Sender<Side>,
-) {
+) -> Result<()> {
     let (router, recorder, ended) = (Arc::clone(router), recorder.clone(), ended.clone());
     let route = if side == Side::Client { Router::on_client_line } else { Router::on_server_line };
-    thread::spawn(move || {
+    spawn(move || {
         let mut lines = Lines::new(BufReader::with_capacity(64 << 10, source));
         let mut deliver = |line: Line| -> Result<(), Side> {
             let mut outbox = Outbox::default();
@@ -107,19 +107,23 @@ fn relay(
         // A panic must end the proxy, not leave it deaf.
         let relayed = panic::catch_unwind(AssertUnwindSafe(|| lines.try_for_each(&mut deliver)));
         ended.send(relayed.unwrap_or(Err(Side::Server)).err().unwrap_or(side)).ok();
-    });
+    })
 }
 
 /// Returns what wakes it.
-fn recorder(router: Arc<Mutex<Router>>) -> SyncSender<()> {
+fn recorder(router: Arc<Mutex<Router>>) -> Result<SyncSender<()>> {
     let (wake, wakings) = mpsc::sync_channel(1);
-    thread::spawn(move || {
+    spawn(move || {
         for () in wakings {
             thread::sleep(BATCH);
             lock(&router).clear_backlog();
         }
-    });
-    wake
+    })?;
+    Ok(wake)
+}
+
+fn spawn(work: impl FnOnce() + Send + 'static) -> Result<()> {
+    thread::Builder::new().spawn(work).map(drop).context("could not start a thread")
 }
 
 fn tell_client(router: &Mutex<Router>, say: fn(&mut Router, &mut Outbox)) {

@@ -51,6 +51,8 @@ enum Open {
         known: Known,
         is_poll: bool,
     },
+    /// A resource or a prompt, which reaches the model as a tool's output does.
+    Content(Known),
     Other,
 }
 
@@ -106,6 +108,10 @@ impl Router {
                 let known = known.unwrap_or_else(|| self.calls.name(method, Map::new()));
                 Some(Open::Task { known, is_poll: method == "tasks/get" })
             }
+            Some(method @ ("resources/read" | "prompts/get")) => {
+                let address = params.get("uri").map(|uri| ("url".to_owned(), uri.clone()));
+                Some(Open::Content(self.calls.name(method, Map::from_iter(address))))
+            }
             Some(_) => Some(Open::Other),
         };
         self.open.extend(open.map(|open| (id.clone(), open)));
@@ -144,11 +150,21 @@ impl Router {
                     self.tasks.drain(..self.tasks.len().saturating_sub(MOST_TASKS - 1));
                     self.tasks.push_back((task.clone(), known.clone()));
                 }
-                return self.release(message, &known, is_finished, is_stateless, out);
+                return self.release(message, &known, Progress::of(is_finished), withheld_result(is_stateless), out);
             }
             Some(Open::Task { known, is_poll }) => {
                 let is_finished = !is_poll || result.get("result").is_some();
-                return self.release(message, &known, is_finished, is_poll, out);
+                return self.release(message, &known, Progress::of(is_finished), withheld_result(is_poll), out);
+            }
+            Some(Open::Content(known)) => {
+                let withheld = |id: &Value, cause: &str| {
+                    message::error(
+                        id,
+                        INTERNAL_ERROR,
+                        &format!("content withheld, as it could not be checked: {cause}"),
+                    )
+                };
+                return self.release(message, &known, Progress::Unfinished, withheld, out);
             }
             Some(Open::Other) => {}
         }
@@ -320,16 +336,20 @@ impl Router {
         open.is_some()
     }
 
-    fn release(&mut self, response: Message, known: &Known, is_finished: bool, is_stateless: bool, out: &mut Outbox) {
+    /// `withheld` makes the answer that takes the place of one which could not be checked, from its id and the cause.
+    fn release(
+        &mut self,
+        response: Message,
+        known: &Known,
+        progress: Progress,
+        withheld: impl Fn(&Value, &str) -> Value,
+        out: &mut Outbox,
+    ) {
         let id = response.id().clone();
-        let progress = if is_finished { Progress::Finished } else { Progress::Unfinished };
         match self.calls.check(known, response.json, progress) {
             Ok(None) => out.to_client.extend(response.line),
             Ok(Some(redacted)) => send(&mut out.to_client, &redacted),
-            Err(error) => {
-                let why = format!("The call ran, but its output could not be checked: {}.", describe(&error));
-                send(&mut out.to_client, &refusal(&id, is_stateless, "output withheld", &why));
-            }
+            Err(error) => send(&mut out.to_client, &withheld(&id, &describe(&error))),
         }
     }
 
@@ -363,6 +383,17 @@ fn refuse_for(error: &anyhow::Error, request: &Message, out: &mut Outbox) {
 
 fn refuse(request: &Message, what: &str, why: &str, out: &mut Outbox) {
     send(&mut out.to_client, &refusal(request.id(), elicitation::is_stateless(&request.json["params"]), what, why));
+}
+
+fn withheld_result(is_stateless: bool) -> impl Fn(&Value, &str) -> Value {
+    move |id, cause| {
+        refusal(
+            id,
+            is_stateless,
+            "output withheld",
+            &format!("The call ran, but its output could not be checked: {cause}."),
+        )
+    }
 }
 
 /// A result and not an error, so that the model reads the reason.
