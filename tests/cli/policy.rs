@@ -271,10 +271,10 @@ fn only_a_first_set_up_is_free_and_it_leaves_a_floor() {
         }
     }
     as_its_user(|repo| {
-        change::set_up(&repo.repository(), Mode::Balanced, None, &mut Nobody).unwrap();
+        change::set_up(&repo.repository(), Mode::Balanced, &mut Nobody).unwrap();
         change::ensure_floor(&repo.repository(), "again").unwrap();
         assert_eq!(ledger(repo), ["mode (absent) balanced neutral logged"]);
         fs::remove_dir_all(repo.root.join(".doberman")).unwrap();
-        assert!(change::set_up(&repo.repository(), Mode::Light, None, &mut Nobody).is_err());
+        assert!(change::set_up(&repo.repository(), Mode::Light, &mut Nobody).is_err());
     });
 }

@@ -6,7 +6,7 @@ use doberman::doctor::{self, Check, Group};
 use serde_json::{Value, json};
 
 use crate::Context;
-use crate::output::{self, Plain};
+use crate::output;
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -42,18 +42,19 @@ fn text(checks: &[Check], critical: &[&str], out: &mut impl Write) -> Result<()>
     for group in [Group::Hooks, Group::Policy, Group::Auth, Group::Health] {
         for (index, check) in checks.iter().filter(|check| check.group == group).enumerate() {
             if index == 0 {
-                writeln!(out, "\n-- {group:?} --")?;
+                output::section(out, &format!("{group:?}"))?;
             }
             let mark = ["[ ok ]", "[warn]", "[FAIL]"][check.status as usize];
-            writeln!(out, "{mark} {}: {}", check.name, Plain(&check.detail))?;
+            writeln!(out, "{mark} {}: {}", check.name, check.detail)?;
         }
     }
+    writeln!(out)?;
     if critical.is_empty() {
-        return Ok(writeln!(out, "\nAll critical checks passed.")?);
+        return Ok(writeln!(out, "All critical checks passed.")?);
     }
     Ok(writeln!(
         out,
-        "\nerror: {} critical: {} - Doberman may not be protecting you.",
+        "error: {} critical: {} - Doberman may not be protecting you.",
         critical.len(),
         critical.join(", ")
     )?)

@@ -19,7 +19,7 @@ mod status;
 mod tools;
 mod two_factor;
 
-use std::io::{self, BufWriter, Write};
+use std::io::{self, Write};
 use std::path::PathBuf;
 use std::process::ExitCode;
 
@@ -78,7 +78,7 @@ enum Command {
 /// What every command is given.
 struct Context {
     path: Option<PathBuf>,
-    out: BufWriter<io::Stdout>,
+    out: output::Lines,
 }
 
 impl Context {
@@ -96,12 +96,13 @@ impl Context {
 const HEAP_BYTES: usize = 768 << 10;
 
 fn main() -> ExitCode {
+    doberman::platform::survive_file_size_cap();
     doberman::platform::prepare_heap(HEAP_BYTES);
     if let Some(name) = live::hook::named_in_args() {
         return live::hook::run(name);
     }
     let Cli { path, command } = Cli::parse();
-    let mut context = Context { path, out: BufWriter::new(io::stdout()) };
+    let mut context = Context { path, out: output::Lines::stdout() };
     let outcome = run(command, &mut context);
     let flushed = context.out.flush();
     outcome.and_then(|code| Ok(flushed.map(|()| code)?)).unwrap_or_else(|error| report(&error))

@@ -6,7 +6,6 @@ use clap::Subcommand;
 use doberman::Repository;
 use doberman::error::UserError;
 use doberman::plugins::{self, Plugins};
-use doberman::policy::change::Saved;
 use doberman::policy::names::Named;
 use doberman::sandbox::wit::decisions::Effect;
 use doberman::sandbox::wit::settings::Policy;
@@ -15,7 +14,7 @@ use serde_json::json;
 
 use crate::Context;
 use crate::live::check::GivenCall;
-use crate::output::{self, Plain};
+use crate::output;
 use crate::prompt::Terminal;
 
 #[derive(Subcommand)]
@@ -46,17 +45,16 @@ pub enum Command {
 
 pub fn run(command: Command, context: &mut Context) -> Result<()> {
     let repository = context.repository()?;
-    let warn = |saved: &Saved| saved.warnings.iter().for_each(|warning| output::tell("warning", warning));
     match command {
         Command::Add { file, name } => {
             let name = name.unwrap_or_else(|| plugins::name_of(&file));
             let (sha256, saved) = plugins::add(&repository, &file, &name, &mut Terminal)?;
-            warn(&saved);
+            output::warn(&saved.warnings);
             let verb = if saved.has_written { "Enabled" } else { "Reinstalled" };
             Ok(writeln!(context.out, "{verb} {name} (sha256 {sha256}).")?)
         }
         Command::Remove { name } => {
-            warn(&plugins::remove(&repository, &name, &mut Terminal)?);
+            output::warn(&plugins::remove(&repository, &name, &mut Terminal)?.warnings);
             Ok(writeln!(context.out, "Removed {name}.")?)
         }
         Command::List { json } => list(&Plugins::load(&policy::current(&repository)?.policy), json, context),
@@ -74,7 +72,7 @@ fn list(plugins: &Plugins, json: bool, context: &mut Context) -> Result<()> {
     }
     for (plugin, fault) in plugins.faults() {
         let state = fault.map_or("ok".to_owned(), |fault| format!("{fault}; every call asks until it is added again"));
-        writeln!(context.out, "{}  {}  {}", plugin.name, plugin.sha256, Plain(&state))?;
+        writeln!(context.out, "{}  {}  {state}", plugin.name, plugin.sha256)?;
     }
     Ok(())
 }
@@ -92,7 +90,7 @@ fn test(name: &str, call: GivenCall, repository: &Repository, context: &mut Cont
     writeln!(context.out, "{}", finding.map_or("No objection", |finding| finding.verdict.name()))?;
     if let Some(finding) = finding {
         let reason = remarks.first().map_or(&finding.why, |remark| &remark.reason);
-        writeln!(context.out, "  reason:  {} [{}]", Plain(reason), finding.code)?;
+        writeln!(context.out, "  reason:  {} [{}]", reason, finding.code)?;
     }
     for effect in &assessment.effects {
         let (kind, what) = match effect {
@@ -102,7 +100,7 @@ fn test(name: &str, call: GivenCall, repository: &Repository, context: &mut Cont
             Effect::Send(host) => ("send", json!(host)),
             Effect::Run(words) => ("run", json!(words)),
         };
-        writeln!(context.out, "  effect:  {kind} {}", Plain(&what.to_string()))?;
+        writeln!(context.out, "  effect:  {kind} {what}")?;
     }
     Ok(())
 }

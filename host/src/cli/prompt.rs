@@ -1,22 +1,24 @@
 //! Questions on stderr, answered at the terminal or on stdin.
 
-use std::io::{self, IsTerminal, Write};
+use std::io::{self, BufRead, IsTerminal, Read, Write};
 
 use doberman::gate::Prompt;
 use doberman::platform;
 
-use crate::output::Plain;
+use crate::output::Lines;
+
+const LONGEST_ANSWER_BYTES: u64 = 64 << 10;
 
 pub struct Terminal;
 
 impl Prompt for Terminal {
     fn tell(&mut self, line: &str) {
-        writeln!(io::stderr(), "{}", Plain(line)).ok();
+        writeln!(Lines(io::stderr()), "{line}").ok();
     }
 
     fn line(&mut self, question: &str) -> Option<String> {
-        write!(io::stderr(), "{}", Plain(question)).ok();
-        let answer = io::stdin().lines().next().and_then(Result::ok);
+        write!(Lines(io::stderr()), "{question}").ok();
+        let answer = io::stdin().lock().take(LONGEST_ANSWER_BYTES).lines().next().and_then(Result::ok);
         // Only a terminal echoes the line's end.
         if answer.is_none() || !io::stdin().is_terminal() {
             self.tell("");

@@ -10,7 +10,7 @@ use doberman::sandbox::ENGINE;
 use doberman::sandbox::wit::verdicts::Mode;
 use serde_json::{Value, json};
 
-use crate::output::{self, Plain};
+use crate::output;
 use crate::{Context, arguments, progress, sessions};
 
 /// How many reasons the text lists. JSON lists them all.
@@ -84,17 +84,14 @@ fn write_text(out: &mut impl Write, Replayed { read, policy, totals, unjudged, c
     writeln!(out, "Today's rules ({ENGINE}) decided them, whichever were in force then. Nothing was changed.")?;
     let stopped = 100.0 * (calls - totals.pass) as f64 / calls.max(1) as f64;
     writeln!(out, "  {}; {stopped:.1} stopped per 100 calls", verdicts(totals))?;
-    leading(totals)
-        .into_iter()
-        .take(LEADING)
-        .try_for_each(|(code, count)| writeln!(out, "  {count:6}  {}", Plain(code)))?;
+    leading(totals).into_iter().take(LEADING).try_for_each(|(code, count)| writeln!(out, "  {count:6}  {}", code))?;
     match comparison {
         None => writeln!(out, "This is the policy in force.")?,
         Some(Comparison { version, totals, fields, stricter, looser }) => {
             writeln!(out, "The policy in force ({version:.16}...) gives {}.", verdicts(totals))?;
             writeln!(out, "  The one tried is stricter on {stricter} call(s), and looser on {looser}.")?;
             for field in fields {
-                writeln!(out, "  {}", Plain(&format!("{}: {} -> {}", field.field, field.before, field.after)))?;
+                writeln!(out, "  {}: {} -> {}", field.field, field.before, field.after)?;
             }
         }
     }

@@ -4,7 +4,7 @@ use std::path::PathBuf;
 use anyhow::Result;
 
 use crate::Context;
-use crate::output::{self, Plain};
+use crate::output;
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -14,8 +14,6 @@ pub struct Args {
 }
 
 pub fn run(args: &Args, context: &mut Context) -> Result<()> {
-    for fault in doberman::report::write(&context.repository()?, &args.out)? {
-        output::tell("warning", &fault);
-    }
-    Ok(writeln!(context.out, "Wrote {}", Plain(&args.out.to_string_lossy()))?)
+    output::warn(&doberman::report::write(&context.repository()?, &args.out)?);
+    Ok(writeln!(context.out, "Wrote {}", args.out.display())?)
 }

@@ -14,7 +14,7 @@ use doberman::store::Store;
 use serde_json::{Value, json};
 
 use crate::Context;
-use crate::output::{self, Plain};
+use crate::output;
 use crate::policy::Shown;
 
 #[derive(clap::Args)]
@@ -48,11 +48,12 @@ pub fn run(args: &Args, context: &mut Context) -> Result<()> {
         return output::json_line(&mut context.out, report);
     }
     let protected = hooks.unprotected().map_or_else(|| "yes".to_owned(), |cause| format!("no - {cause}"));
-    writeln!(context.out, "Protected: {}\n", Plain(&protected))?;
+    writeln!(context.out, "Protected: {protected}")?;
+    writeln!(context.out)?;
     output::heading(&mut context.out, "Doberman status")?;
-    writeln!(context.out, "\n-- Hooks --")?;
+    output::section(&mut context.out, "Hooks")?;
     for (site, _) in hooks.sites().filter(|&(_, is_installed)| is_installed) {
-        writeln!(context.out, "{:15} {}", site.label(), Plain(&path(site)))?;
+        writeln!(context.out, "{:15} {}", site.label(), path(site))?;
     }
     if !hooks.sites().any(|(_, is_installed)| is_installed) {
         writeln!(context.out, "(none)")?;
@@ -91,8 +92,8 @@ fn policy_text(shown: &Shown, out: &mut impl Write) -> Result<()> {
     let weights = policy.weights.each().map(|(weight, value)| format!("{}={value:.2}", weight.name()));
     let timer = shown.timer().map(|end| format!(" until {end}")).unwrap_or_default();
     let items = item_counts(shown).map(|(enabled, total)| format!("{enabled}/{total} items enabled"));
-    writeln!(out, "\n-- Policy --")?;
-    writeln!(out, "Role:           {}", Plain(policy.role.as_ref().map_or("(none)", |role| &role.name)))?;
+    output::section(out, "Policy")?;
+    writeln!(out, "Role:           {}", policy.role.as_ref().map_or("(none)", |role| &role.name))?;
     writeln!(out, "Mode:           {}", policy.mode.name())?;
     writeln!(out, "Enforcement:    {}{timer}", policy.enforcement.name())?;
     writeln!(
@@ -112,18 +113,18 @@ fn activity_text(activity: &Activity, out: &mut impl Write) -> Result<()> {
     let elevations =
         activity.elevations.iter().map(|live| format!("{} for {} until {}", live.id, live.scope_glob, live.expires_at));
     let taint = activity.taint.iter().map(|(kind, count)| format!("{kind} x{count}"));
-    writeln!(out, "\n-- Auth --")?;
+    output::section(out, "Auth")?;
     writeln!(out, "2FA:            {}", enrolled(Factor::Totp))?;
     writeln!(out, "Password:       {}", enrolled(Factor::Password))?;
-    writeln!(out, "Elevations:     {}", Plain(&or_none(elevations.collect())))?;
-    writeln!(out, "Taint:          {}", Plain(&or_none(taint.collect())))?;
+    writeln!(out, "Elevations:     {}", or_none(elevations.collect()))?;
+    writeln!(out, "Taint:          {}", or_none(taint.collect()))?;
     if activity.missed_challenges_24h > 0 {
         writeln!(out, "Unanswered:     {} challenge(s) in the last 24 hours", activity.missed_challenges_24h)?;
     }
-    writeln!(out, "\n-- Recent decisions --")?;
+    output::section(out, "Recent decisions")?;
     for recent in &activity.recent_decisions {
         let line = format!("{}  {:5}  {}", recent.ts, recent.final_verdict, recent.reason_codes.join(", "));
-        writeln!(out, "{}", Plain(line.trim_end()))?;
+        writeln!(out, "{}", line.trim_end())?;
     }
     if activity.recent_decisions.is_empty() {
         writeln!(out, "(none)")?;

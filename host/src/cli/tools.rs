@@ -5,7 +5,6 @@ use clap::Subcommand;
 use doberman::guard::pins;
 
 use crate::Context;
-use crate::output::Plain;
 use crate::prompt::Terminal;
 
 #[derive(Subcommand)]
@@ -29,13 +28,16 @@ pub fn run(command: &Command, context: &mut Context) -> Result<()> {
             }
             for pin in pins {
                 let state = pin.changed_at.map_or("pinned".to_owned(), |stamp| format!("CHANGED at {stamp}"));
-                writeln!(context.out, "{}/{}  {}", Plain(&pin.server), Plain(&pin.tool), Plain(&state))?;
+                writeln!(context.out, "{}/{}  {state}", pin.server, pin.tool)?;
             }
         }
         Command::Approve { name } => {
             let pin = pins::approve(&repository, name, &mut Terminal)?;
-            let (server, tool) = (Plain(&pin.server), Plain(&pin.tool));
-            writeln!(context.out, "Pinned {server}/{tool} as it is now. The baseline meets it as a new tool.")?;
+            writeln!(
+                context.out,
+                "Pinned {}/{} as it is now. The baseline meets it as a new tool.",
+                pin.server, pin.tool
+            )?;
         }
     }
     Ok(())

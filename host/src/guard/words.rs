@@ -5,6 +5,7 @@ use crate::sandbox::wit::decisions::Finding;
 use crate::sandbox::wit::policies::Concern;
 use crate::sandbox::wit::verdicts::Verdict;
 use crate::store::approvals::LIFETIME;
+use crate::text::Plain;
 
 /// More reasons than this only bury the first.
 const REASONS_GIVEN: usize = 3;
@@ -39,7 +40,7 @@ impl Ruling {
         &self.judgement.policy.version
     }
 
-    /// Why the call does not simply run, and what to do next.
+    /// Why the call does not simply run, and what to do next. It is one line, and safe to print.
     pub fn reason(&self) -> String {
         let (decision, policy) = (&self.judgement.decision, &self.judgement.policy);
         let opening = match (&self.next, decision.acted) {
@@ -66,6 +67,11 @@ impl Ruling {
                 LIFETIME.as_mins()
             ));
         }
-        format!("{} (reasons: {}; action id: {})", sentences.join(" "), decision.codes.join(", "), self.action_id)
+        format!(
+            "{} (reasons: {}; action id: {})",
+            Plain(&sentences.join(" ")),
+            decision.codes.join(", "),
+            self.action_id
+        )
     }
 }

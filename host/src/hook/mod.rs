@@ -1,6 +1,7 @@
 //! One firing of an agent's hook. Hosts run the call when a hook fails, so whatever goes
 //! wrong here still ends in a refusal that names the cause.
 
+mod nesting;
 pub mod sessions;
 
 use std::io::Read;
@@ -15,13 +16,14 @@ use crate::guard::{Asking, Guard, HIDDEN_SECRET, Next, Request};
 use crate::install;
 use crate::policy::names::Named;
 use crate::sandbox::wit::policies::Concern;
+use crate::text::Plain;
 
 /// Far past what the rules will read, which ask well before this.
 const LARGEST_PAYLOAD: u64 = 256 << 20;
 
 /// `phase` is what the hook's command line says, unless one command serves every event.
 pub fn run(agent: Agent, phase: Option<Phase>, input: impl Read) -> Reply {
-    let payload = read(input);
+    let payload = read(input).and_then(|bytes| parse(&bytes, agent, phase));
     let caller = Caller::new(agent, phase, payload.as_ref().unwrap_or(&Value::Null));
     if caller.phase == Phase::Other {
         return caller.reply(Answer::NoObjection { warning: None });
@@ -33,15 +35,25 @@ pub fn run(agent: Agent, phase: Option<Phase>, input: impl Read) -> Reply {
     caller.reply(answer.unwrap_or_else(|error| {
         let what =
             if caller.phase == Phase::Before { "refused this call" } else { "could not check this call's output" };
-        Answer::Deny(format!("Doberman {what}: {}.", describe(&error)))
+        Answer::Deny(format!("Doberman {what}: {}.", Plain(&describe(&error))))
     }))
 }
 
-fn read(input: impl Read) -> Result<Value> {
+/// One call's worth of input, however much there is.
+pub fn read(input: impl Read) -> Result<Vec<u8>> {
     let mut bytes = Vec::with_capacity(4096);
     input.take(LARGEST_PAYLOAD + 1).read_to_end(&mut bytes)?;
     ensure!(bytes.len() as u64 <= LARGEST_PAYLOAD, "it is larger than {} MiB", LARGEST_PAYLOAD >> 20);
-    json::parse(&bytes).context("it is not valid JSON")
+    Ok(bytes)
+}
+
+fn parse(bytes: &[u8], agent: Agent, phase: Option<Phase>) -> Result<Value> {
+    json::parse(bytes).or_else(|error| {
+        let flat = json::parse(&nesting::flattened(bytes)).or(Err(error)).context("it is not valid JSON")?;
+        // A call must be judged as it is. An output has reached the agent unless it is replaced.
+        ensure!(Caller::new(agent, phase, &flat).phase != Phase::Before, "it is nested too deeply");
+        Ok(flat)
+    })
 }
 
 fn answer(caller: &Caller, event: Event) -> Result<Answer> {
@@ -59,15 +71,16 @@ fn answer(caller: &Caller, event: Event) -> Result<Answer> {
         is_follow_up: event.is_follow_up,
         is_changed_tool: false,
     };
-    let no_objection =
-        |warning: Option<String>| Answer::NoObjection { warning: warning.map(|text| format!("Doberman: {text}.")) };
+    let no_objection = |warning: Option<String>| Answer::NoObjection {
+        warning: warning.map(|text| format!("Doberman: {}.", Plain(&text))),
+    };
     // The process is about to end, which frees all this faster.
     let mut guard = std::mem::ManuallyDrop::new(Guard::open(repository)?);
     if caller.phase == Phase::After {
         let observed = guard.observe(request, &event.output, event.failed)?;
         return Ok(match observed.redacted {
             Some(redacted) => {
-                let also = observed.warning.map(|warning| format!(" Also: {warning}.")).unwrap_or_default();
+                let also = observed.warning.map(|warning| format!(" Also: {}.", Plain(&warning))).unwrap_or_default();
                 Answer::Hide { note: format!("{HIDDEN_SECRET}{also}"), redacted }
             }
             None => no_objection(observed.warning),

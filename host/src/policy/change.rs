@@ -13,7 +13,7 @@ use crate::gate::{self, Method, Prompt};
 use crate::repository::Repository;
 use crate::sandbox::Sandbox;
 use crate::sandbox::wit::policies::{Class, Edit, File, Plan};
-use crate::sandbox::wit::verdicts::{Mode, Weights};
+use crate::sandbox::wit::verdicts::Mode;
 use crate::seals::Turn;
 use crate::stamp::Stamp;
 
@@ -40,12 +40,11 @@ pub fn apply(repository: &Repository, edits: &[Edit], reason: &str, prompt: &mut
     save(repository, &mut sandbox, &Change { edits, reason, method, plan, at: before.at })
 }
 
-/// Sets the mode, and the weights if they are given, and makes sure of a floor.
+/// Sets the mode, and makes sure of a floor.
 /// Where there has never been a policy, any choice is free.
-pub fn set_up(repository: &Repository, mode: Mode, weights: Option<Weights>, prompt: &mut dyn Prompt) -> Result<Saved> {
+pub fn set_up(repository: &Repository, mode: Mode, prompt: &mut dyn Prompt) -> Result<Saved> {
     let reason = "doberman setup wizard";
-    let weights = weights.into_iter().flat_map(Weights::each).map(Edit::Weight);
-    let edits: Vec<Edit> = [Edit::Mode(mode)].into_iter().chain(weights).collect();
+    let edits = [Edit::Mode(mode)];
     let mut sandbox = super::sandbox()?;
     let before = super::in_force(&mut sandbox, repository, None, Stamp::now())?;
     let saved = if before.sources.document == File::Absent && sandbox.standing(&before.sources.approvals)?.is_empty() {
@@ -82,15 +81,15 @@ struct Change<'a> {
 }
 
 fn save(repository: &Repository, sandbox: &mut Sandbox, change: &Change) -> Result<Saved> {
-    let Plan { steps, document, role, pin, class } = &change.plan;
-    if steps.is_empty() && [document, role, pin].iter().all(|file| file.is_none()) {
+    let Plan { steps, class, .. } = &change.plan;
+    if steps.is_empty() && files(&change.plan).next().is_none() {
         return Ok(Saved::default());
     }
     let mut saved = Saved { has_written: true, warnings: Vec::new() };
     let mut turn = match Turn::take(repository, sandbox) {
         Ok(turn) => turn,
         Err(error) => {
-            saved.go_on_unrecorded(*class, error)?;
+            saved.go_on_unrecorded(&change.plan, error)?;
             stage(repository, &change.plan)?.into_iter().try_for_each(Staged::commit)?;
             return Ok(saved);
         }
@@ -118,11 +117,15 @@ fn save(repository: &Repository, sandbox: &mut Sandbox, change: &Change) -> Resu
 
     let mut ledger_ts = None;
     if !plan.steps.is_empty() {
-        let attempt =
-            Attempt { steps: plan.steps, class: plan.class, reason: change.reason.to_owned(), method: change.method };
+        let attempt = Attempt {
+            steps: plan.steps.clone(),
+            class: plan.class,
+            reason: change.reason.to_owned(),
+            method: change.method,
+        };
         match ledger::append(&mut turn, attempt) {
             Ok(ts) => ledger_ts = Some(ts),
-            Err(error) => saved.go_on_unrecorded(plan.class, error)?,
+            Err(error) => saved.go_on_unrecorded(&plan, error)?,
         }
     }
     staged.into_iter().try_for_each(Staged::commit)?;
@@ -135,15 +138,23 @@ fn save(repository: &Repository, sandbox: &mut Sandbox, change: &Change) -> Resu
     Ok(saved)
 }
 
-fn stage(repository: &Repository, plan: &Plan) -> Result<Vec<Staged>> {
+/// The name and the new text of each file that a plan changes.
+fn files(plan: &Plan) -> impl Iterator<Item = (&'static str, &String)> {
     let files = [(DOCUMENT, &plan.document), (ROLE, &plan.role), (PIN, &plan.pin)];
-    files.into_iter().filter_map(|(name, text)| Some(Staged::new(repository, name, text.as_ref()?))).collect()
+    files.into_iter().filter_map(|(name, text)| Some((name, text.as_ref()?)))
+}
+
+fn stage(repository: &Repository, plan: &Plan) -> Result<Vec<Staged>> {
+    files(plan).map(|(name, text)| Staged::new(repository, name, text)).collect()
 }
 
 impl Saved {
-    /// Only a weakening needs the ledger.
-    fn go_on_unrecorded(&mut self, class: Class, error: anyhow::Error) -> Result<()> {
-        if class == Class::Weaken {
+    /// Only a weakening needs the ledger, and a change that no file holds, such as a plugin.
+    fn go_on_unrecorded(&mut self, plan: &Plan, error: anyhow::Error) -> Result<()> {
+        if files(plan).next().is_none() {
+            return Err(error).context("the ledger did not record the change");
+        }
+        if plan.class == Class::Weaken {
             return Err(error).context("a weakening is not saved unless the ledger records it");
         }
         self.warnings.push(format!("saved, but not on the ledger: {}", describe(&error)));

@@ -3,6 +3,7 @@
 use std::fmt::{self, Display};
 
 use crate::stamp::Stamp;
+use crate::text::Plain;
 
 /// Stored text, cut to a length, with invisible characters spelled out. Markup is left to the
 /// template engine, which escapes every value.
@@ -20,11 +21,8 @@ impl Text {
     }
 
     fn cut(stored: &str, most: usize) -> Self {
-        let mut visible = stored.chars().flat_map(|character| {
-            let is_punctuation = character.is_ascii_punctuation();
-            // Quotes and backslashes need no backslash before them here.
-            character.escape_debug().skip(usize::from(is_punctuation && character.escape_debug().len() > 1))
-        });
+        let escaped = Plain(&stored.chars().take(most + 1).collect::<String>()).to_string();
+        let mut visible = escaped.chars();
         let mut text: String = visible.by_ref().take(most).collect();
         text.extend(visible.next().map(|_| '…'));
         Self(text)

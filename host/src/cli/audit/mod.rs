@@ -14,7 +14,7 @@ use doberman::stamp::Stamp;
 use doberman::{policy, seals};
 
 use crate::Context;
-use crate::output::{self, Plain};
+use crate::output;
 use crate::prompt::Terminal;
 
 #[derive(clap::Subcommand)]
@@ -43,14 +43,14 @@ pub fn run(command: Command, context: &mut Context) -> Result<ExitCode> {
         Command::Verify(args) => return verify::run(&args, &mut context.out),
         Command::Key => writeln!(context.out, "{}", Signer::load_or_create()?.public())?,
         Command::Reseal => reseal(&context.repository()?, &mut context.out)?,
-        Command::Guest { out } => write!(context.out, "{}", guest::write(&out)?)?,
+        Command::Guest { out } => guest::write(&out)?.lines().try_for_each(|sum| writeln!(context.out, "{sum}"))?,
     }
     Ok(ExitCode::SUCCESS)
 }
 
 fn export(repository: &Repository, file: &Path, out: &mut impl Write) -> Result<()> {
     let report = audit::export(repository, file)?;
-    writeln!(out, "Exported {} to {}.", report::contents(&report), Plain(&file.to_string_lossy()))?;
+    writeln!(out, "Exported {} to {}.", report::contents(&report), file.display())?;
     report.signer.iter().try_for_each(|key| writeln!(out, "Signed by {key}"))?;
     out.flush()?;
     report::caveats(&report);
@@ -62,7 +62,7 @@ fn export(repository: &Repository, file: &Path, out: &mut impl Write) -> Result<
 
 fn reseal(repository: &Repository, out: &mut impl Write) -> Result<()> {
     let report = audit::verify(repository)?.report;
-    report::mismatches(&report, &mut std::io::stderr())?;
+    report::mismatches(&report, &mut output::Lines(std::io::stderr()))?;
     seals::reseal(repository, report.problems.len() + report.mismatched.len(), &mut Terminal)?;
     let mut sandbox = policy::sandbox()?;
     if let Err(error) =

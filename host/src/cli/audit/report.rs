@@ -4,18 +4,18 @@ use std::io::{self, Write};
 
 use doberman::audit::Report;
 
-use crate::output::{self, Plain};
+use crate::output;
 
 pub fn mismatches(report: &Report, out: &mut impl Write) -> io::Result<()> {
     if !report.mismatched.is_empty() {
-        writeln!(out, "mismatch: stored content no longer hashes to {}", Plain(&report.mismatched.join(", ")))?;
+        writeln!(out, "mismatch: stored content no longer hashes to {}", report.mismatched.join(", "))?;
     }
-    report.problems.iter().try_for_each(|problem| writeln!(out, "mismatch: {}", Plain(problem)))
+    report.problems.iter().try_for_each(|problem| writeln!(out, "mismatch: {}", problem))
 }
 
 /// What is no mismatch, but limits what was shown. It goes to stderr.
 pub fn caveats(report: &Report) {
-    report.warnings.iter().for_each(|warning| output::tell("warning", warning));
+    output::warn(&report.warnings);
     report.unchecked.iter().for_each(|gap| output::tell("note", &format!("could not check {gap}")));
 }
 

@@ -3,14 +3,12 @@ use std::io::Write;
 use anyhow::Result;
 use clap::Subcommand;
 use doberman::guard::approve::waiting_in;
-use doberman::policy::{self, change};
+use doberman::policy;
 use doberman::sandbox::wit::policies::Edit;
 use doberman::stamp::Stamp;
 use doberman::store::{Store, approvals};
 
 use crate::Context;
-use crate::output::{self, Plain};
-use crate::prompt::Terminal;
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -36,10 +34,7 @@ pub fn run(args: Args, context: &mut Context) -> Result<()> {
     let out = &mut context.out;
     match args.command.unwrap_or(Command::Status) {
         Command::Status => {
-            let seconds = policy::in_force(&mut policy::sandbox()?, &repository, None, now)?
-                .resolved
-                .policy
-                .approval_memory_seconds;
+            let seconds = policy::current(&repository)?.policy.approval_memory_seconds;
             let live = Store::read(&repository, |db| approvals::remembered(db, now))?.unwrap_or(0);
             let state = if seconds > 0 { "enabled" } else { "disabled" };
             writeln!(out, "Approval memory: {state}; TTL: {seconds} second(s); live entries: {live}")?;
@@ -47,12 +42,9 @@ pub fn run(args: Args, context: &mut Context) -> Result<()> {
                 let approvals::Pending { code, question, expires_at, .. } = waiting.pending;
                 writeln!(
                     out,
-                    "{}",
-                    Plain(&format!(
-                        "  {code}  {}  {}  waits until {expires_at}",
-                        question.action_type,
-                        question.keys.join(" ")
-                    ))
+                    "  {code}  {}  {}  waits until {expires_at}",
+                    question.action_type,
+                    question.keys.join(" ")
                 )?;
             }
         }
@@ -61,13 +53,7 @@ pub fn run(args: Args, context: &mut Context) -> Result<()> {
             writeln!(out, "Approval memory cleared ({cleared} record(s)).")?;
         }
         Command::Ttl { seconds } => {
-            let saved = change::apply(
-                &repository,
-                &[Edit::ApprovalMemory(seconds)],
-                "doberman approvals ttl CLI",
-                &mut Terminal,
-            )?;
-            saved.warnings.iter().for_each(|warning| output::tell("warning", warning));
+            crate::policy::change(&repository, Edit::ApprovalMemory(seconds), "doberman approvals ttl CLI")?;
             writeln!(out, "Approval memory TTL set to {seconds} second(s).")?;
         }
     }

@@ -1,5 +1,5 @@
 use std::fs::File;
-use std::io::{BufRead, BufReader, Write};
+use std::io::{self, BufRead, BufReader, Write};
 
 use anyhow::Result;
 use doberman::error::UserError;
@@ -11,6 +11,7 @@ use doberman::stamp::Stamp;
 use doberman::{platform, policy};
 
 use crate::Context;
+use crate::output::Lines;
 use crate::prompt::Terminal;
 
 #[derive(clap::Args)]
@@ -28,7 +29,7 @@ impl Prompt for Keyboard {
     }
 
     fn line(&mut self, question: &str) -> Option<String> {
-        eprint!("{question}");
+        write!(Lines(io::stderr()), "{question}").ok();
         (&mut self.0).lines().next()?.ok()
     }
 

@@ -1,17 +1,17 @@
 use std::io::{self, Write};
 
-use anyhow::Result;
+use anyhow::{Context as _, Result};
 use doberman::agents::{Agent, json};
 use doberman::error::{UserError, describe};
 use doberman::guard::{self, Judgement};
 use doberman::policy::names::Named;
 use doberman::sandbox::wit::baselines::Surprise;
 use doberman::store::baselines::kind;
-use doberman::{Call, Repository};
+use doberman::{Call, Repository, hook};
 use serde_json::{Value, json};
 
 use crate::Context;
-use crate::output::{self, Plain};
+use crate::output;
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -40,7 +40,10 @@ pub struct GivenCall {
 
 impl GivenCall {
     pub fn read(self, repository: &Repository, context: &Context) -> Result<Call> {
-        let given = |text: String| if text == "-" { io::read_to_string(io::stdin()) } else { Ok(text) };
+        let given = |text: String| {
+            let read = || anyhow::Ok(String::from_utf8(hook::read(io::stdin())?)?);
+            if text == "-" { read().context("could not read standard input") } else { Ok(text) }
+        };
         let (name, input) = match (self.command, self.tool) {
             (Some(command), _) => ("Bash".to_owned(), json!({ "command": given(command)? })),
             (None, name) => {
@@ -78,19 +81,13 @@ fn write_text(out: &mut impl Write, judgement: &Judgement) -> Result<()> {
     }
     writeln!(out, "  risk {}", decision.risk.name())?;
     for finding in &decision.findings {
-        writeln!(
-            out,
-            "  reason:    {} [{}, rule {}]",
-            Plain(&judgement.why(finding)),
-            Plain(&finding.code),
-            Plain(&finding.rule)
-        )?;
+        writeln!(out, "  reason:    {} [{}, rule {}]", judgement.why(finding), finding.code, finding.rule)?;
         if !finding.instead.is_empty() {
-            writeln!(out, "  instead:   {}", Plain(&finding.instead))?;
+            writeln!(out, "  instead:   {}", finding.instead)?;
         }
     }
     if let Some(surprise) = surprise {
-        writeln!(out, "  surprise:  {:.2} ({})", surprise.value, Plain(&cause(surprise)))?;
+        writeln!(out, "  surprise:  {:.2} ({})", surprise.value, cause(surprise))?;
     }
     Ok(writeln!(out, "  policy:    {} ({})", policy.version, policy.policy.mode.name())?)
 }

@@ -4,6 +4,11 @@ use std::{env, panic};
 
 use clap::ValueEnum;
 use doberman::agents::{Agent, Phase};
+use doberman::platform;
+
+/// Short of the least time that an agent gives a hook, after which it would run the call.
+const LONGEST_RUN_SECONDS: u32 = 300;
+const CRASHED: &str = "Doberman refused this call: its hook ran out of memory, stack or time, or crashed.\n";
 
 #[derive(Clone, Copy, ValueEnum)]
 pub enum Name {
@@ -28,6 +33,7 @@ pub fn named_in_args() -> Option<Name> {
 }
 
 pub fn run(name: Name) -> ExitCode {
+    platform::refuse_on_crash(CRASHED, LONGEST_RUN_SECONDS);
     let (agent, phase) = match name {
         Name::Pre => (Agent::ClaudeCode, Some(Phase::Before)),
         Name::Post => (Agent::ClaudeCode, Some(Phase::After)),
@@ -38,14 +44,18 @@ pub fn run(name: Name) -> ExitCode {
     };
     // A panic's message could quote the call, and some hosts read stderr as the answer.
     panic::set_hook(Box::new(|_| {}));
-    let reply = doberman::hook::run(agent, phase, io::stdin());
+    let Ok(reply) = panic::catch_unwind(|| doberman::hook::run(agent, phase, io::stdin())) else {
+        return refuse(CRASHED);
+    };
     reply.stderr.map(|text| writeln!(io::stderr(), "{text}"));
     match reply.stdout.map(|answer| io::stdout().write_all(format!("{answer}\n").as_bytes())) {
-        // Every host blocks on this code, if something comes with it.
-        Some(Err(_)) => {
-            writeln!(io::stderr(), "Doberman could not write its answer.").ok();
-            ExitCode::from(2)
-        }
+        Some(Err(_)) => refuse("Doberman could not write its answer.\n"),
         _ => ExitCode::from(reply.exit_code),
     }
+}
+
+/// Every host blocks on this code, if something comes with it.
+fn refuse(words: &str) -> ExitCode {
+    io::stderr().write_all(words.as_bytes()).ok();
+    ExitCode::from(2)
 }

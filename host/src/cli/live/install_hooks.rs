@@ -6,7 +6,7 @@ use doberman::error::describe;
 use doberman::install::{Change, Scope, Site};
 use doberman::policy::change::ensure_floor;
 
-use crate::output::{self, Plain};
+use crate::output;
 use crate::{Context, arguments};
 
 #[derive(clap::Args)]
@@ -62,13 +62,7 @@ pub fn apply(site: &Site, change: &Change, dry_run: bool, out: &mut impl Write) 
     if !dry_run {
         change.write()?;
     }
-    writeln!(
-        out,
-        "{} {} ({})",
-        if change.is_needed() { "wrote" } else { "already right:" },
-        Plain(&path),
-        site.agent.title()
-    )?;
+    writeln!(out, "{} {} ({})", if change.is_needed() { "wrote" } else { "already right:" }, path, site.agent.title())?;
     if change.is_needed() && site.agent == Agent::Codex {
         writeln!(
             out,
@@ -88,18 +82,15 @@ pub fn uninstall(args: &Args, context: &mut Context) -> Result<()> {
         change.write()?;
     }
     match (change.is_needed(), args.dry_run) {
-        (false, _) => Ok(writeln!(out, "no Doberman hooks in {}", Plain(&path))?),
+        (false, _) => Ok(writeln!(out, "no Doberman hooks in {}", path)?),
         (true, true) => preview("would remove from", &path, &change, out),
         (true, false) => {
-            Ok(writeln!(out, "removed Doberman's hooks from {}; the policy, log and baselines stay", Plain(&path))?)
+            Ok(writeln!(out, "removed Doberman's hooks from {}; the policy, log and baselines stay", path)?)
         }
     }
 }
 
 fn preview(verb: &str, path: &str, change: &Change, out: &mut impl Write) -> Result<()> {
-    writeln!(out, "[dry-run] {verb} {}:", Plain(path))?;
-    Ok(change
-        .hooks
-        .iter()
-        .try_for_each(|(event, command)| writeln!(out, "  {} -> {}", Plain(event), Plain(command)))?)
+    writeln!(out, "[dry-run] {verb} {}:", path)?;
+    Ok(change.hooks.iter().try_for_each(|(event, command)| writeln!(out, "  {} -> {}", event, command))?)
 }

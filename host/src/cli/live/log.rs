@@ -10,7 +10,7 @@ use jiff::{Span, SpanRelativeTo};
 use serde::Serialize;
 
 use crate::Context;
-use crate::output::{self, Plain};
+use crate::output;
 
 const DEFAULT_ROWS: u64 = 20;
 
@@ -85,7 +85,7 @@ pub fn run(args: &Args, context: &mut Context) -> Result<()> {
         writeln!(out, "(no decisions recorded{})", if is_unlimited { " that match" } else { " yet" })?;
         let outside = Repository::outside(repository.worktree().to_owned())?;
         if Repository::around(repository.worktree())?.is_none() && outside.state_dir().is_dir() {
-            writeln!(out, "Calls outside any repository are logged under --path {}", Plain(&outside.root_text()))?;
+            writeln!(out, "Calls outside any repository are logged under --path {}", outside.root_text())?;
         }
     }
     Ok(())
@@ -107,27 +107,24 @@ fn write_text(out: &mut impl Write, row: &Logged, explains: bool) -> Result<()> 
     let or_dash = |text: &Option<String>| text.clone().unwrap_or_else(|| "-".to_owned());
     let codes = if row.codes.is_empty() { "-".to_owned() } else { row.codes.join(", ") };
     let auth = row.auth_result.as_ref().map(|result| format!("; auth={result}")).unwrap_or_default();
-    let line = format!(
+    writeln!(
+        out,
         "{time}  {:5} {:15} {}  [{codes}]{auth}  action {}  policy {:.16}",
         row.verdict,
         or_dash(&row.action_type),
         or_dash(&row.path_class),
         row.action_id,
         or_dash(&row.policy_version),
-    );
-    writeln!(out, "{}", Plain(&line))?;
+    )?;
     if explains && row.verdict != "PASS" {
-        row.explanations
-            .iter()
-            .try_for_each(|said| writeln!(out, "    {} (rule {})", Plain(&said.why), Plain(&said.rule)))?;
+        row.explanations.iter().try_for_each(|said| writeln!(out, "    {} (rule {})", said.why, said.rule))?;
         match row.explanations.first() {
-            Some(first) => writeln!(out, "    Next: {}", Plain(&first.instead))?,
+            Some(first) => writeln!(out, "    Next: {}", first.instead)?,
             // The Python release stores only the codes.
-            None => writeln!(
-                out,
-                "    Stopped for: {}.\n    Next: `doberman check` shows what today's rules say of a call.",
-                Plain(&codes.replace('_', " "))
-            )?,
+            None => {
+                writeln!(out, "    Stopped for: {}.", codes.replace('_', " "))?;
+                writeln!(out, "    Next: `doberman check` shows what today's rules say of a call.")?;
+            }
         }
     }
     Ok(())

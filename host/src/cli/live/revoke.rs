@@ -5,7 +5,6 @@ use doberman::error::UserError;
 use doberman::store::{Store, elevations};
 
 use crate::Context;
-use crate::output::Plain;
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -20,5 +19,5 @@ pub fn run(Args { elevation_id: id }: &Args, context: &mut Context) -> Result<()
         has_store && Store::open(&repository)?.write(|db| elevations::revoke(db, id))?,
         UserError::new(format!("no elevation with id {id}")).hint("`doberman status` lists the live ones")
     );
-    Ok(writeln!(context.out, "Elevation {} revoked.", Plain(id))?)
+    Ok(writeln!(context.out, "Elevation {id} revoked.")?)
 }

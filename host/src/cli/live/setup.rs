@@ -4,13 +4,12 @@ use anyhow::{Result, ensure};
 use doberman::agents::Agent;
 use doberman::bulk::Progress;
 use doberman::error::UserError;
-use doberman::gate::{Factor, Prompt};
+use doberman::gate::{Factor, MOST_TRIES, Prompt};
 use doberman::install::{self, Scope, Site};
 use doberman::policy::names::Named;
 use doberman::policy::{self, change};
 use doberman::repository::Repository;
 use doberman::sandbox::wit::verdicts::Mode;
-use doberman::stamp::Stamp;
 use doberman::transcripts::{Files, Reader};
 
 use super::install_hooks;
@@ -54,7 +53,7 @@ pub fn run(args: &Args, context: &mut Context) -> Result<()> {
     // Unusable settings stop the set-up before anything is written.
     let changes = sites.iter().map(Site::install).collect::<Result<Vec<_>>>()?;
 
-    let in_use = policy::in_force(&mut policy::sandbox()?, &repository, None, Stamp::now())?.resolved.policy.mode;
+    let in_use = policy::current(&repository)?.policy.mode;
     let mode = match args.mode {
         None if asks => ask_mode(in_use)?,
         given => given.unwrap_or(in_use),
@@ -68,10 +67,7 @@ pub fn run(args: &Args, context: &mut Context) -> Result<()> {
 
     let out = &mut context.out;
     if !args.dry_run {
-        change::set_up(&repository, mode, None, &mut Terminal)?
-            .warnings
-            .iter()
-            .for_each(|warning| output::tell("warning", warning));
+        output::warn(&change::set_up(&repository, mode, &mut Terminal)?.warnings);
     }
     writeln!(out, "{}mode {}", if args.dry_run { "[dry-run] " } else { "" }, mode.name())?;
     sites.iter().zip(&changes).try_for_each(|(site, change)| install_hooks::apply(site, change, args.dry_run, out))?;
@@ -104,12 +100,13 @@ fn offer_import(asks: bool, repository: &Repository, context: &mut Context) -> R
 }
 
 fn ask_mode(in_use: Mode) -> Result<Mode> {
-    loop {
+    let unanswered = |why: &str| UserError::new(format!("{why}; nothing was set up")).hint("in a script, pass --yes");
+    for _ in 0..MOST_TRIES {
         let answer = Terminal.line(&format!("Mode (light, balanced, strict, paranoid) [{}]: ", in_use.name()));
-        let answer = answer
-            .ok_or_else(|| UserError::new("no answer was given; nothing was set up").hint("in a script, pass --yes"))?;
+        let answer = answer.ok_or_else(|| unanswered("no answer was given"))?;
         if let Some(mode) = if answer.trim().is_empty() { Some(in_use) } else { arguments::in_any_case(&answer).ok() } {
             return Ok(mode);
         }
     }
+    Err(unanswered("no answer named a mode").into())
 }

@@ -5,7 +5,7 @@ use doberman::error::UserError;
 use doberman::friction::Friction;
 
 use crate::Context;
-use crate::output::{self, Plain};
+use crate::output;
 use crate::prompt::Terminal;
 
 #[derive(clap::Args)]
@@ -39,7 +39,7 @@ pub fn run(args: &Args, context: &mut Context) -> Result<()> {
         return Ok(writeln!(
             out,
             "Accepted: {}. `doberman revoke {elevation}` ends that.",
-            Plain(&proposal.what_would_loosen)
+            proposal.what_would_loosen
         )?);
     }
     if args.json {
@@ -59,7 +59,7 @@ pub fn run(args: &Args, context: &mut Context) -> Result<()> {
     }
     for (code, count) in &friction.top_auth_reason_codes {
         let approvals = &friction.approval_rate_by_reason[code];
-        writeln!(out, "  {}: {count}, with {} of {} answered approved", Plain(code), approvals.approved, approvals.n)?;
+        writeln!(out, "  {}: {count}, with {} of {} answered approved", code, approvals.approved, approvals.n)?;
     }
     for (monday, week) in &friction.trend {
         writeln!(
@@ -69,13 +69,7 @@ pub fn run(args: &Args, context: &mut Context) -> Result<()> {
         )?;
     }
     for proposal in &friction.proposals {
-        writeln!(
-            out,
-            "Proposal {}: {}, since {}.",
-            proposal.id,
-            Plain(&proposal.what_would_loosen),
-            Plain(&proposal.why)
-        )?;
+        writeln!(out, "Proposal {}: {}, since {}.", proposal.id, proposal.what_would_loosen, proposal.why)?;
         writeln!(out, "  Accept it with `doberman tune --accept {}`.", proposal.id)?;
     }
     Ok(())

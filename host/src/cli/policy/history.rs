@@ -7,7 +7,7 @@ use doberman::repository::Repository;
 use doberman::seals::Anchor;
 use serde_json::json;
 
-use crate::output::{self, Plain};
+use crate::output;
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -30,7 +30,7 @@ pub fn run(args: &Args, repository: &Repository, out: &mut impl Write) -> Result
         return Ok(writeln!(out, "(no policy changes recorded yet)")?);
     }
     output::heading(out, "Doberman policy-change ledger")?;
-    rows.iter().try_for_each(|row| Ok(writeln!(out, "{}", Plain(&line(row)))?))
+    rows.iter().try_for_each(|row| Ok(writeln!(out, "{}", line(row))?))
 }
 
 pub fn line(row: &Row) -> String {

@@ -99,6 +99,6 @@ impl Shown {
 /// Makes one change, through the gate if it weakens. Returns false if there was nothing to change.
 pub fn change(repository: &Repository, edit: Edit, reason: &str) -> Result<bool> {
     let saved = change::apply(repository, &[edit], reason, &mut Terminal)?;
-    saved.warnings.iter().for_each(|warning| output::tell("warning", warning));
+    output::warn(&saved.warnings);
     Ok(saved.has_written)
 }

@@ -7,7 +7,7 @@ use doberman::repository::Repository;
 use doberman::sandbox::wit::policies::Edit;
 
 use super::{Shown, change};
-use crate::output::{self, Plain};
+use crate::output;
 
 const REASON: &str = "doberman review CLI";
 
@@ -42,21 +42,13 @@ pub fn run(Args { yes, disable, enable }: Args, repository: &Repository, out: &m
         let remarks: Vec<&str> =
             remarks.into_iter().filter_map(|(applies, remark)| applies.then_some(remark)).collect();
         let bracket = if remarks.is_empty() { String::new() } else { format!("  ({})", remarks.join(", ")) };
-        writeln!(
-            out,
-            "[{}] {:5} {}{bracket}",
-            if item.enabled { 'x' } else { ' ' },
-            item.verdict.name(),
-            Plain(&item.id)
-        )?;
+        writeln!(out, "[{}] {:5} {}{bracket}", if item.enabled { 'x' } else { ' ' }, item.verdict.name(), item.id)?;
     }
-    writeln!(out, "\nMode: {}\n", policy.mode.name())?;
+    writeln!(out)?;
+    writeln!(out, "Mode: {}", policy.mode.name())?;
+    writeln!(out)?;
     if yes {
-        return Ok(writeln!(
-            out,
-            "Saved policy to {}",
-            Plain(&repository.state_dir().join(DOCUMENT).to_string_lossy())
-        )?);
+        return Ok(writeln!(out, "Saved policy to {}", repository.state_dir().join(DOCUMENT).display())?);
     }
     Ok(writeln!(out, "(read-only; re-run with --yes to save)")?)
 }

@@ -8,7 +8,7 @@ use doberman::sandbox::Sandbox;
 use doberman::sandbox::wit::policies::Edit;
 
 use super::{Shown, change};
-use crate::output::{self, Plain};
+use crate::output;
 
 const GLOBS_LISTED: usize = 7;
 
@@ -70,7 +70,7 @@ fn list(repository: &Repository, out: &mut impl Write) -> Result<()> {
         let more = if rest.is_empty() { String::new() } else { format!(" and {} more", rest.len()) };
         let line =
             format!("{} {:10} {}{more}", if position == Some(index) { '*' } else { ' ' }, role.name, listed.join(" "));
-        writeln!(out, "{}", Plain(line.trim_end()))?;
+        writeln!(out, "{}", line.trim_end())?;
     }
     if position.is_none() {
         writeln!(out, "(no role is active; choose one with `doberman role set NAME`)")?;

@@ -7,7 +7,7 @@ use doberman::sandbox::wit::policies::{Class, Difference};
 use serde_json::{Value, json};
 
 use super::short;
-use crate::output::{self, Plain};
+use crate::output;
 use crate::policy::history::authority;
 
 pub fn run(from: &str, to: &str, json: bool, repository: &Repository, out: &mut impl Write) -> Result<()> {
@@ -28,7 +28,7 @@ pub fn run(from: &str, to: &str, json: bool, repository: &Repository, out: &mut 
             None if *class == Class::Neutral => String::new(),
             None => "  [no ledger row]".to_owned(),
         };
-        writeln!(out, "{:8} {}", direction(*class), Plain(&format!("{field}: {before} -> {after}{cause}")))?;
+        writeln!(out, "{:8} {field}: {before} -> {after}{cause}", direction(*class))?;
     }
     if differences.is_empty() {
         writeln!(out, "(no setting differs)")?;

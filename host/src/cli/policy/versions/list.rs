@@ -9,7 +9,7 @@ use doberman::store::Store;
 use serde_json::json;
 
 use super::short;
-use crate::output::{self, Plain};
+use crate::output;
 use crate::policy::history::or_none;
 
 pub fn run(json: bool, repository: &Repository, out: &mut impl Write) -> Result<()> {
@@ -41,12 +41,13 @@ pub fn run(json: bool, repository: &Repository, out: &mut impl Write) -> Result<
     if versions.is_empty() {
         return Ok(writeln!(out, "(no policy versions recorded yet)")?);
     }
-    writeln!(out, "Doberman policy versions\n{}", "=".repeat(24))?;
+    writeln!(out, "Doberman policy versions")?;
+    writeln!(out, "{}", "=".repeat(24))?;
     for listed in &versions {
         let [engine, since, origin] = [&listed.engine, &listed.in_force_since, &listed.origin].map(or_none);
         let (id, first_seen) = (short(&listed.version), &listed.first_seen);
         let line = format!("{id}...  first seen {first_seen}  engine {engine}  in force since {since}  via {origin}");
-        writeln!(out, "{}{}", Plain(&line), if listed.version == *current { "  (current)" } else { "" })?;
+        writeln!(out, "{line}{}", if listed.version == *current { "  (current)" } else { "" })?;
     }
     Ok(())
 }

@@ -11,7 +11,8 @@ pub fn run(prefix: &str, json: bool, repository: &Repository, out: &mut impl Wri
     let Version { id, canonical } = catalogue::find(repository, &mut sandbox, prefix)?;
     // Content can hash to its id and still be no JSON.
     sandbox.version_id(&canonical)?;
-    Ok(writeln!(out, "{}", lay_out(&format!(r#"{{"snapshot":{canonical},"version":"{id}"}}"#), !json)?)?)
+    let text = lay_out(&format!(r#"{{"snapshot":{canonical},"version":"{id}"}}"#), !json)?;
+    Ok(text.lines().try_for_each(|line| writeln!(out, "{line}"))?)
 }
 
 /// Escapes all but ASCII, and maybe indents. It works on the text, since parsing would respell numbers.

@@ -9,7 +9,7 @@ use doberman::stamp::Stamp;
 use serde_json::json;
 
 use super::short;
-use crate::output::{self, Plain};
+use crate::output;
 use crate::policy::history::line;
 
 pub fn run(json: bool, repository: &Repository, out: &mut impl Write) -> Result<()> {
@@ -33,9 +33,8 @@ pub fn run(json: bool, repository: &Repository, out: &mut impl Write) -> Result<
     output::heading(out, "Doberman policy timeline")?;
     for Interval { start, until, rows } in &intervals {
         let until = until.as_deref().unwrap_or("now");
-        let interval = format!("{}...  from {}  until {until}  via {}", short(&start.version), start.ts, start.origin);
-        writeln!(out, "{}", Plain(&interval))?;
-        rows.iter().try_for_each(|row| writeln!(out, "    {}", Plain(&line(row))))?;
+        writeln!(out, "{}...  from {}  until {until}  via {}", short(&start.version), start.ts, start.origin)?;
+        rows.iter().try_for_each(|row| writeln!(out, "    {}", line(row)))?;
     }
     Ok(())
 }
@@ -51,5 +50,5 @@ pub fn at(time: Stamp, json: bool, repository: &Repository, out: &mut impl Write
             json!({ "version": seen.version, "in_force_since": seen.ts, "origin": seen.origin }),
         );
     }
-    Ok(writeln!(out, "{}", Plain(&seen.version))?)
+    Ok(writeln!(out, "{}", seen.version)?)
 }

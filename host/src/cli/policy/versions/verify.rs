@@ -7,7 +7,7 @@ use doberman::repository::Repository;
 use serde_json::json;
 
 use crate::audit::report;
-use crate::output::{self, Plain};
+use crate::output;
 use crate::policy::history::or_none;
 
 pub fn run(json: bool, repository: &Repository, out: &mut impl Write) -> Result<ExitCode> {
@@ -42,7 +42,7 @@ pub fn run(json: bool, repository: &Repository, out: &mut impl Write) -> Result<
         writeln!(
             out,
             "drift: the policy on disk is {current} but the last recorded version is {} (run `doberman doctor` to record it)",
-            Plain(or_none(&report.recorded))
+            or_none(&report.recorded)
         )?;
     }
     out.flush()?;
