@@ -3,6 +3,7 @@
 
 mod audit;
 mod baseline_vectors;
+mod faults;
 mod gate;
 mod history;
 mod live;
@@ -22,6 +23,3 @@ mod seed_faults;
 mod serve;
 mod support;
 mod tampering;
-
-#[cfg(all(target_os = "linux", target_env = "gnu"))]
-mod killed_saves;

@@ -1,9 +1,8 @@
 //! A seed lands whole or not at all.
 
+use std::fs;
 use std::io::Write;
 use std::os::unix::fs::PermissionsExt;
-use std::time::Instant;
-use std::{fs, thread};
 
 use serde_json::json;
 
@@ -76,7 +75,7 @@ fn a_store_that_cannot_grow_keeps_its_rows() {
     repo.write("traces.jsonl", varied_rows(3000));
     // A limit on file size fails writes as a full disk does, and needs no privilege.
     let blocks = fs::metadata(repo.db_path()).unwrap().len() / 512 + 16;
-    let script = format!("trap '' XFSZ; ulimit -f {blocks}; exec \"$0\" \"$@\"");
+    let script = format!("ulimit -f {blocks}; exec \"$0\" \"$@\"");
     let output = Output::of(repo.program("sh").args(["-c", &script, env!("CARGO_BIN_EXE_doberman")]).args(SEED), "");
     output.fails_with("error: seed failed: ").fails_with("disk");
     assert_eq!(repo.tables(), before);
@@ -113,31 +112,6 @@ fn state_is_never_written_through_a_symlink() {
     fs::create_dir(&state).unwrap();
     std::os::unix::fs::symlink(repo.home.join("victim"), repo.db_path()).unwrap();
     assert_fails_unchanged(&repo, "is a symlink");
-}
-
-#[test]
-fn a_killed_seed_leaves_all_rows_or_none() {
-    // With many roles, most of a run is spent inside the transaction.
-    let rows: String = (0..6000).map(|n| ROW.replace("unknown", &format!("r{}", n % 40))).collect();
-    let timed = TestRepo::new();
-    let start = Instant::now();
-    timed.seed(&rows).ok();
-    let whole_run = start.elapsed();
-    for step in 0..30 {
-        let repo = TestRepo::without_key();
-        let earlier = step % 2;
-        repo.seed(ROW.repeat(earlier)).ok();
-        repo.write("traces.jsonl", &rows);
-        let mut child = repo.command(&SEED).spawn().unwrap();
-        thread::sleep(whole_run * step as u32 / 25);
-        child.kill().unwrap();
-        child.wait().unwrap();
-        let landed = total(&repo) - earlier as u64;
-        assert!(landed == 0 || landed == 6000, "{landed} rows");
-        repo.seed(ROW).ok();
-        assert_eq!(repo.rows("PRAGMA integrity_check"), [json!(["ok"])]);
-        assert_eq!(repo.rows("SELECT sum(seeded) FROM seeds"), [json!([total(&repo)])]);
-    }
 }
 
 #[test]

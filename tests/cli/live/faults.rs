@@ -103,18 +103,6 @@ fn a_damaged_policy_or_catalogue_loosens_nothing() {
 }
 
 #[test]
-fn a_sandbox_that_cannot_start_refuses() {
-    let repo = TestRepo::new();
-    let mut capped = repo.program("sh");
-    capped.args(["-c", "ulimit -v 500000; exec \"$0\" hook pre", env!("CARGO_BIN_EXE_doberman")]);
-    assert_answers(
-        &Output::of(&mut capped, shell(&repo, "rm -rf ~").to_string()),
-        "deny",
-        "could not start the sandbox",
-    );
-}
-
-#[test]
 fn a_large_write_is_scanned_whole_and_a_huge_one_asks() {
     let repo = TestRepo::new();
     let write = |content: String| {

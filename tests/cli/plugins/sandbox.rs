@@ -2,7 +2,7 @@
 
 use super::{blocker, component};
 use crate::live::shell;
-use crate::support::{TestRepo, test_key, write};
+use crate::support::TestRepo;
 
 const CLOCK: &str = r#"(import "wasi:clocks/monotonic-clock@0.2.0" "now" (func $now (result i64)))"#;
 const FOLDERS: &str = r#"(import "wasi:filesystem/preopens@0.2.0" "get-directories" (func $folders (param i32)))"#;
@@ -112,16 +112,8 @@ fn one_that_is_missing_or_altered_makes_the_call_ask_until_it_is_added_again() {
 
 #[test]
 fn code_that_another_release_compiled_is_built_again() {
-    use hmac::{KeyInit, Mac};
     let repo = TestRepo::new();
     repo.add_plugin("no", blocker("No."));
-    let sha256 = repo.cli("plugins list --json").json()[0]["sha256"].as_str().unwrap().to_owned();
-    let file = repo.user_file("components").join(&sha256);
-    let code = b"code of another release";
-    let seal = format!(r#"{{"states":[null,null],"code_blake3":"{}"}}"#, blake3::hash(code));
-    let mac = hmac::Hmac::<sha2::Sha256>::new_from_slice(&test_key()).unwrap();
-    let mac = mac.chain_update(b"\xffplugin\xff").chain_update(sha256 + &seal).finalize().into_bytes();
-    write(&file.with_extension("cwasm"), code);
-    write(&file.with_extension("seal"), format!("{seal}\n{}", hex::encode(&mac[..16])));
+    repo.outdate_plugin();
     assert!(repo.judged("ls").starts_with("BLOCK plugin_objection"));
 }

@@ -102,6 +102,23 @@ fn a_secret_in_a_result_is_removed_and_cannot_leave_through_another_server() {
 }
 
 #[test]
+fn a_secret_in_a_resource_or_a_prompt_is_removed_and_taints() {
+    let blob = json!({ "uri": "file:///a.bin", "blob": secret() });
+    let resource = |text: &str| json!({ "contents": [{ "uri": "file:///a.txt", "text": text }, blob] });
+    let prompt = |text: &str| json!({ "messages": [{ "role": "user", "content": { "type": "text", "text": text } }] });
+    for (method, result) in [("resources/read", &resource as &dyn Fn(&str) -> Value), ("prompts/get", &prompt)] {
+        let repo = TestRepo::new();
+        let mut proxy = repo.serve();
+        let mut ask =
+            |text: &str| proxy.scripted(method, json!({ "uri": "file:///a.txt" }), result(text))["result"].take();
+        assert_eq!([ask("plain"), ask(&secret())], [result("plain"), result("[secret removed by Doberman]")]);
+        let fetch = json!({ "name": "fetch", "arguments": { "url": "https://example.com/" } });
+        assert!(proxy.call(fetch).contains("multi_step_exfil"), "{method}");
+        assert_eq!((repo.log_rows().len(), repo.observations()), (1, 0));
+    }
+}
+
+#[test]
 fn the_output_of_a_task_is_scanned_and_only_then_is_the_call_learned() {
     let repo = TestRepo::new();
     let mut proxy = repo.serve();

@@ -1,0 +1,85 @@
+//! What a repository and its user hold, as far as a writer could change it.
+
+use std::collections::BTreeMap;
+use std::fs;
+
+use rusqlite::{Connection, OpenFlags};
+use serde_json::{Value, json};
+
+use crate::support::{TestRepo, rows};
+
+/// Facts that are each changed in one step, and are the same after any run of one command.
+pub type Facts = BTreeMap<&'static str, Value>;
+
+pub const WEAKENINGS: &str = "approved weakenings";
+
+/// Each gives no row where a new store has none.
+const QUERIES: [(&str, &str); 9] = [
+    (
+        "baseline_counts",
+        "SELECT sum(count), sum(count * (feature_key = '__total__')) FROM baseline_counts GROUP BY role",
+    ),
+    ("seeds", "SELECT seeded FROM seeds ORDER BY 1"),
+    ("decisions", "SELECT final_verdict, count(*) FROM decisions GROUP BY 1"),
+    ("session_taint", "SELECT DISTINCT kind FROM session_taint ORDER BY 1"),
+    ("elevations", "SELECT DISTINCT scope_glob, revoked FROM elevations ORDER BY 1, 2"),
+    ("tool_pins", "SELECT tool_name, pinned_fp FROM tool_pins ORDER BY 1"),
+    ("approval_codes", "SELECT DISTINCT method FROM approval_codes ORDER BY 1"),
+    ("baseline_state", "SELECT entity_id FROM baseline_state ORDER BY 1"),
+    (
+        "policy_changes",
+        "SELECT DISTINCT rule_id FROM policy_changes WHERE approved AND classification = 'weaken' ORDER BY 1",
+    ),
+];
+const FILES: [&str; 9] = [
+    ".doberman/policies.yaml",
+    ".doberman/role.yaml",
+    ".doberman/policy_file_pin.json",
+    ".claude/settings.json",
+    ".claude/settings.json.bak",
+    ".codex/hooks.json",
+    "../home/out/rows.jsonl",
+    "../home/out/SHA256SUMS",
+    "../home/out/doberman-audit.wasm",
+];
+/// Their content is random, so they are known by their length.
+const SECRETS: [&str; 3] = ["password.hash", "totp.secret", "audit.key"];
+
+pub fn facts(repo: &TestRepo) -> Facts {
+    let status = repo.cli("status --json").ok().json();
+    let mut facts = Facts::from(["mode", "enforcement", "prefs", "role"].map(|key| (key, status[key].clone())));
+    let db = Connection::open_with_flags(repo.db_path(), OpenFlags::SQLITE_OPEN_READ_ONLY).ok();
+    for (table, query) in QUERIES {
+        let db = db.as_ref().filter(|db| db.table_exists(None, table).unwrap());
+        let name = if table == "policy_changes" { WEAKENINGS } else { table };
+        facts.insert(name, json!(db.map(|db| rows(db, query)).unwrap_or_default()));
+    }
+    // An entity's id changes with a new key.
+    facts.entry("baseline_state").and_modify(|entities| *entities = json!(entities.as_array().unwrap().len()));
+    let read = |name: &str| fs::read(repo.root.join(name)).ok();
+    facts.extend(FILES.map(|name| (name, json!(read(name).map(|bytes| blake3::hash(&bytes).to_string())))));
+    facts.extend(SECRETS.map(|name| (name, json!(fs::read(repo.user_file(name)).ok().map(|bytes| bytes.len())))));
+    for (name, end) in [("../home/out/page.html", "</html>"), ("../home/out/export.jsonl", "\"}}")] {
+        facts.insert(name, json!(read(name).map(|bytes| bytes.trim_ascii_end().ends_with(end.as_bytes()))));
+    }
+    let plugins = repo.user_file("components").exists().then(|| repo.cli("plugins list --json").ok().json());
+    facts.insert("plugins", plugins.unwrap_or(json!([])));
+    facts
+}
+
+/// Neither `--verify` nor `doctor` sees tampering or damage.
+pub fn assert_untampered(repo: &TestRepo) {
+    let verdict = repo.verdict();
+    assert_ne!(verdict["status"], "mismatch", "{verdict}");
+    for check in repo.cli("doctor --json").json()["checks"].as_array().unwrap() {
+        let (name, status) = (check["name"].as_str().unwrap(), &check["status"]);
+        assert!(!["Seals", "Policy version", "Plugins"].contains(&name) || status == "ok", "{check}");
+        assert!(!["Hook integrity", "Decision DB"].contains(&name) || status != "fail", "{check}");
+    }
+}
+
+pub fn assert_exports(repo: &TestRepo) {
+    repo.cli("audit export --out audited.jsonl").ok();
+    repo.cli("audit verify audited.jsonl").ok();
+    assert_eq!(repo.rows("PRAGMA integrity_check"), [json!(["ok"])]);
+}
