@@ -213,14 +213,16 @@ fn without_the_ledger_only_a_strengthening_is_saved() {
 #[cfg(unix)]
 #[test]
 fn a_save_never_follows_a_symlink() {
-    for name in ["policies.yaml", "policies.yaml.tmp"] {
-        let repo = TestRepo::new();
-        repo.write("victim", "mode: light\n");
-        fs::create_dir(repo.root.join(".doberman")).unwrap();
-        std::os::unix::fs::symlink("../victim", repo.root.join(".doberman").join(name)).unwrap();
-        repo.cli("mode strict").fails_with("is a symlink");
-        assert_eq!(repo.read("victim"), "mode: light\n");
-    }
+    let repo = TestRepo::new();
+    repo.write("victim", "mode: light\n");
+    let link = |name: &str| std::os::unix::fs::symlink("../victim", repo.root.join(".doberman").join(name)).unwrap();
+    repo.cli("review --yes").ok();
+    link("policies.yaml.doberman-new");
+    repo.cli("mode strict").ok();
+    fs::remove_file(repo.root.join(POLICIES)).unwrap();
+    link("policies.yaml");
+    repo.cli("mode paranoid").fails_with("is a symlink");
+    assert_eq!(repo.read("victim"), "mode: light\n");
 }
 
 #[test]

@@ -12,7 +12,7 @@ use std::{io, mem, thread};
 use Subject::{Descriptor, Named, Opened};
 
 /// A change that is about to be made.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, PartialEq)]
 pub struct Step {
     pub call: &'static str,
     /// For a descriptor that is no file, such as `pipe:[7]`, it is relative.

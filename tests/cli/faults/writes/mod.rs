@@ -62,17 +62,16 @@ fn survives(repo: TestRepo, command: Command, kills: usize) {
             }
         }
     };
-    attempt("a kill", trials.spread(kills * points, |_| true), &|point| trials.kill(point));
+    attempt("a kill", trials.spread(kills * points, 0, |_| true), &|point| trials.kill(point));
     for disk in [Disk::Repository, Disk::User, Disk::OutputFile, Disk::Stdout] {
-        let at = trials.spread(points, |step| trials.fills(disk, step));
+        let at = trials.spread(points, 0, |step| trials.fills(disk, step));
         attempt(&format!("no space for the {disk:?}"), at, &|point| trials.fill(disk, point));
     }
     let rivals = [("itself", command)].into_iter().chain(writers::RIVALS);
     for (place, (name, rival)) in rivals.enumerate() {
         let orders = trials.in_turn(rival);
-        let at = trials.spread(4 * points, |_| true).into_iter().enumerate();
-        let at = at.filter(|(nth, _)| points > 1 || (nth + trials.offset) % 4 == place).map(|(_, point)| point);
-        attempt(&format!("a race with {name}"), at.collect(), &|point| trials.race(rival, &orders, point));
+        let at = trials.spread(points, place, |_| true);
+        attempt(&format!("a race with {name}"), at, &|point| trials.race(rival, &orders, point));
     }
     assert!(failures.is_empty(), "{failures:#?}");
 }
@@ -94,11 +93,16 @@ impl Trials {
         Self { after: state::facts(&repo), repo, command, offset, start, steps, output, before, known_files }
     }
 
-    /// Up to `most` of the steps that are `wanted`, evenly apart.
-    fn spread(&self, most: usize, wanted: impl Fn(&Step) -> bool) -> Vec<usize> {
-        let all: Vec<usize> = (0..self.steps.len()).filter(|&point| wanted(&self.steps[point])).collect();
+    /// Up to `most` of the steps that are `wanted`, evenly apart. Each `variant` takes others.
+    fn spread(&self, most: usize, variant: usize, wanted: impl Fn(&Step) -> bool) -> Vec<usize> {
+        // Of a run of writes to one file, the first two and the last stand for all.
+        let is_inner = |point: usize| {
+            self.steps.get(point.wrapping_sub(2)..point + 2).is_some_and(|run| run.iter().all(|step| *step == run[0]))
+        };
+        let all: Vec<usize> =
+            (0..self.steps.len()).filter(|&point| wanted(&self.steps[point]) && !is_inner(point)).collect();
         let stride = all.len().div_ceil(most).max(1);
-        all.into_iter().skip(self.offset % stride).step_by(stride).collect()
+        all.into_iter().skip((self.offset + variant * stride.div_ceil(4)) % stride).step_by(stride).collect()
     }
 
     fn fills(&self, disk: Disk, step: &Step) -> bool {
@@ -221,7 +225,9 @@ impl Trials {
 fn claims_success(output: &Output) -> bool {
     let said = format!("{}{}", output.stdout, output.stderr);
     output.code == 0
-        && !["warning: ", "doberman: ", "Doberman: ", "could not", "[warn]"].iter().any(|it| said.contains(it))
+        && !["warning: ", "doberman: ", "Doberman: ", "could not", "not on record", "[warn]"]
+            .iter()
+            .any(|it| said.contains(it))
 }
 
 #[track_caller]

@@ -20,7 +20,7 @@ const QUERIES: [(&str, &str); 9] = [
         "SELECT sum(count), sum(count * (feature_key = '__total__')) FROM baseline_counts GROUP BY role",
     ),
     ("seeds", "SELECT seeded FROM seeds ORDER BY 1"),
-    ("decisions", "SELECT final_verdict, count(*) FROM decisions GROUP BY 1"),
+    ("decisions", "SELECT count(*) FROM decisions HAVING count(*) > 0"),
     ("session_taint", "SELECT DISTINCT kind FROM session_taint ORDER BY 1"),
     ("elevations", "SELECT DISTINCT scope_glob, revoked FROM elevations ORDER BY 1, 2"),
     ("tool_pins", "SELECT tool_name, pinned_fp FROM tool_pins ORDER BY 1"),

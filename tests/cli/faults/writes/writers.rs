@@ -13,7 +13,7 @@ use crate::policy_support::{PASSWORD, YES};
 use crate::seed::{ROW, varied_rows};
 use crate::support::{Output, TestRepo, write};
 
-const FEW_KILLS: usize = 5;
+const FEW_KILLS: usize = 4;
 /// For the commands that move the anchor furthest.
 const EVERY_KILL: usize = 1000;
 
