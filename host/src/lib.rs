@@ -56,6 +56,8 @@ pub mod bulk;
 #[doc(hidden)]
 pub mod doctor;
 #[doc(hidden)]
+pub mod elevation;
+#[doc(hidden)]
 pub mod error;
 #[doc(hidden)]
 pub mod friction;
@@ -72,6 +74,8 @@ pub mod key;
 #[doc(hidden)]
 pub mod memory;
 #[doc(hidden)]
+pub mod names;
+#[doc(hidden)]
 pub mod output_file;
 #[doc(hidden)]
 pub mod platform;
@@ -83,6 +87,7 @@ pub mod policy;
 pub mod proxy;
 #[doc(hidden)]
 pub mod replay;
+#[doc(hidden)]
 pub mod report;
 #[doc(hidden)]
 pub mod repository;

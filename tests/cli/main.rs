@@ -7,6 +7,7 @@ mod faults;
 mod gate;
 mod history;
 mod live;
+mod manual;
 mod memory;
 mod plugins;
 mod policy;

@@ -3,10 +3,8 @@
 use anyhow::{Context, Result};
 use ed25519_dalek::{Signer as _, SigningKey};
 
+use crate::names::CHECKPOINT_CONTEXT;
 use crate::{platform, small_file, whole_file};
-
-/// Signed ahead of the checkpoint, as the guest expects.
-const CONTEXT: &str = "doberman audit checkpoint 1\n";
 
 pub struct Signer(SigningKey);
 
@@ -30,6 +28,6 @@ impl Signer {
     }
 
     pub(super) fn sign_checkpoint(&self, json: &str) -> String {
-        hex::encode(self.0.sign([CONTEXT, json].concat().as_bytes()).to_bytes())
+        hex::encode(self.0.sign([CHECKPOINT_CONTEXT, json].concat().as_bytes()).to_bytes())
     }
 }

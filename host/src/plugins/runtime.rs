@@ -15,7 +15,7 @@ use crate::platform;
 use crate::sandbox::{Bounds, engine_config};
 
 mod bindings {
-    wasmtime::component::bindgen!({ path: "../wit/plugin", world: "plugin" });
+    wasmtime::component::bindgen!({ path: "wit/plugin", world: "plugin" });
 }
 
 pub use bindings::exports::doberman::plugin::rule as wit;
