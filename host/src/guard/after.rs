@@ -1,6 +1,6 @@
 //! After a call: scan what it returned, and learn it if it was allowed.
 
-use anyhow::{Context, Result};
+use anyhow::{Context, Result, anyhow};
 use rusqlite::Connection;
 use serde_json::Value;
 
@@ -62,13 +62,13 @@ impl Guard {
         let now = Stamp::now();
         // Settings that the Python release wrote announce some tools only afterwards.
         let is_unannounced = calls::ended(usable(&mut self.store)?.connection(), &prepared.key)?.is_none();
-        let undecided = is_unannounced.then(|| self.decide_prepared(prepared, now).err()).flatten();
+        let decided = is_unannounced.then(|| self.decide_prepared(prepared, now));
 
         self.write_ends(now, |judge, db, anchor, now| {
             taint::record_output(db, &judge.scopes(prepared.scope()), scan, now)?;
             judge.end_call(db, anchor, &prepared.key, ending, Some(prepared), now)
         })?;
-        undecided.map_or(Ok(()), Err)
+        decided.transpose()?.and_then(|ruling| ruling.warning).map_or(Ok(()), |warning| Err(anyhow!(warning)))
     }
 
     /// Runs `work` in one transaction, which also stores what was learned in memory.

@@ -43,36 +43,35 @@ struct Seal {
     replaced_blake3: Option<String>,
 }
 
-/// Compiles a component and stores both, each replaced by a rename.
+/// Compiles a component and stores both.
 pub fn put(sha256: &str, component: &[u8], key: &Key) -> Result<()> {
-    let (files, (_, code)) = (Files::of(sha256)?, runtime::compile(component)?);
-    let (code_blake3, replaced_blake3) = (blake3::hash(&code).to_string(), files.read_seal(key).map(Seal::oldest));
-    whole_file::replace(&files.component, component).context("could not store the component")?;
-    // A seal for either code comes first, so that a kill, or a hook that runs meanwhile, finds nothing altered.
-    let seal = Seal { states: [None; 2], code_blake3, replaced_blake3 };
-    files.write_seal(&seal, key)?;
-    whole_file::replace(&files.code, &code).context("could not store its compiled code")?;
-    files.write_seal(&Seal { states: files.states(), replaced_blake3: None, ..seal }, key)
+    let files = Files::of(sha256)?;
+    platform::create_private_dir(&folder()?).context("could not store the component")?;
+    let _alone = platform::lock_dir(&folder()?)?;
+    files.store(component, key)
 }
 
-impl Seal {
-    fn oldest(self) -> String {
-        self.replaced_blake3.unwrap_or(self.code_blake3)
-    }
+fn folder() -> Result<PathBuf> {
+    Ok(platform::user_dir()?.join("components"))
 }
 
 impl Shelved {
     pub fn load(plugin: &Plugin) -> Result<Self> {
         let (files, key) = (Files::of(&plugin.sha256)?, Key::load()?.context("the key that sealed it is gone")?);
-        let mut states = files.verify(&key)?;
-        // SAFETY: the seal shows that `put` wrote this code, and `is_untouched` is asked before it is used again.
-        let load = || unsafe { runtime::load(&files.code) };
-        let runnable = load().or_else(|_| {
-            // It was compiled by another release, or for another processor.
-            put(&files.sha256, &files.read_component()?, &key)?;
-            states = files.verify(&key)?;
-            load()
-        })?;
+        // SAFETY: the seal shows that `store` wrote this code, and `is_untouched` is asked before it is used again.
+        let load = |states| unsafe { runtime::load(&files.code) }.map(|runnable| (runnable, states));
+        let mend = || {
+            ensure!(files.component.exists(), "it is not installed");
+            // Another process may be between replacing the code and its seal.
+            let _alone = platform::lock_dir(&folder()?)?;
+            load(files.verify(&key)?).or_else(|_| {
+                // It was compiled by another release, or for another processor.
+                files.store(&files.read_component()?, &key)?;
+                load(files.verify(&key)?)
+            })
+        };
+        let as_sealed = files.read_seal(&key).filter(|seal| seal.vouches_for(files.states()));
+        let (runnable, states) = as_sealed.and_then(|seal| load(seal.states).ok()).map_or_else(mend, Ok)?;
         Ok(Self { runnable, files, states })
     }
 
@@ -81,11 +80,18 @@ impl Shelved {
     }
 }
 
+impl Seal {
+    /// Only on Unix can a file's times not be set at will.
+    fn vouches_for(&self, states: States) -> bool {
+        cfg!(unix) && self.states == states && states.iter().all(Option::is_some)
+    }
+}
+
 impl Files {
     fn of(sha256: &str) -> Result<Self> {
         // A stored snapshot may have come with a clone.
         ensure!(sha256.len() == 64 && sha256.bytes().all(|byte| byte.is_ascii_hexdigit()), "its digest is not one");
-        let path = platform::user_dir()?.join("components").join(sha256);
+        let path = folder()?.join(sha256);
         let [component, code, seal] = ["wasm", "cwasm", "seal"].map(|extension| path.with_extension(extension));
         Ok(Self { sha256: sha256.to_owned(), component, code, seal })
     }
@@ -94,12 +100,23 @@ impl Files {
         [&self.component, &self.code].map(|file| FileState::of(file))
     }
 
+    /// Call this and [`Self::verify`] with the folder locked.
+    fn store(&self, component: &[u8], key: &Key) -> Result<()> {
+        let (_, code) = runtime::compile(component)?;
+        whole_file::replace(&self.component, component).context("could not store the component")?;
+        // A seal for either code comes first, so that a kill leaves nothing that reads as altered.
+        let replaced_blake3 = self.read_seal(key).map(|seal| seal.replaced_blake3.unwrap_or(seal.code_blake3));
+        let seal = Seal { states: [None; 2], code_blake3: blake3::hash(&code).to_string(), replaced_blake3 };
+        self.write_seal(&seal, key)?;
+        whole_file::replace(&self.code, &code).context("could not store its compiled code")?;
+        self.write_seal(&Seal { states: self.states(), replaced_blake3: None, ..seal }, key)
+    }
+
     fn verify(&self, key: &Key) -> Result<States> {
         let states = self.states();
         ensure!(states.iter().all(Option::is_some), "it is not installed");
         let seal = self.read_seal(key).context("its seal is missing or was altered")?;
-        // Elsewhere, a file's times can be set at will.
-        if cfg!(unix) && seal.states == states {
+        if seal.vouches_for(states) {
             return Ok(states);
         }
         self.read_component()?;

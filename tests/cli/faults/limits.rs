@@ -25,11 +25,12 @@ fn a_call_past_a_limit_of_the_rules_asks() {
     let repo = TestRepo::new();
     let command = |bytes: usize| shell(&repo, &format!("ls #{}", "x".repeat(bytes - 4)));
     let arguments = |bytes: usize| call(&repo, "sum", json!({ "a": " ".repeat(bytes - r#"{"a":""}"#.len()) }));
+    // The line and its command are two of the 48 levels.
     let nested = |levels: usize| shell(&repo, &format!("{}ls{}", "{ ".repeat(levels), "; }".repeat(levels)));
     for (at, past) in [
         (command(4 * MIB), command(4 * MIB + 1)),
         (arguments(32 * MIB), arguments(32 * MIB + 1)),
-        (nested(40), nested(49)),
+        (nested(46), nested(47)),
     ] {
         assert_eq!([at, past].map(|payload| run(&repo, "hook pre", payload.to_string()).permission()), ["pass", "ask"]);
     }

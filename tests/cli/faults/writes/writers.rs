@@ -14,7 +14,7 @@ use crate::seed::{ROW, varied_rows};
 use crate::support::{Output, TestRepo, write};
 
 const FEW_KILLS: usize = 4;
-/// For the commands that move the anchor furthest.
+/// For the commands that must write several files in the right order.
 const EVERY_KILL: usize = 1000;
 
 macro_rules! writers {
@@ -33,7 +33,7 @@ writers! {
     hook_that_learns: used(), |repo| returning(repo, "ok");
     hook_that_hides_a_secret: used(), |repo| returning(repo, &secret());
     hook_that_finds_a_new_policy: team_file(used(), "[a/**]"), |repo| repo.hook("pre", &shell(repo, "ls"));
-    hook_that_rebuilds_a_plugin: with_outdated_plugin(), |repo| repo.hook("pre", &shell(repo, "ls"));
+    hook_that_rebuilds_a_plugin: with_outdated_plugin(), |repo| repo.hook("pre", &shell(repo, "ls")), EVERY_KILL;
     serve: used(), |repo| repo.run_with(&SERVER, mcp_call("ls"));
 
     first_seed: with_history(TestRepo::without_key()), |repo| repo.cli("memory seed --from rows.jsonl");
