@@ -23,7 +23,8 @@ pub fn run(command: &Command, context: &mut Context) -> Result<()> {
     match command {
         Command::Completions { shell } => {
             cli.build();
-            shell.try_generate(&cli, &mut context.out)?;
+            // The script is our own text, of many lines.
+            shell.try_generate(&cli, &mut context.out.0)?;
         }
         Command::Man { out } => fs::create_dir_all(out)
             .and_then(|()| clap_mangen::generate_to(cli, out))

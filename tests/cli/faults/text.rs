@@ -178,3 +178,15 @@ fn a_shell_runs_the_hooks_of_an_executable_in_any_folder() {
     run("uninstall-hooks");
     assert_eq!(repo.read(".claude/settings.json"), "{}\n");
 }
+
+#[test]
+fn our_own_line_ends_are_not_escaped() {
+    let repo = TestRepo::new();
+    for line in ["status", "doctor", "review", "policy-versions", "audit guest --out guest", "2fa setup"] {
+        let output = repo.cli(line);
+        assert!(output.stdout.lines().count() > 2 && !output.stdout.contains("\\n"), "{line}: {output}");
+    }
+    let script = repo.says("completions bash");
+    assert!(script.lines().count() > 100);
+    Output::of(repo.program("bash").arg("-n"), script).ok();
+}
