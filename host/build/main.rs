@@ -20,7 +20,8 @@ fn main() -> Result<()> {
         Guest::prebuilt(&root.join("prebuilt"))?
     };
     println!("cargo::rustc-env=DOBERMAN_ENGINE={}", guest.engine);
-    fs::write(out.join("guest.cwasm"), precompile(&guest.component)?)?;
+    fs::write(out.join("guest.cwasm"), precompile(&guest.component, config::Bounds::Reserved)?)?;
+    fs::write(out.join("guest-checked.cwasm"), precompile(&guest.component, config::Bounds::Checked)?)?;
     fs::write(out.join("guest.wasm"), guest.component)?;
     fs::write(out.join("audit.wasm"), guest.command)?;
     fs::write(out.join("wit_files.rs"), wit_files(&root.join("wit/engine"))?)?;
@@ -39,8 +40,8 @@ fn wit_files(folder: &Path) -> Result<String> {
     Ok(format!("&{files:?}"))
 }
 
-fn precompile(component: &[u8]) -> Result<Vec<u8>> {
-    let mut config = config::engine_config();
+fn precompile(component: &[u8], bounds: config::Bounds) -> Result<Vec<u8>> {
+    let mut config = config::engine_config(bounds);
     // Naming the target keeps this machine's processor features out of the binary.
     config.target(&env::var("TARGET")?)?;
     if env::var("CARGO_CFG_TARGET_ARCH")? == "x86_64" {

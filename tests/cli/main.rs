@@ -4,6 +4,7 @@
 mod audit;
 mod baseline_vectors;
 mod elevations;
+mod faults;
 mod gate;
 mod history;
 mod live;
@@ -25,7 +26,5 @@ mod serve;
 mod support;
 mod tampering;
 
-#[cfg(all(target_os = "linux", target_env = "gnu"))]
-mod killed_saves;
 #[cfg(target_os = "linux")]
 mod released;

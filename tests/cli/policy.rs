@@ -213,14 +213,16 @@ fn without_the_ledger_only_a_strengthening_is_saved() {
 #[cfg(unix)]
 #[test]
 fn a_save_never_follows_a_symlink() {
-    for name in ["policies.yaml", "policies.yaml.tmp"] {
-        let repo = TestRepo::new();
-        repo.write("victim", "mode: light\n");
-        fs::create_dir(repo.root.join(".doberman")).unwrap();
-        std::os::unix::fs::symlink("../victim", repo.root.join(".doberman").join(name)).unwrap();
-        repo.cli("mode strict").fails_with("is a symlink");
-        assert_eq!(repo.read("victim"), "mode: light\n");
-    }
+    let repo = TestRepo::new();
+    repo.write("victim", "mode: light\n");
+    let link = |name: &str| std::os::unix::fs::symlink("../victim", repo.root.join(".doberman").join(name)).unwrap();
+    repo.cli("review --yes").ok();
+    link("policies.yaml.doberman-new");
+    repo.cli("mode strict").ok();
+    fs::remove_file(repo.root.join(POLICIES)).unwrap();
+    link("policies.yaml");
+    repo.cli("mode paranoid").fails_with("is a symlink");
+    assert_eq!(repo.read("victim"), "mode: light\n");
 }
 
 #[test]
@@ -271,10 +273,10 @@ fn only_a_first_set_up_is_free_and_it_leaves_a_floor() {
         }
     }
     as_its_user(|repo| {
-        change::set_up(&repo.repository(), Mode::Balanced, None, &mut Nobody).unwrap();
+        change::set_up(&repo.repository(), Mode::Balanced, &mut Nobody).unwrap();
         change::ensure_floor(&repo.repository(), "again").unwrap();
         assert_eq!(ledger(repo), ["mode (absent) balanced neutral logged"]);
         fs::remove_dir_all(repo.root.join(".doberman")).unwrap();
-        assert!(change::set_up(&repo.repository(), Mode::Light, None, &mut Nobody).is_err());
+        assert!(change::set_up(&repo.repository(), Mode::Light, &mut Nobody).is_err());
     });
 }

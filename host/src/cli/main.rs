@@ -20,7 +20,7 @@ mod status;
 mod tools;
 mod two_factor;
 
-use std::io::{self, BufWriter, Write};
+use std::io::{self, Write};
 use std::path::PathBuf;
 use std::process::ExitCode;
 
@@ -81,7 +81,7 @@ enum Command {
 /// What every command is given.
 struct Context {
     path: Option<PathBuf>,
-    out: BufWriter<io::Stdout>,
+    out: output::Lines,
 }
 
 impl Context {
@@ -99,6 +99,7 @@ impl Context {
 const HEAP_BYTES: usize = 768 << 10;
 
 fn main() -> ExitCode {
+    doberman::platform::survive_file_size_cap();
     doberman::platform::prepare_heap(HEAP_BYTES);
     // SAFETY: no thread has started, and SQLite has not been used.
     unsafe { doberman::store::stop_counting_allocations() };
@@ -106,7 +107,7 @@ fn main() -> ExitCode {
         return live::hook::run(name);
     }
     let Cli { path, command } = Cli::parse();
-    let mut context = Context { path, out: BufWriter::new(io::stdout()) };
+    let mut context = Context { path, out: output::Lines::stdout() };
     let outcome = run(command, &mut context);
     let flushed = context.out.flush();
     outcome.and_then(|code| Ok(flushed.map(|()| code)?)).unwrap_or_else(|error| report(&error))
