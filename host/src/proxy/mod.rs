@@ -3,7 +3,7 @@
 
 mod calls;
 mod elicitation;
-mod lines;
+pub mod lines;
 mod message;
 mod router;
 
