@@ -5,8 +5,8 @@ use std::io::{self, ErrorKind, Read, Write};
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result};
-use encoding_rs_io::DecodeReaderBytes;
 
+use crate::bulk::text_of;
 use crate::platform;
 use crate::repository::Repository;
 use crate::sandbox::wit::policies::File;
@@ -32,13 +32,9 @@ fn content(path: &Path, found: fs::Metadata) -> io::Result<Vec<u8>> {
     if metadata.len() > LARGEST {
         return Err(io::Error::other("it is larger than 1 MiB"));
     }
-    let bytes = fs::read(path)?;
-    if !matches!(bytes[..], [0xff, 0xfe, ..] | [0xfe, 0xff, ..]) {
-        return Ok(bytes);
-    }
-    let mut decoded = Vec::new();
-    DecodeReaderBytes::new(&bytes[..]).read_to_end(&mut decoded)?;
-    Ok(decoded)
+    let mut text = Vec::new();
+    text_of(&fs::read(path)?[..]).read_to_end(&mut text)?;
+    Ok(text)
 }
 
 /// New content for a file in the state folder, written beside it.
