@@ -18,8 +18,27 @@ fn look_up(path: &str) -> Facts {
         Ok(_) => Kind::File,
         Err(_) => Kind::Missing,
     };
+    if has_no_link(path) {
+        return Facts {
+            resolved: Path::new(path).components().collect::<PathBuf>().to_string_lossy().into_owned(),
+            kind,
+        };
+    }
     let resolved = repository::resolve(Path::new(path)).map(|resolved| resolved.to_string_lossy().into_owned());
     Facts { resolved: resolved.unwrap_or_else(|_| path.to_owned()), kind }
+}
+
+/// One system call, where resolving takes two for each piece of a missing path. In doubt it says no.
+#[cfg(target_os = "linux")]
+fn has_no_link(path: &str) -> bool {
+    use rustix::fs::{CWD, Mode, OFlags, ResolveFlags, openat2};
+    let open = || openat2(CWD, path, OFlags::PATH | OFlags::CLOEXEC, Mode::empty(), ResolveFlags::NO_SYMLINKS);
+    path.starts_with('/') && !path.contains("/..") && matches!(open(), Ok(_) | Err(rustix::io::Errno::NOENT))
+}
+
+#[cfg(not(target_os = "linux"))]
+fn has_no_link(_: &str) -> bool {
+    false
 }
 
 impl Host for Capabilities {
