@@ -135,8 +135,12 @@ fn judge_content(request: &Request, is_outbound: bool, broken: &mut Broken) -> B
         let decoded = if is_outbound { content::percent_decoded(text) } else { None };
         for text in [Some(text), decoded.as_deref()].into_iter().flatten() {
             rules::content::judge(text, is_outbound, broken);
-            if is_outbound {
-                tokens.extend(output::candidates(text).map(str::to_owned));
+            let mut candidates = output::candidates(text);
+            while is_outbound
+                && tokens.len() <= MOST_TOKENS
+                && let Some(token) = candidates.next()
+            {
+                tokens.insert(token.to_owned());
             }
         }
     });
