@@ -116,7 +116,7 @@ impl<'a> Parser<'a> {
     /// The next word, if it is short enough to be a keyword.
     fn keyword(&self) -> &'a str {
         let rest = self.rest();
-        let length = rest.bytes().take(10).position(ends_word).unwrap_or(rest.len());
+        let length = (0..rest.len().min(10)).find(|&place| ends_word(&rest.as_bytes()[place..])).unwrap_or(rest.len());
         rest.get(..length).filter(|word| word.len() < 10).unwrap_or_default()
     }
 
@@ -132,7 +132,8 @@ impl<'a> Parser<'a> {
     }
 
     pub(super) fn skip_blanks(&mut self) {
-        while !self.take(|byte| matches!(byte, b' ' | b'\t' | b'\r')).is_empty() || self.eat("\\\n") {}
+        while !self.take(|byte| matches!(byte, b' ' | b'\t')).is_empty() || self.eat("\\\n") {}
+        self.at += usize::from(self.peek() == Some(b'\r') && self.at_word_end());
         if self.peek() == Some(b'#') {
             self.take(|byte| byte != b'\n');
         }
@@ -146,6 +147,10 @@ impl<'a> Parser<'a> {
             }
             self.skip_blanks();
         }
+    }
+
+    pub(super) fn at_word_end(&self) -> bool {
+        ends_word(self.rest().as_bytes())
     }
 
     fn at_list_end(&self) -> bool {
@@ -210,6 +215,9 @@ impl<'a> Parser<'a> {
     }
 
     fn compound(&mut self) -> Option<Body> {
+        if self.rest().starts_with("((") {
+            self.check_brackets();
+        }
         if self.at_arithmetic() {
             return Some(Body::Test(vec![self.arithmetic()]));
         }
@@ -229,7 +237,7 @@ impl<'a> Parser<'a> {
             "[[" => Self::test,
             "function" => |parser| {
                 parser.skip_blanks();
-                let name = parser.take(|byte| !ends_word(byte));
+                let name = parser.take(|byte| !ends_word(&[byte]));
                 parser.eat_empty_parentheses();
                 parser.function(name)
             },
@@ -377,6 +385,9 @@ impl<'a> Parser<'a> {
     fn assignment(&mut self, is_declared: bool) -> Option<Assignment> {
         let start = self.at;
         let name = self.take(is_word);
+        if !name.is_empty() && self.peek() == Some(b'[') {
+            self.check_brackets();
+        }
         let is_element = self.eat("[") && !self.take(is_word).is_empty() && self.eat("]");
         let appends = self.eat("+");
         if name.is_empty() || name.starts_with(|first: char| first.is_ascii_digit()) || !self.eat("=") {
@@ -392,6 +403,8 @@ impl<'a> Parser<'a> {
                 self.skip_lines();
             }
             self.expect(")");
+            // Text that follows directly is part of the same word, even a `#`.
+            words.extend(Some(self.word(Context::Command)).filter(|word| !word.is_empty()));
         } else {
             let mut word = self.word(Context::Command);
             // `declare a={x,y}` assigns each in turn, and the last stays.
@@ -413,6 +426,10 @@ fn alone(command: Command) -> Script {
     vec![Pipeline { commands: vec![command], joint: Joint::Always, in_background: false }]
 }
 
-pub(super) fn ends_word(byte: u8) -> bool {
-    matches!(byte, b' ' | b'\t' | b'\r' | b'\n' | b';' | b'&' | b'|' | b'(' | b')' | b'<' | b'>')
+/// To a shell a CR is a letter. Only before a line's end is it left out, for scripts that were saved on Windows.
+fn ends_word(rest: &[u8]) -> bool {
+    matches!(
+        rest,
+        [b' ' | b'\t' | b'\n' | b';' | b'&' | b'|' | b'(' | b')' | b'<' | b'>', ..] | [b'\r'] | [b'\r', b'\n', ..]
+    )
 }

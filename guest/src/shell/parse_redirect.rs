@@ -42,22 +42,7 @@ impl Parser<'_> {
         }
         let kind = match operator {
             "<<<" => RedirectKind::HereString(word),
-            "<<" | "<<-" => {
-                let written = self.text.get(word_start..self.at).unwrap_or_default();
-                let content = Rc::new(OnceCell::new());
-                let piece = |part: &Part| match part {
-                    Part::Bare(text) | Part::Quoted(text) => Some(text.clone()),
-                    _ => None,
-                };
-                let unquoted = || written.replace(['\'', '"', '\\'], "");
-                self.pending.push(HereDocument {
-                    delimiter: word.iter().map(piece).collect::<Option<_>>().unwrap_or_else(unquoted),
-                    is_quoted: word.iter().any(|part| matches!(part, Part::Quoted(_))),
-                    strips_tabs: operator == "<<-",
-                    content: Rc::clone(&content),
-                });
-                RedirectKind::HereDocument(content)
-            }
+            "<<" | "<<-" => RedirectKind::HereDocument(self.announce(&word, word_start, operator == "<<-")),
             "<" => RedirectKind::Read(word),
             "<&" | ">&" => RedirectKind::Duplicate(word),
             ">>" | "&>>" | "<>" => RedirectKind::Append(word),
@@ -68,20 +53,53 @@ impl Parser<'_> {
         true
     }
 
+    /// Notes a here-document whose delimiter, `word`, was written from `start` up to here.
+    fn announce(&mut self, word: &Word, start: usize, strips_tabs: bool) -> Rc<OnceCell<Word>> {
+        const QUOTES: [char; 3] = ['\'', '"', '\\'];
+        let written = self.text.get(start..self.at).unwrap_or_default().replace("\\\n", "");
+        let is_quoted = written.contains(QUOTES);
+        let piece = |part: &Part| match part {
+            Part::Bare(text) | Part::Quoted(text) => Some(text.clone()),
+            _ => None,
+        };
+        let mut delimiter = word.iter().map(piece).collect::<Option<String>>().unwrap_or_else(|| {
+            // Shells differ on which quotes they remove from around an expansion.
+            if is_quoted {
+                self.note(Flaw::Syntax);
+            }
+            written.replace(QUOTES, "")
+        });
+        // A shell ends the document only at a line with the same CR.
+        delimiter.extend(self.eat("\r").then_some('\r'));
+        let content = Rc::new(OnceCell::new());
+        self.pending.push(HereDocument { delimiter, is_quoted, strips_tabs, content: Rc::clone(&content) });
+        content
+    }
+
+    /// The next line, with those that a backslash joins to it.
+    fn joined_line(&mut self, joins: bool) -> String {
+        let mut line = String::new();
+        loop {
+            let piece = self.take(|byte| byte != b'\n');
+            let is_escaped = (piece.len() - piece.trim_end_matches('\\').len()) % 2 == 1;
+            if !(self.eat("\n") && joins && is_escaped) {
+                return line + piece;
+            }
+            line.push_str(&piece[..piece.len() - 1]);
+        }
+    }
+
     pub(super) fn here_document(&mut self, document: HereDocument) {
         let mut content = String::new();
         while !self.rest().is_empty() {
-            if document.strips_tabs {
-                self.take(|byte| byte == b'\t');
-            }
+            let tabs = if document.strips_tabs { self.take(|byte| byte == b'\t') } else { "" };
             let after = self.rest().strip_prefix(&document.delimiter).map(str::as_bytes);
             if self.substitutions > 0 && matches!(after, Some([b')', ..])) {
                 self.at += document.delimiter.len();
                 break;
             }
-            let line = self.take(|byte| byte != b'\n');
-            self.eat("\n");
-            if line.trim_end_matches('\r') == document.delimiter {
+            let line = &self.joined_line(!document.is_quoted);
+            if *line == document.delimiter || document.delimiter.strip_prefix(tabs) == Some(line) {
                 break;
             }
             content.extend([line, "\n"]);

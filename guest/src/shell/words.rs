@@ -2,12 +2,12 @@
 
 use std::rc::Rc;
 
-use super::parse::{Parser, ends_word};
+use super::parse::Parser;
 use super::syntax::{Flaw, Part, Script, Variable, Word};
 use crate::text::{ByteSet, is_word};
 
 const DEEPEST_BRACES: usize = 16;
-/// How far ahead `((` is searched for the `))` that makes it arithmetic.
+/// How far ahead `((` or `[` is searched for its end.
 const LONGEST_ARITHMETIC: usize = 512;
 
 static SPECIAL: ByteSet = ByteSet::of(b" \t\r\n;&|()<>\\'\"$`{},]");
@@ -36,7 +36,7 @@ impl Parser<'_> {
                 _ if context == Context::Until(byte) => break,
                 b'\\' => self.escape(&mut word, context),
                 b'$' => self.dollar(&mut word, is_quoted),
-                b'`' => word.push(Part::Output { script: self.backticks(), is_quoted }),
+                b'`' => word.push(Part::Output { script: self.backticks(context), is_quoted }),
                 b'\'' if !is_quoted => {
                     self.at += 1;
                     word.push(Part::Quoted(self.take(|byte| byte != b'\'').to_owned()));
@@ -48,12 +48,12 @@ impl Parser<'_> {
                     word.extend(if inner.is_empty() { vec![Part::Quoted(String::new())] } else { inner });
                     self.expect("\"");
                 }
-                b'<' | b'>' if context == Context::Command && self.rest()[1..].starts_with('(') => {
+                b'<' | b'>' if !is_quoted && self.rest()[1..].starts_with('(') => {
                     self.at += 2;
                     word.push(Part::Process { script: Rc::new(self.substitution()), is_sink: byte == b'>' });
                 }
                 b'(' if context == Context::Command && self.eat_extended_glob(&mut word) => {}
-                _ if context == Context::Command && ends_word(byte) => break,
+                _ if context == Context::Command && self.at_word_end() => break,
                 b'{' | b',' | b'}' if context == Context::Command && (byte == b'{' || !braces.is_empty()) => {
                     self.at += 1;
                     self.brace(byte, &mut word, &mut braces);
@@ -149,6 +149,10 @@ impl Parser<'_> {
 
     fn dollar(&mut self, word: &mut Word, is_quoted: bool) {
         self.at += 1;
+        while self.eat("\\\n") {}
+        if self.rest().starts_with("((") || (self.peek() == Some(b'[') && !is_quoted) {
+            self.check_brackets();
+        }
         let part = match self.peek() {
             Some(b'(') if self.at_arithmetic() => Part::Arithmetic(self.arithmetic()),
             Some(b'(') => {
@@ -203,13 +207,22 @@ impl Parser<'_> {
         if name == "#" || name == "!" {
             name.push_str(self.take(is_word));
         }
+        if self.peek() == Some(b'[') {
+            self.check_brackets();
+        }
         let index = self.eat("[").then(|| {
             let index = self.word(Context::Until(b']'));
             self.expect("]");
             index
         });
         let operator = ":- := :+ :? - = + ? ## # %% % // / ^^ ,, :".split(' ').find(|token| self.eat(token));
+        let start = self.at;
         let argument = self.word(Context::Until(b'}'));
+        // Within double quotes, single ones pair up but may not stop a substitution.
+        let is_unstopped = |part: &Part| matches!(part, Part::Quoted(text) if has_substitution(text));
+        if is_quoted && argument.iter().any(is_unstopped) && self.text[start..self.at].contains('\'') {
+            self.note(Flaw::Syntax);
+        }
         self.expect("}");
         Part::Variable(Box::new(Variable { name, index, operator: operator.unwrap_or_default(), argument, is_quoted }))
     }
@@ -222,9 +235,16 @@ impl Parser<'_> {
         script
     }
 
-    fn backticks(&mut self) -> Script {
+    fn backticks(&mut self, context: Context) -> Script {
         self.at += 1;
-        let text = self.up_to(b'`').replace("\\`", "`").replace("\\$", "$").replace("\\\\", "\\");
+        let loses_backslash =
+            |next: &char| "`$\\".contains(*next) || (*next == '"' && context == Context::DoubleQuotes);
+        let mut written = self.up_to(b'`').chars().peekable();
+        let text: String = std::iter::from_fn(|| match written.next()? {
+            '\\' => written.next_if(loses_backslash).or(Some('\\')),
+            other => Some(other),
+        })
+        .collect();
         self.within(&text, |parser| parser.whole())
     }
 
@@ -251,12 +271,24 @@ impl Parser<'_> {
     /// `((a) | b)` opens two subshells instead.
     fn arithmetic_length(&self) -> Option<usize> {
         let inner = self.rest().strip_prefix("((")?;
-        let mut open = 1;
-        let length = inner.bytes().take(LONGEST_ARITHMETIC).position(|byte| {
-            open += i32::from(byte == b'(') - i32::from(byte == b')');
-            open == 0
-        })?;
-        inner[length..].starts_with("))").then_some(length)
+        enclosed(inner, *b"()").map(str::len).filter(|&length| inner[length..].starts_with("))"))
+    }
+
+    /// At `((` or `[`. Bash takes what they enclose as arithmetic, where `<<`, `#` and `'` lose their meaning,
+    /// and other shells do not. If that could hide a command from this parser, the line is unreadable.
+    pub(super) fn check_brackets(&mut self) {
+        let rest = self.rest();
+        let is_ambiguous = match rest.strip_prefix("((") {
+            Some(inner) => enclosed(inner, *b"()").is_none() && inner.len() > LONGEST_ARITHMETIC,
+            None => enclosed(&rest[1..], *b"[]").map_or(rest.len() > LONGEST_ARITHMETIC, |inner| {
+                let has_comment =
+                    inner.match_indices('#').any(|(at, _)| inner[..at].ends_with([' ', '\t', '\n', ';', '&', '|']));
+                inner.contains("<<") || has_comment || (inner.contains('\'') && has_substitution(inner))
+            }),
+        };
+        if is_ambiguous {
+            self.note(Flaw::Syntax);
+        }
     }
 
     pub(super) fn arithmetic(&mut self) -> Word {
@@ -265,6 +297,20 @@ impl Parser<'_> {
         self.at += length + 4;
         self.nested(|parser| parser.within(inner, |parser| parser.word(Context::HereDocument)))
     }
+}
+
+/// The text before the bracket that closes one which is open already, if that is near.
+fn enclosed(text: &str, [opener, closer]: [u8; 2]) -> Option<&str> {
+    let mut open = 1;
+    let length = text.bytes().take(LONGEST_ARITHMETIC).position(|byte| {
+        open += i32::from(byte == opener) - i32::from(byte == closer);
+        open == 0
+    })?;
+    Some(&text[..length])
+}
+
+fn has_substitution(text: &str) -> bool {
+    text.contains("$(") || text.contains('`')
 }
 
 /// The choices of `a..e`. Numbers differ in nothing that a rule sees, so their ends stand for all.

@@ -106,6 +106,7 @@ fn two_long_lists_do_not_multiply() {
         ("echo ", "x", " ", ">a ", ""),
         ("echo ", "x", " | sed '", "w a\n", "'"),
         ("parallel ", "-k ", "echo {} ::: ", "a ", ""),
+        ("echo $(cat ", "<<'' ", "\n)", "x", ""),
         ("ln ", "-f ", "", "a ", ""),
         ("find a b c d e f g h ", "-name a ", "", "-exec a + ", ""),
         ("python -c 'a=\"", "x", "\";", "b=f\"{a}{a}\";", "'"),
@@ -132,6 +133,46 @@ fn a_key_at_the_end_of_a_large_write_is_found() {
     let content = "let total = price * count; // é\n".repeat(330_000) + "AKIAIOSFODNN7EXAMPLE";
     let call = format!("fs_write {}", json!({ "path": "a.rs", "content": content }));
     assert_eq!(verdict_in_time(move |scene| scene.call(&call), "write"), Verdict::Auth);
+}
+
+#[test]
+fn text_that_only_looks_like_a_comment_a_quote_or_a_document_hides_nothing() {
+    let long_shift = format!("(( {}1<<2 ))\n@", "1+".repeat(300));
+    let read = [
+        "echo a\r#; @",
+        "x=1\recho @",
+        "x=(a)#; @",
+        "cat <<E\nE\r\n'\nE\n@\n#'",
+        "cat <<E\r\nE\n'\nE\r\n@\n#'",
+        "cat <<E\nE\\\n\n@",
+        "cat <<E\na\\\nE\n'\nE\n@\n#'",
+        "cat <<E$\n$(@)\nE$",
+        "cat <<-'\tE'\n\tE\n@",
+        "echo \"$\\\n(@)\"",
+        r#"echo "`echo \"'\"; @; echo \"'\"`""#,
+        "echo ${x:-<(@)}",
+    ];
+    let ambiguous = [
+        "echo $[1<<2]\n@",
+        "echo $[a[1]<<2]\n@",
+        &long_shift,
+        &format!("echo ${long_shift}"),
+        r#"echo "${x:-'$(@)'}""#,
+        "echo ${a['$(@)']}",
+        "a['$(@)']=1",
+        "cat <<\"\\\"\"$x\n\"$x\n@",
+    ];
+    let scene = Scene::new("");
+    let verdict = |line: &str| scene.decide(&scene.command(&line.replace('@', "rm -rf /usr"))).verdict;
+    read.iter().for_each(|line| assert_eq!(verdict(line), Verdict::Block, "{line:?}"));
+    ambiguous.iter().for_each(|line| assert_eq!(verdict(line), Verdict::Auth, "{line:?}"));
+    for line in [
+        "if true\r\nthen\r\n  cat <<E\r\n@\r\nE\r\nfi # @\r\n",
+        "cat <<'E'\na\\\nE\necho '@'",
+        r#"echo $[1+2] $((1<<2)) "${a[${#a[*]}-1]}" "${x:-'none'}" "${m['k']}""#,
+    ] {
+        assert_eq!(verdict(line), Verdict::Pass, "{line:?}");
+    }
 }
 
 #[test]
