@@ -42,10 +42,12 @@ pub fn scan(call: &Call, output: &str, key: &dyn Key) -> Result<Scan, NoKey> {
         let mut written = BTreeSet::new();
         each_text(&output, &mut |text| written.extend(written_addresses(text)));
         // A page may link to its own host, which the agent chose before it read the page.
-        let was_contacted = |found: &Address| {
-            effects.sends.iter().flat_map(|it| &it.address).any(|to| to.identity() == found.identity())
-        };
-        let found = written.into_iter().filter_map(Address::parse).filter(|it| !it.is_trusted() && !was_contacted(it));
+        let contacted: BTreeSet<&str> =
+            effects.sends.iter().flat_map(|it| &it.address).map(Address::identity).collect();
+        let found = written
+            .into_iter()
+            .filter_map(Address::parse)
+            .filter(|it| !it.is_trusted() && !contacted.contains(it.identity()));
         addresses.extend(found.take(MOST_ADDRESSES).map(|address| address.identity().to_owned()));
     }
     let mut secrets = BTreeSet::new();

@@ -41,7 +41,18 @@ fn issued_extent(text: &str, range: Range<usize>) -> Option<Range<usize>> {
     let is_mid_word =
         found.starts_with("sk") && text.as_bytes()[..range.start].last().is_some_and(u8::is_ascii_alphabetic);
     let is_filler = found.as_bytes().last_chunk::<12>().is_some_and(|end| end.iter().all(|byte| b"xX".contains(byte)));
-    (!is_mid_word && !is_filler).then_some(range)
+    (!is_mid_word && !is_filler && !is_chance(text.as_bytes(), &range)).then_some(range)
+}
+
+/// Whether the shape of a Google key is only a stretch of base64. Its four letters turn up once in some 30 MB,
+/// so without this a few images would sooner or later count as a secret.
+fn is_chance(bytes: &[u8], range: &Range<usize>) -> bool {
+    const KEY_LENGTH: usize = 39;
+    const BASE64_LINE: usize = 64;
+    let is_digit = |byte: &&u8| byte.is_ascii_alphanumeric() || matches!(byte, b'+' | b'/');
+    let before = bytes[..range.start].iter().rev().take(BASE64_LINE).take_while(is_digit).count();
+    let from_start = bytes[range.start..].iter().take(BASE64_LINE).take_while(is_digit).count();
+    bytes[range.clone()].starts_with(b"AIza") && range.len() != KEY_LENGTH && before + from_start >= BASE64_LINE
 }
 
 fn is_placeholder(value: &str) -> bool {

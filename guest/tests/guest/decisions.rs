@@ -175,6 +175,15 @@ fn scanned(scene: &Scene, call: &str, output: &Value) -> Scan {
 }
 
 #[test]
+fn four_letters_within_base64_are_no_key() {
+    let scene = Scene::new("");
+    let is_hidden = |text: String| scanned(&scene, "make show", &json!(text)).redacted.is_some();
+    let (digits, key) = ("Qm9+x7/Lp2".repeat(8), ["AI", "za", &"Sy4k9".repeat(7)].concat());
+    assert!(!is_hidden(format!("{digits}{key}x{digits}")));
+    assert!(is_hidden(format!("{digits}/{key}/{digits}")) && is_hidden(format!("key={key}x")));
+}
+
+#[test]
 fn a_secret_in_output_is_hidden_and_known_when_it_leaves() {
     let scene = Scene::new("");
     let found = scanned(&scene, "make show", &json!({ "stdout": "ok\nDB_PASSWORD=tiger4lily\n", "code": 0 }));
