@@ -5,16 +5,24 @@ use std::fmt;
 use serde::{Deserialize, Serialize};
 
 use super::yaml::{self, Fault, Node, Scalar};
-use super::{Enforcement, File, Item as StepUp, Threshold, Tone, Weight};
+use super::{Enforcement, File, Item as StepUp, Threshold, Tone, Warning, Weight};
 use crate::names::Named;
 use crate::verdict::{Mode, Verdict};
 
+pub const FILE: &str = ".doberman/policies.yaml";
 pub const ENFORCE: &str = "enforce";
 pub const DEFAULT_MEMORY_SECONDS: u32 = 300;
 pub const LONGEST_MEMORY_SECONDS: u32 = 900;
 pub const LARGEST_THRESHOLD: u64 = i64::MAX.unsigned_abs();
 /// In the order of [`Threshold`].
 pub const BUILT_IN_THRESHOLDS: [u64; 3] = [20, 50 * 1024 * 1024, 10];
+
+#[rustfmt::skip]
+const KEYS: &[&str] = &[
+    "mode", "enforcement", "enforcement_expires_at", "enforcement_revert", "items", "preferences",
+    "egress_velocity_thresholds", "default_role_enabled", "message_tone", "approval_memory_seconds",
+];
+const ITEM_KEYS: &[&str] = &["id", "description", "category", "verdict", "enabled", "core", "applicable"];
 
 /// It serialises as a snapshot's `doc`: keys in order, and only those that a save writes.
 #[derive(Clone, Serialize, Deserialize)]
@@ -98,8 +106,8 @@ impl Item {
         Self::new(step_up.name(), description, false)
     }
 
-    fn read(node: &Node) -> Result<Self, Fault> {
-        let node = node.mapping("an item")?;
+    fn read(node: &Node, warnings: &mut Vec<Warning>) -> Result<Self, Fault> {
+        node.mapping("an item")?.warn_of_other_keys(FILE, ITEM_KEYS, warnings);
         let id = node.field("id", Node::text)?.filter(|id| !id.is_empty());
         let verdict = node.field("verdict", |node, key| choice::<Verdict>(node, key, "PASS, AUTH or BLOCK"))?;
         Ok(Self {
@@ -143,12 +151,13 @@ impl Document {
         Self { mode: Mode::Paranoid.name().to_owned(), approval_memory_seconds: Some(0), ..Self::default() }
     }
 
-    pub fn read(file: &File) -> Result<Self, Fault> {
+    pub fn read(file: &File, warnings: &mut Vec<Warning>) -> Result<Self, Fault> {
         let Some(root) = yaml::parse(file)? else {
             return Ok(Self::default());
         };
-        let items = root.field("items", Node::list)?.unwrap_or_default();
-        let mut document = Self::with_items(items.iter().map(Item::read).collect::<Result<_, _>>()?);
+        root.warn_of_other_keys(FILE, KEYS, warnings);
+        let items = root.field("items", Node::list)?.unwrap_or_default().iter().map(|item| Item::read(item, warnings));
+        let mut document = Self::with_items(items.collect::<Result<_, _>>()?);
         if let Some(mode) = root.field("mode", Node::text)? {
             document.mode = mode.to_owned();
         }
@@ -159,6 +168,7 @@ impl Document {
         );
         if let Some(node) = root.set("preferences") {
             let (node, mut weights) = (node.mapping("preferences")?, [0.5; 4]);
+            node.warn_of_other_keys(FILE, &names::<Weight>(), warnings);
             for (weight, value) in Weight::ALL.iter().zip(&mut weights) {
                 *value = node.field(weight.name(), fraction)?.unwrap_or(*value);
             }
@@ -166,6 +176,7 @@ impl Document {
         }
         if let Some(node) = root.set("egress_velocity_thresholds") {
             let (node, mut thresholds) = (node.mapping("egress_velocity_thresholds")?, BUILT_IN_THRESHOLDS);
+            node.warn_of_other_keys(FILE, &names::<Threshold>(), warnings);
             for (threshold, value) in Threshold::ALL.iter().zip(&mut thresholds) {
                 let given = node.field(threshold.name(), |node, key| node.integer(key, LARGEST_THRESHOLD))?;
                 *value = given.unwrap_or(*value);
@@ -236,6 +247,10 @@ impl Document {
     pub fn raises(&self, step_up: StepUp) -> bool {
         self.items_of(step_up).any(|item| item.verdict == Verdict::Block.name())
     }
+}
+
+fn names<T: Named>() -> Vec<&'static str> {
+    T::ALL.iter().map(|value| value.name()).collect()
 }
 
 fn choice<T: Named>(node: &Node, key: &str, choices: &str) -> Result<T, Fault> {

@@ -1,11 +1,16 @@
 //! `.doberman/role.yaml`, and the built-in roles.
 
+use std::collections::BTreeSet;
+
 use serde::{Deserialize, Serialize};
 
-use super::File;
 use super::yaml::{self, Fault, Node, Scalar};
+use super::{Concern, File, Warning, warning};
 use crate::bindings::imported::settings;
+use crate::text::starts_with_any;
 
+pub const FILE: &str = ".doberman/role.yaml";
+const KEYS: &[&str] = &["role", "name", "description", "allowed", "suspicious", "blocked", "protected_branches"];
 const FALLBACK: &str = "restricted";
 const LISTS: [&str; 3] = ["allowed", "suspicious", "blocked"];
 const CI: &str = ".github/workflows/** .gitlab-ci.yml jenkinsfile jenkinsfile.* .circleci/** azure-pipelines.yml \
@@ -76,10 +81,11 @@ impl Role {
     }
 
     /// Nothing if there is no file, and the fallback if the file names no role.
-    pub fn read(file: &File) -> Result<Option<Self>, Fault> {
+    pub fn read(file: &File, warnings: &mut Vec<Warning>) -> Result<Option<Self>, Fault> {
         let Some(root) = yaml::parse(file)? else {
             return Ok(None);
         };
+        root.warn_of_other_keys(FILE, KEYS, warnings);
         let text = |key| root.set(key).map(|node| node.text(key)).transpose();
         let role = if LISTS.iter().any(|key| root.get(key).is_some()) {
             let name = [text("role")?, text("name")?].into_iter().flatten().find(|name| !name.is_empty());
@@ -93,6 +99,7 @@ impl Role {
         } else {
             text("role")?.and_then(Self::built_in).unwrap_or_else(Self::fallback)
         };
+        warn_of_idle_globs(FILE, [&role.allowed, &role.suspicious, &role.blocked].into_iter().flatten(), warnings);
         let protected_branches = root.set("protected_branches").map(branches).transpose()?.unwrap_or_default();
         Ok(Some(Self { protected_branches, ..role }))
     }
@@ -120,6 +127,23 @@ impl From<Role> for settings::Role {
 pub fn clean_globs<'a>(globs: impl IntoIterator<Item = &'a str>) -> Vec<String> {
     let cleaned = globs.into_iter().map(|glob| glob.trim().to_lowercase());
     cleaned.filter(|glob| !matches!(glob.as_str(), "" | "*" | "**" | "**/*" | "/**")).collect()
+}
+
+/// Globs are hashed as they are written, so one that was meant otherwise is pointed out rather than mended.
+pub fn warn_of_idle_globs<'a>(file: &str, globs: impl IntoIterator<Item = &'a String>, warnings: &mut Vec<Warning>) {
+    let flaw = |glob: &String| match glob {
+        _ if glob.starts_with(['“', '”', '„', '‘', '’']) => Some("is in curly quotes; use straight ones"),
+        _ if glob.contains('\\') => Some("holds a `\\`; separate folders with `/`"),
+        _ if starts_with_any(glob, "/ ./ ../ ~/") => {
+            Some("starts with `/`, `./`, `../` or `~/`; write it from the repository's root, as in `src/**`")
+        }
+        _ if glob.ends_with('/') => Some("ends in `/`; end it in `/**` to cover a folder"),
+        _ => None,
+    };
+    let flaws: BTreeSet<&str> = globs.into_iter().filter_map(flaw).collect();
+    warnings.extend(
+        flaws.iter().map(|flaw| warning(Concern::Ignored, format!("a glob in {file} matches no file, as it {flaw}"))),
+    );
 }
 
 fn branches(node: &Node) -> Result<Vec<String>, Fault> {

@@ -2,16 +2,13 @@
 
 use super::approved::Approved;
 use super::class::MODE;
-use super::document::{self, BUILT_IN_THRESHOLDS, Document};
-use super::role::Role;
+use super::document::{self, BUILT_IN_THRESHOLDS, Document, FILE as DOCUMENT};
+use super::role::{FILE as ROLE, Role};
 use super::snapshot::{Snapshot, preset};
 use super::team::Team;
 use super::{ChecklistItem, Concern, Enforcement, File, Item, Overview, Sources, Tone, Warning, plugins, warning};
 use crate::names::Named;
 use crate::verdict::{Mode, Verdict};
-
-const DOCUMENT: &str = ".doberman/policies.yaml";
-const ROLE: &str = ".doberman/role.yaml";
 
 pub struct State {
     pub snapshot: Snapshot,
@@ -26,7 +23,7 @@ pub struct State {
 impl State {
     pub fn of(sources: &Sources) -> Self {
         let mut warnings = Vec::new();
-        let (doc, document_damage) = read_document(sources);
+        let (doc, document_damage) = read_document(sources, &mut warnings);
         if let Some(damage) = &document_damage {
             warnings.push(warning(Concern::Damaged, format!("{damage}; acting as paranoid until it is repaired")));
         } else if doc.known_mode().is_none() {
@@ -46,7 +43,7 @@ impl State {
             warnings.push(warning(Concern::Held, message));
         }
 
-        let (role, role_damage) = match Role::read(&sources.role) {
+        let (role, role_damage) = match Role::read(&sources.role, &mut warnings) {
             Ok(None) => (held.default_role_enabled(&doc).then(|| Role::built_in("default")).flatten(), None),
             Ok(role) => (role, None),
             Err(fault) => (Some(Role::fallback()), Some(format!("{ROLE} is damaged ({fault})"))),
@@ -100,8 +97,8 @@ impl State {
     }
 }
 
-fn read_document(sources: &Sources) -> (Document, Option<String>) {
-    match (Document::read(&sources.document), &sources.ledger_fault) {
+fn read_document(sources: &Sources, warnings: &mut Vec<Warning>) -> (Document, Option<String>) {
+    match (Document::read(&sources.document, warnings), &sources.ledger_fault) {
         (Ok(document), None) => (document, None),
         (Err(fault), _) => (Document::strictest(), Some(format!("{DOCUMENT} is damaged ({fault})"))),
         (Ok(document), Some(fault)) => {

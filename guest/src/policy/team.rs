@@ -5,7 +5,7 @@ use std::collections::BTreeSet;
 use serde::{Deserialize, Serialize};
 
 use super::class::{ABSENT, Rule};
-use super::role::clean_globs;
+use super::role::{clean_globs, warn_of_idle_globs};
 use super::yaml::{self, Fault};
 use super::{Class, Concern, File, Step, Warning, warning};
 
@@ -108,13 +108,12 @@ fn read_globs(file: &File, warnings: &mut Vec<Warning>) -> Result<Globs, Fault> 
     if let Some(version) = root.get("version").filter(|version| version.plain() != Some("1")) {
         return Err(version.expected("version", "1"));
     }
-    if root.entries().iter().any(|(key, _)| !matches!(key.as_ref(), "version" | "blocked" | "sensitive")) {
-        let message = format!("{FILE} has keys other than version, blocked and sensitive, which have no effect");
-        warnings.push(warning(Concern::Ignored, message));
-    }
+    root.warn_of_other_keys(FILE, &["version", "blocked", "sensitive"], warnings);
     let globs = |key| -> Result<_, Fault> {
         let listed = root.set(key).map(|node| node.texts(key)).transpose()?;
         Ok(clean_globs(listed.unwrap_or_default()).into_iter().collect())
     };
-    Ok(Globs { blocked: globs("blocked")?, sensitive: globs("sensitive")? })
+    let globs = Globs { blocked: globs("blocked")?, sensitive: globs("sensitive")? };
+    warn_of_idle_globs(FILE, globs.blocked.iter().chain(&globs.sensitive), warnings);
+    Ok(globs)
 }

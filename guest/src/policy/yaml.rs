@@ -5,9 +5,9 @@ use std::collections::BTreeMap;
 use std::fmt::{self, Write};
 use std::rc::Rc;
 
-use granit_parser::{Event, Parser, ScalarStyle};
+use granit_parser::{ErrorKind, Event, Parser, ScalarStyle, ScanError};
 
-use super::File;
+use super::{Concern, File, Warning, warning};
 
 const DEEPEST: usize = 32;
 const MOST_KEYS: usize = 1000;
@@ -24,6 +24,20 @@ pub struct Fault {
 impl Fault {
     fn at(line: usize, cause: impl Into<String>) -> Self {
         Self { line: Some(line), cause: cause.into() }
+    }
+
+    /// In the parser's words, unless the mistake is a common one that those do not explain.
+    fn of_syntax(error: &ScanError, text: &str) -> Self {
+        let line = error.marker().line();
+        let has_false_space =
+            |line: &str| line.trim_start_matches([' ', '-']).starts_with('\u{a0}') || line.contains(":\u{a0}");
+        match (error.kind(), text.lines().take(line).position(has_false_space)) {
+            (ErrorKind::UnknownAnchor | ErrorKind::MissingAnchorOrAliasName, _) => {
+                Self::at(line, "`*` and `&` start an alias or an anchor; put a glob that starts so in quotes")
+            }
+            (_, Some(before)) => Self::at(before + 1, "a no-break space stands where YAML needs a plain one"),
+            _ => Self::at(line, error.info()),
+        }
     }
 }
 
@@ -59,15 +73,15 @@ pub fn parse(file: &File) -> Result<Option<Node<'_>>, Fault> {
         File::Content(bytes) => bytes,
     };
     let line_at = |offset| memchr::memchr_iter(b'\n', &bytes[..offset]).count() + 1;
-    let text =
-        str::from_utf8(bytes).map_err(|error| Fault::at(line_at(error.valid_up_to()), "the text is not UTF-8"))?;
     // The parser would take this for the end of the file.
     if let Some(offset) = memchr::memchr(0, bytes) {
         return Err(Fault::at(line_at(offset), "there is a NUL byte; save the file as UTF-8"));
     }
+    let text =
+        str::from_utf8(bytes).map_err(|error| Fault::at(line_at(error.valid_up_to()), "the text is not UTF-8"))?;
     let events = Parser::new_from_str(text.trim_start_matches('\u{feff}')).map(|event| match event {
         Ok((event, span)) => Ok((event, span.start.line())),
-        Err(error) => Err(Fault::at(error.marker().line(), error.info())),
+        Err(error) => Err(Fault::of_syntax(&error, text)),
     });
     let mut reader = Reader { events, anchors: BTreeMap::new(), weight: 0 };
     let mut root = None;
@@ -166,8 +180,23 @@ impl<'a> Node<'a> {
         if matches!(self.value, Value::Map(_)) { Ok(self) } else { Err(self.expected(name, "a mapping")) }
     }
 
-    pub fn entries(&self) -> &[(Cow<'a, str>, Self)] {
+    fn entries(&self) -> &[(Cow<'a, str>, Self)] {
         if let Value::Map(entries) = &self.value { entries } else { &[] }
+    }
+
+    /// Unknown keys are ignored, so without this a misspelt one would go unnoticed.
+    pub fn warn_of_other_keys(&self, file: &str, known: &[&str], warnings: &mut Vec<Warning>) {
+        let is_told = warnings.iter().any(|told| told.message.starts_with(&format!("{file} has a key")));
+        if let Some((_, value)) = self.entries().iter().find(|(key, _)| !known.contains(&&**key))
+            && !is_told
+        {
+            let message = format!(
+                "{file} has a key near line {} that has no effect; the keys are {}",
+                value.line,
+                known.join(", ")
+            );
+            warnings.push(warning(Concern::Ignored, message));
+        }
     }
 
     pub fn get(&self, key: &str) -> Option<&Self> {
