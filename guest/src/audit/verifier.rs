@@ -10,6 +10,7 @@ use super::history::History;
 use super::line::Line;
 use super::{Chain, Expectations, Report, Tally};
 use crate::names::Named;
+use crate::trace::Fault;
 
 const FORMAT: u32 = 1;
 const LONGEST_LINE: usize = 64 << 20;
@@ -80,7 +81,7 @@ impl Verifier {
         // Mail and git change line ends, and editors add a byte order mark. Neither changes what a line says.
         let bytes = bytes.strip_suffix(b"\r").unwrap_or(bytes);
         let bytes = bytes.strip_prefix("\u{feff}".as_bytes()).filter(|_| self.lines == 1).unwrap_or(bytes);
-        if self.has_last_line && bytes.is_empty() {
+        if self.has_last_line && bytes.trim_ascii().is_empty() {
             return;
         }
         let line = simdutf8::basic::from_utf8(bytes).ok().and_then(|text| serde_json::from_str::<Line>(text).ok());
@@ -89,16 +90,23 @@ impl Verifier {
                 self.digest = Some(Sha256::new())
             }
             Some(Line::Export(_)) if self.lines == 1 => return self.give_up("its format is newer than this release"),
-            _ if self.lines == 1 && self.is_signed => return self.give_up("line 1 is not the header of an export"),
+            _ if self.lines == 1 && self.is_signed => {
+                let cause = damage(bytes).map(|cause| format!(": {cause}")).unwrap_or_default();
+                return self.give_up(&format!("line 1 is not the header of an export{cause}"));
+            }
             _ => {}
         }
-        if let Some(digest) = self.digest.as_mut().filter(|_| !matches!(line, Some(Line::Checkpoint(_)))) {
+        let is_covered = !self.has_last_line && !matches!(line, Some(Line::Checkpoint(_)));
+        if let Some(digest) = self.digest.as_mut().filter(|_| is_covered) {
             digest.update(bytes);
             digest.update(b"\n");
         }
         if line.filter(|_| !self.has_last_line).and_then(|line| self.take(line)).is_none() {
-            let lead = String::from_utf8_lossy(&bytes[..bytes.len().min(48)]);
-            self.notes.problems.add(format!("line {} is malformed or out of place: {lead}", self.lines));
+            // A store has no line numbers, so only its start tells which row a line is.
+            let lead =
+                || (!self.is_signed).then(|| String::from_utf8_lossy(&bytes[..bytes.len().min(48)]).into_owned());
+            let detail = lead().or_else(|| damage(bytes)).map(|detail| format!(": {detail}")).unwrap_or_default();
+            self.notes.problems.add(format!("line {} is malformed or out of place{detail}", self.lines));
         }
     }
 
@@ -173,5 +181,17 @@ impl Verifier {
             Some(key) => notes.problems.add(format!("export: it was signed by {}, not by {key}", checkpoint.signer)),
             None => notes.unchecked.add("the signer: compare the key with one that you have reason to trust"),
         }
+    }
+}
+
+/// What an editor or a transfer seems to have done to a line.
+fn damage(line: &[u8]) -> Option<String> {
+    match Fault::of_bad_line(line) {
+        Fault::NotJson | Fault::NotAnObject => None,
+        // Converting back would not restore the bytes that were signed.
+        Fault::Array | Fault::OpenArray | Fault::PrettyPrinted => {
+            Some("the JSON was reformatted; verify the file as it was exported".to_owned())
+        }
+        fault => Some(fault.hint()),
     }
 }

@@ -1,20 +1,29 @@
 //! Why a row is invalid, in words that hold nothing of the row.
 
+use serde::de::IgnoredAny;
+
 use super::LONGEST_LINE;
 use super::row::{LARGEST_COUNT, LONGEST_NAME};
 use crate::action::{ActionType, BlastRadius, Capability, DestinationClass, Provenance, Reversibility, TargetClass};
 use crate::names::Named;
 
+/// Of gzip, Zstandard, xz and zip.
+const COMPRESSED_STARTS: [&[u8]; 4] = [b"\x1f\x8b", b"\x28\xb5\x2f\xfd", b"\xfd7zXZ", b"PK\x03\x04"];
+
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Fault {
     LineTooLong,
+    Compressed,
     NotUtf8,
     NulBytes,
+    EndOfFileMark,
     LoneCarriageReturn,
     ByteOrderMark,
     /// The line opens an array that goes on below.
     OpenArray,
     PrettyPrinted,
+    CurlyQuotes,
+    CutOff,
     NotJson,
     DuplicateKey,
     Array,
@@ -34,15 +43,26 @@ pub enum Fault {
 }
 
 impl Fault {
-    /// Names the likely cause for a line that is not JSON.
-    pub(super) fn of_bad_json(line: &str) -> Self {
+    /// Names the likely cause for a line that is not a JSON object.
+    pub(crate) fn of_bad_line(bytes: &[u8]) -> Self {
+        let line = match str::from_utf8(bytes) {
+            Ok(line) => line.trim(),
+            Err(_) if COMPRESSED_STARTS.iter().any(|start| bytes.starts_with(start)) => return Self::Compressed,
+            Err(error) if error.error_len().is_none() && bytes.starts_with(b"{") => return Self::CutOff,
+            Err(_) => return Self::NotUtf8,
+        };
         let is_part_of_object = matches!(line, "{" | "}" | "},") || (line.starts_with('"') && line.contains("\":"));
-        match line {
+        match serde_json::from_str::<IgnoredAny>(line) {
+            Ok(_) if line.starts_with('[') => Self::Array,
+            Ok(_) if !line.starts_with('{') => Self::NotAnObject,
             _ if line.contains('\0') => Self::NulBytes,
+            _ if line.ends_with('\u{1a}') => Self::EndOfFileMark,
             _ if line.contains('\r') => Self::LoneCarriageReturn,
             _ if line.starts_with('\u{feff}') => Self::ByteOrderMark,
             _ if line.starts_with('[') || line == "]" => Self::OpenArray,
             _ if is_part_of_object => Self::PrettyPrinted,
+            _ if line.contains("”:") => Self::CurlyQuotes,
+            Err(error) if error.is_eof() && line.starts_with('{') => Self::CutOff,
             _ => Self::NotJson,
         }
     }
@@ -51,8 +71,12 @@ impl Fault {
     pub fn reason(self) -> &'static str {
         match self {
             Self::LineTooLong
+            | Self::Compressed
             | Self::NotUtf8
             | Self::NulBytes
+            | Self::EndOfFileMark
+            | Self::CurlyQuotes
+            | Self::CutOff
             | Self::LoneCarriageReturn
             | Self::ByteOrderMark
             | Self::OpenArray
@@ -78,6 +102,10 @@ impl Fault {
         let name = |field| format!("`{field}` must be a string that is not blank, of at most {LONGEST_NAME} bytes");
         match self {
             Self::LineTooLong => format!("the line is longer than the limit of {} MiB", LONGEST_LINE >> 20),
+            Self::Compressed => "the file is compressed; unpack it first".into(),
+            Self::EndOfFileMark => "the line ends in Ctrl-Z, as `copy` leaves on Windows; remove it".into(),
+            Self::CurlyQuotes => "the quotes are curly; JSON needs straight ones".into(),
+            Self::CutOff => "the line ends before its object does, so it was cut off or wrapped".into(),
             Self::NotUtf8 => "the line is not UTF-8; save the file as UTF-8, or as UTF-16 with a BOM".into(),
             Self::NulBytes => "the line holds NUL bytes; save the file as UTF-8, or as UTF-16 with a BOM".into(),
             Self::LoneCarriageReturn => "lines must end in LF or CRLF, not in a lone CR".into(),

@@ -60,7 +60,7 @@ pub fn lines(bytes: &[u8]) -> impl Iterator<Item = Result<&str, Fault>> {
         }
         match text {
             Some(text) => Ok(&text[line]),
-            None => str::from_utf8(&bytes[line]).map_err(|_| Fault::NotUtf8),
+            None => str::from_utf8(&bytes[line.clone()]).map_err(|_| Fault::of_bad_line(&bytes[line])),
         }
     })
 }

@@ -1,7 +1,6 @@
 //! The checks that make a line an action.
 
 use bumpalo::Bump;
-use serde::de::IgnoredAny;
 
 use super::Fault;
 use super::fields::Fields;
@@ -23,11 +22,7 @@ pub fn parse<'a>(line: &'a str, arena: &'a Bump) -> Result<Option<Action<'a>>, F
     }
     let mut fields = Fields::default();
     if fields.read(line, arena).is_none() {
-        return Err(match serde_json::from_str::<IgnoredAny>(line) {
-            Ok(_) if line.starts_with('[') => Fault::Array,
-            Ok(_) if !line.starts_with('{') => Fault::NotAnObject,
-            _ => Fault::of_bad_json(line),
-        });
+        return Err(Fault::of_bad_line(line.as_bytes()));
     }
     if fields.has_duplicate_key {
         return Err(Fault::DuplicateKey);

@@ -50,6 +50,8 @@ struct OpenFile {
     entry: Entry,
     is_known: bool,
     is_foreign: bool,
+    /// What the first line suggests, if the file turns out to be of no known format.
+    remedy: Option<&'static str>,
     skipped_lines: u64,
     session: Option<Arc<Session>>,
     cwd: Arc<PathBuf>,
@@ -110,9 +112,12 @@ impl<'a> Reader<'a> {
     /// Returns whether the file has more to give.
     fn read_chunk(&mut self, chunks: &mut Chunks<impl Read>, file: &mut OpenFile) -> Result<bool> {
         let chunk = chunks.next(&mut self.buffer).with_context(|| unreadable(&file.entry.path))?;
+        if !file.is_known && file.skipped_lines == 0 {
+            file.remedy = remedy(chunk);
+        }
         let chunk = simdutf8::basic::from_utf8(chunk).map_or_else(|_| String::from_utf8_lossy(chunk), Into::into);
         let mut facts = Vec::new();
-        for line in chunk.lines().map(str::trim).filter(|line| !line.is_empty()) {
+        for line in chunk.lines().map(|line| line.trim_matches(is_padding)).filter(|line| !line.is_empty()) {
             match Some(line).filter(|line| line.len() < LONGEST_LINE).and_then(|line| line::read(line, &mut facts)) {
                 Some(()) => file.is_known = true,
                 None => file.skipped_lines += 1,
@@ -133,7 +138,7 @@ impl<'a> Reader<'a> {
     fn close(&mut self, mut file: OpenFile) -> Result<()> {
         let origin = file.entry.origin;
         if !file.is_known && file.skipped_lines > 0 {
-            ensure!(origin != Origin::Named, unknown_format(&file.entry.path));
+            ensure!(origin != Origin::Named, unknown_format(&file.entry.path, file.remedy));
             self.counts.other_files += u64::from(origin == Origin::InNamedFolder);
             return Ok(());
         }
@@ -162,6 +167,7 @@ impl OpenFile {
             entry,
             is_known: false,
             is_foreign: false,
+            remedy: None,
             skipped_lines: 0,
             session: None,
             cwd: Arc::new(repository.worktree().to_owned()),
@@ -275,8 +281,29 @@ fn unreadable(path: &Path) -> String {
     format!("could not read '{}'", path.display())
 }
 
-fn unknown_format(path: &Path) -> UserError {
-    UserError::new(format!("'{}' is of no known format", path.display()))
+/// Joined files have a BOM or a Ctrl-Z where they meet, and a crash can leave NUL bytes between two lines.
+fn is_padding(character: char) -> bool {
+    character.is_whitespace() || matches!(character, '\u{feff}' | '\u{1a}' | '\0')
+}
+
+/// What to do about a file that starts so, if it looks like JSON Lines in another form.
+fn remedy(start: &[u8]) -> Option<&'static str> {
+    let line = start.trim_ascii().split(|&byte| byte == b'\n').next()?.trim_ascii();
+    Some(match line {
+        [0x1f, 0x8b, ..] | [b'P', b'K', 3, 4, ..] => "it is compressed; unpack it first",
+        [0x28, 0xb5, 0x2f, 0xfd, ..] => "it is compressed; end its name in .zst, or unpack it first",
+        [b'[', ..] => "it is a JSON array, not one object per line; convert it with `jq -c '.[]'`",
+        b"{" => "it is pretty-printed JSON, not one object per line; convert it with `jq -c .`",
+        _ if line.contains(&0) => "it holds NUL bytes; save it as UTF-8, or as UTF-16 with a BOM",
+        _ if line.contains(&b'\r') => "lines must end in LF or CRLF, not in a lone CR",
+        _ => return None,
+    })
+}
+
+fn unknown_format(path: &Path, remedy: Option<&str>) -> UserError {
+    remedy
+        .into_iter()
+        .fold(UserError::new(format!("'{}' is of no known format", path.display())), UserError::hint)
         .hint("the formats are Claude Code transcripts, Codex rollouts (.jsonl or .jsonl.zst) and the output of `doberman log --jsonl`")
         .hint("a file of trace rows is for `doberman memory seed --from FILE`")
 }
