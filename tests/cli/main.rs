@@ -5,6 +5,7 @@ mod audit;
 mod baseline_vectors;
 mod gate;
 mod history;
+mod inputs;
 mod live;
 mod memory;
 mod plugins;

@@ -1,0 +1,27 @@
+//! The guest's parsers, run natively.
+#![no_main]
+
+#[allow(dead_code, unused_imports)]
+#[path = "../../guest/tests/guest/commands.rs"]
+mod commands;
+#[path = "../../guest/tests/guest/properties/mod.rs"]
+mod properties;
+#[allow(dead_code)]
+#[path = "../../guest/tests/guest/scene.rs"]
+mod scene;
+#[allow(dead_code)]
+#[path = "../../guest/tests/guest/support.rs"]
+mod support;
+mod target;
+
+use properties::{audit, shell, trace, yaml};
+
+libfuzzer_sys::fuzz_target!(
+    init: target::choose(&[
+        ("audit", audit::seeds, audit::check),
+        ("shell", shell::seeds, shell::check),
+        ("trace", trace::seeds, trace::check),
+        ("yaml", yaml::seeds, yaml::check),
+    ]),
+    |bytes: &[u8]| target::check(bytes)
+);

@@ -1,0 +1,24 @@
+//! The properties that `fuzz/` searches against, on a fixed sample.
+
+use crate::mutation::try_mutations;
+use crate::properties::{audit, shell, trace, yaml};
+
+#[test]
+fn traces_read_alike_in_any_chunks_and_as_serde_json_does() {
+    try_mutations(trace::seeds(), 10_000, trace::check);
+}
+
+#[test]
+fn no_neighbour_hides_a_harmful_command() {
+    try_mutations(shell::seeds(), 10_000, shell::check);
+}
+
+#[test]
+fn a_changed_export_never_verifies() {
+    try_mutations(audit::seeds(), 2000, audit::check);
+}
+
+#[test]
+fn damaged_yaml_loosens_nothing_and_sound_yaml_survives_a_save() {
+    try_mutations(yaml::seeds(), 4000, yaml::check);
+}
