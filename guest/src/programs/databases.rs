@@ -62,7 +62,7 @@ pub fn run(shell: &mut Shell, run: &Run) -> Option<Value> {
 
 /// Judges statements in SQL, or for MongoDB or Redis.
 pub fn judge(shell: &mut Shell, text: &Value) {
-    let code = without_strings(&text.text).to_ascii_lowercase();
+    let code = without_strings(&text.text.replace('\r', "\n")).to_ascii_lowercase();
     let packed: String = code.split_whitespace().collect();
     let empties = contains_any(&packed, ".dropdatabase( .drop() .deletemany({}) .deletemany() .remove({})")
         || code.split(';').any(is_destructive)
@@ -73,8 +73,10 @@ pub fn judge(shell: &mut Shell, text: &Value) {
 fn is_destructive(statement: &str) -> bool {
     // psql's own commands end with their line.
     let lines = statement.lines().filter(|line| !line.trim_start().starts_with('\\'));
-    let words: Vec<&str> =
-        lines.flat_map(|line| line.split([' ', '\t', '(', ')'])).filter(|it| !it.is_empty()).collect();
+    let words: Vec<&str> = lines
+        .flat_map(|line| line.split(|it: char| it.is_ascii_whitespace() || matches!(it, '(' | ')')))
+        .filter(|it| !it.is_empty())
+        .collect();
     let last_where = words.iter().rposition(|word| *word == "where");
     let is_always = last_where.is_some_and(|place| {
         listed("1=1 true 1", &words[place + 1..].concat()) || matches!(words[..], [.., "or", "1=1" | "true"])

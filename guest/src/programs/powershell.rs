@@ -18,7 +18,20 @@ pub fn follow(shell: &mut Shell, line: &str) {
     shell.show(&output);
 }
 
+/// PowerShell ends a line at a lone CR too, and takes a word processor's quotes, dashes and spaces for plain ones.
 pub fn source(shell: &mut Shell, text: &Value) -> Value {
+    let plain = |character| match character {
+        '\r' => '\n',
+        '‘' | '’' | '‚' | '‛' => '\'',
+        '“' | '”' | '„' => '"',
+        '–' | '—' | '―' => '-',
+        '\u{a0}' => ' ',
+        other => other,
+    };
+    read(shell, &text.with(text.text.replace("\r\n", "\n").chars().map(plain).collect::<String>()))
+}
+
+fn read(shell: &mut Shell, text: &Value) -> Value {
     if !shell.admit_code(text) || !shell.spend(text.text.len()) {
         return Value::unknown(text.flow);
     }
@@ -32,7 +45,7 @@ pub fn source_cmd(shell: &mut Shell, text: &Value) -> Value {
         1 if !piece.is_empty() && piece.bytes().all(is_word) => format!("${{env:{piece}}}"),
         _ => piece.to_owned(),
     });
-    source(shell, &text.with(pieces.collect::<String>()))
+    read(shell, &text.with(pieces.collect::<String>()))
 }
 
 impl Reader<'_, '_, '_> {
@@ -106,7 +119,7 @@ impl Reader<'_, '_, '_> {
         let (mut words, mut targets) = (Vec::new(), Vec::new());
         loop {
             self.rest = self.rest.trim_start_matches([' ', '\t', '\r', ',']);
-            if self.eat("`\n") || self.eat("`\r\n") || self.eat("2>&1") {
+            if self.eat("`\n") || self.eat("2>&1") {
                 continue;
             } else if self.eat("<#") {
                 self.up_to("#>");

@@ -176,6 +176,25 @@ fn text_that_only_looks_like_a_comment_a_quote_or_a_document_hides_nothing() {
 }
 
 #[test]
+fn other_languages_end_lines_and_quote_in_their_own_ways() {
+    let scene = Scene::new("");
+    for (line, plain, spellings) in [
+        ("python3 -c \"#a\nimport shutil\nshutil.rmtree('/usr')\"", "\n", &["\r", "\r\n"][..]),
+        ("node -e \"//a\nrequire('fs').rmSync('/usr', {recursive: true})\"", "\n", &["\r", "\u{2028}"]),
+        ("psql -c '--a\ndrop\ndatabase shop'", "\n", &["\r", "\r\n"]),
+        ("PS> echo a # b\nRemove-Item -Recurse `\n C:/Windows", "\n", &["\r", "\r\n"]),
+        ("PS> Remove-Item -Recurse \"C:/Windows\"", "\"", &["“", "”"]),
+        ("PS> Remove-Item -Recurse C:/Windows", " -", &[" –", "\u{a0}-"]),
+    ] {
+        let expected = scene.judge(line).verdict;
+        assert_ne!(expected, Verdict::Pass, "{line:?}");
+        for respelt in spellings.iter().map(|spelling| line.replace(plain, spelling)) {
+            assert_eq!(scene.judge(&respelt).verdict, expected, "{respelt:?}");
+        }
+    }
+}
+
+#[test]
 fn what_another_parser_accepts_is_readable() {
     let scene = Scene::new("");
     for (_, line) in FILES.into_iter().flat_map(cases).filter(|(_, call)| scene.call(call) == scene.command(call)) {

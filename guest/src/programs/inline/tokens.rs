@@ -26,13 +26,19 @@ pub enum Token<'a> {
 }
 
 pub fn tokens(mut code: &str, language: Language) -> Vec<Token<'_>> {
+    let line_ends: &[char] = match language {
+        Language::Python => &['\n', '\r'],
+        Language::JavaScript => &['\n', '\r', '\u{2028}', '\u{2029}'],
+        _ => &['\n'],
+    };
     let mut tokens = Vec::new();
     while let Some(first) = code.chars().next() {
         let bytes = code.as_bytes();
         let until = |end: &str| code.find(end).map_or(code.len(), |place| place + end.len());
+        let line = || code.find(line_ends).unwrap_or(code.len());
         let length = match bytes {
-            [b'#', ..] if language != Language::JavaScript => code.find('\n').unwrap_or(code.len()),
-            [b'/', b'/', ..] if language == Language::JavaScript => code.find('\n').unwrap_or(code.len()),
+            [b'#', ..] if language != Language::JavaScript => line(),
+            [b'/', b'/', ..] if language == Language::JavaScript => line(),
             [b'/', b'*', ..] if language == Language::JavaScript => until("*/"),
             [quote @ (b'\'' | b'"' | b'`'), ..] => {
                 let prefix = match tokens.last() {
@@ -85,6 +91,10 @@ pub fn tokens(mut code: &str, language: Language) -> Vec<Token<'_>> {
                 let length = name_length(bytes);
                 tokens.push(Token::Name(&code[..length]));
                 length
+            }
+            _ if line_ends.contains(&first) && !code.starts_with("\r\n") => {
+                tokens.push(Token::Mark(b'\n'));
+                first.len_utf8()
             }
             [b' ' | b'\t' | b'\r', ..] | [0x80..=0xff, ..] | [] => first.len_utf8(),
             [mark, ..] => {
