@@ -90,25 +90,36 @@ fn written_addresses(text: &str) -> impl Iterator<Item = &str> {
 fn redact(value: &mut Json, secrets: &mut BTreeSet<String>) {
     match value {
         Json::Array(items) => items.iter_mut().for_each(|item| redact(item, secrets)),
-        Json::Object(members) => members.values_mut().for_each(|member| redact(member, secrets)),
-        Json::String(text) => {
-            let mut ranges: Vec<_> = content::secrets(text).collect();
-            if ranges.is_empty() {
-                return;
+        Json::Object(members) => {
+            members.values_mut().for_each(|member| redact(member, secrets));
+            if members.keys().any(|name| content::secrets(name).next().is_some()) {
+                let hidden = |(mut name, member)| {
+                    redact_text(&mut name, secrets);
+                    (name, member)
+                };
+                *members = std::mem::take(members).into_iter().map(hidden).collect();
             }
-            ranges.sort_unstable_by_key(|range| range.start);
-            let (mut kept, mut copied_until) = (String::new(), 0);
-            for range in ranges {
-                // A private key is remembered line by line, as it may leave that way.
-                let lines = text.get(range.clone()).unwrap_or_default().lines();
-                secrets.extend(lines.take(MOST_SECRETS.saturating_sub(secrets.len())).map(str::to_owned));
-                if let Some(before) = text.get(copied_until..range.start) {
-                    kept.extend([before, REDACTED]);
-                }
-                copied_until = copied_until.max(range.end);
-            }
-            *text = kept + text.get(copied_until..).unwrap_or_default();
         }
+        Json::String(text) => redact_text(text, secrets),
         _ => {}
     }
+}
+
+fn redact_text(text: &mut String, secrets: &mut BTreeSet<String>) {
+    let mut ranges: Vec<_> = content::secrets(text).collect();
+    if ranges.is_empty() {
+        return;
+    }
+    ranges.sort_unstable_by_key(|range| range.start);
+    let (mut kept, mut copied_until) = (String::new(), 0);
+    for range in ranges {
+        // A private key is remembered line by line, as it may leave that way.
+        let lines = text.get(range.clone()).unwrap_or_default().lines();
+        secrets.extend(lines.take(MOST_SECRETS.saturating_sub(secrets.len())).map(str::to_owned));
+        if let Some(before) = text.get(copied_until..range.start) {
+            kept.extend([before, REDACTED]);
+        }
+        copied_until = copied_until.max(range.end);
+    }
+    *text = kept + text.get(copied_until..).unwrap_or_default();
 }

@@ -175,6 +175,13 @@ fn scanned(scene: &Scene, call: &str, output: &Value) -> Scan {
 }
 
 #[test]
+fn a_secret_is_hidden_where_it_names_a_member() {
+    let output = json!({ "keys": { "AKIAIOSFODNN7EXAMPLE": "active" }, "next": null });
+    let redacted = scanned(&Scene::new(""), "make show", &output).redacted.unwrap();
+    assert_eq!(redacted, r#"{"keys":{"[secret removed by Doberman]":"active"},"next":null}"#);
+}
+
+#[test]
 fn four_letters_within_base64_are_no_key() {
     let scene = Scene::new("");
     let is_hidden = |text: String| scanned(&scene, "make show", &json!(text)).redacted.is_some();
