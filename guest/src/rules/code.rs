@@ -22,7 +22,7 @@ family! { "Unseen code";
     UNREADABLE = "unreadable-command", OpaqueCommand, Ask, High {
         why: "This is not well-formed shell, so what would run cannot be told.",
         instead: "Close every quote, bracket and block.",
-        catches: ["echo 'unclosed", "if true; then ls"],
+        catches: ["echo 'unclosed", "if true; then ls", "echo $[1<<2]"],
         leaves: ["cat <<'END'\nit's fine\nEND"],
     }
     TOO_LARGE = "too-large", OpaqueCommand, Ask, High {

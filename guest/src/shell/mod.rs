@@ -90,23 +90,36 @@ impl<'a> Shell<'a> {
 
     /// Follows a whole command line, whose output the agent will see.
     pub fn follow(&mut self, line: &str) {
-        let (line, nothing) = (Value::from(line.replace(HOLE, "")), Value::default());
-        let mut output = self.isolated(|shell| shell.source(&line, &nothing));
+        let line = Value::from(line.replace(HOLE, ""));
+        let mut output = self.reading(&line);
         // What was written stays known, since a reader of a named pipe may come before its writer.
         for first_heeded in 0..self.doubts.min(MOST_READINGS) {
             (self.doubts, self.first_heeded) = (0, first_heeded);
             self.links.clear();
             self.descriptors.clear();
-            self.functions.retain(|_, function| !function.was_called);
-            output.push(&self.isolated(|shell| shell.source(&line, &nothing)));
-        }
-        self.first_heeded = usize::MAX;
-        // The agent's shell may outlive this call, and run them in a later one.
-        let uncalled = self.functions.iter().filter(|(_, function)| !function.was_called);
-        for name in uncalled.map(|(name, _)| name.clone()).collect::<Vec<_>>() {
-            self.call(&name, &[Value::unknown(Flow::NONE)], &nothing);
+            self.functions.clear();
+            output.push(&self.reading(&line));
         }
         self.show(&output);
+    }
+
+    fn reading(&mut self, line: &Value) -> Value {
+        let nothing = Value::default();
+        let output = self.isolated(|shell| shell.source(line, &nothing));
+        let doubts = self.doubts;
+        self.first_heeded = usize::MAX;
+        // The agent's shell may outlive this call, and run them in a later one. They may define others in turn.
+        while self.spend(self.functions.len() * 16) {
+            let uncalled = self.functions.iter().filter(|(_, function)| !function.was_called);
+            let names: Vec<String> = uncalled.map(|(name, _)| name.clone()).collect();
+            if names.is_empty() {
+                break;
+            }
+            let unknown = [Value::unknown(Flow::NONE)];
+            self.isolated(|shell| names.iter().for_each(|name| _ = shell.call(name, &unknown, &nothing)));
+        }
+        self.doubts = doubts;
+        output
     }
 
     /// Marks a point at which the line may take another course, and says whether this reading takes it.

@@ -229,7 +229,12 @@ impl Parser<'_> {
 
     fn substitution(&mut self) -> Script {
         self.substitutions += 1;
+        // A here-document starts at a line's end on its own level. Shells differ on one that is left open here.
+        let outer = std::mem::take(&mut self.pending);
         let script = self.list();
+        if !std::mem::replace(&mut self.pending, outer).is_empty() {
+            self.note(Flaw::Syntax);
+        }
         self.substitutions -= 1;
         self.expect(")");
         script

@@ -151,12 +151,14 @@ fn text_that_only_looks_like_a_comment_a_quote_or_a_document_hides_nothing() {
         "echo \"$\\\n(@)\"",
         r#"echo "`echo \"'\"; @; echo \"'\"`""#,
         "echo ${x:-<(@)}",
+        &format!("echo ${long_shift}"),
+        "cat <<E $(\n@\n)\nE",
+        "x=$(cat <<E )\n@\nE",
     ];
     let ambiguous = [
         "echo $[1<<2]\n@",
         "echo $[a[1]<<2]\n@",
         &long_shift,
-        &format!("echo ${long_shift}"),
         r#"echo "${x:-'$(@)'}""#,
         "echo ${a['$(@)']}",
         "a['$(@)']=1",
@@ -173,6 +175,15 @@ fn text_that_only_looks_like_a_comment_a_quote_or_a_document_hides_nothing() {
     ] {
         assert_eq!(verdict(line), Verdict::Pass, "{line:?}");
     }
+}
+
+#[test]
+fn a_function_that_a_later_call_could_run_is_judged() {
+    let scene = Scene::new("");
+    for line in ["f() { :; }; f() { rm -rf /usr; }", "f() { g() { rm -rf /usr; }; }", "f() { f() { rm -rf /usr; }; }"] {
+        assert_eq!(scene.judge(line).verdict, Verdict::Block, "{line}");
+    }
+    assert_eq!(scene.judge("f() { :; }; f() { g() { ls; }; }").verdict, Verdict::Pass);
 }
 
 #[test]

@@ -1,14 +1,17 @@
-//! Calls, from their text through effects to a verdict.
+//! Calls, from their text through effects to a verdict. The same text also stands as their output.
 
+use doberman_guest::output::scan;
 use doberman_guest::rules::FAMILIES;
 use doberman_guest::shell::parse;
 use doberman_guest::verdict::Verdict;
+use serde_json::json;
 
 use crate::commands::{FILES, cases};
 use crate::scene::Scene;
 
 /// Spelt so that no function, alias, variable or change of folder can make it harmless.
 const WIPE: &str = "/bin/rm -rf /usr";
+const KEY: &str = "AKIAIOSFODNN7EXAMPLE";
 const WIPE_AS_TREE: &str = r#"(command (word "/bin/rm") (word "-rf") (word "/usr"))"#;
 
 pub fn seeds() -> Vec<Vec<u8>> {
@@ -28,6 +31,9 @@ pub fn check(bytes: &[u8]) {
     }
     let alone = scene.decide(&call);
     assert_eq!(alone.verdict == Verdict::Pass, alone.findings.is_empty());
+    let output = json!([format!("{text}\n{KEY}")]).to_string();
+    let redacted = scan(&call, &output, &scene.key).unwrap().redacted;
+    assert!(redacted.is_some_and(|redacted| !redacted.ends_with(&format!("{KEY}\"]"))), "a key in output is shown");
     if call != scene.command(&text) {
         return;
     }
