@@ -29,7 +29,7 @@ pub fn translate(name: &str, input: Object) -> Result<Tool> {
         "Grep" => Tool::search(input),
         "Delete" => Tool::delete(input)?,
         "StrReplace" => Tool::write(input)?,
-        _ => match name.strip_prefix(MCP_PREFIX) {
+        _ => match name.strip_prefix(MCP_PREFIX).filter(|tool| !tool.is_empty()) {
             // Only one of a call's two events names the server, and both must give the same call.
             Some(tool) => Tool::other(tool, input),
             None => super::claude::translate(name, input)?,

@@ -19,6 +19,7 @@ pub fn seeds() -> Vec<Vec<u8>> {
         ("read_many_files", json!({ "include": ["hunter2", "b"] })),
         ("web_fetch", json!({ "prompt": "Read (https://hunter2.example)." })),
         ("MCP:hunter2", Value::Null),
+        ("MCP:", Value::Null),
     ];
     let frames = [
         json!({ "hook_event_name": "PreToolUse", "cwd": "/w", "permission_mode": "plan", "session_id": "s" }),
