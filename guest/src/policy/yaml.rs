@@ -186,15 +186,12 @@ impl<'a> Node<'a> {
 
     /// Unknown keys are ignored, so without this a misspelt one would go unnoticed.
     pub fn warn_of_other_keys(&self, file: &str, known: &[&str], warnings: &mut Vec<Warning>) {
-        let is_told = warnings.iter().any(|told| told.message.starts_with(&format!("{file} has a key")));
-        if let Some((_, value)) = self.entries().iter().find(|(key, _)| !known.contains(&&**key))
-            && !is_told
-        {
-            let message = format!(
-                "{file} has a key near line {} that has no effect; the keys are {}",
-                value.line,
-                known.join(", ")
-            );
+        let Some((_, value)) = self.entries().iter().find(|(key, _)| !known.contains(&&**key)) else { return };
+        // One for each file, since every item of a long list may have the same key.
+        let start = format!("{file} has a key");
+        if !warnings.iter().any(|told| told.message.starts_with(&start)) {
+            let (line, known) = (value.line, known.join(", "));
+            let message = format!("{start} near line {line} that has no effect; the keys are {known}");
             warnings.push(warning(Concern::Ignored, message));
         }
     }

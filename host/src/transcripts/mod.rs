@@ -9,6 +9,7 @@ mod files;
 mod line;
 mod log;
 mod reader;
+mod unknown;
 
 use std::path::PathBuf;
 use std::sync::Arc;

@@ -9,10 +9,9 @@ use anyhow::{Context, Result, ensure};
 
 use super::files::{Entry, Files, Origin};
 use super::line::{self, Fact};
-use super::{Outcome, Past, PastId, Record, RecordedCall, Session, log};
+use super::{Outcome, Past, PastId, Record, RecordedCall, Session, log, unknown};
 use crate::agents::Agent;
 use crate::bulk::{Chunks, Progress, text_of};
-use crate::error::UserError;
 use crate::repository::{Repository, resolve};
 use crate::store::Store;
 
@@ -113,7 +112,7 @@ impl<'a> Reader<'a> {
     fn read_chunk(&mut self, chunks: &mut Chunks<impl Read>, file: &mut OpenFile) -> Result<bool> {
         let chunk = chunks.next(&mut self.buffer).with_context(|| unreadable(&file.entry.path))?;
         if !file.is_known && file.skipped_lines == 0 {
-            file.remedy = remedy(chunk);
+            file.remedy = unknown::remedy(chunk);
         }
         let chunk = simdutf8::basic::from_utf8(chunk).map_or_else(|_| String::from_utf8_lossy(chunk), Into::into);
         let mut facts = Vec::new();
@@ -138,7 +137,7 @@ impl<'a> Reader<'a> {
     fn close(&mut self, mut file: OpenFile) -> Result<()> {
         let origin = file.entry.origin;
         if !file.is_known && file.skipped_lines > 0 {
-            ensure!(origin != Origin::Named, unknown_format(&file.entry.path, file.remedy));
+            ensure!(origin != Origin::Named, unknown::error(&file.entry.path, file.remedy));
             self.counts.other_files += u64::from(origin == Origin::InNamedFolder);
             return Ok(());
         }
@@ -284,26 +283,4 @@ fn unreadable(path: &Path) -> String {
 /// Joined files have a BOM or a Ctrl-Z where they meet, and a crash can leave NUL bytes between two lines.
 fn is_padding(character: char) -> bool {
     character.is_whitespace() || matches!(character, '\u{feff}' | '\u{1a}' | '\0')
-}
-
-/// What to do about a file that starts so, if it looks like JSON Lines in another form.
-fn remedy(start: &[u8]) -> Option<&'static str> {
-    let line = start.trim_ascii().split(|&byte| byte == b'\n').next()?.trim_ascii();
-    Some(match line {
-        [0x1f, 0x8b, ..] | [b'P', b'K', 3, 4, ..] => "it is compressed; unpack it first",
-        [0x28, 0xb5, 0x2f, 0xfd, ..] => "it is compressed; end its name in .zst, or unpack it first",
-        [b'[', ..] => "it is a JSON array, not one object per line; convert it with `jq -c '.[]'`",
-        b"{" => "it is pretty-printed JSON, not one object per line; convert it with `jq -c .`",
-        _ if line.contains(&0) => "it holds NUL bytes; save it as UTF-8, or as UTF-16 with a BOM",
-        _ if line.contains(&b'\r') => "lines must end in LF or CRLF, not in a lone CR",
-        _ => return None,
-    })
-}
-
-fn unknown_format(path: &Path, remedy: Option<&str>) -> UserError {
-    remedy
-        .into_iter()
-        .fold(UserError::new(format!("'{}' is of no known format", path.display())), UserError::hint)
-        .hint("the formats are Claude Code transcripts, Codex rollouts (.jsonl or .jsonl.zst) and the output of `doberman log --jsonl`")
-        .hint("a file of trace rows is for `doberman memory seed --from FILE`")
 }
