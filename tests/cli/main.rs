@@ -7,6 +7,7 @@ mod elevations;
 mod faults;
 mod gate;
 mod history;
+mod inputs;
 mod live;
 mod manual;
 mod memory;

@@ -5,8 +5,8 @@ use std::io::{self, ErrorKind, Read};
 use std::path::Path;
 
 use anyhow::{Context, Result};
-use encoding_rs_io::DecodeReaderBytes;
 
+use crate::bulk::text_of;
 use crate::repository::Repository;
 use crate::sandbox::wit::policies::File;
 use crate::small_file;
@@ -23,13 +23,9 @@ pub fn read(path: &Path) -> File {
 }
 
 fn content(path: &Path) -> io::Result<Vec<u8>> {
-    let bytes = small_file::read(path)?;
-    if !matches!(bytes[..], [0xff, 0xfe, ..] | [0xfe, 0xff, ..]) {
-        return Ok(bytes);
-    }
-    let mut decoded = Vec::new();
-    DecodeReaderBytes::new(&bytes[..]).read_to_end(&mut decoded)?;
-    Ok(decoded)
+    let mut text = Vec::new();
+    text_of(&small_file::read(path)?[..]).read_to_end(&mut text)?;
+    Ok(text)
 }
 
 /// New content for a file in the state folder.

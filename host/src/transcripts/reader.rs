@@ -9,10 +9,9 @@ use anyhow::{Context, Result, ensure};
 
 use super::files::{Entry, Files, Origin};
 use super::line::{self, Fact};
-use super::{Outcome, Past, PastId, Record, RecordedCall, Session, log};
+use super::{Outcome, Past, PastId, Record, RecordedCall, Session, log, unknown};
 use crate::agents::Agent;
 use crate::bulk::{Chunks, Progress, text_of};
-use crate::error::UserError;
 use crate::repository::{Repository, resolve};
 use crate::store::Store;
 
@@ -50,6 +49,8 @@ struct OpenFile {
     entry: Entry,
     is_known: bool,
     is_foreign: bool,
+    /// What the first line suggests, if the file turns out to be of no known format.
+    remedy: Option<&'static str>,
     skipped_lines: u64,
     session: Option<Arc<Session>>,
     cwd: Arc<PathBuf>,
@@ -110,9 +111,12 @@ impl<'a> Reader<'a> {
     /// Returns whether the file has more to give.
     fn read_chunk(&mut self, chunks: &mut Chunks<impl Read>, file: &mut OpenFile) -> Result<bool> {
         let chunk = chunks.next(&mut self.buffer).with_context(|| unreadable(&file.entry.path))?;
+        if !file.is_known && file.skipped_lines == 0 {
+            file.remedy = unknown::remedy(chunk);
+        }
         let chunk = simdutf8::basic::from_utf8(chunk).map_or_else(|_| String::from_utf8_lossy(chunk), Into::into);
         let mut facts = Vec::new();
-        for line in chunk.lines().map(str::trim).filter(|line| !line.is_empty()) {
+        for line in chunk.lines().map(|line| line.trim_matches(is_padding)).filter(|line| !line.is_empty()) {
             match Some(line).filter(|line| line.len() < LONGEST_LINE).and_then(|line| line::read(line, &mut facts)) {
                 Some(()) => file.is_known = true,
                 None => file.skipped_lines += 1,
@@ -133,7 +137,7 @@ impl<'a> Reader<'a> {
     fn close(&mut self, mut file: OpenFile) -> Result<()> {
         let origin = file.entry.origin;
         if !file.is_known && file.skipped_lines > 0 {
-            ensure!(origin != Origin::Named, unknown_format(&file.entry.path));
+            ensure!(origin != Origin::Named, unknown::error(&file.entry.path, file.remedy));
             self.counts.other_files += u64::from(origin == Origin::InNamedFolder);
             return Ok(());
         }
@@ -162,6 +166,7 @@ impl OpenFile {
             entry,
             is_known: false,
             is_foreign: false,
+            remedy: None,
             skipped_lines: 0,
             session: None,
             cwd: Arc::new(repository.worktree().to_owned()),
@@ -275,8 +280,7 @@ fn unreadable(path: &Path) -> String {
     format!("could not read '{}'", path.display())
 }
 
-fn unknown_format(path: &Path) -> UserError {
-    UserError::new(format!("'{}' is of no known format", path.display()))
-        .hint("the formats are Claude Code transcripts, Codex rollouts (.jsonl or .jsonl.zst) and the output of `doberman log --jsonl`")
-        .hint("a file of trace rows is for `doberman memory seed --from FILE`")
+/// Joined files have a BOM or a Ctrl-Z where they meet, and a crash can leave NUL bytes between two lines.
+fn is_padding(character: char) -> bool {
+    character.is_whitespace() || matches!(character, '\u{feff}' | '\u{1a}' | '\0')
 }
