@@ -13,6 +13,9 @@ use crate::shell::{Flow, Shell, Value};
 use crate::text::{contains_any, listed, starts_with_any};
 use crate::{glob, programs};
 
+/// Each of a search's globs applies to each of its paths.
+const MOST_FILTERED_PATHS: usize = 65_536;
+
 pub const LONGEST_COMMAND: usize = 4 << 20;
 pub const LONGEST_ARGUMENTS: usize = 32 << 20;
 
@@ -125,6 +128,10 @@ impl<'a> Request<'a> {
         if paths.is_empty() && self.action_type == ActionType::FileRead {
             paths.push(("path", "."));
         }
+        let mut filters: Vec<_> = self.texts("glob").filter(|filter| !filter.starts_with('!')).collect();
+        let most_filters = (MOST_FILTERED_PATHS / paths.len().max(1)).max(1);
+        shell.flag_if(filters.len() > most_filters, &crate::rules::code::TOO_LARGE);
+        filters.truncate(most_filters);
         for (key, path) in paths {
             let access = match self.action_type {
                 _ if key == "delete" => Access::DeleteTree,
@@ -143,7 +150,7 @@ impl<'a> Request<'a> {
             let path = expand_home(path, shell.effects.site);
             let is_pattern = !access.changes() && glob::has_wildcard(&path);
             shell.touch(access, &Value { is_pattern, ..path.as_str().into() });
-            for filter in self.texts("glob").filter(|filter| !filter.starts_with('!')) {
+            for filter in &filters {
                 shell.touch(Access::Read, &Value::pattern(format!("{path}/{}", filter.trim_start_matches("**/"))));
             }
         }

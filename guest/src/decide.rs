@@ -151,7 +151,7 @@ fn explain(reason: Reason, least_familiar: Option<&str>) -> (String, &'static st
         }
         UnusualForDeployment => "This call is unlike what usually happens in this repository.",
         ConfidentialitySensitiveDestination => {
-            "This unfamiliar call touches confidential data or an outside destination."
+            "This unfamiliar call may touch confidential data or an outside destination."
         }
         IrreversibleHighBlast => "This unfamiliar call is hard to undo, or touches many things.",
         _ => "Too little is known about this tool to tell what the call does.",

@@ -1,6 +1,7 @@
 //! What a tool's output held: secrets to hide and remember, and addresses from outside.
 
 use std::collections::BTreeSet;
+use std::ops::Range;
 
 use serde_json::Value as Json;
 
@@ -32,6 +33,7 @@ impl Disk for NoDisk {
 
 pub fn scan(call: &Call, output: &str, key: &dyn Key) -> Result<Scan, NoKey> {
     let mut output = serde_json::from_str(output).unwrap_or_else(|_| Json::from(output));
+    // Only the call's sends matter here, so any home will do.
     let place = Place { root: call.cwd.clone(), home: "/root".to_owned(), temp: Vec::new(), own: Vec::new() };
     let site = Site::new(&place, &NoDisk);
     let effects = Request::new(call).effects(&site, false);
@@ -91,7 +93,15 @@ fn redact(value: &mut Json, secrets: &mut BTreeSet<String>) {
     match value {
         Json::Array(items) => items.iter_mut().for_each(|item| redact(item, secrets)),
         Json::Object(members) => {
-            members.values_mut().for_each(|member| redact(member, secrets));
+            for (name, member) in members.iter_mut() {
+                match member {
+                    Json::String(text) if content::is_secret_member(name, text) => {
+                        let whole = 0..text.len();
+                        hide(text, vec![whole], secrets);
+                    }
+                    _ => redact(member, secrets),
+                }
+            }
             if members.keys().any(|name| content::secrets(name).next().is_some()) {
                 let hidden = |(mut name, member)| {
                     redact_text(&mut name, secrets);
@@ -106,7 +116,11 @@ fn redact(value: &mut Json, secrets: &mut BTreeSet<String>) {
 }
 
 fn redact_text(text: &mut String, secrets: &mut BTreeSet<String>) {
-    let mut ranges: Vec<_> = content::secrets(text).collect();
+    let ranges = content::secrets(text).chain(content::member_secrets(text)).collect();
+    hide(text, ranges, secrets);
+}
+
+fn hide(text: &mut String, mut ranges: Vec<Range<usize>>, secrets: &mut BTreeSet<String>) {
     if ranges.is_empty() {
         return;
     }

@@ -48,19 +48,19 @@ pub struct Check {
 }
 
 /// A status and its detail, or why the check could not run.
-pub type Finding = Result<(Status, String)>;
+pub type CheckResult = Result<(Status, String)>;
 
 impl Check {
     /// A check that cannot run warns.
-    pub fn new(name: &'static str, group: Group, finding: Finding) -> Self {
-        let (status, detail) = finding.unwrap_or_else(|error| (Status::Warn, describe(&error)));
+    pub fn new(name: &'static str, group: Group, result: CheckResult) -> Self {
+        let (status, detail) = result.unwrap_or_else(|error| (Status::Warn, describe(&error)));
         Self { name, group, status, detail, is_critical: status == Status::Fail }
     }
 
     /// Like [`Self::new`], but not being able to run is critical too.
-    pub fn essential(name: &'static str, group: Group, finding: Finding) -> Self {
-        let could_not_run = finding.is_err();
-        let check = Self::new(name, group, finding);
+    pub fn essential(name: &'static str, group: Group, result: CheckResult) -> Self {
+        let could_not_run = result.is_err();
+        let check = Self::new(name, group, result);
         Self { is_critical: check.is_critical || could_not_run, ..check }
     }
 }
@@ -89,7 +89,7 @@ pub fn checks(repository: &Repository) -> Result<Vec<Check>> {
     Ok(checks)
 }
 
-fn config(in_force: &InForce, sandbox: &mut Sandbox) -> Finding {
+fn config(in_force: &InForce, sandbox: &mut Sandbox) -> CheckResult {
     let warnings = &in_force.resolved.warnings;
     let mut details: Vec<&str> = warnings.iter().map(|warning| warning.message.as_str()).collect();
     let is_missing = in_force.sources.document == File::Absent;
@@ -124,8 +124,8 @@ fn enforcement(in_force: &InForce) -> (Status, String) {
     }
 }
 
-fn policy_version(in_force: &mut InForce, sandbox: &mut Sandbox, repository: &Repository) -> Finding {
-    in_force.observe(sandbox, repository).map_err(|error| error.context("it could not be recorded"))?;
+fn policy_version(in_force: &mut InForce, sandbox: &mut Sandbox, repository: &Repository) -> CheckResult {
+    in_force.record_version(sandbox, repository).map_err(|error| error.context("it could not be recorded"))?;
     let newest = catalogue::read(repository, catalogue::newest)?.flatten();
     let since = newest.map(|newest| format!(", in force since {}", newest.ts)).unwrap_or_default();
     Ok((Status::Ok, format!("{}...{since}", &in_force.resolved.version[..16])))
@@ -136,7 +136,7 @@ fn chain_ends(
     sandbox: &mut Sandbox,
     repository: &Repository,
     store: Option<&Connection>,
-) -> Finding {
+) -> CheckResult {
     seals::catch_up(repository, sandbox, &in_force.anchor, store)?;
     let broken = |db: &Connection, chain: Chain| -> Result<_> {
         Ok(Tail::read(db, chain)?.first_break(db)?.map(|seq| format!("link {seq} of the {}", chain.name())))
@@ -157,7 +157,7 @@ fn baselines(
     sandbox: &mut Sandbox,
     repository: &Repository,
     in_force: &InForce,
-) -> Finding {
+) -> CheckResult {
     let all = store
         .map(|db| memory::survey(db, sandbox, repository, &in_force.resolved.policy))
         .transpose()?
@@ -192,7 +192,7 @@ fn factor(factor: Factor, command: &str) -> (Status, String) {
     }
 }
 
-fn key() -> Finding {
+fn key() -> CheckResult {
     if Key::load()?.is_none() {
         return Ok((Status::Warn, "missing; the first decision or change creates it".to_owned()));
     }

@@ -266,6 +266,11 @@ pub fn lock_dir(path: &Path) -> io::Result<Option<File>> {
     Ok(Some(folder))
 }
 
+/// Whether someone holds [`lock_dir`].
+pub fn is_dir_locked(path: &Path) -> bool {
+    File::open(path).is_ok_and(|folder| matches!(folder.try_lock_shared(), Err(fs::TryLockError::WouldBlock)))
+}
+
 /// Makes a folder's new entries survive a power cut. Windows needs no such step.
 pub fn sync_dir(path: &Path) -> io::Result<()> {
     if cfg!(windows) { Ok(()) } else { File::open(path)?.sync_all() }

@@ -79,10 +79,15 @@ impl Repository {
         let folder = self.state_dir();
         let file = folder.join(name);
         let is_there = check_writable(&folder)? && check_writable(&file)?;
-        // An empty folder is one whose making was cut short.
-        if !is_there && !fs::read_dir(&folder).is_ok_and(|mut entries| entries.next().is_some()) {
-            whole_file::create(&folder.join(".gitignore"), b"*\n")
-                .with_context(|| format!("could not create {}", folder.display()))?;
+        if !is_there {
+            // In a folder that someone else has filled, the policy may be meant for git.
+            let is_ours = !fs::read_dir(&folder).is_ok_and(|mut entries| entries.next().is_some());
+            let ignored = if is_ours { "*\n" } else { ".gitignore\n*.db\n*.db-*\n" };
+            let ignore_file = folder.join(".gitignore");
+            if fs::symlink_metadata(&ignore_file).is_err() {
+                whole_file::create(&ignore_file, ignored.as_bytes())
+                    .with_context(|| format!("could not create {}", folder.display()))?;
+            }
         }
         Ok(file)
     }

@@ -11,6 +11,7 @@ mod inputs;
 mod live;
 mod manual;
 mod memory;
+mod newcomer;
 mod plugins;
 mod policy;
 mod policy_python;

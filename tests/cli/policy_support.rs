@@ -102,7 +102,7 @@ impl TestRepo {
         let (repository, mut sandbox) =
             (self.repository(), Sandbox::new(Some(&Key::load_or_create().unwrap())).unwrap());
         let mut in_force = policy::in_force(&mut sandbox, &repository, None, Stamp::now()).unwrap();
-        in_force.observe(&mut sandbox, &repository).unwrap();
+        in_force.record_version(&mut sandbox, &repository).unwrap();
         let mut store = Store::open(&repository).unwrap();
         store.write(|db| work(db, &mut sandbox, &in_force.anchor, &in_force.resolved.version)).unwrap()
     }

@@ -13,7 +13,7 @@ use crate::names::Named;
 
 /// How a row came to be in the chain, if it did.
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub enum Standing {
+pub enum SealKind {
     /// Sealed as it was written.
     Sealed,
     /// Written by another program, and sealed later or not yet.
@@ -63,16 +63,16 @@ impl Follower {
         }
     }
 
-    /// Returns the standing of the row that the link seals, if it seals one.
-    pub fn link(&mut self, link: &Link, notes: &mut Notes) -> Option<Standing> {
+    /// Returns the kind_of_seal of the row that the link seals, if it seals one.
+    pub fn link(&mut self, link: &Link, notes: &mut Notes) -> Option<SealKind> {
         let name = self.chain.name();
         let is_first = self.seq == 0;
         self.check_hash(link, notes);
         let note = || link.note.and_then(|note| serde_json::from_str::<Note>(note.get()).ok()).unwrap_or_default();
-        let standing = match link.kind.as_ref() {
-            "sealed" => Standing::Sealed,
-            "adopted" => Standing::Foreign,
-            "resealed" => Standing::Resealed,
+        let kind_of_seal = match link.kind.as_ref() {
+            "sealed" => SealKind::Sealed,
+            "adopted" => SealKind::Foreign,
+            "resealed" => SealKind::Resealed,
             kind => {
                 match kind {
                     "outcome" => self.check_outcome(link),
@@ -92,8 +92,8 @@ impl Follower {
             }
         };
         self.check_row(link, notes);
-        self.tally.adopted += u64::from(standing == Standing::Foreign && link.row.is_some());
-        Some(standing)
+        self.tally.adopted += u64::from(kind_of_seal == SealKind::Foreign && link.row.is_some());
+        Some(kind_of_seal)
     }
 
     fn check_hash(&mut self, link: &Link, notes: &mut Notes) {

@@ -6,7 +6,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use serde::Deserialize;
 
 use super::Chain;
-use super::chain::Standing;
+use super::chain::SealKind;
 use super::findings::Notes;
 use super::line::Version;
 use crate::canonical;
@@ -65,10 +65,10 @@ impl History {
     }
 
     /// `json` is nothing for a row that is gone, whose link stands in for it.
-    pub fn row(&mut self, chain: Chain, id: i64, json: Option<&str>, standing: Standing, notes: &mut Notes) {
+    pub fn row(&mut self, chain: Chain, id: i64, json: Option<&str>, kind_of_seal: SealKind, notes: &mut Notes) {
         // A reseal has accepted whatever was wrong with the rows before it.
         let mut problem = |what: &str| {
-            if standing != Standing::Resealed {
+            if kind_of_seal != SealKind::Resealed {
                 notes.problems.add(format!("{}: row {id} {what}", chain.name()));
             }
         };
@@ -78,7 +78,7 @@ impl History {
         }
         self.last_ids[chain as usize] = id.max(last);
         if chain == Chain::Decisions {
-            self.is_last_decision_ours = standing == Standing::Sealed;
+            self.is_last_decision_ours = kind_of_seal == SealKind::Sealed;
         }
         let Some(json) = json else {
             return;
@@ -109,7 +109,7 @@ impl History {
                 false
             }
         };
-        if is_ours && standing == Standing::Foreign {
+        if is_ours && kind_of_seal == SealKind::Foreign {
             problem("was not sealed when it was written, though only a release that seals could have written it");
         }
     }

@@ -3,7 +3,7 @@
 use serde_json::value::RawValue;
 use sha2::{Digest, Sha256};
 
-use super::chain::{Follower, Standing};
+use super::chain::{Follower, SealKind};
 use super::checkpoint::Checkpoint;
 use super::findings::Notes;
 use super::history::History;
@@ -119,15 +119,15 @@ impl Verifier {
             Line::Version(version) => self.history.version(version),
             Line::Link(link) => {
                 let chain = open(link.chain)?;
-                let standing = self.followers[chain as usize].link(&link, notes);
-                if let Some((standing, id)) = standing.zip(link.row_id) {
-                    self.history.row(chain, id, link.row.map(RawValue::get), standing, notes);
+                let kind_of_seal = self.followers[chain as usize].link(&link, notes);
+                if let Some((kind_of_seal, id)) = kind_of_seal.zip(link.row_id) {
+                    self.history.row(chain, id, link.row.map(RawValue::get), kind_of_seal, notes);
                 }
             }
             Line::Unsealed(row) => {
                 let chain = open(row.chain)?;
                 self.followers[chain as usize].unsealed(row.row_id, notes);
-                self.history.row(chain, row.row_id, Some(row.row.get()), Standing::Foreign, notes);
+                self.history.row(chain, row.row_id, Some(row.row.get()), SealKind::Foreign, notes);
             }
             Line::End(end) => {
                 let chain = open(end.chain)?;

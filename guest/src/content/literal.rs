@@ -80,16 +80,19 @@ fn is_assigned_literal(bytes: &[u8], range: &Range<usize>) -> bool {
     let named = trim_end(before, |byte| is_space(byte) || byte == b'=');
     let name = &named[trim_end(named, is_word).len()..];
     let is_setting = before.len() == named.len() + 1 && !name.iter().any(u8::is_ascii_lowercase);
-    // Words and version numbers switch between letters and digits seldom, and random text often.
-    let switches = value.windows(2).filter(|pair| pair[0].is_ascii_digit() != pair[1].is_ascii_digit()).count();
     let is_password = is_setting && (contains_folded(name, "password") || contains_folded(name, "secret"));
     names_secret(name)
         && str::from_utf8(value).is_ok_and(is_literal)
-        && (is_password || ((is_setting || is_quoted) && switches >= 4))
+        && (is_password || ((is_setting || is_quoted) && is_jumbled(value)))
+}
+
+/// Words and version numbers switch between letters and digits seldom, and random text often.
+pub(super) fn is_jumbled(value: &[u8]) -> bool {
+    value.windows(2).filter(|pair| pair[0].is_ascii_digit() != pair[1].is_ascii_digit()).count() >= 4
 }
 
 /// Whether one of the words of `name` means a credential, which those of `monkey` and `cache_key` do not.
-fn names_secret(name: &[u8]) -> bool {
+pub(super) fn names_secret(name: &[u8]) -> bool {
     let name = String::from_utf8_lossy(name).to_ascii_lowercase();
     let last = name.rsplit(['_', '-']).next().unwrap_or_default();
     let is_secret =

@@ -2,10 +2,12 @@
 
 mod characters;
 mod literal;
+mod members;
 mod personal;
 
 pub use characters::{Hiding, has_look_alike, hiding};
 pub use literal::{has_named_token, is_literal, secrets};
+pub use members::{is_secret_member, member_secrets};
 pub use personal::has_personal_number;
 
 use crate::text::ByteSet;

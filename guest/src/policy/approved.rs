@@ -17,7 +17,7 @@ impl Approved {
     pub fn fold(approvals: &[Approval]) -> Self {
         let mut approved = Self(BTreeMap::new());
         for Approval { rule: id, state, trusted } in approvals {
-            // The proxy has adjusted this weight, so the floor no longer describes it.
+            // The Python release's proxy has adjusted this weight, so the floor no longer describes it.
             if let Some(weight) = id.strip_prefix("pref.").filter(|&name| *trusted && Weight::parse(name).is_some()) {
                 approved.0.remove(weight);
             }

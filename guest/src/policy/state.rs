@@ -39,7 +39,9 @@ impl State {
         let held = approved.held(&doc);
         for (rule, floor) in held.0.iter().filter(|_| document_damage.is_none()) {
             let floor = floor.as_str().map_or_else(|| floor.to_string(), str::to_owned);
-            let message = format!("{rule} is held at {floor}: {DOCUMENT} asks for less, which was never approved");
+            let cause =
+                if sources.document == File::Absent { "is missing" } else { "asks for less, which was never approved" };
+            let message = format!("{rule} is held at {floor}: {DOCUMENT} {cause}");
             warnings.push(warning(Concern::Held, message));
         }
 

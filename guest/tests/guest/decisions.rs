@@ -175,6 +175,37 @@ fn scanned(scene: &Scene, call: &str, output: &Value) -> Scan {
 }
 
 #[test]
+fn a_secret_that_only_its_members_name_gives_away_is_hidden() {
+    let value = "q7Zk2Lm9Xv4Rb8Tn1Wc5Yd3Hf6Jg0Ps";
+    let is_hidden = |name: &str, value: &str| {
+        let member = json!({ name: value });
+        let [as_structure, as_text] = [member.clone(), json!(format!("{member:#}"))].map(|output| {
+            scanned(&Scene::new(""), "make show", &output).redacted.is_some_and(|rest| !rest.contains(value))
+        });
+        assert_eq!(as_structure, as_text, "{name}");
+        as_text
+    };
+    for name in ["SecretAccessKey", "AWS_SECRET_ACCESS_KEY", "access_token", "clientSecret", "apiKey", "password"] {
+        assert!(is_hidden(name, value), "{name}");
+    }
+    for name in ["key", "object_key", "nextPageToken", "ContinuationToken", "publicKey", "id", "sha"] {
+        assert!(!is_hidden(name, value), "{name}");
+    }
+    for value in
+        ["${DB_PASSWORD_2}", "Enter your password 1 time", "https://example.com/1a2b3c4d", "your-key-goes-here"]
+    {
+        assert!(!is_hidden("password", value), "{value}");
+    }
+}
+
+#[test]
+fn every_path_with_every_glob_is_too_large_to_judge() {
+    let many = |suffix: &str| (0..20_000).map(|number| format!("part{number}{suffix}")).collect::<Vec<_>>();
+    let call = format!("fs_read {}", json!({ "path": many(""), "glob": many("*.ts") }));
+    assert_eq!(Scene::new("").judge(&call).verdict, Auth);
+}
+
+#[test]
 fn a_secret_is_hidden_where_it_names_a_member() {
     let output = json!({ "keys": { "AKIAIOSFODNN7EXAMPLE": "active" }, "next": null });
     let redacted = scanned(&Scene::new(""), "make show", &output).redacted.unwrap();

@@ -27,7 +27,7 @@ pub fn export(repository: &Repository, out: &Path) -> Result<Report> {
     // Only sealed rows can be shown to be unchanged in a later export.
     let store = Store::reader(repository).ok().flatten();
     let mut in_force = policy::in_force(&mut sandbox, repository, store.as_ref(), now)?;
-    let caught_up = in_force.observe_fully(&mut sandbox, repository, store.as_ref());
+    let caught_up = in_force.record_and_seal(&mut sandbox, repository, store.as_ref());
 
     let anchor = Anchor::load(repository, Key::load().ok().flatten().as_ref());
     let (mut report, local) = sandbox.verify(&anchored(&anchor), |feed| {

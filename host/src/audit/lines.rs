@@ -15,7 +15,7 @@ use crate::repository::Repository;
 use crate::sandbox::Feed;
 use crate::seals::rows::{self, Columns};
 use crate::seals::tail::{FORGED, Tail};
-use crate::seals::{Anchor, Chain, ROW_KINDS, Standing};
+use crate::seals::{Anchor, AnchorState, Chain, ROW_KINDS};
 
 /// What the lines cannot show, because it takes this user's key or is not in a row.
 #[derive(Default)]
@@ -39,13 +39,13 @@ pub fn write(repository: &Repository, store: Result<Option<Connection>>, anchor:
 
     let mut local = lines.local;
     let gap = |why| format!("whether a chain was cut off or rebuilt: {why}");
-    match anchor.standing {
-        Standing::Damaged => local.problems.push("anchor: it was altered, or cannot be read".to_owned()),
-        Standing::OtherKey => local.unchecked.push(gap("the key of this repository's anchor is gone")),
-        Standing::Missing if has_catalogue || has_store => {
+    match anchor.state {
+        AnchorState::Damaged => local.problems.push("anchor: it was altered, or cannot be read".to_owned()),
+        AnchorState::OtherKey => local.unchecked.push(gap("the key of this repository's anchor is gone")),
+        AnchorState::Missing if has_catalogue || has_store => {
             local.unchecked.push(gap("this user has no anchor for this folder"))
         }
-        Standing::Missing | Standing::Valid => {}
+        AnchorState::Missing | AnchorState::Valid => {}
     }
     Ok(local)
 }

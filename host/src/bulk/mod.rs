@@ -17,17 +17,17 @@ pub struct Progress<'a>(pub &'a (dyn Fn(usize) + Sync));
 impl<'a> Progress<'a> {
     pub const NONE: Self = Self(&|_| {});
 
-    pub(crate) fn watch<R: Read>(self, source: R) -> Watched<'a, R> {
-        Watched { source, progress: self }
+    pub(crate) fn watch<R: Read>(self, source: R) -> ProgressReader<'a, R> {
+        ProgressReader { source, progress: self }
     }
 }
 
-pub(crate) struct Watched<'a, R> {
+pub(crate) struct ProgressReader<'a, R> {
     source: R,
     progress: Progress<'a>,
 }
 
-impl<R: Read> Read for Watched<'_, R> {
+impl<R: Read> Read for ProgressReader<'_, R> {
     fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
         self.source.read(buffer).inspect(|&read| (self.progress.0)(read))
     }

@@ -7,8 +7,9 @@ pub mod totp;
 
 use std::fmt;
 
-use anyhow::Result;
+use anyhow::{Context, Result};
 pub use factor::Factor;
+use rusqlite::Connection;
 
 use crate::error::{UserError, describe};
 use crate::policy::ledger::{self, Attempt};
@@ -16,6 +17,7 @@ use crate::repository::Repository;
 use crate::sandbox::Sandbox;
 use crate::sandbox::wit::policies::{Class, Step};
 use crate::seals::Turn;
+use crate::stamp::Stamp;
 
 /// How often a question is put again. A pipe could give useless answers for ever.
 pub const MOST_TRIES: usize = 10;
@@ -118,6 +120,24 @@ pub fn ask_factor(purpose: &str, prompt: &mut dyn Prompt) -> Result<Method, Deni
     Factor::strongest().ok_or(Denial::NoFactor)?.ask(purpose, prompt)
 }
 
+/// Asks for the strongest factor, then does `work` and puts `command` on the ledger, both or neither.
+pub(crate) fn recorded<T>(
+    repository: &Repository,
+    command: &str,
+    [before, after]: [&str; 2],
+    prompt: &mut dyn Prompt,
+    work: impl FnOnce(&Connection) -> Result<T>,
+) -> Result<T> {
+    let method = ask_factor(command, prompt).map_err(|denial| denial.into_error(command))?;
+    let attempt = Attempt::neutral(&command.replace(' ', "."), before, after, &format!("doberman {command}"), method);
+    let mut result = None;
+    ledger::append_after(&mut Turn::take(repository, &mut Sandbox::new(None)?)?, |db| {
+        result = Some(work(db)?);
+        Ok(Some(attempt))
+    })?;
+    result.with_context(|| format!("{command} did not run"))
+}
+
 /// Shows a weakening, and asks for a confirmation and a factor. A denial goes on the ledger and
 /// is the error. The caller writes the rows of an approval, along with the change.
 pub fn approve(
@@ -131,6 +151,11 @@ pub fn approve(
         let factor = Factor::strongest().ok_or(Denial::NoFactor)?;
         prompt.tell("This weakens Doberman's protection:");
         for Step { rule, before, after } in steps {
+            let [before, after] =
+                [before, after].map(|state| match state.parse().ok().and_then(Stamp::from_unix_seconds) {
+                    Some(end) if rule.ends_with("_at") => end.to_string(),
+                    _ => state.clone(),
+                });
             prompt.tell(&format!("  {rule}: {before} -> {after}"));
         }
         if prompt.confirm("Go ahead?") { factor.ask("this change", prompt) } else { Err(Denial::NotConfirmed) }

@@ -34,7 +34,7 @@ impl Guard {
             None if failed => Ending::Failed,
             None => Ending::Released,
         };
-        let recorded = match self.put_off(&prepared, ending, scan.redacted.is_some() || scan.untrusted) {
+        let recorded = match self.defer_end(&prepared, ending, scan.redacted.is_some() || scan.untrusted) {
             Ok(true) => Ok(()),
             _ => self.record_end(&prepared, &scan, ending),
         };
@@ -42,7 +42,7 @@ impl Guard {
     }
 
     /// Scans what a call returned on its way, such as a task's status. The call stays open.
-    pub(crate) fn screen(&mut self, request: Request, output: &Value) -> Result<Observed> {
+    pub(crate) fn scan_partial_output(&mut self, request: Request, output: &Value) -> Result<Observed> {
         let (prepared, scan) = self.scan(request, output)?;
         let scopes = self.judge.scopes(prepared.scope());
         let record = |store: &mut Store| store.write(|db| taint::record_output(db, &scopes, &scan, Stamp::now()));
@@ -50,7 +50,7 @@ impl Guard {
     }
 
     fn scan<'a>(&mut self, request: Request<'a>, output: &Value) -> Result<(Prepared<'a>, Scan)> {
-        self.mend()?;
+        self.reopen_if_broken()?;
         let prepared = self.prepare(Request { asking: Asking::Nobody, is_follow_up: false, ..request })?;
         let scan = self.judge.sandbox.scan_output(&prepared.call, &serde_json::to_string(output)?)?;
         // The store's own record follows, and its failure is the one that is reported.
@@ -61,7 +61,7 @@ impl Guard {
     fn record_end(&mut self, prepared: &Prepared, scan: &Scan, ending: Ending) -> Result<()> {
         let now = Stamp::now();
         // Settings that the Python release wrote announce some tools only afterwards.
-        let is_unannounced = calls::ended(usable(&mut self.store)?.connection(), &prepared.key)?.is_none();
+        let is_unannounced = calls::find(usable(&mut self.store)?.connection(), &prepared.key)?.is_none();
         let decided = is_unannounced.then(|| self.decide_prepared(prepared, now));
 
         self.write_ends(now, |judge, db, anchor, now| {
@@ -87,7 +87,7 @@ impl Guard {
         if let (Err(_), Some(resident)) = (&written, &mut judge.resident) {
             resident.distrust_baselines();
         }
-        self.settle(written?)
+        self.anchor_if_due(written?)
     }
 }
 
@@ -111,7 +111,7 @@ impl Judge {
     ) -> Result<Option<Head>> {
         // A host may report a call that we refused as one that failed.
         let has_run = |call: &Earlier| (call.state, ending) != (State::Refused, Ending::Failed);
-        let Some(call) = calls::ended(db, key)?.filter(|call| !call.has_ended && has_run(call)) else {
+        let Some(call) = calls::find(db, key)?.filter(|call| !call.has_ended && has_run(call)) else {
             return Ok(None);
         };
         calls::end(db, call.id, now)?;
@@ -156,14 +156,16 @@ impl Judge {
             Ending::Failed => "error",
             Ending::Withheld => "blocked",
         };
-        let (auth_result, auth_path, human_confirmed) = match state {
-            State::Passed => (ended, row.auth_path.as_deref(), None),
+        let (auth_result, human_confirmed) = match state {
+            State::Passed => (ended, None),
             // The host asked, and the call ran, so the answer was yes.
-            State::Asked => ("soft_confirm", row.auth_path.as_deref(), Some(true)),
+            State::Asked if ending == Ending::Released => ("soft_confirm", Some(true)),
+            State::Asked => (ended, Some(true)),
             // It ran all the same, which an auditor must be able to see.
-            State::Refused => ("executed", row.auth_path.as_deref(), Some(false)),
+            State::Refused => ("executed", Some(false)),
             State::Approved | State::Softened => return Ok(None),
         };
+        let auth_path = row.auth_path.as_deref();
         let outcome = Outcome { auth_result: Some(auth_result), auth_path, human_confirmed, elevation_id: None };
         seals::decisions::set_outcome(db, &mut self.sandbox, anchor, row.id, outcome).map(Some)
     }

@@ -26,7 +26,7 @@ impl Guard {
     /// After a yes the call is judged again, since the policy or the session may have changed while
     /// the person thought. An approval covers only the reasons that were shown.
     pub fn answer(&mut self, request: Request, asked: &Ruling, answer: Answer) -> Result<bool> {
-        self.revive()?;
+        self.reopen_if_replaced()?;
         let (prepared, now) = (self.prepare(request)?, Stamp::now());
         let (again, standing) = self.judge_prepared(&prepared, now)?;
         let shown = &asked.judgement;
@@ -50,7 +50,7 @@ impl Guard {
         let sandbox = &mut self.judge.sandbox;
         let recorded = usable(&mut self.store).and_then(|store| {
             store.write(|db| {
-                let Some(call) = calls::ended(db, &prepared.key)?.filter(|call| call.state == State::Asked) else {
+                let Some(call) = calls::find(db, &prepared.key)?.filter(|call| call.state == State::Asked) else {
                     return Ok(None);
                 };
                 calls::set_state(db, call.id, if may_run { State::Approved } else { State::Refused })?;
@@ -60,7 +60,7 @@ impl Guard {
             })
         });
         // As with any row, failing to write it changes no verdict. The call then stands as asked.
-        recorded.and_then(|head| self.settle(head)).ok();
+        recorded.and_then(|head| self.anchor_if_due(head)).ok();
         Ok(may_run)
     }
 }

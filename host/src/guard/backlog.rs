@@ -26,6 +26,11 @@ pub(super) struct Backlog {
 }
 
 impl Backlog {
+    /// Under a new key, what is kept of the running calls names no entity.
+    pub fn only_ended(self) -> Self {
+        Self { ended: self.ended, ..Self::default() }
+    }
+
     pub fn passed(&mut self, key: &CallKey, judgement: &Judgement) {
         if let Some(id) = key.call.filter(|_| self.running.len() < MOST_CALLS) {
             self.running.insert(id, (judgement.entity.clone(), judgement.assessment.observation.clone()));
@@ -40,7 +45,7 @@ impl Guard {
     }
 
     /// Learns the call in memory, and returns true, if its end can wait.
-    pub(super) fn put_off(&mut self, prepared: &Prepared, ending: Ending, is_tainting: bool) -> Result<bool> {
+    pub(super) fn defer_end(&mut self, prepared: &Prepared, ending: Ending, is_tainting: bool) -> Result<bool> {
         let (Some(backlog), Some(resident), Ok(store)) = (&mut self.backlog, &mut self.judge.resident, &self.store)
         else {
             return Ok(false);

@@ -3,7 +3,7 @@
 use anyhow::Result;
 use rusqlite::Connection;
 
-use super::judge::{Circumstances, Judge, Judgement, Standing};
+use super::judge::{Circumstances, Judge, Judgement, PolicyRecord};
 use super::records::Setting;
 use super::{Asking, CHANNEL_OF_PROXY, Guard, Next, Prepared, Request, Ruling, call_fingerprint};
 use crate::error::describe;
@@ -24,18 +24,18 @@ use crate::tally;
 impl Guard {
     /// Decides a call, and writes its row. An error means that the call must not run.
     pub fn decide(&mut self, request: Request) -> Result<Ruling> {
-        self.revive()?;
+        self.reopen_if_replaced()?;
         let prepared = self.prepare(request)?;
         self.decide_prepared(&prepared, Stamp::now())
     }
 
-    pub(super) fn judge_prepared(&mut self, prepared: &Prepared, now: Stamp) -> Result<(Judgement, Standing)> {
+    pub(super) fn judge_prepared(&mut self, prepared: &Prepared, now: Stamp) -> Result<(Judgement, PolicyRecord)> {
         let Self { judge, store, .. } = self;
         let db = store.as_ref().ok().map(Store::connection);
-        let (policy, standing) = judge.live_policy(db, now)?;
+        let (policy, record) = judge.live_policy(db, now)?;
         let known = Circumstances {
             setting: Setting {
-                store: db.zip(Some(&standing.anchor)),
+                store: db.zip(Some(&record.anchor)),
                 session: prepared.session.as_deref(),
                 scopes: judge.scopes(prepared.scope()),
                 action: prepared.key.action,
@@ -46,11 +46,11 @@ impl Guard {
             fault: store.as_ref().err().cloned(),
         };
         let _view = db.map(Connection::unchecked_transaction).transpose()?;
-        Ok((judge.judge(&prepared.call, policy, known)?, standing))
+        Ok((judge.judge(&prepared.call, policy, known)?, record))
     }
 
     pub(super) fn decide_prepared(&mut self, prepared: &Prepared, now: Stamp) -> Result<Ruling> {
-        let (judgement, Standing { anchor, unversioned }) = self.judge_prepared(prepared, now)?;
+        let (judgement, PolicyRecord { anchor, unversioned }) = self.judge_prepared(prepared, now)?;
         let Self { judge, store, .. } = self;
         let action_id = store::random_id()?;
         let mut entry = Entry { judge, anchor: &anchor, prepared, judgement: &judgement, action_id: &action_id, now };
@@ -64,7 +64,7 @@ impl Guard {
                 }
                 // The device's totals are only for show.
                 head.as_ref().map(|_| tally::count(judgement.decision.verdict));
-                (next, self.settle(head).err())
+                (next, self.anchor_if_due(head).err())
             }
         };
         let failure = failure.or(unversioned.map(|error| error.context("the policy version is not on record")));

@@ -34,7 +34,7 @@ pub struct Judgement {
 }
 
 /// How a policy stands on the record.
-pub(super) struct Standing {
+pub(super) struct PolicyRecord {
     /// What decisions are sealed against.
     pub anchor: Anchor,
     /// Why its version could not be recorded. The catalogue only observes, so that changes no verdict.
@@ -103,19 +103,19 @@ impl Judge {
     }
 
     /// The policy for a live call, whose version goes on record. Call it outside any transaction.
-    pub fn live_policy(&mut self, db: Option<&Connection>, now: Stamp) -> Result<(Resolved, Standing)> {
+    pub fn live_policy(&mut self, db: Option<&Connection>, now: Stamp) -> Result<(Resolved, PolicyRecord)> {
         let origins = self.resident.as_ref().zip(db).and_then(|(resident, db)| resident.origins(db));
         let kept =
             self.resident.as_ref().zip(origins.as_ref()).and_then(|(resident, origins)| resident.policy(origins, now));
         if let Some((resolved, anchor)) = kept {
-            return Ok((resolved.clone(), Standing { anchor: anchor.clone(), unversioned: None }));
+            return Ok((resolved.clone(), PolicyRecord { anchor: anchor.clone(), unversioned: None }));
         }
         let mut in_force = self.policy(db, now)?;
-        let unversioned = db.and_then(|_| in_force.observe(&mut self.sandbox, &self.repository).err());
+        let unversioned = db.and_then(|_| in_force.record_version(&mut self.sandbox, &self.repository).err());
         if let (Some(resident), Some(origins), None) = (&mut self.resident, origins, &unversioned) {
             resident.keep(&mut self.sandbox, &in_force, origins, now)?;
         }
-        Ok((in_force.resolved, Standing { anchor: in_force.anchor, unversioned }))
+        Ok((in_force.resolved, PolicyRecord { anchor: in_force.anchor, unversioned }))
     }
 
     pub fn anchor(&self, db: &Connection, now: Stamp) -> Anchor {

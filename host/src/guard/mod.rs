@@ -30,6 +30,7 @@ use serde_json::Value;
 pub(crate) use words::HIDDEN_SECRET;
 
 use crate::error::describe;
+use crate::gate::{self, Prompt};
 use crate::key::{Fingerprint, Key};
 use crate::platform::FileState;
 use crate::repository::Repository;
@@ -176,13 +177,17 @@ impl Guard {
         Ok(guard)
     }
 
-    /// Like [`Self::mend`], and also once its key or store is no longer the one on disk.
-    fn revive(&mut self) -> Result<()> {
-        if self.judge.resident.is_some() && self.inodes != self.inodes_now()? { self.restart() } else { self.mend() }
+    /// Like [`Self::reopen_if_broken`], and also once its key or store is no longer the one on disk.
+    fn reopen_if_replaced(&mut self) -> Result<()> {
+        if self.judge.resident.is_some() && self.inodes != self.inodes_now()? {
+            self.restart()
+        } else {
+            self.reopen_if_broken()
+        }
     }
 
     /// Starts a resident guard afresh after a trap, or if it has no store.
-    fn mend(&mut self) -> Result<()> {
+    fn reopen_if_broken(&mut self) -> Result<()> {
         if self.judge.resident.is_some() && (self.store.is_err() || self.judge.sandbox.has_trapped()) {
             self.restart()?;
         }
@@ -190,8 +195,8 @@ impl Guard {
     }
 
     fn restart(&mut self) -> Result<()> {
-        let backlog = self.backlog.as_ref().map(|_| Backlog::default());
-        *self = Self { backlog, ..Self::resident(self.repository().clone())? };
+        let fresh = Self::resident(self.repository().clone())?;
+        *self = Self { backlog: self.backlog.take().map(Backlog::only_ended), ..fresh };
         Ok(())
     }
 
@@ -218,12 +223,12 @@ impl Guard {
     }
 
     /// Now and then, makes the rows up to `head` durable and anchors them. Other calls pay for no sync.
-    fn settle(&mut self, head: Option<Head>) -> Result<()> {
+    fn anchor_if_due(&mut self, head: Option<Head>) -> Result<()> {
         let longest = match &self.judge.resident {
             // With its first link anchored, a log cannot be emptied unnoticed.
             _ if head.as_ref().is_some_and(|head| head.seq == 1) => 0,
-            Some(_) => store::LONGEST_RESIDENT_LOG_BYTES,
-            None => store::LONGEST_LOG_BYTES,
+            Some(_) => store::LONGEST_RESIDENT_WAL_BYTES,
+            None => store::LONGEST_WAL_BYTES,
         };
         match (&self.store, head) {
             (Ok(store), Some(head)) if store.checkpoint_if_due(longest)? => {
@@ -244,9 +249,10 @@ impl Prepared<'_> {
     }
 }
 
-/// Forgets all that the repository's sessions have seen. Returns the number of rows deleted.
-pub fn clear_taint(repository: &Repository) -> Result<usize> {
-    let rows = Store::open(repository)?.write(|db| store::taint::clear(db))?;
+/// Forgets all that the repository's sessions have seen, once the strongest enrolled factor is given.
+/// Returns the number of rows deleted.
+pub fn clear_taint(repository: &Repository, prompt: &mut dyn Prompt) -> Result<usize> {
+    let rows = gate::recorded(repository, "taint clear", ["present", "cleared"], prompt, store::taint::clear)?;
     markers::clear(repository)?;
     Ok(rows)
 }

@@ -44,7 +44,7 @@ impl Guard {
             server.changed.clear();
         }
         let had_gap = std::mem::replace(&mut server.has_gap, true) && !is_first_page;
-        self.revive()?;
+        self.reopen_if_replaced()?;
         let (sandbox, now) = (&mut self.judge.sandbox, Stamp::now());
         usable(&mut self.store)?.write(|db| {
             for (name, tool) in tools.iter().filter_map(|tool| Some((tool["name"].as_str()?, tool))) {
@@ -64,7 +64,7 @@ impl Guard {
     /// A pin that cannot be read counts as changed. A tool that was never listed has none.
     pub(crate) fn has_changed(&mut self, server: &Server, tool: &str) -> bool {
         let mut read = || -> Result<bool> {
-            self.mend()?;
+            self.reopen_if_broken()?;
             // With no store, every call asks already, and for the true reason.
             let Ok(store) = &self.store else { return Ok(false) };
             Ok(server.has_gap

@@ -8,7 +8,7 @@ use super::record::Record;
 use super::{Site, is_excluded, program};
 use crate::agents::Agent;
 use crate::agents::json::Object;
-use crate::doctor::{Check, Finding, Group, Status};
+use crate::doctor::{Check, CheckResult, Group, Status};
 use crate::names::Named;
 use crate::repository::Repository;
 use crate::store::calls::Activity;
@@ -114,7 +114,7 @@ impl<'a> Hooks<'a> {
         Some((Status::Fail, format!("{} turns all hooks off (disableAllHooks or hooksConfig)", site.path.display())))
     }
 
-    fn integrity(&self) -> Finding {
+    fn integrity(&self) -> CheckResult {
         let record = Record::read()?;
         let mut worst = (Status::Warn, "there is no record of an install; run `doberman setup`".to_owned());
         let mut is_first = true;

@@ -2,9 +2,9 @@
 
 use anyhow::{Result, ensure};
 
-use super::{active_role, gated, only_match};
+use super::{active_role, only_match};
 use crate::error::UserError;
-use crate::gate::Prompt;
+use crate::gate::{self, Prompt};
 use crate::key::Key;
 use crate::names::NO_ROLE;
 use crate::repository::Repository;
@@ -26,7 +26,7 @@ pub fn adopt(repository: &Repository, prefix: &str, prompt: &mut dyn Prompt) -> 
     let mut sandbox = Sandbox::new(Some(&Key::load_or_create()?))?;
     let into = sandbox.entity_id(&role, repository)?;
     ensure!(from != into, UserError::new("live calls use that baseline already"));
-    let total = gated(repository, "adopt", [from.shown(), into.shown()], prompt, |db| {
+    let total = gate::recorded(repository, "memory adopt", [from.shown(), into.shown()], prompt, |db| {
         merge::entities(db, &from, &into, &role, &mut |base, added, removed| {
             sandbox.combine_volumes(base, added, removed)
         })?;

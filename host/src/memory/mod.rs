@@ -118,25 +118,6 @@ pub fn reset(repository: &Repository, entity: Option<&str>, prompt: &mut dyn Pro
     Ok(rows)
 }
 
-/// Asks for the strongest factor, then does `work` and puts it on the ledger, both or neither.
-fn gated<T>(
-    repository: &Repository,
-    command: &str,
-    [before, after]: [&str; 2],
-    prompt: &mut dyn Prompt,
-    work: impl FnOnce(&Connection) -> Result<T>,
-) -> Result<T> {
-    let name = format!("memory {command}");
-    let method = gate::ask_factor(&name, prompt).map_err(|denial| denial.into_error(&name))?;
-    let attempt = Attempt::neutral(&format!("memory.{command}"), before, after, &format!("doberman {name}"), method);
-    let mut result = None;
-    ledger::append_after(&mut Turn::take(repository, &mut Sandbox::new(None)?)?, |db| {
-        result = Some(work(db)?);
-        Ok(Some(attempt))
-    })?;
-    result.with_context(|| format!("{name} did not run"))
-}
-
 pub fn reset_scope(entity: Option<&str>) -> &'static str {
     if entity.is_some() { "one entity" } else { "all entities" }
 }

@@ -3,9 +3,8 @@
 use anyhow::{Result, ensure};
 use rusqlite::Connection;
 
-use super::gated;
 use crate::error::UserError;
-use crate::gate::{Factor, Prompt};
+use crate::gate::{self, Factor, Prompt};
 use crate::platform;
 use crate::repository::Repository;
 use crate::sandbox::Sandbox;
@@ -41,5 +40,5 @@ pub fn undo(repository: &Repository, prompt: &mut dyn Prompt) -> Result<Seed> {
         )
     );
     prompt.tell(&format!("As {learned}, only the seed's counts will be taken out."));
-    gated(repository, "undo", ["present", "undone"], prompt, take_back)
+    gate::recorded(repository, "memory undo", ["present", "undone"], prompt, take_back)
 }

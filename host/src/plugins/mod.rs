@@ -144,7 +144,7 @@ pub fn name_of(file: &Path) -> String {
     file.file_stem().unwrap_or_default().to_string_lossy().replace('_', "-")
 }
 
-pub(crate) fn health(policy: &Policy) -> doctor::Finding {
+pub(crate) fn health(policy: &Policy) -> doctor::CheckResult {
     let plugins = Plugins::load(policy);
     let faults: Vec<String> =
         plugins.faults().filter_map(|(plugin, fault)| Some(format!("{}: {}", plugin.name, fault?))).collect();

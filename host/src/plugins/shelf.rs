@@ -60,7 +60,7 @@ impl Shelved {
         let (files, key) = (Files::of(&plugin.sha256)?, Key::load()?.context("the key that sealed it is gone")?);
         // SAFETY: the seal shows that `store` wrote this code, and `is_untouched` is asked before it is used again.
         let load = |states| unsafe { runtime::load(&files.code) }.map(|runnable| (runnable, states));
-        let mend = || {
+        let reopen_if_broken = || {
             ensure!(files.component.exists(), "it is not installed");
             // Another process may be between replacing the code and its seal.
             let _alone = platform::lock_dir(&folder()?)?;
@@ -71,7 +71,7 @@ impl Shelved {
             })
         };
         let as_sealed = files.read_seal(&key).filter(|seal| seal.vouches_for(files.states()));
-        let (runnable, states) = as_sealed.and_then(|seal| load(seal.states).ok()).map_or_else(mend, Ok)?;
+        let (runnable, states) = as_sealed.and_then(|seal| load(seal.states).ok()).map_or_else(reopen_if_broken, Ok)?;
         Ok(Self { runnable, files, states })
     }
 

@@ -11,7 +11,7 @@ use crate::names::ENGINE_PREFIX;
 use crate::repository::Repository;
 use crate::sandbox::Sandbox;
 use crate::sandbox::wit::policies::Resolved;
-use crate::seals::{Anchor, Chain, Standing, Turn, Writer, rows};
+use crate::seals::{Anchor, AnchorState, Chain, Turn, Writer, rows};
 use crate::stamp::Stamp;
 use crate::store::{self, has_table};
 
@@ -99,7 +99,7 @@ fn file_state(repository: &Repository) -> Option<String> {
 
 /// Whether `version` was the last to be recorded, and the file has not been written since.
 pub(super) fn is_newest(repository: &Repository, anchor: &Anchor, version: &str) -> bool {
-    let recorded = anchor.body.recorded.as_ref().filter(|_| anchor.standing == Standing::Valid);
+    let recorded = anchor.body.recorded.as_ref().filter(|_| anchor.state == AnchorState::Valid);
     recorded.is_some_and(|(newest, state)| newest == version && file_state(repository).as_ref() == Some(state))
 }
 

@@ -14,7 +14,7 @@ use crate::platform;
 use crate::repository::Repository;
 use crate::sandbox::wit::policies::{Approval, Class, Step};
 use crate::seals::tail::Tail;
-use crate::seals::{Anchor, Chain, Head, Standing, Turn, Writer, rows};
+use crate::seals::{Anchor, AnchorState, Chain, Head, Turn, Writer, rows};
 use crate::stamp::Stamp;
 use crate::store::{Store, has_table};
 
@@ -93,7 +93,7 @@ pub(crate) struct Approvals {
 impl Approvals {
     /// What the anchor alone holds. One that cannot be believed still tightens.
     pub fn anchored(anchor: &Anchor) -> Self {
-        let trusted = anchor.standing == Standing::Valid;
+        let trusted = anchor.state == AnchorState::Valid;
         let approval =
             |(rule, state): &(String, String)| Approval { rule: rule.clone(), state: state.clone(), trusted };
         Self { list: anchor.body.approved.iter().map(approval).collect(), has_unanchored_rows: false }
@@ -107,7 +107,7 @@ pub(crate) fn approvals(repository: &Repository, store: Option<&Connection>, anc
     let Some(db) = store else {
         return Ok(Store::read(repository, |db| self::approvals(repository, Some(db), anchor))?.unwrap_or(approvals));
     };
-    let is_anchored = anchor.standing == Standing::Valid;
+    let is_anchored = anchor.state == AnchorState::Valid;
     let (trust, after) =
         if is_anchored { (Trust::None, anchor.body.ledger_row) } else { (Trust::of(repository, db, anchor)?, 0) };
     let trusted = trust.condition();
@@ -141,10 +141,10 @@ enum Trust {
 impl Trust {
     fn of(repository: &Repository, db: &Connection, anchor: &Anchor) -> Result<Self> {
         let is_sealed = Tail::read(db, Chain::Ledger)?.head.seq > 0;
-        Ok(match anchor.standing {
-            Standing::Damaged => Self::None,
-            Standing::Valid | Standing::OtherKey if !is_sealed => Self::None,
-            Standing::Missing | Standing::OtherKey if has_rows(db) && came_with_clone(repository) => Self::None,
+        Ok(match anchor.state {
+            AnchorState::Damaged => Self::None,
+            AnchorState::Valid | AnchorState::OtherKey if !is_sealed => Self::None,
+            AnchorState::Missing | AnchorState::OtherKey if has_rows(db) && came_with_clone(repository) => Self::None,
             _ if is_sealed => Self::Sealed,
             // Only the Python release has been here.
             _ => Self::All,
@@ -202,7 +202,7 @@ pub fn append(turn: &mut Turn, attempt: Attempt) -> Result<Stamp> {
 }
 
 /// Adopts the rows that lack a seal, records any break, and anchors the ledger.
-pub(crate) fn settle(turn: &mut Turn) -> Result<()> {
+pub(crate) fn adopt_and_anchor(turn: &mut Turn) -> Result<()> {
     append_after(turn, |_| Ok(None)).map(drop)
 }
 
@@ -216,7 +216,7 @@ pub fn append_after(turn: &mut Turn, work: impl FnOnce(&Connection) -> Result<Op
         let reason = attempt.as_ref().map(|attempt| sandbox.ledger_reason(&attempt.reason)).transpose()?;
         let note = (Trust::of(repository, db, anchor)? != Trust::All).then_some(UNTRUSTED);
         let mut writer = Writer::open(db, sandbox, anchor, Chain::Ledger)?;
-        if anchor.standing == Standing::Damaged {
+        if anchor.state == AnchorState::Damaged {
             writer.record_break("the anchor was altered")?;
         } else if anchor.comes_late(&writer.tail.head) {
             writer.note("anchored", json!({}))?;

@@ -136,7 +136,7 @@ impl InForce {
     /// as they should be, that costs one `stat`. Call it outside any transaction.
     ///
     /// A failure must change no verdict.
-    pub fn observe(&mut self, sandbox: &mut Sandbox, repository: &Repository) -> Result<()> {
+    pub fn record_version(&mut self, sandbox: &mut Sandbox, repository: &Repository) -> Result<()> {
         if self.is_on_record(repository) {
             return Ok(());
         }
@@ -146,14 +146,14 @@ impl InForce {
         recorded
     }
 
-    /// Like [`Self::observe`], and then seals and anchors all that the store holds, as no hook can afford to.
-    pub fn observe_fully(
+    /// Like [`Self::record_version`], and then seals and anchors all that the store holds, as no hook can afford to.
+    pub fn record_and_seal(
         &mut self,
         sandbox: &mut Sandbox,
         repository: &Repository,
         store: Option<&Connection>,
     ) -> Result<()> {
-        let observed = self.observe(sandbox, repository);
+        let observed = self.record_version(sandbox, repository);
         observed.and(seals::catch_up(repository, sandbox, &self.anchor, store))
     }
 
@@ -168,7 +168,7 @@ impl InForce {
         let present = Self::during(turn, Stamp::now())?;
         let pinned =
             present.resolved.pin.iter().try_for_each(|pin| files::Staged::new(turn.repository, PIN, pin)?.commit());
-        let settled = if present.has_unanchored_rows { ledger::settle(turn) } else { Ok(()) };
+        let settled = if present.has_unanchored_rows { ledger::adopt_and_anchor(turn) } else { Ok(()) };
         let is_outdated = present.resolved.version != self.resolved.version;
         // A decision may be about to name this version, so it must be stored.
         if is_outdated && !catalogue::has(turn.repository, &self.resolved.version)? {

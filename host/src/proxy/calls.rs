@@ -105,7 +105,7 @@ impl Calls {
         let request = known.request(&self.session);
         let observed = match progress {
             Progress::Finished => self.guard.observe(request, &output, failed)?,
-            Progress::Unfinished => self.guard.screen(request, &output)?,
+            Progress::Unfinished => self.guard.scan_partial_output(request, &output)?,
         };
         observed.warning.as_deref().into_iter().for_each(warn);
         let Some(mut redacted) = observed.redacted else {

@@ -13,7 +13,7 @@ use crate::repository::Repository;
 use crate::{platform, small_file, whole_file};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Standing {
+pub enum AnchorState {
     /// Nothing was sealed at this path by this user: the repository is new, moved or copied.
     Missing,
     /// The key that it was made under is gone.
@@ -25,7 +25,7 @@ pub enum Standing {
 #[derive(Clone)]
 pub struct Anchor {
     pub(super) key: Option<Key>,
-    pub standing: Standing,
+    pub state: AnchorState,
     pub(crate) body: Body,
 }
 
@@ -50,41 +50,41 @@ impl Anchor {
 
     /// One small read. A key that is only a draft counts as none.
     pub fn load(repository: &Repository, key: Option<&Key>) -> Self {
-        Self::try_load(repository, key).unwrap_or_else(|_| Self::of(key, Standing::Damaged, Body::default()))
+        Self::try_load(repository, key).unwrap_or_else(|_| Self::of(key, AnchorState::Damaged, Body::default()))
     }
 
     /// It fails if the system could not read the file just now, which says nothing about the file.
     pub(super) fn try_load(repository: &Repository, key: Option<&Key>) -> io::Result<Self> {
         let key = key.filter(|key| key.is_saved());
-        let empty = |standing| Self::of(key, standing, Body::default());
+        let empty = |state| Self::of(key, state, Body::default());
         Ok(match Self::path(repository).map(small_file::read) {
             Ok(Ok(bytes)) => open(&bytes, repository, key)
-                .map_or_else(|| empty(Standing::Damaged), |(standing, body)| Self::of(key, standing, body)),
+                .map_or_else(|| empty(AnchorState::Damaged), |(state, body)| Self::of(key, state, body)),
             Ok(Err(error)) => match error.kind() {
-                ErrorKind::NotFound | ErrorKind::NotADirectory => empty(Standing::Missing),
-                ErrorKind::PermissionDenied | ErrorKind::Other => empty(Standing::Damaged),
+                ErrorKind::NotFound | ErrorKind::NotADirectory => empty(AnchorState::Missing),
+                ErrorKind::PermissionDenied | ErrorKind::Other => empty(AnchorState::Damaged),
                 _ => return Err(error),
             },
-            Err(_) => empty(Standing::Missing),
+            Err(_) => empty(AnchorState::Missing),
         })
     }
 
-    fn of(key: Option<&Key>, standing: Standing, body: Body) -> Self {
-        Self { key: key.filter(|key| key.is_saved()).cloned(), standing, body }
+    fn of(key: Option<&Key>, state: AnchorState, body: Body) -> Self {
+        Self { key: key.filter(|key| key.is_saved()).cloned(), state, body }
     }
 
     /// The link that a chain must hold. Only a valid anchor names one.
     pub fn head(&self, chain: Chain) -> Option<Head> {
         let (seq, hash) = &self.body.heads[chain as usize];
-        (self.standing == Standing::Valid).then(|| Head { seq: *seq, hash: hex::decode(hash).unwrap_or_default() })
+        (self.state == AnchorState::Valid).then(|| Head { seq: *seq, hash: hex::decode(hash).unwrap_or_default() })
     }
 
     /// Whether it is being made for links that another anchor held, which must be put on record.
     pub(crate) fn comes_late(&self, ledger: &Head) -> bool {
-        match self.standing {
-            Standing::Valid => false,
-            Standing::Missing => ledger.seq > 0 || self.body.heads.iter().any(|&(seq, _)| seq > 0),
-            Standing::OtherKey | Standing::Damaged => true,
+        match self.state {
+            AnchorState::Valid => false,
+            AnchorState::Missing => ledger.seq > 0 || self.body.heads.iter().any(|&(seq, _)| seq > 0),
+            AnchorState::OtherKey | AnchorState::Damaged => true,
         }
     }
 
@@ -103,20 +103,20 @@ impl Anchor {
         let (json, path) = (serde_json::to_string(&self.body)?, Self::path(repository)?);
         whole_file::replace(&path, format!("{json}\n{}\n", key.mac("anchor", json.as_bytes())).as_bytes())
             .with_context(|| format!("could not write the anchor {}", path.display()))?;
-        self.standing = Standing::Valid;
+        self.state = AnchorState::Valid;
         Ok(())
     }
 }
 
-fn open(bytes: &[u8], repository: &Repository, key: Option<&Key>) -> Option<(Standing, Body)> {
+fn open(bytes: &[u8], repository: &Repository, key: Option<&Key>) -> Option<(AnchorState, Body)> {
     let (json, signed) = str::from_utf8(bytes).ok()?.split_once('\n')?;
     let body: Body = serde_json::from_str(json).ok()?;
-    let standing = match key {
+    let state = match key {
         Some(key) if signed.trim() == key.mac("anchor", json.as_bytes()) && body.root == repository.root_text() => {
-            Standing::Valid
+            AnchorState::Valid
         }
-        Some(key) if body.key_id == key.mac("id", &[]) => Standing::Damaged,
-        _ => Standing::OtherKey,
+        Some(key) if body.key_id == key.mac("id", &[]) => AnchorState::Damaged,
+        _ => AnchorState::OtherKey,
     };
-    Some((standing, body))
+    Some((state, body))
 }

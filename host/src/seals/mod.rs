@@ -11,7 +11,7 @@ pub(crate) mod tail;
 mod turn;
 mod writer;
 
-pub use anchor::{Anchor, Standing};
+pub use anchor::{Anchor, AnchorState};
 pub use reseal::reseal;
 pub use turn::{Turn, catch_up};
 pub(crate) use writer::Writer;

@@ -7,7 +7,7 @@ use anyhow::{Context, Result, ensure};
 use rusqlite::Connection;
 
 use super::tail::Tail;
-use super::{Anchor, Chain, Head, Standing, decisions};
+use super::{Anchor, AnchorState, Chain, Head, decisions};
 use crate::key::Key;
 use crate::platform;
 use crate::policy::{catalogue, ledger};
@@ -33,7 +33,7 @@ impl<'a> Turn<'a> {
         // Taking a passing failure for damage would record a break for good.
         let anchor = Anchor::try_load(repository, Some(&key)).context("could not read the anchor")?;
         let mut turn = Self { repository, sandbox, anchor, _lock: lock };
-        if turn.anchor.standing != Standing::Valid {
+        if turn.anchor.state != AnchorState::Valid {
             turn.establish()?;
         }
         Ok(turn)
@@ -56,7 +56,7 @@ impl<'a> Turn<'a> {
         self.anchor.set_head(Chain::Decisions, &decisions);
         self.anchor.body.recorded = None;
         self.anchor.body.ledger_row = 0;
-        if has_store || self.anchor.comes_late(&Head::EMPTY) { ledger::settle(self) } else { self.save() }
+        if has_store || self.anchor.comes_late(&Head::EMPTY) { ledger::adopt_and_anchor(self) } else { self.save() }
     }
 }
 
@@ -94,8 +94,8 @@ pub fn catch_up(
     };
     if is_behind(Chain::Ledger)? || is_behind(Chain::Decisions)? {
         let mut turn = Turn::take(repository, sandbox)?;
-        ledger::settle(&mut turn)?;
-        decisions::settle(&mut turn)?;
+        ledger::adopt_and_anchor(&mut turn)?;
+        decisions::adopt_and_anchor(&mut turn)?;
     }
     Ok(())
 }

@@ -9,7 +9,7 @@ use std::thread;
 
 use anyhow::{Result, ensure};
 
-use super::lesson::{Lesson, Overtaken, Seeded};
+use super::pending::{Overtaken, PendingSeed, Seeded};
 use crate::bulk::ordered::{self, Source};
 use crate::bulk::{Progress, Spool};
 use crate::guard;
@@ -94,7 +94,7 @@ impl Import<'_> {
         let key = Key::load_or_draft()?;
         let Kept { summary, spool, .. } = self.screen(&key, None)?;
         let seeded =
-            Lesson::new(spool, &key, self.repository)?.preview(self.repository, &key.fingerprint(b"import"))?;
+            PendingSeed::new(spool, &key, self.repository)?.preview(self.repository, &key.fingerprint(b"import"))?;
         Ok(Imported { seeded, ..summary })
     }
 
@@ -111,7 +111,7 @@ impl Import<'_> {
         }
         ensure!(key.save()? == Saved::Unchanged, Overtaken);
         calls.sort_unstable();
-        let seeded = Lesson::new(spool, &key, self.repository)?.teach(
+        let seeded = PendingSeed::new(spool, &key, self.repository)?.teach(
             self.repository,
             &key.fingerprint(b"import"),
             &calls,

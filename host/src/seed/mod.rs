@@ -1,11 +1,11 @@
 //! Warming baselines from trace files and from past sessions.
 
 mod import;
-mod lesson;
+mod pending;
 mod refusal;
 mod traces;
 
 pub use import::{Import, Imported, Skip};
-pub use lesson::{Seeded, SeededEntity};
+pub use pending::{Seeded, SeededEntity};
 pub use refusal::Refusal;
 pub use traces::Traces;

@@ -5,7 +5,7 @@ use std::io::{Read, Seek, Write};
 
 use anyhow::{Context, Result, ensure};
 
-use super::lesson::{Lesson, Seeded};
+use super::pending::{PendingSeed, Seeded};
 use super::refusal::{InvalidRows, MOST_ROLES, Refusal};
 use crate::bulk::ordered::{self, Source};
 use crate::bulk::{Chunks, Progress, Spool, text_of};
@@ -65,13 +65,13 @@ impl Traces {
         }
         let traces = self.save_key()?;
         let file = traces.fingerprint();
-        Lesson::new(traces.spool, &traces.key, repository)?.teach(repository, &file, &[], now)
+        PendingSeed::new(traces.spool, &traces.key, repository)?.teach(repository, &file, &[], now)
     }
 
     /// What [`Self::seed`] would report. It writes nothing.
     pub fn preview(self, repository: &Repository) -> Result<Seeded> {
         let file = self.fingerprint();
-        Lesson::new(self.spool, &self.key, repository)?.preview(repository, &file)
+        PendingSeed::new(self.spool, &self.key, repository)?.preview(repository, &file)
     }
 
     /// Visits each row's line, entity and surprise, all against the baselines as they stand.
@@ -80,7 +80,7 @@ impl Traces {
         repository: &Repository,
         visit: impl FnMut(u64, &EntityId, &Surprise) -> Result<()>,
     ) -> Result<()> {
-        Lesson::new(self.spool, &self.key, repository)?.score(repository, visit)
+        PendingSeed::new(self.spool, &self.key, repository)?.score(repository, visit)
     }
 
     fn save_key(mut self) -> Result<Self> {

@@ -106,8 +106,8 @@ pub fn just_announced(db: &Connection, key: &CallKey, now: Stamp) -> Result<Opti
     Ok(db.prepare_cached(&query)?.query_row(values, earlier).optional()?.filter(|earlier| !earlier.has_ended))
 }
 
-/// The call that has just ended. Its id tells; with none, it is the oldest of its kind that may have run.
-pub fn ended(db: &Connection, key: &CallKey) -> Result<Option<Earlier>> {
+/// The call whose end is being reported. Its id tells; with none, it is the oldest of its kind that may have run.
+pub fn find(db: &Connection, key: &CallKey) -> Result<Option<Earlier>> {
     let which = match key.call {
         Some(_) => "call = ?3 ORDER BY id DESC",
         None => "call IS ?3 AND ended_at IS NULL AND state != 'refused' ORDER BY id",

@@ -13,11 +13,11 @@ pub mod summary;
 pub mod taint;
 
 use std::path::Path;
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
 use anyhow::{Context, Result};
 use rusqlite::config::DbConfig;
-use rusqlite::{Connection, OpenFlags, Transaction, TransactionBehavior};
+use rusqlite::{Connection, ErrorCode, OpenFlags, Transaction, TransactionBehavior};
 
 pub(crate) use self::schema::SEALS;
 use crate::platform;
@@ -25,10 +25,12 @@ use crate::repository::Repository;
 
 pub const FILE: &str = "doberman.db";
 const BUSY_TIMEOUT: Duration = Duration::from_secs(5);
+/// A call waits this long for a bulk job, rather than go unrecorded. The largest seed takes half of it.
+const LONGEST_BULK_JOB: Duration = Duration::from_secs(60);
 /// Each hook reads the whole write-ahead log to index it, and emptying it costs two syncs.
-pub const LONGEST_LOG_BYTES: u64 = 512 * 1024;
+pub const LONGEST_WAL_BYTES: u64 = 512 * 1024;
 /// While a connection stays open, so does the index, and a long log costs no hook anything.
-pub const LONGEST_RESIDENT_LOG_BYTES: u64 = 8 << 20;
+pub const LONGEST_RESIDENT_WAL_BYTES: u64 = 8 << 20;
 
 /// One role in one repository, under one key.
 #[derive(Clone, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
@@ -106,8 +108,8 @@ impl Store {
     }
 
     /// Returns whether it made every commit so far durable.
-    pub fn checkpoint_if_due(&self, longest_log_bytes: u64) -> Result<bool> {
-        let is_due = std::fs::metadata(self.path() + "-wal").is_ok_and(|log| log.len() > longest_log_bytes);
+    pub fn checkpoint_if_due(&self, longest_wal_bytes: u64) -> Result<bool> {
+        let is_due = std::fs::metadata(self.path() + "-wal").is_ok_and(|log| log.len() > longest_wal_bytes);
         if is_due { self.checkpoint() } else { Ok(false) }
     }
 
@@ -126,8 +128,17 @@ impl Store {
     /// Runs `work` under the write lock, and commits all of it or none, a new schema included.
     pub fn write<T>(&mut self, work: impl FnOnce(&Transaction) -> Result<T>) -> Result<T> {
         let path = self.path();
-        let transaction =
-            self.connection.transaction_with_behavior(TransactionBehavior::Immediate).context(path.clone())?;
+        let start = Instant::now();
+        let transaction = loop {
+            match Transaction::new_unchecked(&self.connection, TransactionBehavior::Immediate) {
+                Err(error)
+                    if error.sqlite_error_code() == Some(ErrorCode::DatabaseBusy)
+                        && self.is_live
+                        && start.elapsed() < LONGEST_BULK_JOB
+                        && has_bulk_job(&path) => {}
+                begun => break begun.context(path.clone())?,
+            }
+        };
         if !self.is_live {
             schema::bring_up_to_date(&transaction).context(path.clone())?;
         }
@@ -139,6 +150,11 @@ impl Store {
         }
         Ok(result)
     }
+}
+
+/// A seed or an undo holds the state folder's lock, and is sure to end.
+fn has_bulk_job(database: &str) -> bool {
+    Path::new(database).parent().is_some_and(platform::is_dir_locked)
 }
 
 /// Opens a database in the state folder, if it exists, so that it cannot be changed.

@@ -239,7 +239,8 @@ impl OpenFile {
             let around = Repository::around(folder).ok().flatten().filter(|_| folder.is_dir());
             let root = match around {
                 Some(found) if found.root() == repository.root() => found.worktree().to_owned(),
-                _ if folder.is_absolute() && resolved.starts_with(repository.worktree()) => {
+                // A repository inside this one is another, as it is to a hook.
+                None if folder.is_absolute() && resolved.starts_with(repository.worktree()) => {
                     repository.worktree().to_owned()
                 }
                 _ if self.entry.origin == Origin::Discovered => return self.is_foreign = true,

@@ -88,6 +88,22 @@ fn a_locked_store_is_named_and_changes_no_verdict() {
 }
 
 #[test]
+fn a_call_waits_out_a_long_seed_and_is_recorded() {
+    let repo = TestRepo::new();
+    repo.ran(&shell(&repo, "ls"));
+    let (turn, holder) = (doberman::platform::lock_dir(&repo.root.join(".doberman")).unwrap(), repo.db());
+    holder.execute_batch("BEGIN IMMEDIATE").unwrap();
+    std::thread::scope(|scope| {
+        let hook = scope.spawn(|| repo.pre(&shell(&repo, "pwd")));
+        // Longer than a hook waits for any other writer.
+        std::thread::sleep(std::time::Duration::from_secs(7));
+        drop((holder, turn));
+        assert_eq!(hook.join().unwrap(), "pass");
+    });
+    assert_eq!(repo.log_rows().len(), 2);
+}
+
+#[test]
 fn a_damaged_policy_or_catalogue_loosens_nothing() {
     let repo = TestRepo::new();
     repo.write(".doberman/policies.db", [b'x'; 4096]);

@@ -39,6 +39,7 @@ fn a_secret_taints_its_session_until_a_person_clears_that() {
     repo.enrol_password();
     repo.run_with(&["taint", "clear"], "wrong\n").fails_with("wrong Doberman password");
     repo.run_with(&["taint", "clear"], format!("{PASSWORD}\n")).ok();
+    assert_eq!(repo.rows("SELECT rule_id, approval_method FROM policy_changes"), [json!(["taint.clear", "password"])]);
     assert_eq!(repo.pre(&fetch(&repo, "https://example.com/")), "pass");
 }
 

@@ -66,7 +66,7 @@ fn reseal(repository: &Repository, out: &mut impl Write) -> Result<()> {
     seals::reseal(repository, report.problems.len() + report.mismatched.len(), &mut Terminal)?;
     let mut sandbox = policy::sandbox()?;
     if let Err(error) =
-        policy::in_force(&mut sandbox, repository, None, Stamp::now())?.observe(&mut sandbox, repository)
+        policy::in_force(&mut sandbox, repository, None, Stamp::now())?.record_version(&mut sandbox, repository)
     {
         output::tell("warning", &format!("the policy version was not recorded: {}", describe(&error)));
     }

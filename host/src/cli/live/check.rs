@@ -25,7 +25,7 @@ pub struct Args {
 
 #[derive(clap::Args)]
 pub struct GivenCall {
-    /// A shell command, or - to read it from standard input
+    /// A shell command, in quotes, or - to read it from standard input
     #[arg(required_unless_present = "tool", conflicts_with = "tool")]
     command: Option<String>,
 
@@ -97,6 +97,7 @@ fn cause(surprise: &Surprise) -> String {
         surprise.parts.iter().filter(|part| part.calibrated > 0.0).max_by(|a, b| a.calibrated.total_cmp(&b.calibrated));
     match (strongest.map(|part| kind(part.component)), &surprise.least_familiar) {
         _ if !surprise.warm => format!("the baseline is cold, with {} observation(s)", surprise.total),
+        _ if surprise.value < 0.005 => "all of it is familiar".to_owned(),
         (Some("novelty"), Some(key)) => format!("{key} is unfamiliar"),
         (Some("volume_z"), _) => "it touches an unusual number of things".to_owned(),
         (Some(_), _) => "it is familiar, but seldom follows the last action".to_owned(),

@@ -4,7 +4,10 @@ use anyhow::Result;
 use doberman::agents::Agent;
 use doberman::error::describe;
 use doberman::install::{Change, Scope, Site};
+use doberman::names::Named;
+use doberman::policy::DOCUMENT;
 use doberman::policy::change::ensure_floor;
+use doberman::repository::Repository;
 
 use crate::output;
 use crate::{Context, arguments};
@@ -42,16 +45,21 @@ impl Args {
 pub fn install(args: &Args, context: &mut Context) -> Result<()> {
     let site = args.site(context)?;
     apply(&site, &site.install()?, args.dry_run, &mut context.out)?;
-    // A user-wide install may be run from anywhere, and must leave no folder there.
     let repository = context.repository()?;
-    let is_for_here = site.scope != Scope::User || repository.worktree().join(".git").exists();
     if !args.dry_run
-        && is_for_here
+        && is_for_here(site.scope, &repository)
         && let Err(error) = ensure_floor(&repository, "doberman install-hooks")
     {
         output::tell("warning", &format!("the mode in use is not on the ledger: {}", describe(&error)));
     }
     Ok(())
+}
+
+/// A user-wide install may be run from anywhere, and must leave no folder there.
+pub fn is_for_here(scope: Scope, repository: &Repository) -> bool {
+    scope != Scope::User
+        || repository.worktree().join(".git").exists()
+        || repository.state_dir().join(DOCUMENT).exists()
 }
 
 pub fn apply(site: &Site, change: &Change, dry_run: bool, out: &mut impl Write) -> Result<()> {
@@ -76,10 +84,21 @@ pub fn apply(site: &Site, change: &Change, dry_run: bool, out: &mut impl Write) 
 }
 
 pub fn uninstall(args: &Args, context: &mut Context) -> Result<()> {
-    let site = args.site(context)?;
+    let (site, repository) = (args.site(context)?, context.repository()?);
     let (change, path, out) = (site.uninstall()?, site.path.display().to_string(), &mut context.out);
     if !args.dry_run {
         change.write()?;
+    }
+    for other in Site::all(&repository).iter().filter(|other| other.path != site.path) {
+        if other.uninstall().is_ok_and(|change| change.is_needed()) {
+            let scope = match other.scope {
+                Scope::Project => "",
+                Scope::User => " --global",
+                Scope::Local => " --local",
+            };
+            let options = format!("--host {}{scope}", other.agent.name());
+            output::tell("note", &format!("{} has hooks too; `{options}` removes those", other.path.display()));
+        }
     }
     match (change.is_needed(), args.dry_run) {
         (false, _) => Ok(writeln!(out, "no Doberman hooks in {}", path)?),

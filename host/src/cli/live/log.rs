@@ -116,6 +116,10 @@ fn write_text(out: &mut impl Write, row: &Logged, explains: bool) -> Result<()> 
         row.action_id,
         or_dash(&row.policy_version),
     )?;
+    if explains && row.verdict != "BLOCK" && row.auth_result.as_deref() == Some("blocked") && row.feature_keys.is_some()
+    {
+        writeln!(out, "    It ran, and a secret was hidden from its output.")?;
+    }
     if explains && row.verdict != "PASS" {
         row.explanations.iter().try_for_each(|said| writeln!(out, "    {} (rule {})", said.why, said.rule))?;
         match row.explanations.first() {

@@ -53,23 +53,34 @@ pub fn run(args: &Args, context: &mut Context) -> Result<()> {
     // Unusable settings stop the set-up before anything is written.
     let changes = sites.iter().map(Site::install).collect::<Result<Vec<_>>>()?;
 
+    let is_for_here = install_hooks::is_for_here(scope, &repository);
     let in_use = policy::current(&repository)?.policy.mode;
     let mode = match args.mode {
-        None if asks => ask_mode(in_use)?,
+        None if asks && is_for_here => ask_mode(in_use)?,
         given => given.unwrap_or(in_use),
     };
     if asks {
         let titles: Vec<&str> = agents.iter().map(|agent| agent.title()).collect();
+        let place = format!("{}, in {} mode", repository.worktree().display(), mode.name());
         let question =
-            format!("Guard {} in {}, in {} mode?", titles.join(", "), repository.worktree().display(), mode.name());
+            format!("Guard {} in {}?", titles.join(", "), if is_for_here { &place } else { "every project" });
         ensure!(Terminal.confirm(&question), UserError::new("nothing was set up"));
     }
 
     let out = &mut context.out;
-    if !args.dry_run {
-        output::warn(&change::set_up(&repository, mode, &mut Terminal)?.warnings);
+    if is_for_here {
+        if !args.dry_run {
+            output::warn(&change::set_up(&repository, mode, &mut Terminal)?.warnings);
+        }
+        writeln!(out, "{}mode {}", if args.dry_run { "[dry-run] " } else { "" }, mode.name())?;
     }
-    writeln!(out, "{}mode {}", if args.dry_run { "[dry-run] " } else { "" }, mode.name())?;
+    if args.global && args.mode.is_some() {
+        let set = if is_for_here { "this one's was set" } else { "this folder is none" };
+        output::tell(
+            "warning",
+            &format!("each repository has its own mode, and {set}; run `doberman mode` in the others"),
+        );
+    }
     sites.iter().zip(&changes).try_for_each(|(site, change)| install_hooks::apply(site, change, args.dry_run, out))?;
     if args.dry_run {
         return Ok(());

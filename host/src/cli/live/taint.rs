@@ -2,7 +2,7 @@ use std::io::Write;
 
 use anyhow::Result;
 use clap::Subcommand;
-use doberman::{gate, guard};
+use doberman::guard;
 
 use crate::Context;
 use crate::prompt::Terminal;
@@ -14,8 +14,6 @@ pub enum Command {
 }
 
 pub fn run(Command::Clear: &Command, context: &mut Context) -> Result<()> {
-    let repository = context.repository()?;
-    gate::ask_factor("clearing taint", &mut Terminal).map_err(|denial| denial.into_error("taint clear"))?;
-    let cleared = guard::clear_taint(&repository)?;
+    let cleared = guard::clear_taint(&context.repository()?, &mut Terminal)?;
     Ok(writeln!(context.out, "Taint cleared ({cleared} row(s)).")?)
 }

@@ -2,6 +2,7 @@
 
 use doberman::agents::{Agent, Answer, Caller, Phase, json};
 use doberman::error::describe;
+use doberman::names::Named;
 use serde_json::{Value, json};
 
 use super::PRIVATE;
@@ -42,7 +43,7 @@ pub fn check(bytes: &[u8]) {
         assert_eq!(parsed.as_ref().ok(), Some(&strictly));
     }
     let payload = parsed.unwrap_or_default();
-    for agent in Agent::ALL {
+    for &agent in Agent::ALL {
         let caller = Caller::new(agent, None, &payload);
         if caller.phase == Phase::Before {
             let refusal = caller.reply(Answer::Deny("No.".to_owned())).stdout.unwrap();

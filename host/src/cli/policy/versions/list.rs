@@ -17,7 +17,7 @@ pub fn run(json: bool, repository: &Repository, out: &mut impl Write) -> Result<
     let store = Store::reader(repository).ok().flatten();
     let mut in_force = policy::in_force(&mut sandbox, repository, store.as_ref(), Stamp::now())?;
     in_force.resolved.warnings.iter().for_each(|warning| output::tell("warning", &warning.message));
-    let recorded = in_force.observe_fully(&mut sandbox, repository, store.as_ref());
+    let recorded = in_force.record_and_seal(&mut sandbox, repository, store.as_ref());
     let versions = catalogue::read(repository, catalogue::list)?.unwrap_or_default();
     if let Err(error) = recorded {
         output::tell("warning", &format!("the present state was not recorded in full: {}", describe(&error)));

@@ -36,7 +36,7 @@ pub struct SeededEntity {
 }
 
 /// Actions that are ready to be learned, and the baselines of their roles in a sandbox.
-pub(crate) struct Lesson {
+pub(crate) struct PendingSeed {
     spool: Spool,
     sandbox: Sandbox,
     memory: Memory,
@@ -45,7 +45,7 @@ pub(crate) struct Lesson {
     roles: Vec<String>,
 }
 
-/// Another process has taught some of a lesson's calls since they were read.
+/// Another process has taught some of a seed's calls since they were read.
 #[derive(Debug)]
 pub(crate) struct Overtaken;
 
@@ -55,7 +55,7 @@ impl Seeded {
     }
 }
 
-impl Lesson {
+impl PendingSeed {
     pub fn new(spool: Spool, key: &Key, repository: &Repository) -> Result<Self> {
         let mut sandbox = Sandbox::new(Some(key))?;
         let (mut ids, mut roles, mut seen) = (HashMap::new(), Vec::new(), HashSet::new());
