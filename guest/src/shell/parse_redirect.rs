@@ -90,7 +90,7 @@ impl Parser<'_> {
     }
 
     pub(super) fn here_document(&mut self, document: HereDocument) {
-        let mut content = String::new();
+        let (mut content, bare_delimiter) = (String::new(), document.delimiter.trim_end_matches('\r'));
         while !self.rest().is_empty() {
             let tabs = if document.strips_tabs { self.take(|byte| byte == b'\t') } else { "" };
             let after = self.rest().strip_prefix(&document.delimiter).map(str::as_bytes);
@@ -101,6 +101,10 @@ impl Parser<'_> {
             let line = &self.joined_line(!document.is_quoted);
             if *line == document.delimiter || document.delimiter.strip_prefix(tabs) == Some(line) {
                 break;
+            }
+            // A shell on Windows that drops CRs would end the document here.
+            if line.trim_end_matches('\r') == bare_delimiter && !self.rest().is_empty() {
+                self.note(Flaw::Syntax);
             }
             content.extend([line, "\n"]);
         }

@@ -60,6 +60,10 @@ impl Parser<'_> {
                     sealed = word.len();
                 }
                 _ => {
+                    // Most shells keep a lone CR in the word, and some on Windows drop it.
+                    if byte == b'\r' && context == Context::Command {
+                        self.note(Flaw::Syntax);
+                    }
                     self.at += usize::from(SPECIAL.has(byte));
                     self.take(|byte| !SPECIAL.has(byte));
                     let text = self.text.get(start..self.at).unwrap_or_default();

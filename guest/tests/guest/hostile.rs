@@ -156,6 +156,8 @@ fn text_that_only_looks_like_a_comment_a_quote_or_a_document_hides_nothing() {
         "x=$(cat <<E )\n@\nE",
     ];
     let ambiguous = [
+        "cat <<E\nE\r\n@",
+        "git reset \r--hard",
         "echo $[1<<2]\n@",
         "echo $[a[1]<<2]\n@",
         &long_shift,
