@@ -6,6 +6,7 @@ mod baseline_vectors;
 mod elevations;
 mod faults;
 mod gate;
+mod generated;
 mod history;
 mod inputs;
 mod live;

@@ -120,7 +120,7 @@ impl Agent {
 
     /// Like [`Self::translate`], for a tool of any agent.
     pub fn translate_any(name: &str, input: &Value) -> Result<Tool> {
-        let mut translations = Self::ALL.into_iter().map(|agent| agent.translate(name, input.clone()));
+        let mut translations = Self::ALL.iter().map(|agent| agent.translate(name, input.clone()));
         let built_in = translations.find(|tool| !tool.as_ref().is_ok_and(|tool| tool.is_named(name)));
         built_in.unwrap_or_else(|| Self::ClaudeCode.translate(name, input.clone()))
     }

@@ -7,7 +7,6 @@ use rusqlite::{Connection, ErrorCode, Row};
 use serde_json::json;
 use serde_json::value::RawValue;
 
-use super::CHUNK;
 use crate::error::describe;
 use crate::names::Named;
 use crate::policy::catalogue;
@@ -16,6 +15,9 @@ use crate::sandbox::Feed;
 use crate::seals::rows::{self, Columns};
 use crate::seals::tail::{FORGED, Tail};
 use crate::seals::{Anchor, AnchorState, Chain, ROW_KINDS};
+
+/// How many bytes cross into the sandbox at once.
+const CHUNK: usize = 256 << 10;
 
 /// What the lines cannot show, because it takes this user's key or is not in a row.
 #[derive(Default)]

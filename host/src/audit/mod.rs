@@ -5,13 +5,12 @@ pub mod guest;
 mod lines;
 pub mod signing;
 
-use std::io::Read;
 use std::path::Path;
 
 use anyhow::{Context, Result, ensure};
-use encoding_rs_io::DecodeReaderBytesBuilder;
 pub use export::export;
 
+use crate::bulk::{Chunks, text_of};
 use crate::error::UserError;
 use crate::policy::{self, catalogue};
 use crate::repository::Repository;
@@ -22,8 +21,8 @@ use crate::seals::{Anchor, CHAINS};
 use crate::stamp::Stamp;
 use crate::store::Store;
 
-/// How many bytes cross into the sandbox at once.
-const CHUNK: usize = 256 << 10;
+/// More than the longest line that the guest accepts, so that it still refuses a cut one.
+const KEPT_OF_LINE: usize = 65 << 20;
 
 pub struct Verification {
     pub report: Report,
@@ -86,13 +85,12 @@ pub fn verify_export(file: &Path, signer: Option<&str>, since: Option<&Path>) ->
 fn check_file(sandbox: &mut Sandbox, path: &Path, expectations: &Expectations) -> Result<Report> {
     let unreadable = || format!("could not read {}", path.display());
     let file = std::fs::File::open(path).with_context(unreadable)?;
-    let mut text = DecodeReaderBytesBuilder::new().utf8_passthru(true).build(file);
+    let (mut chunks, mut buffer) = (Chunks::new(text_of(file), KEPT_OF_LINE), Vec::new());
     let read_all = |feed: Feed| loop {
-        let mut chunk = Vec::with_capacity(CHUNK);
-        if text.by_ref().take(CHUNK as u64).read_to_end(&mut chunk).with_context(unreadable)? == 0 {
-            return Ok(());
+        match chunks.next(&mut buffer).with_context(unreadable)? {
+            [] => return Ok(()),
+            lines => feed(lines.to_vec())?,
         }
-        feed(chunk)?;
     };
     Ok(sandbox.verify(expectations, read_all)?.0)
 }

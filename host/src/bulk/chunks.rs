@@ -5,6 +5,9 @@ use std::io::{self, Read};
 /// Small enough for a chunk, and the guest's copy of it, to stay in the processor's cache.
 const CHUNK_BYTES: usize = 256 * 1024;
 
+/// A device such as `/dev/zero` never ends its line.
+const GIVES_UP_AT_BYTES: usize = 1 << 30;
+
 pub struct Chunks<R> {
     source: R,
     /// The start of a line whose end has not been read.
@@ -25,7 +28,10 @@ impl<R: Read> Chunks<R> {
         grow(buffer, length);
         buffer[..length].copy_from_slice(&self.carried);
         self.carried.clear();
-        while !self.is_at_end {
+        for _ in 0..GIVES_UP_AT_BYTES / CHUNK_BYTES {
+            if self.is_at_end {
+                return Ok(&buffer[..length]);
+            }
             let start = length.min(self.kept_of_line);
             grow(buffer, start + CHUNK_BYTES);
             length = start + self.fill(&mut buffer[start..start + CHUNK_BYTES])?;
@@ -34,7 +40,7 @@ impl<R: Read> Chunks<R> {
                 return Ok(&buffer[..=start + last]);
             }
         }
-        Ok(&buffer[..length])
+        Err(io::Error::other("a line runs on for more than 1 GiB"))
     }
 
     pub fn is_at_end(&self) -> bool {

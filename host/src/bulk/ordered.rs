@@ -40,7 +40,9 @@ pub fn run<S: Source, T: Send, W: FnMut(&S::Buffer) -> Result<T>>(
     thread::scope(|scope| {
         let mut helpers = Vec::new();
         let own = shared.work(&new_worker, || {
-            helpers.extend((1..threads()).map(|_| scope.spawn(|| shared.work(&new_worker, || {}))));
+            // Where no thread can start, this one does all the work.
+            let spawn = |_| thread::Builder::new().spawn_scoped(scope, || shared.work(&new_worker, || {})).ok();
+            helpers.extend((1..threads()).map_while(spawn));
         });
         let joined =
             helpers.into_iter().map(|helper| helper.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic)));

@@ -111,12 +111,12 @@ const HEAP_BYTES: usize = 768 << 10;
 
 fn main() -> ExitCode {
     doberman::platform::survive_file_size_cap();
+    doberman::platform::prepare_heap(HEAP_BYTES);
     // SAFETY: no thread has started, and SQLite has not been used.
     unsafe { doberman::store::stop_counting_allocations() };
     if let Some(name) = live::hook::named_in_args() {
         return live::hook::run(name);
     }
-    doberman::platform::prepare_heap(HEAP_BYTES);
     let Cli { path, command } = Cli::parse();
     let mut context = Context { path, out: output::Lines::stdout() };
     let outcome = run(command, &mut context);

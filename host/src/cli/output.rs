@@ -4,7 +4,7 @@ use std::fmt;
 use std::io::{self, BufWriter, Write};
 
 use anyhow::Result;
-pub use doberman::text::Plain;
+use doberman::text::Plain;
 use serde::Serialize;
 use serde_json::Value;
 

@@ -12,8 +12,7 @@ mod tools;
 mod watched;
 
 use std::collections::HashMap;
-use std::sync::{LazyLock, Mutex, PoisonError};
-use std::thread::{self, JoinHandle};
+use std::sync::LazyLock;
 
 use anyhow::{Context, Result, anyhow};
 pub use baselines::Memory;
@@ -46,8 +45,6 @@ static LINKED: LazyLock<Result<bindings::EnginePre<Capabilities>>> = LazyLock::n
     Ok(bindings::EnginePre::new(linker.instantiate_pre(&component)?)?)
 });
 
-static EARLY: Mutex<Option<JoinHandle<Result<Sandbox>>>> = Mutex::new(None);
-
 /// One instance of the guest. After a trap it answers no more calls.
 pub struct Sandbox {
     store: Store<Capabilities>,
@@ -62,22 +59,10 @@ struct Capabilities {
 }
 
 impl Sandbox {
-    /// Starts the next [`Self::new`] on another thread, if there can be one. That is a quarter of a hook's work.
-    pub fn start_early() {
-        *EARLY.lock().unwrap_or_else(PoisonError::into_inner) = thread::Builder::new().spawn(Self::start).ok();
-    }
-
     /// Without a key, whatever needs a fingerprint fails.
     pub fn new(key: Option<&Key>) -> Result<Self> {
-        let early = EARLY.lock().unwrap_or_else(PoisonError::into_inner).take();
-        let mut sandbox = early.and_then(|thread| thread.join().ok()).unwrap_or_else(Self::start)?;
-        sandbox.store.data_mut().key = key.cloned();
-        Ok(sandbox)
-    }
-
-    fn start() -> Result<Self> {
         let linked = LINKED.as_ref().map_err(|error| anyhow!("could not load the sandbox: {error:#}"))?;
-        let mut store = Store::new(linked.engine(), Capabilities { key: None, known_paths: None });
+        let mut store = Store::new(linked.engine(), Capabilities { key: key.cloned(), known_paths: None });
         let guest =
             linked.instantiate(&mut store).map_err(anyhow::Error::from).context("could not start the sandbox")?;
         Ok(Self { store, guest })

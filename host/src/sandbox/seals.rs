@@ -31,15 +31,18 @@ impl Sandbox {
             let mut started = None;
             let produced = produce(&mut |chunk| match sender.try_send(chunk) {
                 Err(TrySendError::Full(chunk) | TrySendError::Disconnected(chunk)) => {
-                    started = started.take().or_else(|| unstarted.take().map(|verify| scope.spawn(verify)));
+                    if let Some(verify) = unstarted.take() {
+                        started = Some(thread::Builder::new().spawn_scoped(scope, verify));
+                    }
                     sender.send(chunk).ok().context("the verifier stopped")
                 }
                 Ok(()) => Ok(()),
             });
             drop(sender);
-            let joined = started.map(|thread| thread.join().unwrap_or_else(|cause| panic::resume_unwind(cause)));
-            let report =
-                joined.or_else(|| unstarted.take().map(|verify| verify())).context("the verifier never ran")??;
+            let report = match started.transpose().context("could not start a thread")? {
+                Some(thread) => thread.join().unwrap_or_else(|cause| panic::resume_unwind(cause))?,
+                None => unstarted.take().context("the verifier never ran")?()?,
+            };
             Ok((report, produced?))
         })
     }

@@ -7,6 +7,7 @@ use std::io::Write;
 use std::sync::mpsc::{self, Receiver, SyncSender};
 use std::thread;
 
+use anyhow::Context;
 use anyhow::{Result, ensure};
 
 use super::pending::{Overtaken, PendingSeed, Seeded};
@@ -168,7 +169,8 @@ impl Import<'_> {
             )
         };
         thread::scope(|scope| {
-            let screening = scope.spawn(screen_all);
+            let screening =
+                thread::Builder::new().spawn_scoped(scope, screen_all).context("could not start a thread")?;
             let read = jobs.send_all(&sender);
             drop(sender);
             screening.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic)).and(read)

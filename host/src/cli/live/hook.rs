@@ -5,7 +5,6 @@ use std::{env, panic};
 use clap::ValueEnum;
 use doberman::agents::{Agent, Phase};
 use doberman::platform;
-use doberman::sandbox::Sandbox;
 
 /// Short of the least time that an agent gives a hook, after which it would run the call.
 const LONGEST_RUN_SECONDS: u32 = 300;
@@ -45,10 +44,6 @@ pub fn run(name: Name) -> ExitCode {
     };
     // A panic's message could quote the call, and some hosts read stderr as the answer.
     panic::set_hook(Box::new(|_| {}));
-    if env::var_os("XN").is_none() {
-        Sandbox::start_early();
-    }
-    doberman::platform::prepare_heap(env::var("XH").map_or(768, |k| k.parse().unwrap()) << 10);
     let Ok(reply) = panic::catch_unwind(|| doberman::hook::run(agent, phase, io::stdin())) else {
         return refuse(CRASHED);
     };

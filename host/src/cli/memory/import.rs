@@ -8,7 +8,7 @@ use doberman::seed::{Import, Imported, Skip};
 use serde_json::{Value, json};
 
 use super::seed::{entities_json, stamp, write_entities};
-use crate::output::{self, Plain};
+use crate::output;
 use crate::{Context, progress, sessions};
 
 const CAUSES: [(Skip, &str, &str); 6] = [
@@ -58,11 +58,7 @@ pub fn run(args: &Args, json: bool, context: &mut Context) -> Result<()> {
     }
     let (kept, calls, files) = (imported.kept, imported.calls(), imported.read.files);
     match &args.emit {
-        Some(path) => writeln!(
-            out,
-            "Wrote {kept} of {calls} call(s) from {files} file(s) to {}.",
-            Plain(&path.to_string_lossy())
-        )?,
+        Some(path) => writeln!(out, "Wrote {kept} of {calls} call(s) from {files} file(s) to {}.", path.display())?,
         None => writeln!(
             out,
             "{} {kept} of {calls} call(s) from {files} file(s).",

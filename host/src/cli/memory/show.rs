@@ -7,7 +7,7 @@ use serde_json::{Value, json};
 
 use super::warmth;
 use crate::Context;
-use crate::output::{self, Plain};
+use crate::output;
 
 /// How many keys of a kind the text lists. JSON lists them all.
 const LISTED: usize = 8;
@@ -23,11 +23,11 @@ pub fn run(json: bool, context: &mut Context) -> Result<()> {
         writeln!(out, "(nothing learned yet; start with `doberman memory seed --from FILE`)")?;
     }
     for Baseline { listed, profile, reach } in &baselines {
-        let role = Plain(listed.role.as_deref().unwrap_or("-"));
+        let role = listed.role.as_deref().unwrap_or("-");
         writeln!(
             out,
             "entity {}...  role {role}, total {} ({})",
-            Plain(listed.entity.shown()),
+            listed.entity.shown(),
             profile.total,
             warmth(profile.warm)
         )?;
@@ -48,8 +48,7 @@ pub fn run(json: bool, context: &mut Context) -> Result<()> {
 }
 
 fn familiar(counts: &[Count]) -> String {
-    let mut listed: Vec<String> =
-        counts.iter().take(LISTED).map(|row| format!("{} x{}", Plain(&row.key), row.count)).collect();
+    let mut listed: Vec<String> = counts.iter().take(LISTED).map(|row| format!("{} x{}", row.key, row.count)).collect();
     match counts.len() {
         0 => listed.push("(none familiar yet)".to_owned()),
         1..=LISTED => {}

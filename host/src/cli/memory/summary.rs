@@ -6,7 +6,7 @@ use doberman::store::summary::Summary;
 use serde_json::{Value, json};
 
 use crate::Context;
-use crate::output::{self, Plain};
+use crate::output;
 
 pub fn run(json: bool, context: &mut Context) -> Result<()> {
     let summary =
@@ -24,15 +24,14 @@ pub fn run(json: bool, context: &mut Context) -> Result<()> {
     output::heading(out, "Doberman learned memory")?;
     writeln!(out, "Decisions recorded: {}", summary.decisions())?;
     if !summary.verdicts.is_empty() {
-        let mix: Vec<String> =
-            summary.verdicts.iter().map(|(verdict, count)| format!("{}={count}", Plain(verdict))).collect();
+        let mix: Vec<String> = summary.verdicts.iter().map(|(verdict, count)| format!("{}={count}", verdict)).collect();
         writeln!(out, "Verdict mix:        {}", mix.join(", "))?;
     }
     if !summary.top_path_classes.is_empty() {
         writeln!(out, "Most-touched path classes:")?;
     }
     for (class, count) in &summary.top_path_classes {
-        writeln!(out, "  {}  x{count}", Plain(class))?;
+        writeln!(out, "  {}  x{count}", class)?;
     }
     Ok(writeln!(out, "Distinct secrets seen (count only, never stored): {}", summary.secrets_seen)?)
 }

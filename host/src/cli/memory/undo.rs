@@ -6,7 +6,7 @@ use doberman::memory;
 use serde_json::{Value, json};
 
 use crate::Context;
-use crate::output::{self, Plain};
+use crate::output;
 use crate::prompt::Terminal;
 
 pub fn run(json: bool, context: &mut Context) -> Result<()> {
@@ -23,12 +23,12 @@ pub fn run(json: bool, context: &mut Context) -> Result<()> {
             json!({ "entities": entities.collect::<Value>(), "seeded_at": seed.stamp, "undone": rows }),
         );
     }
-    writeln!(out, "Undid the seed of {rows} trace(s) stamped {}.", Plain(&seed.stamp))?;
+    writeln!(out, "Undid the seed of {rows} trace(s) stamped {}.", seed.stamp)?;
     for entity in &seed.entities {
         writeln!(
             out,
             "  entity {}...  -{} observation(s), total {}",
-            Plain(entity.entity.shown()),
+            entity.entity.shown(),
             entity.seeded,
             entity.total_left
         )?;
