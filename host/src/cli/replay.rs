@@ -85,7 +85,7 @@ fn write_text(out: &mut impl Write, Replayed { read, policy, totals, unjudged, c
     writeln!(out, "Today's rules ({ENGINE}) decided them, whichever were in force then. Nothing was changed.")?;
     let stopped = 100.0 * (calls - totals.pass) as f64 / calls.max(1) as f64;
     writeln!(out, "  {}; {stopped:.1} stopped per 100 calls", verdicts(totals))?;
-    leading(totals).into_iter().take(LEADING).try_for_each(|(code, count)| writeln!(out, "  {count:6}  {}", code))?;
+    leading(totals).into_iter().take(LEADING).try_for_each(|(code, count)| writeln!(out, "  {count:6}  {code}"))?;
     match comparison {
         None => writeln!(out, "This is the policy in force.")?,
         Some(Comparison { version, totals, fields, stricter, looser }) => {

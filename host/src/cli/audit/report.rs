@@ -10,7 +10,7 @@ pub fn mismatches(report: &Report, out: &mut impl Write) -> io::Result<()> {
     if !report.mismatched.is_empty() {
         writeln!(out, "mismatch: stored content no longer hashes to {}", report.mismatched.join(", "))?;
     }
-    report.problems.iter().try_for_each(|problem| writeln!(out, "mismatch: {}", problem))
+    report.problems.iter().try_for_each(|problem| writeln!(out, "mismatch: {problem}"))
 }
 
 /// What is no mismatch, but limits what was shown. It goes to stderr.

@@ -101,15 +101,13 @@ pub fn uninstall(args: &Args, context: &mut Context) -> Result<()> {
         }
     }
     match (change.is_needed(), args.dry_run) {
-        (false, _) => Ok(writeln!(out, "no Doberman hooks in {}", path)?),
+        (false, _) => Ok(writeln!(out, "no Doberman hooks in {path}")?),
         (true, true) => preview("would remove from", &path, &change, out),
-        (true, false) => {
-            Ok(writeln!(out, "removed Doberman's hooks from {}; the policy, log and baselines stay", path)?)
-        }
+        (true, false) => Ok(writeln!(out, "removed Doberman's hooks from {path}; the policy, log and baselines stay")?),
     }
 }
 
 fn preview(verb: &str, path: &str, change: &Change, out: &mut impl Write) -> Result<()> {
-    writeln!(out, "[dry-run] {verb} {}:", path)?;
-    Ok(change.hooks.iter().try_for_each(|(event, command)| writeln!(out, "  {} -> {}", event, command))?)
+    writeln!(out, "[dry-run] {verb} {path}:")?;
+    Ok(change.hooks.iter().try_for_each(|(event, command)| writeln!(out, "  {event} -> {command}"))?)
 }

@@ -22,5 +22,5 @@ pub fn run(args: &Args, json: bool, context: &mut Context) -> Result<()> {
             json!({ "adopted": from, "entity": into, "total_observations": total }),
         );
     }
-    Ok(writeln!(context.out, "Adopted {}... into {into}..., which live calls use; total {total}.", from)?)
+    Ok(writeln!(context.out, "Adopted {from}... into {into}..., which live calls use; total {total}.")?)
 }

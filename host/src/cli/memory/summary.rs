@@ -24,14 +24,14 @@ pub fn run(json: bool, context: &mut Context) -> Result<()> {
     output::heading(out, "Doberman learned memory")?;
     writeln!(out, "Decisions recorded: {}", summary.decisions())?;
     if !summary.verdicts.is_empty() {
-        let mix: Vec<String> = summary.verdicts.iter().map(|(verdict, count)| format!("{}={count}", verdict)).collect();
+        let mix: Vec<String> = summary.verdicts.iter().map(|(verdict, count)| format!("{verdict}={count}")).collect();
         writeln!(out, "Verdict mix:        {}", mix.join(", "))?;
     }
     if !summary.top_path_classes.is_empty() {
         writeln!(out, "Most-touched path classes:")?;
     }
     for (class, count) in &summary.top_path_classes {
-        writeln!(out, "  {}  x{count}", class)?;
+        writeln!(out, "  {class}  x{count}")?;
     }
     Ok(writeln!(out, "Distinct secrets seen (count only, never stored): {}", summary.secrets_seen)?)
 }

@@ -26,7 +26,7 @@ pub fn run(args: &Args, repository: &Repository, out: &mut impl Write) -> Result
     let Shown { policy, overview, team_file, .. } = Shown::load(repository)?;
     writeln!(out, "{TEAM_FILE}: {}", if team_file == File::Absent { "absent" } else { "present" })?;
     match &overview.team_rejection {
-        Some(why) => writeln!(out, "{TEAM_FILE}: rejected ({})", why)?,
+        Some(why) => writeln!(out, "{TEAM_FILE}: rejected ({why})")?,
         None => {
             writeln!(out, "Applied: {} blocked, {} sensitive glob(s).", policy.blocked.len(), policy.sensitive.len())?
         }
