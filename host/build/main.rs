@@ -44,6 +44,8 @@ fn precompile(component: &[u8], bounds: config::Bounds) -> Result<Vec<u8>> {
     let mut config = config::engine_config(bounds);
     // Naming the target keeps this machine's processor features out of the binary.
     config.target(&env::var("TARGET")?)?;
+    // This script may run on another system than the binary will.
+    config.native_unwind_info(env::var_os("CARGO_CFG_WINDOWS").is_some());
     if env::var("CARGO_CFG_TARGET_ARCH")? == "x86_64" {
         for feature in ["has_sse3", "has_ssse3", "has_sse41", "has_sse42", "has_popcnt"] {
             // SAFETY: wasmtime refuses to load the code on a processor that lacks one of these (x86-64-v2).

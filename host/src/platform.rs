@@ -1,4 +1,5 @@
 //! Everything that differs between operating systems.
+#![cfg_attr(not(all(target_os = "linux", target_env = "gnu")), allow(unused_variables, unused_mut))]
 
 use std::env;
 use std::fs::{self, File};
