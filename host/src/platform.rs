@@ -10,9 +10,14 @@ use std::process::{Child, Command};
 use anyhow::{Context, Result};
 use serde::{Deserialize, Serialize};
 
+use crate::sandbox::wit::decisions::Shell;
+
 /// Whether the sandbox's code runs from the executable's own pages, in memory that we map. Other
 /// systems sign their code or commit memory apart, so there wasmtime does both, more slowly.
 pub const MAPS_OWN_PAGES: bool = cfg!(target_os = "linux");
+
+/// The shell behind an agent's one command tool.
+pub const SYSTEM_SHELL: Shell = if cfg!(windows) { Shell::Powershell } else { Shell::Posix };
 
 /// The path in an environment variable, unless it is unset or empty.
 pub fn path_from_env(name: &str) -> Option<PathBuf> {
@@ -84,6 +89,18 @@ fn path_in_proc(file: &File) -> PathBuf {
     format!("/proc/self/fd/{}", std::os::fd::AsRawFd::as_raw_fd(file)).into()
 }
 
+/// One system call, where resolving takes two for each piece of a missing path. In doubt it says no.
+pub fn has_no_link(path: &str) -> bool {
+    cfg_select! {
+        target_os = "linux" => {
+            use rustix::fs::{CWD, Mode, OFlags, ResolveFlags, openat2};
+            let open = || openat2(CWD, path, OFlags::PATH | OFlags::CLOEXEC, Mode::empty(), ResolveFlags::NO_SYMLINKS);
+            path.starts_with('/') && !path.contains("/..") && matches!(open(), Ok(_) | Err(rustix::io::Errno::NOENT))
+        }
+        _ => false,
+    }
+}
+
 /// Opens a file to read. Opening a named pipe in the usual way waits for its other end.
 pub fn open_without_waiting(path: &Path) -> io::Result<File> {
     without_waiting().read(true).open(path)
@@ -147,6 +164,9 @@ pub struct FileState {
 }
 
 impl FileState {
+    /// Whether an equal state shows that nobody has written the file, even on purpose.
+    pub const IS_PROOF: bool = cfg!(unix);
+
     pub fn of(path: &Path) -> Option<Self> {
         Self::of_found(&fs::metadata(path).ok()?)
     }

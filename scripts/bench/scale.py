@@ -128,8 +128,9 @@ def time_all(repo: Repo) -> Iterator[tuple[str, float]]:
         # `doctor` reports that this binary is not the one on PATH.
         exits = (0, 1) if job.arguments == "doctor" else (0,)
         seconds = repo.seconds(argv, stdin, exits)
-        if job.repeats and seconds < 0.2:
-            [seconds] = medians(4, lambda: repo.seconds(argv, stdin, exits))
+        # The first run also fills the page cache.
+        if job.repeats:
+            [seconds] = medians(4 if seconds < 0.2 else 1, lambda: repo.seconds(argv, stdin, exits))
         yield job.arguments.replace(str(PROJECT), "."), seconds
 
 

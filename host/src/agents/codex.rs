@@ -3,8 +3,8 @@
 use anyhow::{Context, Result, ensure};
 
 use super::json::{Object, take_text};
-use super::tool::SYSTEM_SHELL;
 use super::{Caller, Event, Tool};
+use crate::platform::SYSTEM_SHELL;
 
 /// Hooks call every shell tool `Bash`. Rollouts keep the tools' own names.
 pub fn translate(name: &str, mut input: Object) -> Result<Tool> {

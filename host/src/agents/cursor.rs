@@ -6,9 +6,9 @@ use anyhow::Result;
 use serde_json::{Value, json};
 
 use super::json::{Object, take_text, unwrapped};
-use super::tool::SYSTEM_SHELL;
 use super::{Answer, Caller, Event, Phase, Reply, Tool};
 use crate::guard::Call;
+use crate::platform::SYSTEM_SHELL;
 use crate::repository::resolve;
 
 const MCP_PREFIX: &str = "MCP:";

@@ -4,8 +4,8 @@ use anyhow::Result;
 use serde_json::Value;
 
 use super::json::{Object, take_text};
-use super::tool::SYSTEM_SHELL;
 use super::{Caller, Event, Phase, Tool};
+use crate::platform::SYSTEM_SHELL;
 use crate::platform::path_from_env;
 
 pub fn phase(event_name: &str) -> Phase {

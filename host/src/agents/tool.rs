@@ -119,6 +119,3 @@ fn path(input: &mut Object) -> Result<String> {
     take_text(input, &["file_path", "notebook_path", "path", "target_file", "absolute_path"])
         .context("its file tool names no file")
 }
-
-/// The shell behind a host's one command tool.
-pub(super) const SYSTEM_SHELL: Shell = if cfg!(windows) { Shell::Powershell } else { Shell::Posix };

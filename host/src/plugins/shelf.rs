@@ -81,9 +81,8 @@ impl Shelved {
 }
 
 impl Seal {
-    /// Only on Unix can a file's times not be set at will.
     fn vouches_for(&self, states: States) -> bool {
-        cfg!(unix) && self.states == states && states.iter().all(Option::is_some)
+        FileState::IS_PROOF && self.states == states && states.iter().all(Option::is_some)
     }
 }
 

@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 
 use super::Capabilities;
 use super::wit::paths::{Facts, Host, Kind};
-use crate::repository;
+use crate::{platform, repository};
 
 /// A tree of empty folders holds no file to count, but must not take for ever either.
 const FOLDERS_PER_FILE: u32 = 64;
@@ -18,7 +18,7 @@ fn look_up(path: &str) -> Facts {
         Ok(_) => Kind::File,
         Err(_) => Kind::Missing,
     };
-    if has_no_link(path) {
+    if platform::has_no_link(path) {
         return Facts {
             resolved: Path::new(path).components().collect::<PathBuf>().to_string_lossy().into_owned(),
             kind,
@@ -26,19 +26,6 @@ fn look_up(path: &str) -> Facts {
     }
     let resolved = repository::resolve(Path::new(path)).map(|resolved| resolved.to_string_lossy().into_owned());
     Facts { resolved: resolved.unwrap_or_else(|_| path.to_owned()), kind }
-}
-
-/// One system call, where resolving takes two for each piece of a missing path. In doubt it says no.
-#[cfg(target_os = "linux")]
-fn has_no_link(path: &str) -> bool {
-    use rustix::fs::{CWD, Mode, OFlags, ResolveFlags, openat2};
-    let open = || openat2(CWD, path, OFlags::PATH | OFlags::CLOEXEC, Mode::empty(), ResolveFlags::NO_SYMLINKS);
-    path.starts_with('/') && !path.contains("/..") && matches!(open(), Ok(_) | Err(rustix::io::Errno::NOENT))
-}
-
-#[cfg(not(target_os = "linux"))]
-fn has_no_link(_: &str) -> bool {
-    false
 }
 
 impl Host for Capabilities {

@@ -1,6 +1,6 @@
 //! The five memory tables.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 
 use anyhow::Result;
 use rusqlite::{Connection, OptionalExtension, Row, params};
@@ -251,18 +251,17 @@ pub struct Listed {
 
 /// The entities that have observed an action, oldest first.
 pub fn list(db: &Connection) -> Result<Vec<Listed>> {
-    let mut query = db.prepare(
-        "SELECT entity_id, role, last_seen, count FROM baseline_counts WHERE feature_key = ? ORDER BY rowid",
-    )?;
-    let rows = query.query_map([TOTAL_KEY], |row| {
-        Ok(Listed {
-            entity: EntityId(row.get(0)?),
-            role: row.get(1)?,
-            last_seen: row.get(2)?,
-            total: count_at(row, 3)?,
-        })
-    })?;
-    Ok(rows.collect::<Result<_, _>>()?)
+    let mut query = db
+        .prepare("SELECT rowid, role, last_seen, count FROM baseline_counts WHERE entity_id = ? AND feature_key = ?")?;
+    let mut by_age = BTreeMap::<i64, Listed>::new();
+    for entity in entities(db)? {
+        let read = |row: &Row| {
+            let (role, last_seen, total) = (row.get(1)?, row.get(2)?, count_at(row, 3)?);
+            Ok((row.get(0)?, Listed { entity: entity.clone(), role, last_seen, total }))
+        };
+        by_age.extend(query.query_row([entity.as_str(), TOTAL_KEY], read).optional()?);
+    }
+    Ok(by_age.into_values().collect())
 }
 
 /// Every entity that has a row in a memory table.

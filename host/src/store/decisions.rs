@@ -133,9 +133,9 @@ pub fn get(db: &Connection, id: i64) -> Result<Option<Logged>> {
 /// Visits up to `limit` rows, newest first.
 pub fn each(db: &Connection, filter: &Filter, limit: u64, mut visit: impl FnMut(Logged) -> Result<()>) -> Result<()> {
     let version = if db.column_exists(None, "decisions", "policy_version")? { "policy_version" } else { "NULL" };
-    // Comparing text is far cheaper than reading a time, and no zone is off by more than a day.
+    // Stamps in UTC sort as text, which is far cheaper than reading them.
     let mut query = db.prepare(&format!(
-        "SELECT * FROM decisions WHERE (?1 IS NULL OR (ts >= date(?1, '-1 day') AND julianday(ts) >= julianday(?1)))
+        "SELECT * FROM decisions WHERE (?1 IS NULL OR iif(substr(ts, -6) = '+00:00', ts >= ?1, julianday(ts) >= julianday(?1)))
          AND (?2 IS NULL OR {version} = ?2) ORDER BY id DESC LIMIT ?3"
     ))?;
     let values =

@@ -210,6 +210,10 @@ pub unsafe fn stop_counting_allocations() {
 pub fn scratch() -> Result<Connection> {
     let db = Connection::open_in_memory()?;
     schema::bring_up_to_date(&db)?;
+    // A live store holds minutes of these rows, but sessions are replayed in any order of time.
+    db.execute_batch(
+        "CREATE INDEX egress_by_scope ON session_egress (scope, ts); CREATE INDEX egress_by_time ON session_egress (ts)",
+    )?;
     Ok(db)
 }
 
