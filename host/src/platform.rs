@@ -287,6 +287,11 @@ pub fn lock_dir(path: &Path) -> io::Result<Option<File>> {
     Ok(Some(folder))
 }
 
+/// Like [`lock_dir`], for a folder of the user's that may not exist yet.
+pub fn lock_private_dir(path: &Path) -> Result<Option<File>> {
+    create_private_dir(path).and_then(|()| lock_dir(path)).with_context(|| format!("could not open {}", path.display()))
+}
+
 /// Whether someone holds [`lock_dir`].
 pub fn is_dir_locked(path: &Path) -> bool {
     File::open(path).is_ok_and(|folder| matches!(folder.try_lock_shared(), Err(fs::TryLockError::WouldBlock)))

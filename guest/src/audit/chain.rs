@@ -63,7 +63,7 @@ impl Follower {
         }
     }
 
-    /// Returns the kind_of_seal of the row that the link seals, if it seals one.
+    /// Returns how the link seals a row, if it seals one.
     pub fn link(&mut self, link: &Link, notes: &mut Notes) -> Option<SealKind> {
         let name = self.chain.name();
         let is_first = self.seq == 0;

@@ -82,10 +82,7 @@ impl Factor {
     }
 
     fn lock(self) -> Result<Option<File>> {
-        let path = self.path()?;
-        let folder = path.parent().context("the factor's file has no folder")?;
-        let locked = platform::create_private_dir(folder).and_then(|()| platform::lock_dir(folder));
-        locked.with_context(|| format!("could not open {}", folder.display()))
+        platform::lock_private_dir(self.path()?.parent().context("the factor's file has no folder")?)
     }
 
     pub(super) fn remove(self) -> Result<()> {

@@ -8,6 +8,7 @@ use super::markers;
 use super::resident::Resident;
 use crate::elevation;
 use crate::key::Mark;
+use crate::names::{TOTAL_KEY, WARM_AT};
 use crate::repository::Repository;
 use crate::sandbox::Sandbox;
 use crate::sandbox::wit::actions::{ActionType, Observation};
@@ -38,12 +39,6 @@ impl<'a> LiveRecords<'a> {
     fn db(&self) -> Option<&'a Connection> {
         self.setting.store.map(|(db, _)| db)
     }
-
-    /// Without the score history and the peers.
-    fn rows_of_action(&self, db: &Connection, sandbox: &mut Sandbox, observation: &Observation) -> Result<Stored> {
-        let entity = sandbox.entity_id(&observation.role, self.repository)?;
-        baselines::load_for_action(db, &entity, &sandbox.feature_keys(observation)?)
-    }
 }
 
 impl Records for LiveRecords<'_> {
@@ -66,7 +61,8 @@ impl Records for LiveRecords<'_> {
         let Some(db) = self.db().filter(|_| self.resident.is_none()) else {
             return Ok(None);
         };
-        let stored = self.rows_of_action(db, sandbox, observation)?;
+        let entity = sandbox.entity_id(&observation.role, self.repository)?;
+        let stored = baselines::load_for_action(db, &entity, &sandbox.feature_keys(observation)?)?;
         Ok(Some(score(sandbox, Some(&stored), observation)?).filter(|ceiling| ceiling.warm))
     }
 
@@ -78,9 +74,10 @@ impl Records for LiveRecords<'_> {
         if let Some(resident) = &mut self.resident {
             return resident.surprise(sandbox, db, &entity, observation);
         }
-        let (history, peers) = (baselines::history(db, &entity)?, baselines::peers(db, &entity, &observation.role)?);
-        let stored = Stored { history, peers, ..self.rows_of_action(db, sandbox, observation)? };
-        score(sandbox, Some(&stored), observation)
+        let stored = baselines::load_for_action(db, &entity, &sandbox.feature_keys(observation)?)?;
+        let is_warm = stored.counts.iter().any(|row| row.key == TOTAL_KEY && row.count >= WARM_AT);
+        let peers = if is_warm { Vec::new() } else { baselines::peers(db, &entity, &observation.role)? };
+        score(sandbox, Some(&Stored { history: baselines::history(db, &entity)?, peers, ..stored }), observation)
     }
 
     fn prompts(&mut self, sandbox: &mut Sandbox, assessment: &Assessment) -> Result<(Vec<EarlierStepUp>, bool)> {

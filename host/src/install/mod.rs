@@ -153,7 +153,7 @@ impl Change<'_> {
         // The file may have been edited while a person was asked.
         let text = self.site.change(self.program.clone())?.text;
         let drafts = text.map(|text| drafts(self.site, &text)).transpose().with_context(unwritable)?;
-        // Installing again is the way to reopen_if_broken a damaged record.
+        // Installing again is the way to mend a damaged record.
         let mut record = Record::read().unwrap_or_default();
         // At no point may the record name hooks that the file lacks, which would read as tampering.
         if record.program(path).is_some_and(|recorded| Some(recorded) != program) {

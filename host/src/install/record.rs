@@ -15,9 +15,7 @@ pub struct Record(BTreeMap<String, String>);
 
 /// Keeps other installers waiting until it is dropped.
 pub fn lock() -> Result<Option<File>> {
-    let folder = platform::user_dir()?;
-    let locked = platform::create_private_dir(&folder).and_then(|()| platform::lock_dir(&folder));
-    locked.with_context(|| format!("could not open {}", folder.display()))
+    platform::lock_private_dir(&platform::user_dir()?)
 }
 
 impl Record {

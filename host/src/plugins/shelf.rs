@@ -46,8 +46,7 @@ struct Seal {
 /// Compiles a component and stores both.
 pub fn put(sha256: &str, component: &[u8], key: &Key) -> Result<()> {
     let files = Files::of(sha256)?;
-    platform::create_private_dir(&folder()?).context("could not store the component")?;
-    let _alone = platform::lock_dir(&folder()?)?;
+    let _alone = platform::lock_private_dir(&folder()?).context("could not store the component")?;
     files.store(component, key)
 }
 
@@ -60,7 +59,7 @@ impl Shelved {
         let (files, key) = (Files::of(&plugin.sha256)?, Key::load()?.context("the key that sealed it is gone")?);
         // SAFETY: the seal shows that `store` wrote this code, and `is_untouched` is asked before it is used again.
         let load = |states| unsafe { runtime::load(&files.code) }.map(|runnable| (runnable, states));
-        let reopen_if_broken = || {
+        let mend = || {
             ensure!(files.component.exists(), "it is not installed");
             // Another process may be between replacing the code and its seal.
             let _alone = platform::lock_dir(&folder()?)?;
@@ -71,7 +70,7 @@ impl Shelved {
             })
         };
         let as_sealed = files.read_seal(&key).filter(|seal| seal.vouches_for(files.states()));
-        let (runnable, states) = as_sealed.and_then(|seal| load(seal.states).ok()).map_or_else(reopen_if_broken, Ok)?;
+        let (runnable, states) = as_sealed.and_then(|seal| load(seal.states).ok()).map_or_else(mend, Ok)?;
         Ok(Self { runnable, files, states })
     }
 

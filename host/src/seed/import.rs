@@ -7,8 +7,7 @@ use std::io::Write;
 use std::sync::mpsc::{self, Receiver, SyncSender};
 use std::thread;
 
-use anyhow::Context;
-use anyhow::{Result, ensure};
+use anyhow::{Context, Result, ensure};
 
 use super::pending::{Overtaken, PendingSeed, Seeded};
 use crate::bulk::ordered::{self, Source};

@@ -31,7 +31,7 @@ pub struct Traces {
 impl Repository {
     /// Warms the baselines from a file of allowed actions, as `doberman memory seed` does: every row or none.
     pub fn seed(&self, traces: File) -> Result<Seeded> {
-        Traces::read(traces, Progress(&|_| {}))?.seed(self, Stamp::now())
+        Traces::read(traces, Progress::NONE)?.seed(self, Stamp::now())
     }
 }
 
