@@ -70,12 +70,14 @@ def main(component: str, *commands: str) -> None:
     sources = record(engine="embedded", now=time.time(), approvals=[], ledger_fault=None, **absent)
     resolved = guest("policies", "resolve", sources)
     print("policy", resolved.version)
-    place = record(root=root, home=str(Path.home()), temp=["/tmp"], own=[])
+    place = record(root=root, home=str(Path.home()), temp=["/tmp"], own=[], hook_settings=[])
     # A session that has seen nothing, in a repository with no baseline.
     seen = dict.fromkeys(["saw_secret", "saw_untrusted", "carries_secret", "echoes_address"], False)
     history = record(taint=record(calls=0, bytes=0, hosts=[], **seen), surprise=None, quieted=False)
+    oversight = record(withholding="always", takes_later_input=False)
     for command in commands:
-        call = record(tool="run_command", arguments=json.dumps({"command": command}), cwd=root, shell="posix")
+        arguments = json.dumps({"command": command})
+        call = record(tool="run_command", arguments=arguments, cwd=root, shell="posix", oversight=oversight)
         assessment = guest("decisions", "assess", call, place, resolved.policy, [], False)
         decision = guest("decisions", "decide", assessment, resolved.policy, history)
         print(decision.acted.upper(), ",".join(decision.codes) or "-", assessment.identity[:12], command)

@@ -3,7 +3,7 @@
 use serde_json::Value as Json;
 
 use crate::action::{Action, ActionType, Arguments, Observation, Origin, Source};
-pub use crate::bindings::exported::decisions::{Call, Shell as Dialect};
+pub use crate::bindings::exported::decisions::{Call, Oversight, Shell as Dialect, Withholding};
 use crate::classify::Classifier;
 use crate::effects::{Access, Effects, Transfer};
 use crate::files::{self, Site};
@@ -24,6 +24,10 @@ const PATH_KEYS: &str = "filepath source src destination dest dst target delete"
 const PATH_WORDS: &str = "path paths file files filename filenames dir directory folder";
 const RECIPIENT_KEYS: [&str; 10] =
     ["url", "recipient", "recipients", "to", "email", "address", "phone", "channel", "repo", "remote"];
+
+impl Oversight {
+    pub const FULL: Self = Self { withholding: Withholding::Always, takes_later_input: false };
+}
 
 /// A call, normalised.
 pub struct Request<'a> {

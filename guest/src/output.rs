@@ -4,8 +4,8 @@ use std::collections::BTreeSet;
 
 use serde_json::Value as Json;
 
-pub use crate::bindings::exported::decisions::Scan;
-use crate::call::{Call, Request, each_text};
+pub use crate::bindings::exported::decisions::{Exposure, Scan};
+use crate::call::{Call, Request, Withholding, each_text};
 use crate::classify::Address;
 use crate::content;
 use crate::files::{Disk, Facts, Kind, Place, Site};
@@ -28,10 +28,16 @@ impl Disk for NoDisk {
     }
 }
 
-pub fn scan(call: &Call, output: &str, key: &dyn Key) -> Result<Scan, NoKey> {
+pub fn scan(call: &Call, output: &str, failed: bool, key: &dyn Key) -> Result<Scan, NoKey> {
     let mut output = serde_json::from_str(output).unwrap_or_else(|_| Json::from(output));
     // Only the call's sends matter here, so any home will do.
-    let place = Place { root: call.cwd.clone(), home: "/root".to_owned(), temp: Vec::new(), own: Vec::new() };
+    let place = Place {
+        root: call.cwd.clone(),
+        home: "/root".to_owned(),
+        temp: Vec::new(),
+        own: Vec::new(),
+        hook_settings: Vec::new(),
+    };
     let site = Site::new(&place, &NoDisk);
     let effects = Request::new(call).effects(&site, false);
 
@@ -51,8 +57,14 @@ pub fn scan(call: &Call, output: &str, key: &dyn Key) -> Result<Scan, NoKey> {
     }
     let mut secrets = BTreeSet::new();
     redact(&mut output, &mut secrets);
+    let exposure = (!secrets.is_empty()).then_some(match call.oversight.withholding {
+        Withholding::Never => Exposure::Shown,
+        Withholding::UnlessFailed if failed => Exposure::Shown,
+        Withholding::Always | Withholding::UnlessFailed | Withholding::OnceEnded => Exposure::Withheld,
+    });
     Ok(Scan {
-        redacted: (!secrets.is_empty()).then(|| output.to_string()),
+        exposure,
+        redacted: (exposure == Some(Exposure::Withheld)).then(|| output.to_string()),
         secrets: fingerprints(key, secrets)?,
         untrusted,
         addresses: fingerprints(key, addresses)?,

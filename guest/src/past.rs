@@ -6,7 +6,7 @@ use crate::action::{Action, ActionType, Algebra, Observation, Origin, Reversibil
 use crate::assess::Assessor;
 use crate::baseline::BatchWriter;
 pub use crate::bindings::exported::pasts::{Fate, Logged, Past, Screened};
-use crate::call::{Call, Dialect, Request};
+use crate::call::{Call, Dialect, Oversight, Request};
 use crate::classify::{Address, Classifier, escapes};
 use crate::files;
 use crate::fingerprint::{NoKey, storable};
@@ -39,8 +39,9 @@ pub fn screen(pasts: &[Past], assessor: Assessor, known: &mut Known, with_rows: 
     let (mut fates, mut batch, mut rows) = (Vec::new(), BatchWriter::default(), String::new());
     for (line, past) in (1..).zip(pasts) {
         let lesson = match past {
-            Past::Call(call @ Call { tool, arguments, cwd, shell }) if arguments.len() <= LONGEST_KNOWN => {
-                let name = format!("{} {} {} {tool}{cwd}{arguments}", *shell as u8, tool.len(), cwd.len());
+            Past::Call(call @ Call { tool, arguments, cwd, shell, oversight }) if arguments.len() <= LONGEST_KNOWN => {
+                let how = [*shell as u8, oversight.withholding as u8, oversight.takes_later_input.into()];
+                let name = format!("{how:?} {} {} {tool}{cwd}{arguments}", tool.len(), cwd.len());
                 known.0.try_get(&name, || of_call(call, assessor))?
             }
             Past::Call(call) => &of_call(call, assessor)?,
@@ -79,7 +80,13 @@ fn of_logged(row: &Logged, role: &str, assessor: Assessor) -> Result<Lesson, NoK
     let tool_name = neutral_tool(action_type);
     if let Some(class) = class {
         let arguments = json!({ "path": class.replace('*', "file") }).to_string();
-        let call = Call { tool: tool_name.to_owned(), arguments, cwd: root.clone(), shell: Dialect::Posix };
+        let call = Call {
+            tool: tool_name.to_owned(),
+            arguments,
+            cwd: root.clone(),
+            shell: Dialect::Posix,
+            oversight: Oversight::FULL,
+        };
         if let Err(fate) = of_call(&call, assessor)? {
             return Ok(Err(fate));
         }

@@ -37,7 +37,7 @@
 //! What this page lists is the API. The hidden modules serve the command, and may change in any release.
 
 #[doc(inline)]
-pub use guard::{Answer, Asking, Call, Guard, Next, Observed, Request, Ruling};
+pub use guard::{Answer, Asking, Call, Guard, Next, Observed, Oversight, Request, Ruling, Withholding};
 #[doc(inline)]
 pub use repository::Repository;
 #[doc(inline)]

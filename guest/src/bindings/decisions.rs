@@ -50,7 +50,7 @@ impl Guest for Engine {
         assess::classify(&call, &Site::new(&place, &HostDisk), &role, &HostKey)
     }
 
-    fn scan_output(call: Call, output: String) -> Result<Scan, NoKey> {
-        output::scan(&call, &output, &HostKey)
+    fn scan_output(call: Call, output: String, failed: bool) -> Result<Scan, NoKey> {
+        output::scan(&call, &output, failed, &HostKey)
     }
 }

@@ -171,7 +171,7 @@ fn broken_arguments_ask() {
 }
 
 fn scanned(scene: &Scene, call: &str, output: &Value) -> Scan {
-    scan(&scene.call(call), &output.to_string(), &scene.key).unwrap()
+    scan(&scene.call(call), &output.to_string(), false, &scene.key).unwrap()
 }
 
 #[test]
@@ -207,7 +207,7 @@ fn every_path_with_every_glob_is_too_large_to_judge() {
 
 #[test]
 fn a_secret_is_hidden_where_it_names_a_member() {
-    let output = json!({ "keys": { "AKIAIOSFODNN7EXAMPLE": "active" }, "next": null });
+    let output = json!({ "keys": { concat!("AKIA", "Q7RZ4MXW2TBN6VLD"): "active" }, "next": null });
     let redacted = scanned(&Scene::new(""), "make show", &output).redacted.unwrap();
     assert_eq!(redacted, r#"{"keys":{"[secret removed by Doberman]":"active"},"next":null}"#);
 }
@@ -244,7 +244,7 @@ fn a_private_key_is_hidden_whole() {
 #[test]
 fn a_lock_file_taints_nothing() {
     let line = "integrity sha512-q7Lw2Zr9Xk4Vb1Nm8Ty5Hc3Jd6Fs0Ga+Ue/Ri7Op2Kl9Mz4Xc1Vb8Nq5Wd3Ef6Rg0Th==\ntoken = get_token(request)";
-    let nothing = Scan { secrets: Vec::new(), untrusted: false, addresses: Vec::new(), redacted: None };
+    let nothing = Scan { exposure: None, secrets: Vec::new(), untrusted: false, addresses: Vec::new(), redacted: None };
     assert_eq!(scanned(&Scene::new(""), "cat yarn.lock", &json!(line)), nothing);
 }
 

@@ -3,7 +3,7 @@
 use doberman_guest::assess::{Assessment, Assessor};
 use doberman_guest::baseline::Surprise;
 use doberman_guest::bindings::imported::settings::{EgressLimits, Enforcement, Role};
-use doberman_guest::call::{Call, Dialect};
+use doberman_guest::call::{Call, Dialect, Oversight, Withholding};
 use doberman_guest::decide::{Decision, History, Taint, decide};
 use doberman_guest::files::{Disk, Facts, Kind, Place, Site, below};
 use doberman_guest::names::Named;
@@ -23,6 +23,7 @@ const LINKS: [(&str, &str); 2] =
 pub struct Scene {
     pub place: Place,
     pub cwd: String,
+    pub oversight: Oversight,
     pub policy: Policy,
     pub elevations: Vec<String>,
     pub history: History,
@@ -75,6 +76,16 @@ impl Scene {
                 home: "/home/dev".to_owned(),
                 temp: strings(&["/tmp"]),
                 own: strings(&["/home/dev/shop/.doberman", "/home/dev/.config/doberman", "/opt/guard/doberman"]),
+                hook_settings: Vec::new(),
+            },
+            oversight: Oversight {
+                withholding: match () {
+                    () if has("shows-failures") => Withholding::UnlessFailed,
+                    () if has("shows-progress") => Withholding::OnceEnded,
+                    () if has("shows-all") => Withholding::Never,
+                    () => Withholding::Always,
+                },
+                takes_later_input: has("later-input"),
             },
             cwd: ROOT.to_owned(),
             policy: Policy {
@@ -123,7 +134,13 @@ impl Scene {
 
     pub fn command(&self, line: &str) -> Call {
         let arguments = json!({ "command": line }).to_string();
-        Call { tool: "run_command".to_owned(), arguments, cwd: self.cwd.clone(), shell: Dialect::Posix }
+        Call {
+            tool: "run_command".to_owned(),
+            arguments,
+            cwd: self.cwd.clone(),
+            shell: Dialect::Posix,
+            oversight: self.oversight,
+        }
     }
 
     pub fn assess(&self, call: &Call) -> Assessment {

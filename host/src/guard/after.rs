@@ -8,7 +8,7 @@ use super::judge::Judge;
 use super::{Asking, Guard, Observed, Prepared, Request, markers, usable};
 use crate::error::describe;
 use crate::key::Mark;
-use crate::sandbox::wit::decisions::Scan;
+use crate::sandbox::wit::decisions::{Exposure, Scan};
 use crate::seals::decisions::Outcome;
 use crate::seals::{self, Anchor, Head};
 use crate::stamp::Stamp;
@@ -16,25 +16,29 @@ use crate::store::calls::{self, CallKey, Earlier, State};
 use crate::store::decisions::{self, Logged};
 use crate::store::{EntityId, Store, baselines, taint};
 
-/// How a call ended, as the log spells it.
+/// How a call ended.
 #[derive(Clone, Copy, PartialEq)]
 pub(super) enum Ending {
     Released,
     Failed,
+    /// Its output held a secret, which the model does not get.
     Withheld,
+    /// It ran to its end, and the model gets a secret in its output.
+    Leaked,
 }
 
 impl Guard {
     /// Reports that a call has run. It teaches the baseline only if it passed or a person approved
     /// it, and if it did not fail and returned no secret. An error means that the output is unchecked.
     pub fn observe(&mut self, request: Request, output: &Value, failed: bool) -> Result<Observed> {
-        let (prepared, scan) = self.scan(request, output)?;
-        let ending = match scan.redacted {
-            Some(_) => Ending::Withheld,
-            None if failed => Ending::Failed,
+        let (prepared, scan) = self.scan(request, output, failed)?;
+        let ending = match scan.exposure {
+            Some(Exposure::Withheld) => Ending::Withheld,
+            _ if failed => Ending::Failed,
+            Some(Exposure::Shown) => Ending::Leaked,
             None => Ending::Released,
         };
-        let recorded = match self.defer_end(&prepared, ending, scan.redacted.is_some() || scan.untrusted) {
+        let recorded = match self.defer_end(&prepared, ending, scan.exposure.is_some() || scan.untrusted) {
             Ok(true) => Ok(()),
             _ => self.record_end(&prepared, &scan, ending),
         };
@@ -43,16 +47,16 @@ impl Guard {
 
     /// Scans what a call returned on its way, such as a task's status. The call stays open.
     pub(crate) fn scan_partial_output(&mut self, request: Request, output: &Value) -> Result<Observed> {
-        let (prepared, scan) = self.scan(request, output)?;
+        let (prepared, scan) = self.scan(request, output, false)?;
         let scopes = self.judge.scopes(prepared.scope());
         let record = |store: &mut Store| store.write(|db| taint::record_output(db, &scopes, &scan, Stamp::now()));
         Observed::of(&scan, usable(&mut self.store).and_then(record).context("this output is not on record"))
     }
 
-    fn scan<'a>(&mut self, request: Request<'a>, output: &Value) -> Result<(Prepared<'a>, Scan)> {
+    fn scan<'a>(&mut self, request: Request<'a>, output: &Value, failed: bool) -> Result<(Prepared<'a>, Scan)> {
         self.reopen_if_broken()?;
         let prepared = self.prepare(Request { asking: Asking::Nobody, is_follow_up: false, ..request })?;
-        let scan = self.judge.sandbox.scan_output(&prepared.call, &serde_json::to_string(output)?)?;
+        let scan = self.judge.sandbox.scan_output(&prepared.call, &serde_json::to_string(output)?, failed)?;
         // The store's own record follows, and its failure is the one that is reported.
         prepared.session.as_ref().map(|session| markers::leave(&self.judge.repository, session, &scan));
         Ok((prepared, scan))
@@ -94,7 +98,8 @@ impl Guard {
 impl Observed {
     fn of(scan: &Scan, recorded: Result<()>) -> Result<Self> {
         let redacted = scan.redacted.as_deref().map(serde_json::from_str).transpose()?;
-        Ok(Self { redacted, warning: recorded.err().map(|error| describe(&error)) })
+        let has_shown_secret = scan.exposure == Some(Exposure::Shown);
+        Ok(Self { redacted, has_shown_secret, warning: recorded.err().map(|error| describe(&error)) })
     }
 }
 
@@ -152,14 +157,14 @@ impl Judge {
         ending: Ending,
     ) -> Result<Option<Head>> {
         let ended = match ending {
-            Ending::Released => "executed",
+            Ending::Released | Ending::Leaked => "executed",
             Ending::Failed => "error",
             Ending::Withheld => "blocked",
         };
         let (auth_result, human_confirmed) = match state {
             State::Passed => (ended, None),
             // The host asked, and the call ran, so the answer was yes.
-            State::Asked if ending == Ending::Released => ("soft_confirm", Some(true)),
+            State::Asked if matches!(ending, Ending::Released | Ending::Leaked) => ("soft_confirm", Some(true)),
             State::Asked => (ended, Some(true)),
             // It ran all the same, which an auditor must be able to see.
             State::Refused => ("executed", Some(false)),

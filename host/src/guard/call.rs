@@ -10,7 +10,7 @@ use crate::gate::Factor;
 use crate::key::Key;
 use crate::platform;
 use crate::repository::{Repository, resolve};
-use crate::sandbox::wit::decisions::{self, Place, Shell};
+use crate::sandbox::wit::decisions::{self, Oversight, Place, Shell, Withholding};
 
 /// A tool and its arguments. An agent's built-in tools have neutral forms, so that one
 /// baseline serves every agent: `fs_read {path}`, `fs_write {path, content}`, `fs_delete {path}`,
@@ -35,8 +35,14 @@ impl Call {
 
     pub(crate) fn for_guest(&self) -> Result<decisions::Call> {
         let (tool, arguments) = (self.tool.clone(), serde_json::to_string(&self.arguments)?);
-        Ok(decisions::Call { tool, arguments, cwd: self.cwd.to_string_lossy().into_owned(), shell: self.shell })
+        let cwd = self.cwd.to_string_lossy().into_owned();
+        Ok(decisions::Call { tool, arguments, cwd, shell: self.shell, oversight: Oversight::FULL })
     }
+}
+
+impl Oversight {
+    /// The caller sees every output before the model does, and every input before the tool does.
+    pub const FULL: Self = Self { withholding: Withholding::Always, takes_later_input: false };
 }
 
 pub(crate) fn place(repository: &Repository) -> Place {
@@ -54,5 +60,6 @@ pub(crate) fn place(repository: &Repository) -> Place {
         home: env::home_dir().map(text).unwrap_or_default(),
         temp: platform::temp_dirs().into_iter().map(text).collect(),
         own,
+        hook_settings: Vec::new(),
     }
 }

@@ -18,7 +18,7 @@ const UNTRUSTED: &str = "untrusted";
 /// A marker holds the root of the repository where the session was tainted.
 pub fn leave(repository: &Repository, session: &str, scan: &Scan) -> Result<()> {
     for (kind, _) in
-        [(SECRET, scan.redacted.is_some()), (UNTRUSTED, scan.untrusted)].into_iter().filter(|&(_, seen)| seen)
+        [(SECRET, scan.exposure.is_some()), (UNTRUSTED, scan.untrusted)].into_iter().filter(|&(_, seen)| seen)
     {
         platform::create_private_dir(&platform::sessions_dir()?)?;
         let mut marker = platform::private_file().create(true).truncate(true).open(path(session, kind)?)?;

@@ -35,6 +35,7 @@ use crate::key::{Fingerprint, Key};
 use crate::platform::FileState;
 use crate::repository::Repository;
 use crate::sandbox::wit::decisions;
+pub use crate::sandbox::wit::decisions::{Oversight, Withholding};
 use crate::seals::{self, Head};
 use crate::store::calls::CallKey;
 use crate::store::decisions::is_plain_session;
@@ -71,6 +72,8 @@ pub struct Request<'a> {
     pub is_follow_up: bool,
     /// The tool's definition is not the one that was pinned.
     pub is_changed_tool: bool,
+    /// What the caller can still do about the call once it has started.
+    pub oversight: Oversight,
 }
 
 impl<'a> Request<'a> {
@@ -85,6 +88,7 @@ impl<'a> Request<'a> {
             asking: Asking::Code,
             is_follow_up: false,
             is_changed_tool: false,
+            oversight: Oversight::FULL,
         }
     }
 }
@@ -138,8 +142,10 @@ pub enum Next {
 
 /// What a call's output came to.
 pub struct Observed {
-    /// The output less its secrets, if it held any. Give this to the model instead.
+    /// The output less its secrets, if it held any and the caller can withhold it. Give this to the model instead.
     pub redacted: Option<Value>,
+    /// It held a secret that the caller cannot withhold.
+    pub has_shown_secret: bool,
     /// What could not be recorded.
     pub warning: Option<String>,
 }
@@ -211,7 +217,8 @@ impl Guard {
     }
 
     fn prepare<'a>(&self, request: Request<'a>) -> Result<Prepared<'a>> {
-        let (call, key) = (request.call.for_guest()?, &self.judge.key);
+        let call = decisions::Call { oversight: request.oversight, ..request.call.for_guest()? };
+        let key = &self.judge.key;
         let stored =
             |id: &str| if is_plain_session(id) { id.to_owned() } else { key.fingerprint(id.as_bytes()).into() };
         let key = CallKey {

@@ -12,7 +12,7 @@ use serde_json::Value;
 
 use crate::agents::{Agent, Answer, Caller, Event, Phase, Reply, json};
 use crate::error::describe;
-use crate::guard::{Asking, Guard, HIDDEN_SECRET, Next, Request};
+use crate::guard::{Asking, Guard, HIDDEN_SECRET, Next, Oversight, Request};
 use crate::install;
 use crate::names::Named;
 use crate::sandbox::wit::policies::Concern;
@@ -70,6 +70,7 @@ fn answer(caller: &Caller, event: Event) -> Result<Answer> {
         asking: Asking::as_allowed(event.can_ask),
         is_follow_up: event.is_follow_up,
         is_changed_tool: false,
+        oversight: Oversight::FULL,
     };
     let no_objection = |warning: Option<String>| Answer::NoObjection {
         warning: warning.map(|text| format!("Doberman: {}.", Plain(&text))),

@@ -14,6 +14,7 @@ use crate::key::Key;
 use crate::policy::{self, InForce, catalogue};
 use crate::repository::Repository;
 use crate::sandbox::Sandbox;
+use crate::sandbox::wit::decisions::Call;
 use crate::sandbox::wit::policies::{Difference, Edit, File, Resolved};
 use crate::sandbox::wit::verdicts::Mode;
 use crate::stamp::Stamp;
@@ -86,7 +87,10 @@ impl Replay<'_> {
                 continue;
             }
             let call = match &past.record {
-                Record::Call(recorded) => recorded.call().and_then(|call| Ok((recorded, call.for_guest()?))).ok(),
+                Record::Call(recorded) => {
+                    let call = recorded.call().and_then(|call| call.for_guest());
+                    call.ok().map(|call| (recorded, Call { oversight: recorded.oversight(), ..call }))
+                }
                 Record::Logged(_) => None,
             };
             let Some((recorded, call)) = call else {

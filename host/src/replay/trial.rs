@@ -119,9 +119,10 @@ impl Trial {
         scratch.refused.remove(&assessment.identity);
         let Scratch { baseline, taint: db, scopes, now, .. } = &*scratch;
         assessment.egress.iter().try_for_each(|egress| taint::record_egress(db, &scopes.session, egress, *now))?;
-        let scan = recorded.output.as_ref().map(|output| sandbox.scan_output(call, output)).transpose()?;
+        let failed = past.outcome == Outcome::Failed;
+        let scan = recorded.output.as_ref().map(|output| sandbox.scan_output(call, output, failed)).transpose()?;
         scan.iter().try_for_each(|scan| taint::record_output(db, scopes, scan, *now))?;
-        let is_released = past.outcome == Outcome::Ran && scan.is_none_or(|scan| scan.redacted.is_none());
+        let is_released = past.outcome == Outcome::Ran && scan.is_none_or(|scan| scan.exposure.is_none());
         if options.learns && is_released && decision.acted == decision.verdict {
             let batch = sandbox.pack(std::slice::from_ref(&assessment.observation))?;
             sandbox.observe(*baseline, &batch)?;

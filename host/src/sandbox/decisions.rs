@@ -47,7 +47,7 @@ impl Sandbox {
         keyed(self.guest.doberman_engine_pasts().call_screen(&mut self.store, pasts, place, policy, with_rows)?)
     }
 
-    pub fn scan_output(&mut self, call: &Call, output: &str) -> Result<Scan> {
-        keyed(self.guest.doberman_engine_decisions().call_scan_output(&mut self.store, call, output)?)
+    pub fn scan_output(&mut self, call: &Call, output: &str, failed: bool) -> Result<Scan> {
+        keyed(self.guest.doberman_engine_decisions().call_scan_output(&mut self.store, call, output, failed)?)
     }
 }

@@ -93,7 +93,7 @@ pub fn record_egress(db: &Connection, session: &str, egress: &Egress, now: Stamp
 /// Secret taint has no timer, which an attacker could wait out.
 pub fn record_output(db: &Connection, scopes: &Scopes, scan: &Scan, now: Stamp) -> Result<()> {
     let stamp = now.to_string();
-    for (kind, seen) in [(SECRET_KIND, scan.redacted.is_some()), (UNTRUSTED_KIND, scan.untrusted)] {
+    for (kind, seen) in [(SECRET_KIND, scan.exposure.is_some()), (UNTRUSTED_KIND, scan.untrusted)] {
         if seen {
             db.execute(
                 "INSERT INTO session_taint (scope, kind, first_seen, last_seen, count) VALUES (?1, ?2, ?3, ?3, 1)

@@ -19,7 +19,7 @@ pub use files::Files;
 pub use reader::{Counts, Reader};
 
 use crate::agents::{Agent, json};
-use crate::guard::{Call, call_fingerprint};
+use crate::guard::{Call, Oversight, call_fingerprint};
 use crate::key::{Key, Mark};
 use crate::sandbox::wit::decisions::Place;
 use crate::sandbox::wit::pasts::Logged;
@@ -103,6 +103,11 @@ impl Session {
 }
 
 impl RecordedCall {
+    /// What a hook would have said before the call.
+    pub fn oversight(&self) -> Oversight {
+        Oversight::FULL
+    }
+
     /// The call as a hook would have seen it.
     pub fn call(&self) -> Result<Call> {
         let input = json::unwrapped(json::parse(self.input.as_bytes()).context("its input is not JSON")?);

@@ -47,7 +47,7 @@ fn no_plugin_lowers_a_verdict() {
     let policies = [Mode::Light, Mode::Balanced, Mode::Strict, Mode::Paranoid]
         .map(|mode| policy::default_for(mode).unwrap().policy);
     let [root, home] = [&repo.root, &repo.home].map(|path| path.to_str().unwrap().to_owned());
-    let place = Place { root: root.clone(), home, temp: Vec::new(), own: Vec::new() };
+    let place = Place { root: root.clone(), home, temp: Vec::new(), own: Vec::new(), hook_settings: Vec::new() };
     let sandbox = RefCell::new(Sandbox::new(Some(&Key::draft().unwrap())).unwrap());
 
     proptest!(ProptestConfig { cases: 2000, failure_persistence: None, ..ProptestConfig::default() }, |(
@@ -59,7 +59,7 @@ fn no_plugin_lowers_a_verdict() {
     )| {
         let (mut sandbox, policy) = (sandbox.borrow_mut(), Policy { enforcement, ..policy });
         let arguments = json!({ "command": commands.join(" && ") }).to_string();
-        let call = Call { tool: "run_command".to_owned(), arguments, cwd: root.clone(), shell: Shell::Posix };
+        let call = Call { tool: "run_command".to_owned(), arguments, cwd: root.clone(), shell: Shell::Posix, oversight: doberman::Oversight::FULL };
         let history = History { taint: Some(Taint { saw_secret, saw_untrusted, ..taint::NONE }), surprise: None, quieted };
         let mut assessment = sandbox.assess(&call, &place, &policy, &[], true).unwrap();
         let mut before = strictness(&sandbox.decide(&assessment, &policy, &history).unwrap());

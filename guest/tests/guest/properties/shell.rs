@@ -32,7 +32,7 @@ pub fn check(bytes: &[u8]) {
     let alone = scene.decide(&call);
     assert_eq!(alone.verdict == Verdict::Pass, alone.findings.is_empty());
     let output = json!([format!("{text}\n{KEY}")]).to_string();
-    let redacted = scan(&call, &output, &scene.key).unwrap().redacted;
+    let redacted = scan(&call, &output, false, &scene.key).unwrap().redacted;
     assert!(redacted.is_some_and(|redacted| !redacted.ends_with(&format!("{KEY}\"]"))), "a key in output is shown");
     if call != scene.command(&text) {
         return;
