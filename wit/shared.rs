@@ -11,6 +11,10 @@ pub const TOTAL_KEY: &str = "__total__";
 pub const OVERFLOW_KEY: &str = "__overflow__";
 /// Starts the name of every engine but the Python release's.
 pub const ENGINE_PREFIX: &str = "rs-";
+/// Starts the `rule_id` of the ledger's rows about hooks. An agent's name and a settings file follow.
+pub const HOOKS_RULE: &str = "hooks:";
+/// The one state of such a row in which calls are guarded.
+pub const HOOKS_INSTALLED: &str = "installed";
 /// Signed before a checkpoint, so that the signature can stand for nothing else.
 pub const CHECKPOINT_CONTEXT: &str = "doberman audit checkpoint 1\n";
 

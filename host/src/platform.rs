@@ -24,11 +24,30 @@ pub fn path_from_env(name: &str) -> Option<PathBuf> {
     env::var_os(name).filter(|value| !value.is_empty()).map(PathBuf::from)
 }
 
+/// On Linux the C library is not asked: linked statically, it crashes on a user id that has no account.
+pub fn home_dir() -> Option<PathBuf> {
+    cfg_select! {
+        target_os = "linux" => {
+            path_from_env("HOME").or_else(|| account_field(5).filter(|home| !home.is_empty()).map(PathBuf::from))
+        }
+        _ => env::home_dir(),
+    }
+}
+
+/// A field of this user's line in `/etc/passwd`.
+#[cfg(unix)]
+fn account_field(position: usize) -> Option<String> {
+    let id = rustix::process::getuid().as_raw().to_string();
+    let accounts = fs::read_to_string("/etc/passwd").ok()?;
+    let account = accounts.lines().find(|account| account.split(':').nth(2) == Some(&id))?;
+    account.split(':').nth(position).map(str::to_owned)
+}
+
 /// The per-user folder, which holds the keys.
 pub fn user_dir() -> Result<PathBuf> {
     let (variable, in_home) =
         if cfg!(windows) { ("LOCALAPPDATA", "AppData/Local") } else { ("XDG_CONFIG_HOME", ".config") };
-    let base = path_from_env(variable).or_else(|| Some(env::home_dir()?.join(in_home)));
+    let base = path_from_env(variable).or_else(|| Some(home_dir()?.join(in_home)));
     Ok(base.with_context(|| format!("there is no home folder; set {variable}"))?.join("doberman"))
 }
 
@@ -39,7 +58,7 @@ pub fn sessions_dir() -> Result<PathBuf> {
 
 /// Where the Python release keeps a user's totals and excluded projects.
 pub fn python_dir() -> Result<PathBuf> {
-    Ok(path_from_env("DOBERMAN_HOME").or_else(env::home_dir).context("there is no home folder")?.join(".doberman"))
+    Ok(path_from_env("DOBERMAN_HOME").or_else(home_dir).context("there is no home folder")?.join(".doberman"))
 }
 
 /// The folders that are scratch space.
@@ -306,12 +325,7 @@ pub fn sync_dir(path: &Path) -> io::Result<()> {
 pub fn user_name() -> String {
     let claimed = env::var(if cfg!(windows) { "USERNAME" } else { "USER" }).unwrap_or_else(|_| "unknown".to_owned());
     cfg_select! {
-        unix => {
-            let id = rustix::process::getuid().as_raw().to_string();
-            let accounts = fs::read_to_string("/etc/passwd").unwrap_or_default();
-            let account = accounts.lines().find(|account| account.split(':').nth(2) == Some(&id));
-            account.and_then(|account| account.split(':').next()).map_or_else(|| format!("{claimed} (uid {id})"), str::to_owned)
-        }
+        unix => account_field(0).unwrap_or_else(|| format!("{claimed} (uid {})", rustix::process::getuid().as_raw())),
         _ => claimed,
     }
 }

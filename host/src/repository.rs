@@ -6,7 +6,7 @@ use std::{env, fs, io};
 use anyhow::{Context, Result, ensure};
 
 use crate::error::UserError;
-use crate::{platform, small_file, whole_file};
+use crate::{platform, policy, small_file, whole_file};
 
 const STATE_DIR: &str = ".doberman";
 /// As many as Linux follows.
@@ -32,12 +32,21 @@ impl Repository {
 
     /// The nearest repository at or above `folder`.
     pub fn around(folder: &Path) -> Result<Option<Self>> {
-        // The Python release keeps per-user files in `~/.doberman`.
+        let start = resolve(folder)?;
         let is_home =
-            |folder: &Path| env::home_dir().is_some_and(|home| resolve(&home).is_ok_and(|home| home == folder));
+            |folder: &Path| platform::home_dir().is_some_and(|home| resolve(&home).is_ok_and(|home| home == folder));
+        // The Python release kept per-user files in `~/.doberman`.
         let is_root =
             |folder: &&Path| folder.join(".git").exists() || (folder.join(STATE_DIR).is_dir() && !is_home(folder));
-        Ok(resolve(folder)?.ancestors().find(is_root).map(|root| Self::at(root.to_owned())))
+        // A repository of dotfiles does not make one project of all that lies below it, unless it was given a policy.
+        let has_policy = |root: &Path| {
+            let state = root.join(STATE_DIR);
+            [state.join(policy::DOCUMENT), state.join(policy::ROLE), root.join(policy::TEAM_FILE)]
+                .iter()
+                .any(|file| file.exists())
+        };
+        let root = start.ancestors().find(is_root).filter(|&root| root == start || !is_home(root) || has_policy(root));
+        Ok(root.map(|root| Self::at(root.to_owned())))
     }
 
     /// For calls in a folder that is in no repository. Their state is per user, so nothing is left there.
@@ -47,7 +56,7 @@ impl Repository {
 
     /// `worktree` is resolved.
     pub(crate) fn at(worktree: PathBuf) -> Self {
-        let main = if worktree.join(STATE_DIR).exists() { None } else { main_worktree(&worktree) };
+        let main = if worktree.join(STATE_DIR).exists() { None } else { shared_root(&worktree) };
         Self { root: main.unwrap_or_else(|| worktree.clone()), worktree }
     }
 
@@ -106,12 +115,19 @@ fn check_writable(path: &Path) -> Result<bool> {
     Ok(true)
 }
 
-/// The main worktree, if `folder` is a linked one.
-fn main_worktree(folder: &Path) -> Option<PathBuf> {
+/// The folder that a linked worktree shares with the others: the main worktree, or else the bare clone itself.
+fn shared_root(folder: &Path) -> Option<PathBuf> {
     let pointer = small_file::read_text(folder.join(".git")).ok()?;
     let git_dir = folder.join(pointer.strip_prefix("gitdir:")?.trim());
-    let common = resolve(&git_dir.join(small_file::read_text(git_dir.join("commondir")).ok()?.trim())).ok()?;
-    common.ends_with(".git").then(|| common.parent().map(Path::to_owned))?
+    let common = small_file::read_text(git_dir.join("commondir")).ok();
+    let shared = resolve(&git_dir.join(common.as_deref().unwrap_or_default().trim())).ok()?;
+    if common.is_some() && shared.ends_with(".git") {
+        return shared.parent().map(Path::to_owned);
+    }
+    // With `extensions.worktreeConfig`, git moves the setting to the second file.
+    let says_bare = |line: &str| line.split_whitespace().collect::<String>().eq_ignore_ascii_case("bare=true");
+    let is_bare = |name| small_file::read_text(shared.join(name)).is_ok_and(|config| config.lines().any(says_bare));
+    ["config", "config.worktree"].into_iter().any(is_bare).then_some(shared)
 }
 
 /// Makes `path` absolute and free of `.` and `..`, following symlinks as far as it exists.

@@ -5,6 +5,8 @@ mod audit;
 mod baseline_vectors;
 mod elevations;
 mod faults;
+mod finding;
+mod gaps;
 mod gate;
 mod generated;
 mod history;

@@ -8,6 +8,7 @@ use sha2::{Digest, Sha256};
 
 use super::findings::Notes;
 use super::line::Link;
+use super::prunings::Prunings;
 use super::{Chain, Fields, Head, Tally, Witness, link_hash};
 use crate::names::Named;
 
@@ -43,6 +44,7 @@ pub struct Follower {
     missing: BTreeMap<i64, i64>,
     /// Decisions whose outcome is not the one last sealed. A later link may seal it.
     other_outcomes: BTreeMap<i64, u64>,
+    prunings: Prunings,
     tally: Tally,
     pub has_ended: bool,
 }
@@ -58,6 +60,7 @@ impl Follower {
             last_row: 0,
             missing: BTreeMap::new(),
             other_outcomes: BTreeMap::new(),
+            prunings: Prunings::default(),
             tally: Tally { head, rows: 0, adopted: 0, unsealed: 0, pruned: 0 },
             has_ended: false,
         }
@@ -76,7 +79,7 @@ impl Follower {
             kind => {
                 match kind {
                     "outcome" => self.check_outcome(link),
-                    "pruned" if self.chain == Chain::Decisions => self.forgive(&note().rows),
+                    "pruned" if self.chain == Chain::Decisions => self.forgive(note()),
                     "epoch" if is_first => self.begin_epoch(note(), notes),
                     "anchored" => notes.unchecked.add(format!(
                         "whether a chain was cut off or rebuilt before {}, when the history was given a new anchor",
@@ -154,8 +157,9 @@ impl Follower {
         }
     }
 
-    fn forgive(&mut self, pruned: &[(i64, i64)]) {
-        for &(first, last) in pruned {
+    fn forgive(&mut self, Note { rows, at, .. }: Note) {
+        let before = self.tally.pruned;
+        for (first, last) in rows {
             while let Some((&start, &end)) = self.missing.range(..=last).next_back().filter(|&(_, &end)| end >= first)
                 && first <= last
             {
@@ -165,6 +169,7 @@ impl Follower {
                 self.missing.extend((end > last).then(|| (last + 1, end)));
             }
         }
+        self.prunings.add(self.tally.pruned - before, at);
     }
 
     fn begin_epoch(&mut self, note: Note, notes: &mut Notes) {
@@ -199,6 +204,7 @@ impl Follower {
                 describe(*witness)
             ));
         }
+        self.prunings.finish(notes);
         let Tally { adopted, unsealed, .. } = self.tally;
         if adopted > 0 {
             notes

@@ -35,6 +35,7 @@ pub fn run(mut input: impl Read, mut out: impl Write) -> io::Result<bool> {
         ("signed by", report.signer.as_slice()),
         ("stored content no longer hashes to", &report.mismatched),
         ("problem:", &report.problems),
+        ("gap:", &report.gaps),
         ("warning:", &report.warnings),
         ("could not check", &report.unchecked),
     ] {

@@ -28,5 +28,6 @@ impl Findings {
 pub struct Notes {
     pub problems: Findings,
     pub warnings: Findings,
+    pub gaps: Findings,
     pub unchecked: Findings,
 }

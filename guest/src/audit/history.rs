@@ -8,6 +8,7 @@ use serde::Deserialize;
 use super::Chain;
 use super::chain::SealKind;
 use super::findings::Notes;
+use super::hookless::Hookless;
 use super::line::Version;
 use crate::canonical;
 use crate::names::Named;
@@ -24,6 +25,12 @@ struct Row<'a> {
     origin: Cow<'a, str>,
     #[serde(borrow)]
     policy_version: Cow<'a, str>,
+    #[serde(borrow)]
+    rule_id: Cow<'a, str>,
+    #[serde(borrow)]
+    to_state: Cow<'a, str>,
+    #[serde(borrow)]
+    approval_method: Cow<'a, str>,
     ledger_ts: Option<String>,
     approved: i64,
     os_user: Option<String>,
@@ -49,6 +56,7 @@ pub struct History {
     last_ids: [i64; 3],
     /// The Python release prunes without a trace, so gaps in the log count only after a row of ours.
     is_last_decision_ours: bool,
+    hookless: Hookless,
 }
 
 impl History {
@@ -67,14 +75,14 @@ impl History {
     /// `json` is nothing for a row that is gone, whose link stands in for it.
     pub fn row(&mut self, chain: Chain, id: i64, json: Option<&str>, kind_of_seal: SealKind, notes: &mut Notes) {
         // A reseal has accepted whatever was wrong with the rows before it.
-        let mut problem = |what: &str| {
+        let problem = |notes: &mut Notes, what: &str| {
             if kind_of_seal != SealKind::Resealed {
                 notes.problems.add(format!("{}: row {id} {what}", chain.name()));
             }
         };
         let last = self.last_ids[chain as usize];
         if Some(id) != last.checked_add(1) && self.counts_gaps(chain) {
-            problem(&format!("follows row {last}, but ids run without a gap"));
+            problem(notes, &format!("follows row {last}, but ids run without a gap"));
         }
         self.last_ids[chain as usize] = id.max(last);
         if chain == Chain::Decisions {
@@ -84,7 +92,7 @@ impl History {
             return;
         };
         let Ok(row) = serde_json::from_str::<Row>(json) else {
-            return problem("has a value of the wrong type");
+            return problem(notes, "has a value of the wrong type");
         };
         let is_ours = match chain {
             Chain::Timeline => {
@@ -93,11 +101,12 @@ impl History {
                 if is_backward {
                     notes.warnings.add(format!("timeline: row {id} is dated before the row that it follows"));
                 }
-                self.observation(id, row, time, &mut problem)
+                self.observation(id, row, time, &mut |what| problem(notes, what))
             }
             Chain::Ledger => {
                 if row.approved == 1 {
                     self.unauthorised.remove(row.ts.as_ref());
+                    self.hookless.row(&row.rule_id, &row.to_state, &row.approval_method, &row.ts, notes);
                 }
                 row.os_user.is_some()
             }
@@ -110,7 +119,10 @@ impl History {
             }
         };
         if is_ours && kind_of_seal == SealKind::Foreign {
-            problem("was not sealed when it was written, though only a release that seals could have written it");
+            problem(
+                notes,
+                "was not sealed when it was written, though only a release that seals could have written it",
+            );
         }
     }
 
@@ -153,6 +165,7 @@ impl History {
     }
 
     pub fn finish(&self, notes: &mut Notes) {
+        self.hookless.finish(notes);
         for (id, _) in self.versions.iter().filter(|(_, stored)| !stored.is_observed) {
             notes.problems.add(format!("versions: {id} is stored, but no observation names it"));
         }

@@ -5,7 +5,9 @@ mod checkpoint;
 pub mod command;
 mod findings;
 mod history;
+mod hookless;
 mod line;
+mod prunings;
 mod verifier;
 
 use sha2::{Digest, Sha256};

@@ -159,6 +159,7 @@ impl Verifier {
             mismatched: std::mem::take(&mut self.history.mismatched),
             problems: self.notes.problems.take(),
             warnings: self.notes.warnings.take(),
+            gaps: self.notes.gaps.take(),
             unchecked: self.notes.unchecked.take(),
             tallies,
             recorded: self.history.recorded(),

@@ -2,6 +2,7 @@
 
 mod export;
 pub mod guest;
+pub mod hooks;
 mod lines;
 pub mod signing;
 
@@ -17,7 +18,7 @@ use crate::repository::Repository;
 pub use crate::sandbox::wit::seals::Report;
 use crate::sandbox::wit::seals::{Expectations, Witness};
 use crate::sandbox::{Feed, Sandbox};
-use crate::seals::{Anchor, CHAINS};
+use crate::seals::{Anchor, CHAINS, Chain};
 use crate::stamp::Stamp;
 use crate::store::Store;
 
@@ -28,6 +29,12 @@ pub struct Verification {
     pub report: Report,
     /// The version on disk, by the engine of the newest recorded one.
     pub current: String,
+}
+
+pub struct Checked {
+    pub report: Report,
+    /// The rows that were pruned after the earlier export was made.
+    pub pruned_since: u64,
 }
 
 /// Checks a repository against its seals and its anchor. It writes nothing.
@@ -55,7 +62,7 @@ fn anchored(anchor: &Anchor) -> Expectations {
 
 /// Checks an export, with no repository and no secret. With `since`, it must also continue
 /// that earlier export, from the same signer.
-pub fn verify_export(file: &Path, signer: Option<&str>, since: Option<&Path>) -> Result<Report> {
+pub fn verify_export(file: &Path, signer: Option<&str>, since: Option<&Path>) -> Result<Checked> {
     ensure!(
         signer.is_none_or(|key| key.len() == 64 && key.bytes().all(|byte| byte.is_ascii_hexdigit())),
         UserError::usage("--key takes the 64 hex digits that `doberman audit key` prints")
@@ -63,7 +70,7 @@ pub fn verify_export(file: &Path, signer: Option<&str>, since: Option<&Path>) ->
     let mut sandbox = Sandbox::new(None)?;
     let mut expectations = Expectations { signed: true, signer: signer.map(str::to_owned), heads: None };
     let Some(since) = since else {
-        return check_file(&mut sandbox, file, &expectations);
+        return Ok(Checked { report: check_file(&mut sandbox, file, &expectations)?, pruned_since: 0 });
     };
     let earlier = check_file(&mut sandbox, since, &expectations)?;
     let heads = earlier.tallies.iter().map(|tally| tally.head.clone()).collect();
@@ -79,7 +86,8 @@ pub fn verify_export(file: &Path, signer: Option<&str>, since: Option<&Path>) ->
             .unchecked
             .push("whether the rows that were unsealed in the earlier export are still the same".to_owned());
     }
-    Ok(report)
+    let [now, then] = [&report, &earlier].map(|report| report.tallies[Chain::Decisions as usize].pruned);
+    Ok(Checked { report, pruned_since: now.saturating_sub(then) })
 }
 
 fn check_file(sandbox: &mut Sandbox, path: &Path, expectations: &Expectations) -> Result<Report> {

@@ -57,7 +57,7 @@ pub(crate) fn place(repository: &Repository) -> Place {
     );
     Place {
         root: repository.worktree().to_string_lossy().into_owned(),
-        home: env::home_dir().map(text).unwrap_or_default(),
+        home: platform::home_dir().map(text).unwrap_or_default(),
         temp: platform::temp_dirs().into_iter().map(text).collect(),
         own,
         hook_settings: Vec::new(),

@@ -24,7 +24,7 @@ pub use case::Ruled;
 pub(crate) use case::{Case, Records};
 use judge::Judge;
 pub use judge::{Judgement, check, check_under, try_plugins};
-pub use prune::prune_log;
+pub use prune::Limits;
 use resident::Resident;
 use serde_json::Value;
 pub(crate) use words::HIDDEN_SECRET;

@@ -5,9 +5,9 @@ pub mod health;
 mod program;
 mod record;
 
+use std::fs;
 use std::io::{ErrorKind, Read};
 use std::path::{Path, PathBuf};
-use std::{env, fs};
 
 use anyhow::{Context, Result};
 use record::Record;
@@ -181,7 +181,7 @@ pub fn user_folder(agent: Agent) -> Result<PathBuf> {
         Agent::Codex => path_from_env("CODEX_HOME"),
         Agent::Cursor | Agent::Gemini => None,
     };
-    moved.or_else(|| Some(env::home_dir()?.join(folder_name(agent)))).context("there is no home folder")
+    moved.or_else(|| Some(platform::home_dir()?.join(folder_name(agent)))).context("there is no home folder")
 }
 
 /// Whether the user has exempted `folder` from hooks, in the Python release's list.

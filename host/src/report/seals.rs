@@ -17,6 +17,7 @@ pub struct Seals {
     pub has_drifted: bool,
     pub chains: Vec<Chain>,
     pub problems: Top<Text>,
+    pub gaps: Top<Text>,
     pub caveats: Top<Text>,
 }
 
@@ -59,13 +60,14 @@ impl Seals {
             head: tally.head.hash.get(..8).filter(|_| tally.head.seq > 0).map(hex::encode),
         });
         let altered = report.mismatched.iter().map(|id| format!("stored content no longer hashes to {id}"));
-        let gaps = report.unchecked.iter().map(|gap| format!("could not check {gap}"));
+        let unchecked = report.unchecked.iter().map(|gap| format!("could not check {gap}"));
         Ok(Self {
             state,
             has_drifted: report.recorded.is_some_and(|recorded| recorded != current),
             chains: chains.collect(),
             problems: findings(report.problems.into_iter().chain(altered).collect()),
-            caveats: findings(gaps.chain(report.warnings).collect()),
+            gaps: findings(report.gaps.into_iter().rev().collect()),
+            caveats: findings(unchecked.chain(report.warnings).collect()),
         })
     }
 }

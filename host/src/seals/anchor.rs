@@ -40,6 +40,8 @@ pub(crate) struct Body {
     pub ledger_row: i64,
     /// The newest version in the catalogue, and that file's size and time just after it was recorded.
     pub recorded: Option<(String, String)>,
+    /// Decisions that are older may be pruned with no gate.
+    pub retention_days: Option<u64>,
 }
 
 impl Anchor {
@@ -77,6 +79,10 @@ impl Anchor {
     pub fn head(&self, chain: Chain) -> Option<Head> {
         let (seq, hash) = &self.body.heads[chain as usize];
         (self.state == AnchorState::Valid).then(|| Head { seq: *seq, hash: hex::decode(hash).unwrap_or_default() })
+    }
+
+    pub fn retention_days(&self) -> Option<u64> {
+        self.body.retention_days.filter(|_| self.state == AnchorState::Valid)
     }
 
     /// Whether it is being made for links that another anchor held, which must be put on record.

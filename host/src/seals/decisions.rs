@@ -77,7 +77,7 @@ fn advance(turn: &mut Turn, head: &Head) -> Result<()> {
 }
 
 /// Adopts what lacks a seal, and anchors the chain if all of it can be made durable.
-pub(super) fn adopt_and_anchor(turn: &mut Turn) -> Result<()> {
+pub(crate) fn adopt_and_anchor(turn: &mut Turn) -> Result<()> {
     let head = Store::open(turn.repository)?.write(|db| {
         let mut writer = Writer::open(db, turn.sandbox, &turn.anchor, Chain::Decisions)?;
         writer.adopt()?;

@@ -55,6 +55,7 @@ impl<'a> Turn<'a> {
         self.anchor.set_head(Chain::Ledger, &Head::EMPTY);
         self.anchor.set_head(Chain::Decisions, &decisions);
         self.anchor.body.recorded = None;
+        self.anchor.body.retention_days = None;
         self.anchor.body.ledger_row = 0;
         if has_store || self.anchor.comes_late(&Head::EMPTY) { ledger::adopt_and_anchor(self) } else { self.save() }
     }

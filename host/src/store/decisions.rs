@@ -21,6 +21,9 @@ pub const REDEEMED: &str = "+code";
 pub const BUDGET_DECISIONS: usize = 20;
 /// How far back to look for them, so that a new entity does not read the whole log.
 const BUDGET_SEARCH: u32 = 2000;
+const PAGE_ROWS: u64 = 256;
+/// An agent never reports an ask that was declined. After this many days, no answer is still to come.
+const DAYS_TO_ANSWER: u64 = 1;
 
 /// A row to be. It is made of classes, fingerprints and fixed words only.
 pub struct NewRow<'a> {
@@ -71,6 +74,16 @@ pub struct Explanation {
 pub struct Filter {
     pub since: Option<Stamp>,
     pub policy_version: Option<String>,
+    /// Only the rows older than the one with this id.
+    pub before: Option<i64>,
+}
+
+#[derive(Default)]
+pub struct Prunable {
+    pub too_old: Vec<i64>,
+    pub too_many: Vec<i64>,
+    /// The time of the newest of them all.
+    pub newest: Option<Stamp>,
 }
 
 impl Logged {
@@ -136,12 +149,37 @@ pub fn each(db: &Connection, filter: &Filter, limit: u64, mut visit: impl FnMut(
     // Stamps in UTC sort as text, which is far cheaper than reading them.
     let mut query = db.prepare(&format!(
         "SELECT * FROM decisions WHERE (?1 IS NULL OR iif(substr(ts, -6) = '+00:00', ts >= ?1, julianday(ts) >= julianday(?1)))
-         AND (?2 IS NULL OR {version} = ?2) ORDER BY id DESC LIMIT ?3"
+         AND (?2 IS NULL OR {version} = ?2) AND id < ?4 ORDER BY id DESC LIMIT ?3"
     ))?;
-    let values =
-        params![filter.since.map(|since| since.to_string()), filter.policy_version, i64::try_from(limit).unwrap_or(-1)];
+    let values = params![
+        filter.since.map(|since| since.to_string()),
+        filter.policy_version,
+        i64::try_from(limit).unwrap_or(-1),
+        filter.before.unwrap_or(i64::MAX)
+    ];
     let positions = Positions::of(&query);
     query.query_map(values, |row| positions.read(row))?.try_for_each(|row| visit(row?))
+}
+
+/// Like [`each`], for a visitor that may wait, as on a pager. No view of the store is open while it
+/// runs, which would keep the write-ahead log from being emptied.
+pub fn each_unhurried(
+    db: &Connection,
+    mut filter: Filter,
+    mut limit: u64,
+    mut visit: impl FnMut(Logged) -> Result<()>,
+) -> Result<()> {
+    while limit > 0 {
+        let (wanted, mut page) = (limit.min(PAGE_ROWS), Vec::new());
+        each(db, &filter, wanted, |row| {
+            page.push(row);
+            Ok(())
+        })?;
+        limit = if page.len() as u64 == wanted { limit - wanted } else { 0 };
+        filter.before = page.last().map(|row| row.id);
+        page.into_iter().try_for_each(&mut visit)?;
+    }
+    Ok(())
 }
 
 /// The step-ups among an entity's newest decisions.
@@ -160,23 +198,27 @@ pub fn recent_step_ups(db: &Connection, entity: &EntityId) -> Result<Vec<Earlier
 
 /// The resolved rows that are older than `cutoff`, and those beyond the newest `most` of the rest.
 /// A row whose time cannot be read is never too old.
-pub fn prunable(db: &Connection, cutoff: Option<Stamp>, most: Option<u64>) -> Result<(Vec<i64>, Vec<i64>)> {
-    let (mut too_old, mut too_many, mut kept) = (Vec::new(), Vec::new(), 0);
-    let mut resolved = db.prepare(
-        "SELECT id, ts FROM decisions WHERE final_verdict != 'AUTH' OR auth_result IS NOT NULL ORDER BY id DESC",
-    )?;
-    let mut rows = resolved.query([])?;
+pub fn prunable(db: &Connection, cutoff: Option<Stamp>, most: Option<u64>, now: Stamp) -> Result<Prunable> {
+    let (mut found, mut kept) = (Prunable::default(), 0);
+    let mut query =
+        db.prepare("SELECT id, ts, final_verdict = 'AUTH' AND auth_result IS NULL FROM decisions ORDER BY id DESC")?;
+    let (mut rows, answered_by) = (query.query([])?, now.days_before(DAYS_TO_ANSWER));
     while let Some(row) = rows.next()? {
-        let stamp = || row.get_ref_unwrap(1).as_str().ok()?.parse::<Stamp>().ok();
-        if cutoff.is_some_and(|cutoff| stamp().is_some_and(|stamp| stamp < cutoff)) {
-            too_old.push(row.get(0)?);
+        let stamp = row.get_ref_unwrap(1).as_str().ok().and_then(|ts| ts.parse().ok()).unwrap_or(now);
+        if row.get(2)? && stamp >= answered_by {
+            continue;
+        }
+        if cutoff.is_some_and(|cutoff| stamp < cutoff) {
+            found.too_old.push(row.get(0)?);
         } else if most == Some(kept) {
-            too_many.push(row.get(0)?);
+            found.too_many.push(row.get(0)?);
         } else {
             kept += 1;
+            continue;
         }
+        found.newest = found.newest.max(Some(stamp));
     }
-    Ok((too_old, too_many))
+    Ok(found)
 }
 
 /// Whether a session's id is one that can be stored and shown as it is.

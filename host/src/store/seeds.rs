@@ -22,6 +22,9 @@ const WRITTEN: [(&str, &str); 4] = [
     ("score_history", "id, ts, kind, value, last_touched"),
 ];
 
+/// How many seeds can be undone in a row. The record of each holds a copy of its baselines.
+const UNDOABLE: u32 = 10;
+
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub struct SeedId(pub(super) i64);
 
@@ -110,7 +113,14 @@ pub fn begin(db: &Connection, file: &Fingerprint, rows: u64, now: Stamp) -> Resu
          VALUES (?, ?, ?, coalesce((SELECT seq FROM sqlite_sequence WHERE name = 'score_history'), 0))",
         params![now.to_string(), i64::try_from(rows)?, file.as_str()],
     )?;
-    Ok(SeedId(db.last_insert_rowid()))
+    let seed = SeedId(db.last_insert_rowid());
+    // The rest of an old record stays, to tell that its file was seeded before.
+    db.execute(
+        "UPDATE seed_entities SET rows_before = '', added = '' WHERE octet_length(added) > 0
+         AND seed_id <= (SELECT id FROM seeds ORDER BY id DESC LIMIT 1 OFFSET ?)",
+        [UNDOABLE],
+    )?;
+    Ok(seed)
 }
 
 pub fn snapshot(db: &Connection, entity: &EntityId) -> Result<Snapshot> {
@@ -155,7 +165,9 @@ pub fn latest(db: &Connection) -> Result<Option<Seed>> {
     if !has_table(db, "seeds")? {
         return Ok(None);
     }
-    let newest = db.query_row("SELECT id, ts FROM seeds ORDER BY id DESC", [], |row| row.try_into()).optional()?;
+    let undoable = "SELECT id, ts FROM seeds WHERE id = (SELECT max(id) FROM seeds)
+         AND NOT EXISTS (SELECT 1 FROM seed_entities WHERE seed_id = id AND added = '')";
+    let newest = db.query_row(undoable, [], |row| row.try_into()).optional()?;
     let Some((id, stamp)) = newest else {
         return Ok(None);
     };

@@ -52,6 +52,7 @@ fn export(repository: &Repository, file: &Path, out: &mut impl Write) -> Result<
     let report = audit::export(repository, file)?;
     writeln!(out, "Exported {} to {}.", report::contents(&report), file.display())?;
     report.signer.iter().try_for_each(|key| writeln!(out, "Signed by {key}"))?;
+    report::gaps(&report, out)?;
     out.flush()?;
     report::caveats(&report);
     if !report.is_intact() {

@@ -13,6 +13,11 @@ pub fn mismatches(report: &Report, out: &mut impl Write) -> io::Result<()> {
     report.problems.iter().try_for_each(|problem| writeln!(out, "mismatch: {problem}"))
 }
 
+/// They belong beside the verdict, which alone would say that nothing is missing.
+pub fn gaps(report: &Report, out: &mut impl Write) -> io::Result<()> {
+    report.gaps.iter().try_for_each(|gap| writeln!(out, "gap: {gap}"))
+}
+
 /// What is no mismatch, but limits what was shown. It goes to stderr.
 pub fn caveats(report: &Report) {
     output::warn(&report.warnings);

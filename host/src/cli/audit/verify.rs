@@ -3,7 +3,7 @@ use std::path::PathBuf;
 use std::process::ExitCode;
 
 use anyhow::Result;
-use doberman::audit;
+use doberman::audit::{self, Checked};
 use doberman::names::Named;
 use doberman::seals::CHAINS;
 use serde_json::{Value, json};
@@ -30,7 +30,8 @@ pub struct Args {
 }
 
 pub fn run(args: &Args, out: &mut impl Write) -> Result<ExitCode> {
-    let report = audit::verify_export(&args.file, args.key.as_deref().map(str::trim), args.since.as_deref())?;
+    let Checked { report, pruned_since } =
+        audit::verify_export(&args.file, args.key.as_deref().map(str::trim), args.since.as_deref())?;
     if args.json {
         let chains = CHAINS.iter().zip(&report.tallies).map(|(chain, tally)| {
             let counts = json!({
@@ -43,7 +44,7 @@ pub fn run(args: &Args, out: &mut impl Write) -> Result<ExitCode> {
             });
             (chain.name(), counts)
         });
-        let document = json!({
+        let mut document = json!({
             "status": if report.is_intact() { "ok" } else { "mismatch" },
             "signer": report.signer,
             "versions": report.versions,
@@ -53,16 +54,24 @@ pub fn run(args: &Args, out: &mut impl Write) -> Result<ExitCode> {
             "warnings": report.warnings,
             "unchecked": report.unchecked,
         });
+        if !report.gaps.is_empty() {
+            document["gaps"] = json!(report.gaps);
+        }
         output::json_line(out, document)?;
     } else {
         if report.is_intact() {
             writeln!(out, "ok ({})", report::contents(&report))?;
             report.signer.iter().try_for_each(|key| writeln!(out, "signed by {key}"))?;
-            args.since
-                .iter()
-                .try_for_each(|_| writeln!(out, "history was only appended to since the earlier export"))?;
+            let pruned = match pruned_since {
+                0 => String::new(),
+                rows => format!(", apart from {rows} row(s) that were pruned"),
+            };
+            if args.since.is_some() {
+                writeln!(out, "history was only appended to since the earlier export{pruned}")?;
+            }
         }
         report::mismatches(&report, out)?;
+        report::gaps(&report, out)?;
         out.flush()?;
         report::caveats(&report);
     }

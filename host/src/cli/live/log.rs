@@ -66,11 +66,11 @@ struct Row<'a> {
 pub fn run(args: &Args, context: &mut Context) -> Result<()> {
     let repository = context.repository()?;
     let version = args.policy.as_ref().map(|prefix| catalogue::find(&repository, &mut policy::sandbox()?, prefix));
-    let filter = Filter { since: args.since, policy_version: version.transpose()?.map(|found| found.id) };
+    let filter = Filter { since: args.since, policy_version: version.transpose()?.map(|found| found.id), before: None };
     let is_unlimited = args.all || args.since.is_some() || args.policy.is_some();
     let limit = args.last.unwrap_or(if is_unlimited { u64::MAX } else { DEFAULT_ROWS });
     let (out, mut shown) = (&mut context.out, 0);
-    let mut show = |row: Logged| {
+    let show = |row: Logged| {
         shown += 1;
         if args.jsonl {
             return write_json(out, &row);
@@ -80,7 +80,8 @@ pub fn run(args: &Args, context: &mut Context) -> Result<()> {
         }
         write_text(out, &row, args.why)
     };
-    Store::read(&repository, |db| decisions::each(db, &filter, limit, &mut show)).context("could not read the log")?;
+    let list = |db: Option<_>| db.map_or(Ok(()), |db| decisions::each_unhurried(&db, filter, limit, show));
+    Store::reader(&repository).and_then(list).context("could not read the log")?;
     if shown == 0 && !args.jsonl {
         writeln!(out, "(no decisions recorded{})", if is_unlimited { " that match" } else { " yet" })?;
         let outside = Repository::outside(repository.worktree().to_owned())?;

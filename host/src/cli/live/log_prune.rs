@@ -1,15 +1,15 @@
 use std::io::Write;
 
 use anyhow::{Context as _, Result};
-use doberman::guard;
-use doberman::stamp::Stamp;
+use doberman::guard::Limits;
 
 use crate::Context;
+use crate::prompt::Terminal;
 
 #[derive(clap::Args)]
 #[command(group(clap::ArgGroup::new("limit").required(true).multiple(true)))]
 pub struct Args {
-    /// Delete the resolved decisions that are older than this
+    /// Delete the resolved decisions that are older than this; once approved, that period needs no password again
     #[arg(long, value_name = "D", group = "limit", value_parser = clap::value_parser!(u64).range(1..))]
     older_than_days: Option<u64>,
 
@@ -23,9 +23,10 @@ pub struct Args {
 }
 
 pub fn run(args: &Args, context: &mut Context) -> Result<()> {
-    let cutoff = args.older_than_days.map(|days| Stamp::now().days_before(days));
-    let pruned = guard::prune_log(&context.repository()?, cutoff, args.max_rows, args.dry_run);
-    let (by_age, by_number) = pruned.context("decision log prune failed")?;
+    let (repository, limits) = (context.repository()?, Limits { days: args.older_than_days, rows: args.max_rows });
+    let found = if args.dry_run { limits.find(&repository) } else { limits.prune(&repository, &mut Terminal) };
+    let found = found.context("decision log prune failed")?;
+    let (by_age, by_number) = (found.too_old.len(), found.too_many.len());
     let rows = by_age + by_number;
     if args.dry_run {
         return Ok(writeln!(context.out, "Would prune {rows} row(s) ({by_age} by age, {by_number} over --max-rows).")?);

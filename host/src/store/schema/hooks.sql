@@ -38,3 +38,14 @@ CREATE TABLE session_egress (
     bytes INTEGER NOT NULL,
     hosts_json TEXT NOT NULL
 );
+-- The destinations that a person has allowed a tainted session to reach.
+CREATE TABLE session_approvals (
+    scope TEXT NOT NULL,
+    -- A rule's id and a destination's fingerprint.
+    clearance TEXT NOT NULL,
+    -- The call that was asked about, as in `calls`.
+    action BLOB NOT NULL,
+    stage TEXT NOT NULL,
+    at TEXT NOT NULL,
+    PRIMARY KEY (scope, clearance, action)
+) WITHOUT ROWID;

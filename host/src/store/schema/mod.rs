@@ -8,7 +8,7 @@ use super::has_table;
 /// The Python release creates nothing in a store that claims this `schema_version`.
 const SHARED_VERSION: i64 = 17;
 /// Our additions, in `PRAGMA user_version`.
-const OWN_VERSION: i64 = 1;
+const OWN_VERSION: i64 = 2;
 
 /// It can be run again, to put back a table that someone has dropped.
 pub const SEALS: &str = include_str!("seals.sql");

@@ -66,7 +66,7 @@ writers! {
     taint_clear: tainted(), |repo| with_factor(repo, "taint clear");
     tune: with_proposal(), |repo| repo.answering(&format!("tune --accept {}", repo.read("noted")), YES);
     revoke: with_elevation(), |repo| repo.cli(&format!("revoke {}", repo.read("noted")));
-    log_prune: used(), |repo| repo.cli("decision-log-prune --max-rows 0");
+    log_prune: used(), |repo| repo.answering("decision-log-prune --max-rows 0", YES);
     tools_approve: with_changed_tool(), |repo| with_factor(repo, "tools approve sum");
     plugins_add: with_plugin_file(), |repo| repo.cli("plugins add quiet.wasm");
     plugins_remove: after(with_plugin_file(), "plugins add quiet.wasm"), |repo| repo.answering("plugins remove quiet", YES);
@@ -90,7 +90,7 @@ writers! {
 pub const RIVALS: [(&str, Command); 3] = [
     ("a hook", |repo| returning(repo, "ok")),
     ("a policy change", |repo| repo.cli("egress-velocity fanout 3")),
-    ("a prune", |repo| repo.cli("decision-log-prune --max-rows 1")),
+    ("a prune", |repo| repo.answering("decision-log-prune --max-rows 1", YES)),
 ];
 
 fn with_factor(repo: &TestRepo, line: &str) -> Output {

@@ -1,6 +1,7 @@
 use std::io::Write;
 
 use anyhow::Result;
+use doberman::audit::hooks;
 use doberman::error::UserError;
 use doberman::policy::history::{self, Interval};
 use doberman::policy::{self, catalogue};
@@ -14,16 +15,21 @@ use crate::policy::history::line;
 
 pub fn run(json: bool, repository: &Repository, out: &mut impl Write) -> Result<()> {
     let intervals = history::intervals(repository, &policy::sandbox()?)?;
+    let hooks = hooks::by_interval(repository, &intervals)?;
     if json {
-        let intervals = intervals.iter().map(|Interval { start, until, rows }| {
-            json!({
+        let intervals = intervals.iter().zip(&hooks).map(|(Interval { start, until, rows }, hooks)| {
+            let mut interval = json!({
                 "version": start.version,
                 "from": start.ts,
                 "until": until,
                 "origin": start.origin,
                 "ledger_ts": start.ledger_ts,
                 "ledger": rows,
-            })
+            });
+            if !hooks.is_empty() {
+                interval["hooks"] = json!(hooks);
+            }
+            interval
         });
         return output::json_line(out, intervals.collect());
     }
@@ -31,10 +37,10 @@ pub fn run(json: bool, repository: &Repository, out: &mut impl Write) -> Result<
         return Ok(writeln!(out, "(no policy versions recorded yet)")?);
     }
     output::heading(out, "Doberman policy timeline")?;
-    for Interval { start, until, rows } in &intervals {
+    for (Interval { start, until, rows }, hooks) in intervals.iter().zip(&hooks) {
         let until = until.as_deref().unwrap_or("now");
         writeln!(out, "{}...  from {}  until {until}  via {}", short(&start.version), start.ts, start.origin)?;
-        rows.iter().try_for_each(|row| writeln!(out, "    {}", line(row)))?;
+        rows.iter().chain(hooks).try_for_each(|row| writeln!(out, "    {}", line(row)))?;
     }
     Ok(())
 }

@@ -26,8 +26,10 @@ pub fn run(json: bool, repository: &Repository, out: &mut impl Write) -> Result<
             "current": current,
             "recorded": report.recorded,
         });
-        if !report.problems.is_empty() {
-            document["problems"] = json!(report.problems);
+        for (name, found) in [("problems", &report.problems), ("gaps", &report.gaps)] {
+            if !found.is_empty() {
+                document[name] = json!(found);
+            }
         }
         // State that only the Python release has written gets exactly that release's answer.
         if !report.unchecked.is_empty() && report.tallies.iter().any(|tally| tally.head.seq > 0) {
@@ -44,6 +46,9 @@ pub fn run(json: bool, repository: &Repository, out: &mut impl Write) -> Result<
             "drift: the policy on disk is {current} but the last recorded version is {} (run `doberman doctor` to record it)",
             or_none(&report.recorded)
         )?;
+    }
+    if !json {
+        report::gaps(&report, out)?;
     }
     out.flush()?;
     report::caveats(&report);

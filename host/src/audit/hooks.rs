@@ -1,0 +1,77 @@
+//! When an agent's hooks were in place. While they are not, no policy is enforced, whatever the timeline names.
+
+use std::path::Path;
+
+use anyhow::Result;
+use rusqlite::{Connection, OptionalExtension};
+
+use crate::gate::Method;
+use crate::key::Key;
+use crate::names::{HOOKS_INSTALLED, HOOKS_RULE};
+use crate::platform;
+use crate::policy::history::Interval;
+use crate::policy::ledger::{self, Attempt, Row};
+use crate::repository::Repository;
+use crate::sandbox::Sandbox;
+use crate::sandbox::wit::policies::{Class, Step};
+use crate::seals::{Anchor, Turn, rows};
+use crate::stamp::Stamp;
+use crate::store::Store;
+
+#[derive(Clone, Copy)]
+pub enum Change {
+    Installed,
+    /// With how the gate was passed, which is [`Method::Logged`] where no factor is enrolled.
+    Removed(Method),
+    /// They were taken out by other means.
+    FoundMissing,
+}
+
+impl Change {
+    /// What the ledger says of it, and what the gate shows. `file` is the agent's settings file.
+    pub fn step(self, repository: &Repository, agent: &str, file: &Path) -> Step {
+        let in_home = || Some(Path::new("~").join(file.strip_prefix(platform::home_dir()?).ok()?));
+        let shown = file.strip_prefix(repository.root()).ok().map(Path::to_owned).or_else(in_home);
+        let (before, after) = match self {
+            Self::Installed => ("(absent)", HOOKS_INSTALLED),
+            Self::Removed(_) => (HOOKS_INSTALLED, "removed"),
+            Self::FoundMissing => (HOOKS_INSTALLED, "missing"),
+        };
+        let rule = format!("{HOOKS_RULE}{agent}:{}", shown.as_deref().unwrap_or(file).display());
+        Step { rule, before: before.to_owned(), after: after.to_owned() }
+    }
+}
+
+/// Puts a change on the ledger, unless that says as much already.
+pub fn record(repository: &Repository, agent: &str, file: &Path, change: Change) -> Result<()> {
+    let step = change.step(repository, agent, file);
+    let is_news = |db: &Connection| -> Result<bool> {
+        let newest = "SELECT to_state FROM policy_changes WHERE rule_id = ? AND approved IS 1 ORDER BY id DESC";
+        let state = db.query_row(newest, [&step.rule], |row| Ok(rows::text(row, 0))).optional()?.flatten();
+        Ok(state.is_none_or(|state| (state == HOOKS_INSTALLED) != (step.after == HOOKS_INSTALLED)))
+    };
+    if Store::read(repository, is_news)? == Some(false) {
+        return Ok(());
+    }
+    let (class, reason, method) = match change {
+        Change::Installed => (Class::Strengthen, "doberman install-hooks", Method::Auto),
+        Change::Removed(method) => (Class::Weaken, "doberman uninstall-hooks", method),
+        Change::FoundMissing => (Class::Neutral, "found missing", Method::Logged),
+    };
+    let attempt = Attempt { steps: vec![step.clone()], class, reason: reason.to_owned(), method };
+    let mut sandbox = Sandbox::new(None)?;
+    ledger::append_after(&mut Turn::take(repository, &mut sandbox)?, |db| Ok(is_news(db)?.then_some(attempt))).map(drop)
+}
+
+/// The ledger's rows about hooks, by the interval that each fell into. The first also has those before it.
+pub fn by_interval(repository: &Repository, intervals: &[Interval]) -> Result<Vec<Vec<Row>>> {
+    let mut rows =
+        ledger::newest(repository, &Anchor::load(repository, Key::load().ok().flatten().as_ref()), u64::MAX)?;
+    rows.retain(|row| row.approved == 1 && row.rule_id.as_ref().is_some_and(|rule| rule.starts_with(HOOKS_RULE)));
+    let mut rows = rows.into_iter().rev().peekable();
+    let take = |interval: &Interval| {
+        let end = interval.until.as_ref().and_then(|until| until.parse::<Stamp>().ok());
+        std::iter::from_fn(|| rows.next_if(|row| end.is_none() || row.ts.parse().ok() < end)).collect()
+    };
+    Ok(intervals.iter().map(take).collect())
+}
