@@ -72,8 +72,8 @@ def main(component: str, *commands: str) -> None:
     print("policy", resolved.version)
     place = record(root=root, home=str(Path.home()), temp=["/tmp"], own=[], hook_settings=[])
     # A session that has seen nothing, in a repository with no baseline.
-    seen = dict.fromkeys(["saw_secret", "saw_untrusted", "carries_secret", "echoes_address"], False)
-    history = record(taint=record(calls=0, bytes=0, hosts=[], **seen), surprise=None, quieted=False)
+    seen = dict.fromkeys(["saw_secret", "withheld_secret", "saw_untrusted", "carries_secret", "echoes_address"], False)
+    history = record(taint=record(calls=0, bytes=0, hosts=[], clearances=[], **seen), surprise=None, quieted=False)
     oversight = record(withholding="always", takes_later_input=False)
     for command in commands:
         arguments = json.dumps({"command": command})

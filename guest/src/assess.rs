@@ -6,17 +6,16 @@ use serde_json::Value as Json;
 use sha2::{Digest, Sha256};
 
 use crate::action::{ActionType, Arguments, Observation};
-pub use crate::bindings::exported::decisions::{Assessment, Egress};
+pub use crate::bindings::exported::decisions::{Assessment, Destination, Egress};
 use crate::call::{Call, Request, each_member_text};
 use crate::classify::escapes;
-use crate::effects::Effects;
+use crate::effects::{Effects, Send, Transfer};
 use crate::files::Site;
 use crate::fingerprint::{Key, NoKey, fingerprint, storable};
 use crate::rules::{self, Broken, Policy};
+use crate::tokens::Tokens;
+use crate::tool::Reach;
 use crate::{content, decide, output};
-
-/// Each costs the host a fingerprint and a look-up.
-pub const MOST_TOKENS: usize = 4096;
 
 /// What is fixed while a call is judged.
 #[derive(Clone, Copy)]
@@ -31,15 +30,15 @@ pub struct Assessor<'a> {
 struct Judged<'a> {
     effects: Effects<'a>,
     findings: Vec<rules::Finding>,
-    is_outbound: bool,
-    tokens: BTreeSet<String>,
+    /// None if nothing of the call can leave the machine.
+    tokens: Option<Tokens>,
 }
 
 impl Assessor<'_> {
     pub fn assess(&self, call: &Call, with_effects: bool) -> Result<Assessment, NoKey> {
         let policy = self.policy;
         let request = Request::new(call);
-        let Judged { effects, findings, is_outbound, tokens } = self.judge(&request, with_effects);
+        let Judged { effects, findings, tokens } = self.judge(&request, with_effects);
         let observation = request.observation(&effects, self.policy.role_name(), self.key)?;
         Ok(Assessment {
             action_type: request.action_type,
@@ -49,7 +48,7 @@ impl Assessor<'_> {
             observation,
             findings,
             effects: if with_effects { effects.published() } else { Vec::new() },
-            egress: is_outbound.then(|| self.egress(call, &effects, &tokens)).transpose()?,
+            egress: tokens.map(|tokens| self.egress(&request, &effects, &tokens)).transpose()?,
         })
     }
 
@@ -72,14 +71,17 @@ impl Assessor<'_> {
         rules::guard::judge(&effects, &mut broken);
         rules::network::judge(&effects, &mut broken);
         rules::policy::judge(&effects, policy, self.elevations, &mut broken);
-        let is_outbound = effects.leaving().next().is_some() || request.action_type == ActionType::GitOp;
-        let tokens = judge_content(request, is_outbound, &mut broken);
+        let is_outbound = effects.leaving().next().is_some() || sends_by_itself(request);
+        let mut tokens = (is_outbound || request.reach() == Reach::Server).then(Tokens::default);
+        each_member_text(&request.arguments, &mut |text| tokens.iter_mut().for_each(|tokens| tokens.add(text)));
+        judge_content(request, is_outbound, &mut broken);
+        broken.flag_if(is_outbound && tokens.as_ref().is_some_and(Tokens::overflows), &rules::code::TOO_LARGE);
 
         let findings: Vec<_> = broken
             .findings(policy.mode)
             .filter_map(|finding| rules::policy::apply_checklist(finding, policy))
             .collect();
-        Judged { effects, findings, is_outbound, tokens }
+        Judged { effects, findings, tokens }
     }
 
     fn path_class(&self, path: &str) -> Result<String, NoKey> {
@@ -105,17 +107,47 @@ impl Assessor<'_> {
         self.key.hmac(&format!("action|{}", hex::encode(hash.finalize())))
     }
 
-    fn egress(&self, call: &Call, effects: &Effects, tokens: &BTreeSet<String>) -> Result<Egress, NoKey> {
+    fn egress(&self, request: &Request, effects: &Effects, tokens: &Tokens) -> Result<Egress, NoKey> {
         let untrusted = || effects.leaving().filter(|send| !send.is_trusted());
         let hosts: BTreeSet<&str> = untrusted().map(|send| send.address.as_ref().map_or("", |to| &to.host)).collect();
         let addresses: BTreeSet<&str> =
             untrusted().filter_map(|send| Some(send.address.as_ref()?.identity())).collect();
         Ok(Egress {
+            destinations: self.destinations(request, effects)?,
             untrusted_hosts: output::fingerprints(self.key, hosts)?,
-            bytes: call.arguments.len() as u64,
-            tokens: output::fingerprints(self.key, tokens.iter().take(MOST_TOKENS))?,
+            bytes: request.call.arguments.len() as u64,
+            tokens: output::fingerprints(self.key, tokens.spellings())?,
+            has_more_tokens: tokens.overflows() && effects.leaving().next().is_none(),
             addresses: output::fingerprints(self.key, addresses)?,
         })
+    }
+
+    fn destinations(&self, request: &Request, effects: &Effects) -> Result<Vec<Destination>, NoKey> {
+        let tool = request.call.tool.as_str();
+        let takes_files = request.reach() == Reach::Audience && !effects.files.is_empty();
+        let describe = |send: &Send| {
+            let ships = send.carries_local_data() || takes_files;
+            let is_set_up = match &send.address {
+                Some(to) if to.mailbox.is_some() => false,
+                _ => send.is_trusted() || send.transfer == Transfer::Message,
+            };
+            let name = match (&send.name, &send.address) {
+                (Some(name), _) => Some(format!("{tool} {name}")),
+                (None, address) => address.as_ref().map(|to| to.identity().to_owned()),
+            };
+            (name, ships, send.is_trusted(), is_set_up)
+        };
+        let mut described: BTreeSet<_> = effects.leaving().map(describe).collect();
+        if described.is_empty() && sends_by_itself(request) {
+            let pushes = request.action_type == ActionType::GitOp && request.reach() == Reach::Audience;
+            described.insert((Some(tool.to_owned()), takes_files || pushes, true, true));
+        }
+        let destination = |(name, ships, is_trusted, is_set_up): (Option<String>, bool, bool, bool)| {
+            // Allowing a download from somewhere allows no upload to it.
+            let id = name.map(|name| fingerprint(self.key, &format!("destination|{ships}|{name}"))).transpose()?;
+            Ok(Destination { id, is_trusted, is_routine: is_set_up && !ships })
+        };
+        described.into_iter().map(destination).collect()
     }
 }
 
@@ -124,26 +156,20 @@ pub fn classify(call: &Call, site: &Site, role: &str, key: &dyn Key) -> Result<O
     request.observation(&request.effects(site, false), role, key)
 }
 
-/// Returns the tokens of an outbound call that could be secrets.
-fn judge_content(request: &Request, is_outbound: bool, broken: &mut Broken) -> BTreeSet<String> {
-    let mut tokens = BTreeSet::new();
+/// Whether the tool itself sends the call's arguments on, though they name no address.
+fn sends_by_itself(request: &Request) -> bool {
+    request.action_type == ActionType::GitOp || request.reach() == Reach::Audience
+}
+
+fn judge_content(request: &Request, is_outbound: bool, broken: &mut Broken) {
     each_member_text(&request.arguments, &mut |text| {
         let decoded = if is_outbound { content::percent_decoded(text) } else { None };
         for text in [Some(text), decoded.as_deref()].into_iter().flatten() {
             rules::content::judge(text, is_outbound, broken);
-            let mut candidates = output::candidates(text);
-            while is_outbound
-                && tokens.len() <= MOST_TOKENS
-                && let Some(token) = candidates.next()
-            {
-                tokens.insert(token.to_owned());
-            }
         }
     });
-    broken.flag_if(tokens.len() > MOST_TOKENS, &rules::code::TOO_LARGE);
     let names = request.paths().chain(request.recipients()).map(|(_, name)| name);
     names.chain(request.command.as_deref()).for_each(|name| rules::content::judge_name(name, broken));
-    tokens
 }
 
 fn hash_text(hash: &mut Sha256, text: &str) {

@@ -2,7 +2,10 @@
 
 use serde_json::Value as Json;
 
-use crate::action::{Action, ActionType, Arguments, Observation, Origin, Source};
+use crate::action::{
+    Action, ActionType, Algebra, Arguments, BlastRadius, Capability, DestinationClass, Observation, Origin, Provenance,
+    Reversibility, Source, TargetClass,
+};
 pub use crate::bindings::exported::decisions::{Call, Oversight, Shell as Dialect, Withholding};
 use crate::classify::Classifier;
 use crate::effects::{Access, Effects, Transfer};
@@ -10,7 +13,8 @@ use crate::files::{self, Site};
 use crate::fingerprint::{Key, NoKey};
 use crate::rules::code;
 use crate::shell::{Flow, Shell, Value};
-use crate::text::{contains_any, listed, starts_with_any};
+use crate::text::{listed, starts_with_any};
+use crate::tool::{self, Reach, Tool};
 use crate::{glob, programs};
 
 /// Each of a search's globs applies to each of its paths.
@@ -25,6 +29,20 @@ const PATH_WORDS: &str = "path paths file files filename filenames dir directory
 const RECIPIENT_KEYS: [&str; 10] =
     ["url", "recipient", "recipients", "to", "email", "address", "phone", "channel", "repo", "remote"];
 
+/// Under these keys, a tool that writes is told what to look for.
+const SOUGHT_KEYS: &str = "old oldtext oldstring oldstr oldcontent oldvalue search searchtext find pattern regex query needle \
+    match before from original description explanation instruction message";
+
+/// What is at stake in an `agent_action`: nothing, so that no surprise can make it ask.
+const HARMLESS: Algebra = Algebra {
+    capability: Capability::Other,
+    target_class: TargetClass::Public,
+    destination_class: DestinationClass::None,
+    blast_radius: BlastRadius::Single,
+    provenance: Provenance::UntrustedData,
+    confidence: 1.0,
+};
+
 impl Oversight {
     pub const FULL: Self = Self { withholding: Withholding::Always, takes_later_input: false };
 }
@@ -35,8 +53,7 @@ pub struct Request<'a> {
     pub action_type: ActionType,
     pub arguments: Arguments,
     pub command: Option<String>,
-    /// In lower case, without the prefix of an MCP server.
-    name: String,
+    tool: Tool,
     is_malformed: bool,
 }
 
@@ -45,15 +62,14 @@ impl<'a> Request<'a> {
         let parsed = serde_json::from_str::<Arguments>(&call.arguments);
         let is_malformed = parsed.is_err();
         let mut arguments = parsed.unwrap_or_default();
+        let tool = Tool::new(&call.tool);
         // The names of arguments sway the inference, so an adapter's unused ones must not be there.
-        if listed("fs_read fs_write fs_delete run_command http_request", &call.tool) {
+        if tool.is_neutral {
             arguments.retain(|_, value| !value.is_null() && value.as_array().is_none_or(|items| !items.is_empty()));
         }
-        let tool = call.tool.to_ascii_lowercase();
-        let name = tool.strip_prefix("mcp__").and_then(|rest| rest.split_once("__")).map_or(&*tool, |(_, name)| name);
-        let command = command_line(&arguments);
-        let action_type = if command.is_some() { ActionType::ShellExec } else { action_type(name) };
-        let mut request = Self { call, action_type, arguments, command, name: name.to_owned(), is_malformed };
+        let command = command_line(&tool, &arguments);
+        let action_type = if command.is_some() { ActionType::ShellExec } else { tool.action_type(&arguments) };
+        let mut request = Self { call, action_type, arguments, command, tool, is_malformed };
         request.is_malformed |= match &*call.tool {
             "run_command" => !request.arguments.get("command").is_some_and(|it| it.is_string() || it.is_array()),
             "fs_write" | "fs_delete" => request.paths().next().is_none(),
@@ -76,14 +92,19 @@ impl<'a> Request<'a> {
     }
 
     pub fn recipients(&self) -> impl Iterator<Item = (&str, &str)> {
-        let keys = RECIPIENT_KEYS.into_iter().take(if self.action_type.is_file() { 0 } else { usize::MAX });
+        let is_local = self.action_type.is_file() || self.tool.is_local_git();
+        let keys = RECIPIENT_KEYS.into_iter().filter(move |_| !is_local);
         keys.flat_map(|key| self.texts(key).map(move |recipient| (key, recipient)))
+    }
+
+    pub fn reach(&self) -> Reach {
+        self.tool.reach(&self.arguments, self.command.is_some(), self.paths().next().is_some())
     }
 
     pub fn effects<'s>(&self, site: &'s Site<'s>, keeps_runs: bool) -> Effects<'s> {
         let cwd = files::absolute(&site.root, &self.call.cwd);
-        let mut shell =
-            Shell::new(Effects::new(site, keeps_runs), &cwd, self.call.arguments.len().min(LONGEST_COMMAND));
+        let size = self.call.arguments.len().min(LONGEST_COMMAND);
+        let mut shell = Shell::new(Effects::new(site, keeps_runs), &cwd, size, self.call.oversight);
         shell.flag_if(self.is_malformed, &code::MALFORMED);
         shell.flag_if(self.call.arguments.len() > LONGEST_ARGUMENTS, &code::TOO_LARGE);
         if let Some(command) = &self.command {
@@ -102,11 +123,14 @@ impl<'a> Request<'a> {
         }
         self.lower_paths(&mut shell);
         self.lower_recipients(&mut shell);
+        if self.action_type == ActionType::FileWrite || self.tool.overwrites(self.paths().next().is_some()) {
+            store_members(&mut shell, &self.arguments);
+        }
         if self.action_type == ActionType::Other {
             let statements = ["sql", "query", "statement", "sql_query", "queries", "statements"]
                 .into_iter()
                 .flat_map(|key| self.texts(key));
-            programs::follow_tool(&mut shell, &self.name, statements);
+            programs::follow_tool(&mut shell, &self.tool.name, statements);
         }
         shell.effects
     }
@@ -119,7 +143,7 @@ impl<'a> Request<'a> {
                 .find_map(|noun| word.strip_suffix(noun))
                 .map_or(word.len(), str::len)
         };
-        let named = |words| self.name.split(['_', '-']).any(|word| listed(words, &word[..verb(word)]));
+        let named = |words| self.tool.name.split(['_', '-']).any(|word| listed(words, &word[..verb(word)]));
         let lists_names = self.arguments.get("names_only") == Some(&Json::Bool(true))
             || (self.action_type == ActionType::Other
                 && named("list ls stat info tree")
@@ -174,8 +198,10 @@ impl<'a> Request<'a> {
             shell.effects.shows_fetched_text = true;
             if self.recipients().next().is_none() {
                 // A search goes to the agent's own provider.
-                let transfer = if self.arguments.contains_key("query") { Transfer::Message } else { Transfer::Browse };
-                shell.effects.send(transfer, &Value::default(), Flow::NONE);
+                let url = tool::first_url(&self.arguments).filter(|_| !self.tool.is_neutral);
+                let is_search = url.is_none() && self.arguments.contains_key("query");
+                let transfer = if is_search { Transfer::Message } else { Transfer::Browse };
+                shell.effects.send(transfer, &url.unwrap_or_default().into(), Flow::NONE);
             }
         }
     }
@@ -209,7 +235,11 @@ impl<'a> Request<'a> {
             target,
             destination: destination.as_deref(),
             target_count: listed_targets.filter(|&count| count > 1).map(|count| count as u64),
-            origin: Origin::Live { arguments: &self.arguments, source: Source::Unknown },
+            origin: if self.tool.is_agent_action() {
+                Origin::Trace { reversibility: Reversibility::High, algebra: Some(HARMLESS) }
+            } else {
+                Origin::Live { arguments: &self.arguments, source: Source::Unknown }
+            },
         };
         Ok(Classifier::new(key).classify(&action)?.into())
     }
@@ -222,26 +252,31 @@ fn is_path_key(key: &str) -> bool {
     listed(PATH_KEYS, key) || (listed(PATH_WORDS, &last) && !starts_with_any(key, "json url api key field xml working"))
 }
 
-fn action_type(name: &str) -> ActionType {
-    match name {
-        _ if contains_any(name, "install") => ActionType::PackageInstall,
-        _ if starts_with_any(name, "fs_read file_read read_file") => ActionType::FileRead,
-        _ if starts_with_any(name, "fs_write file_write write_file") => ActionType::FileWrite,
-        _ if starts_with_any(name, "fs_delete file_delete delete_file fs_rm") => ActionType::FileDelete,
-        _ if starts_with_any(name, "shell bash run_command") || name == "exec" => ActionType::ShellExec,
-        _ if starts_with_any(name, "net_ http_ fetch request") => ActionType::NetworkRequest,
-        _ if name.starts_with("git_") => ActionType::GitOp,
-        _ => ActionType::Other,
+/// Notes the texts that a tool which writes would store. The JSON parser bounds the depth.
+fn store_members(shell: &mut Shell, members: &Arguments) {
+    for (key, value) in members {
+        let key = key.replace(['_', '-'], "").to_ascii_lowercase();
+        let items = value.as_array().map_or(std::slice::from_ref(value), Vec::as_slice);
+        for item in items.iter().filter(|_| !listed(SOUGHT_KEYS, &key)) {
+            match item {
+                Json::Object(members) => store_members(shell, members),
+                Json::String(patch) if listed("patch diff", &key) || patch.starts_with("*** Begin Patch") => {
+                    patch.lines().filter(|line| line.starts_with('+')).for_each(|line| shell.store(line));
+                }
+                other => each_text(other, &mut |text| shell.store(text)),
+            }
+        }
     }
 }
 
-fn command_line(arguments: &Arguments) -> Option<String> {
+fn command_line(tool: &Tool, arguments: &Arguments) -> Option<String> {
     let quoted = |items: &Vec<Json>| -> Vec<String> {
         items.iter().map(|item| item.as_str().map_or_else(|| item.to_string(), programs::quote)).collect()
     };
     let mut words =
         ["command", "cmd", "script", "command_line", "commandLine", "shell_command"].into_iter().find_map(|key| {
             match arguments.get(key)? {
+                Json::String(script) if key == "script" && !tool.has_shell_script(arguments, script) => None,
                 Json::String(line) if !line.is_empty() => Some(vec![line.clone()]),
                 Json::Array(items) => Some(quoted(items)),
                 _ => None,

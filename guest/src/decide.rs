@@ -5,7 +5,7 @@ use crate::assess::Assessment;
 pub use crate::bindings::exported::decisions::{Decision, History, Taint, Tier};
 use crate::bindings::imported::settings::Enforcement;
 use crate::names::Named;
-use crate::rules::{Broken, Finding, Policy, session};
+use crate::rules::{Finding, Policy, session};
 use crate::step_up::Stakes;
 use crate::verdict::{
     Mode,
@@ -42,7 +42,7 @@ const ALWAYS_FRESH: &[Reason] = &[
 pub fn decide(assessment: Assessment, policy: &Policy, history: &History) -> Decision {
     let Assessment { mut findings, observation, egress, action_type, needs_surprise, .. } = assessment;
     findings.retain(|finding| finding.verdict != Verdict::Pass);
-    let taint = history.taint.as_ref().filter(|_| egress.is_some());
+    let taint = history.taint.as_ref().filter(|_| egress.as_ref().is_some_and(|it| !it.destinations.is_empty()));
     let mut objective = findings.iter().any(|finding| !finding.has_code(DETECTORS));
 
     let stakes = stakes(&observation, policy, taint.is_some_and(|taint| taint.saw_untrusted), history.quieted);
@@ -61,12 +61,10 @@ pub fn decide(assessment: Assessment, policy: &Policy, history: &History) -> Dec
         }
         objective |= is_rule;
     }
-    if let Some(egress) = &egress {
-        let mut broken = Broken::default();
-        session::judge(egress, taint, policy, &mut broken);
-        objective |= !broken.0.is_empty();
-        findings.extend(broken.findings(policy.mode));
-    }
+    let session::Objections { findings: objections, clearances } =
+        egress.map(|egress| session::judge(&egress, history.taint.as_ref(), policy)).unwrap_or_default();
+    objective |= !objections.is_empty();
+    findings.extend(objections);
 
     findings.sort_by_key(|finding| std::cmp::Reverse(finding.verdict));
     let verdict = findings.first().map_or(Verdict::Pass, |finding| finding.verdict);
@@ -80,7 +78,8 @@ pub fn decide(assessment: Assessment, policy: &Policy, history: &History) -> Dec
     let has_any = |codes| findings.iter().any(|finding| finding.has_code(codes));
     let is_softened =
         policy.enforcement != Enforcement::Enforce && findings.iter().all(|finding| finding.has_code(SOFT));
-    let is_tainted = history.taint.as_ref().is_some_and(|taint| taint.saw_secret || taint.carries_secret);
+    let is_tainted =
+        history.taint.as_ref().is_some_and(|taint| taint.saw_secret || taint.withheld_secret || taint.carries_secret);
     Decision {
         verdict,
         acted: if is_softened { Verdict::Pass } else { verdict },
@@ -95,6 +94,7 @@ pub fn decide(assessment: Assessment, policy: &Policy, history: &History) -> Dec
             && !is_tainted
             && !has_any(ALWAYS_FRESH),
         findings,
+        clearances,
     }
 }
 

@@ -77,7 +77,11 @@ pub enum Transfer {
 pub struct Send {
     pub transfer: Transfer,
     pub address: Option<Address>,
+    /// The service or recipient, where no host tells one from another.
+    pub name: Option<String>,
     pub flow: Flow,
+    /// It takes along local data that `flow` does not account for, as a push does.
+    pub ships: bool,
 }
 
 impl Access {
@@ -101,6 +105,13 @@ impl Send {
 
     pub fn is_trusted(&self) -> bool {
         self.transfer == Transfer::Configured || self.address.as_ref().is_some_and(Address::is_trusted)
+    }
+
+    /// Whether it may carry something that the model has never read.
+    pub fn carries_local_data(&self) -> bool {
+        self.ships
+            || matches!(self.transfer, Transfer::Upload | Transfer::Socket)
+            || self.flow.has(Flow::FILE | Flow::SECRET | Flow::ENVIRONMENT | Flow::ENCODED)
     }
 }
 
@@ -131,7 +142,8 @@ impl<'a> Effects<'a> {
             spellings.extend(self.site.notable_matches(&spellings[0]));
         }
         if resolved != key.1 {
-            spellings.push(fold(&key.1));
+            let written = from_root(self.site, &key.1);
+            spellings.extend((written != resolved).then(|| fold(&written)));
         }
         let mut secrecy = spellings.iter().map(|path| kinds::secrecy(self.site, path)).max().unwrap_or(Secrecy::None);
         // A package named `credentials`, or a virtual environment named `.env`, is no store.
@@ -155,10 +167,22 @@ impl<'a> Effects<'a> {
 
     /// Notes a transfer with the host or URL `to`, and says whether it stays on this machine.
     pub fn send(&mut self, transfer: Transfer, to: &Value, flow: Flow) -> bool {
-        let send = Send { transfer, address: address(&to.text), flow: flow | to.flow };
+        let name = (transfer == Transfer::Message).then(|| to.text.clone());
+        let send = Send { transfer, address: address(&to.text), name, flow: flow | to.flow, ships: false };
         let is_loopback = send.is_loopback();
         self.sends.push(send);
         is_loopback
+    }
+
+    /// Notes a transfer with the service that `program` is set up for.
+    pub fn contact(&mut self, program: &str, flow: Flow, ships: bool) {
+        self.sends.push(Send {
+            transfer: Transfer::Configured,
+            address: None,
+            name: Some(program.to_owned()),
+            flow,
+            ships,
+        });
     }
 
     pub fn leaving(&self) -> impl Iterator<Item = &Send> {
@@ -177,6 +201,13 @@ impl<'a> Effects<'a> {
         let runs = self.runs.iter().flatten().map(|words| Effect::Run(words.iter().map(shown).collect()));
         runs.chain(files).chain(sends).collect()
     }
+}
+
+/// `path`, with the project's own name in place of a symlink that leads to it.
+fn from_root(site: &Site, path: &str) -> String {
+    let mut ends = path.match_indices('/').map(|(end, _)| end).chain([path.len()]).take(64);
+    let root_end = ends.find(|&end| end > 0 && site.resolve(&path[..end], false, true) == site.root);
+    root_end.map_or_else(|| path.to_owned(), |end| format!("{}{}", site.root, &path[end..]))
 }
 
 /// Only what precedes the path is parsed, so an unknown port or path leaves the host known.

@@ -27,6 +27,8 @@ pub mod secrets;
 pub mod shell;
 pub mod step_up;
 mod text;
+pub mod tokens;
+mod tool;
 pub mod trace;
 pub mod verdict;
 

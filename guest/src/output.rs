@@ -7,13 +7,14 @@ use serde_json::Value as Json;
 pub use crate::bindings::exported::decisions::{Exposure, Scan};
 use crate::call::{Call, Request, Withholding, each_text};
 use crate::classify::Address;
-use crate::content;
+use crate::effects::Send;
 use crate::files::{Disk, Facts, Kind, Place, Site};
 use crate::fingerprint::{Key, NoKey, fingerprint};
 use crate::redact::redact;
+use crate::rules::secrets::holds_marker;
+use crate::tool::Reach;
 
 const MOST_ADDRESSES: usize = 1024;
-const LONGEST_TOKEN: usize = 4096;
 
 /// Whether a call reached the network does not depend on the file system.
 struct NoDisk;
@@ -29,6 +30,7 @@ impl Disk for NoDisk {
 }
 
 pub fn scan(call: &Call, output: &str, failed: bool, key: &dyn Key) -> Result<Scan, NoKey> {
+    let has_marker = holds_marker(output);
     let mut output = serde_json::from_str(output).unwrap_or_else(|_| Json::from(output));
     // Only the call's sends matter here, so any home will do.
     let place = Place {
@@ -39,9 +41,12 @@ pub fn scan(call: &Call, output: &str, failed: bool, key: &dyn Key) -> Result<Sc
         hook_settings: Vec::new(),
     };
     let site = Site::new(&place, &NoDisk);
-    let effects = Request::new(call).effects(&site, false);
+    let request = Request::new(call);
+    let effects = request.effects(&site, false);
 
-    let untrusted = effects.shows_fetched_text && effects.leaving().next().is_some();
+    // A tool that browses says where it goes, which may be this machine.
+    let is_served = request.reach() != Reach::Local && !effects.sends.iter().any(Send::is_loopback);
+    let untrusted = is_served || (effects.shows_fetched_text && effects.leaving().next().is_some());
     let mut addresses = BTreeSet::new();
     if untrusted {
         let mut written = BTreeSet::new();
@@ -64,6 +69,7 @@ pub fn scan(call: &Call, output: &str, failed: bool, key: &dyn Key) -> Result<Sc
     });
     Ok(Scan {
         exposure,
+        has_marker,
         redacted: (exposure == Some(Exposure::Withheld)).then(|| output.to_string()),
         secrets: fingerprints(key, secrets)?,
         untrusted,
@@ -73,20 +79,6 @@ pub fn scan(call: &Call, output: &str, failed: bool, key: &dyn Key) -> Result<Sc
 
 pub fn fingerprints(key: &dyn Key, texts: impl IntoIterator<Item = impl AsRef<str>>) -> Result<Vec<String>, NoKey> {
     texts.into_iter().map(|text| fingerprint(key, text.as_ref())).collect()
-}
-
-/// The pieces of an outbound text that could equal a secret seen earlier.
-pub fn candidates(text: &str) -> impl Iterator<Item = &str> {
-    let words = text.split(|it: char| it.is_whitespace() || matches!(it, '\'' | '"')).filter(|word| word.len() >= 8);
-    let pieces = words.flat_map(|word| {
-        let fields =
-            word.split(['&', '?', ';', ',']).map(|field| field.split_once('=').map_or(field, |(_, value)| value));
-        let names = word.split(|it: char| !it.is_ascii_alphanumeric() && !matches!(it, '_' | '-'));
-        let after_name = word.split_once(['=', ':']).map(|(_, value)| value);
-        fields.chain(names).chain(word.split('/')).chain(after_name).chain([word])
-    });
-    let shaped = content::secrets(text).filter_map(|range| text.get(range));
-    pieces.filter(|piece| piece.len() <= LONGEST_TOKEN && content::is_literal(piece)).chain(shaped)
 }
 
 /// URLs as far as their host, and mailboxes.

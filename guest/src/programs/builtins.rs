@@ -117,9 +117,7 @@ pub fn run(shell: &mut Shell, run: &Run) -> Option<Value> {
             }
             nothing
         }
-        "ps" if run.args.first().is_some_and(|style| listed("e ew eww auxe auxeww axe axeww -E", &style.text)) => {
-            Value::unknown(Flow::ENVIRONMENT)
-        }
+        "ps" if shows_environment(run) => Value::unknown(Flow::ENVIRONMENT),
         "read" | "mapfile" | "readarray" => {
             read(shell, run);
             nothing
@@ -127,6 +125,13 @@ pub fn run(shell: &mut Shell, run: &Run) -> Option<Value> {
         "set" if run.args.is_empty() => Value::unknown(Flow::ENVIRONMENT),
         "set" => {
             let (args, rest) = Args::leading(run.args, "-o");
+            let is_on = |was: bool, letter: &str, name: &str| {
+                let is_unset = |arg: &Value| arg.text.starts_with('+') && arg.text.contains(&letter[1..]);
+                args.has(letter) || args.values("-o").any(|it| it.text == name) || (was && !rest.iter().any(is_unset))
+            };
+            let options = shell.options();
+            options.traces = is_on(options.traces, "-x", "xtrace");
+            options.exits_on_error = is_on(options.exits_on_error, "-e", "errexit");
             if args.before_dashes.is_some() || rest.first().is_some_and(|first| !first.text.starts_with('+')) {
                 shell.set("@", rest.to_vec());
             }
@@ -165,6 +170,13 @@ pub fn run(shell: &mut Shell, run: &Run) -> Option<Value> {
 /// Where a search of `PATH` may find a program.
 pub fn located(program: &Value) -> String {
     format!("/usr/local/bin/{}", name(&program.text))
+}
+
+/// `e` among the options of `ps` that have no dash, or the `-E` of macOS.
+fn shows_environment(run: &Run) -> bool {
+    let args = run.parse("-o -O -p -u -U -g -G -C -t -q -s --pid --ppid --sort --format --user");
+    let is_style = |word: &&Value| word.text.chars().all(|letter| "acefhjlmrsuvwxHST".contains(letter));
+    args.has("-E") || args.from(0).take_while(is_style).any(|style| style.text.contains('e'))
 }
 
 fn declare(shell: &mut Shell, run: &Run) -> Value {

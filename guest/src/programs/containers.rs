@@ -3,7 +3,7 @@
 use super::{Args, Run, mention};
 use crate::effects::Access;
 use crate::files::{Secrecy, Zone, fold};
-use crate::rules::{files::extent, services};
+use crate::rules::{code, files::extent, services};
 use crate::shell::{Flow, Shell, Value};
 use crate::text::{contains_any, listed};
 
@@ -49,7 +49,13 @@ fn engine(shell: &mut Shell, run: &Run) -> Value {
             // What a fresh container does to its own files is gone with it.
             let is_lasting = verb.text == "exec" || args.has("-v --volume --mount");
             let words: Vec<Value> = args.values("--entrypoint").chain(after.iter().skip(1)).cloned().collect();
-            return inside(shell, &words, run.input, is_lasting);
+            let is_asked_for = args.has("-i --interactive");
+            let is_compose = noun == "compose" || run.name.ends_with("compose");
+            let is_attached = (is_asked_for || is_compose) && !args.has("-d --detach") && verb.text != "create";
+            // An image's own command is often a shell, and more often a server where it has ports.
+            let may_be_shell = words.is_empty() && is_asked_for && !args.has("-p -P --publish");
+            shell.flag_if(may_be_shell && is_attached && run.input.is_terminal(), &code::OPEN_CONSOLE);
+            return inside(shell, &words, &passed_on(run.input, is_attached), is_lasting);
         }
         ("volume", "rm" | "remove" | "prune") => shell.flag(&services::CONTAINER_DATA),
         ("system", "prune" | "reset") => {
@@ -66,10 +72,16 @@ fn engine(shell: &mut Shell, run: &Run) -> Value {
             shell.touch_all(Access::ReadTree, args.from(0).take(1).filter(|path| !path.text.contains(':')));
             shell.touch_all(Access::Write, args.from(1).filter(|path| !path.text.contains(':')));
         }
-        (_, "pull") => run.contact(shell, Flow::NONE),
+        (_, "pull") => run.download(shell),
+        (_, "attach") => shell.flag_if(run.input.is_terminal() && !args.has("--no-stdin"), &code::OPEN_CONSOLE),
         _ => {}
     }
     Value::unknown(Flow::NONE)
+}
+
+/// A container gets the terminal only if it is attached to it.
+fn passed_on(input: &Value, is_attached: bool) -> Value {
+    Value { flow: input.flow.without(if is_attached { Flow::NONE } else { Flow::TERMINAL }), ..input.clone() }
 }
 
 fn mounts(shell: &mut Shell, args: &Args) {
@@ -136,7 +148,14 @@ fn cluster(shell: &mut Shell, run: &Run) -> Value {
         "push" => shell.flag(&services::PUBLISH),
         "exec" | "rsh" => {
             let command: Vec<Value> = args.from(args.before_dashes.unwrap_or(2)).cloned().collect();
-            return inside(shell, &command, run.input, true);
+            let is_attached = args.has("-i --stdin") || verb == "rsh";
+            shell.flag_if(command.is_empty() && is_attached && run.input.is_terminal(), &code::OPEN_CONSOLE);
+            return inside(shell, &command, &passed_on(run.input, is_attached), true);
+        }
+        "run" | "debug" | "attach" if args.has("-i --stdin") && run.input.is_terminal() => {
+            let command: Vec<Value> = args.from(args.before_dashes.unwrap_or(usize::MAX)).cloned().collect();
+            shell.flag_if(command.is_empty(), &code::OPEN_CONSOLE);
+            inside(shell, &command, run.input, false);
         }
         _ => {}
     }

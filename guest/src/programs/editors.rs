@@ -1,7 +1,7 @@
 //! `sed` and `awk`, whose scripts can read, write and run more than their arguments say.
 
 use super::filters::program;
-use super::{Args, Run, mention};
+use super::{Args, Run, edited, mention};
 use crate::effects::Access;
 use crate::rules::code;
 use crate::shell::{Flow, Shell, Value, unescape};
@@ -28,7 +28,8 @@ pub fn sed(shell: &mut Shell, run: &Run) -> Value {
     load_scripts(shell, &args, run.input, &mut script);
     let content = shell.read_all(paths.iter().copied(), run.input);
     let mut rest = script.text.as_str();
-    while let Some((command, argument)) = next_sed_command(&mut rest) {
+    let mut added = String::new();
+    while let Some((command, argument)) = next_sed_command(&mut rest, &mut added) {
         let argument = script.with(argument.trim());
         match command {
             'e' if argument.text.is_empty() => _ = shell.subshell(&content, &Value::default()),
@@ -40,14 +41,16 @@ pub fn sed(shell: &mut Shell, run: &Run) -> Value {
     }
     if args.has("-i -I --in-place") {
         shell.touch_all(Access::Write, paths);
+        shell.store(&added);
         return Value::default();
     }
     let drops_values = contains_any(&script.text, "s/=.*/ s|=.*|");
-    Value::unknown(content.flow.without(if drops_values { Flow::ENVIRONMENT } else { Flow::NONE }))
+    edited(content.flow.without(if drops_values { Flow::ENVIRONMENT } else { Flow::NONE }), &added)
 }
 
 /// Takes the next command that reaches outside the stream, with its argument. `s` is one that runs its result.
-fn next_sed_command<'s>(rest: &mut &'s str) -> Option<(char, &'s str)> {
+/// The text that the commands on the way put into the stream is `added`.
+fn next_sed_command<'s>(rest: &mut &'s str, added: &mut String) -> Option<(char, &'s str)> {
     loop {
         let mut characters = rest.chars();
         let command = characters.next()?;
@@ -59,7 +62,7 @@ fn next_sed_command<'s>(rest: &mut &'s str) -> Option<(char, &'s str)> {
                 *rest = characters.as_str();
                 skip_regex(rest, delimiter);
                 if command != '\\' {
-                    until_unescaped(rest, delimiter);
+                    added.push_str(until_unescaped(rest, delimiter));
                     *rest = rest.trim_start_matches(|flag: char| flag.is_ascii_digit() || "gpiImM".contains(flag));
                     if let Some(after) = rest.strip_prefix('e') {
                         *rest = after;
@@ -67,7 +70,8 @@ fn next_sed_command<'s>(rest: &mut &'s str) -> Option<(char, &'s str)> {
                     }
                 }
             }
-            'a' | 'i' | 'c' | '#' => _ = until_unescaped(rest, '\n'),
+            'a' | 'i' | 'c' => added.push_str(until_unescaped(rest, '\n')),
+            '#' => _ = until_unescaped(rest, '\n'),
             ':' | 'b' | 't' | 'T' => *rest = rest.trim_start_matches(|it| !matches!(it, ';' | '\n')),
             'e' | 'r' | 'R' | 'w' | 'W' => return Some((command, until_unescaped(rest, '\n'))),
             _ => {}
@@ -95,10 +99,14 @@ pub fn awk(shell: &mut Shell, run: &Run) -> Value {
     load_scripts(shell, &args, run.input, &mut script);
     shell.flag_if(script.flow.has(Flow::NETWORK) && script.text == "\0", &code::REMOTE_CODE);
     let mut flow = shell.read_all(paths.iter().copied(), run.input).flow;
+    let (code, strings) = awk_pieces(&script.text);
+    let sought = |before: &str| before.ends_with("==") || before.ends_with("!=") || before.ends_with(['~', '(']);
+    let added: String =
+        code.split('"').zip(&strings).filter(|(before, _)| !sought(before)).map(|(_, it)| *it).collect();
     if args.has("-i") {
         shell.touch_all(Access::Write, paths);
+        shell.store(&added);
     }
-    let (code, strings) = awk_pieces(&script.text);
     if code.contains("getline") {
         flow |= mention(shell, &args.values("-v --assign").cloned().collect::<Vec<_>>());
     }
@@ -134,7 +142,7 @@ pub fn awk(shell: &mut Shell, run: &Run) -> Value {
     {
         flow = flow.without(Flow::ENVIRONMENT);
     }
-    Value::unknown(flow)
+    edited(flow, &added)
 }
 
 /// The code less its blanks, comments and regexes, with one `"` for each string, and the strings.

@@ -225,6 +225,7 @@ pub fn patched(shell: &mut Shell, patch: &Value) {
         };
         shell.touch_all(Access::Write, &after(&["+++ b/", "*** Add File: ", "*** Update File: ", "*** Move to: "]));
         shell.touch_all(Access::Delete, &after(&["*** Delete File: "]));
+        shell.store(line.strip_prefix('+').unwrap_or_default());
     }
 }
 

@@ -3,7 +3,8 @@
 use base64::Engine;
 use base64::engine::general_purpose::STANDARD_NO_PAD;
 
-use super::{Args, Run, editors};
+use super::{Args, Run, edited, editors, printers};
+use crate::call::Withholding;
 use crate::effects::Access;
 use crate::shell::{Flow, HOLE, Shell, Value};
 use crate::text::contains_any;
@@ -122,6 +123,9 @@ fn search(shell: &mut Shell, run: &Run) -> Value {
         for filter in args.values("--include -g --glob --iglob").filter(|filter| !filter.text.starts_with('!')) {
             flow |= shell.touch(Access::Read, &Value::pattern(filter.text.trim_start_matches("**/")));
         }
+        if shell.oversight.withholding != Withholding::Always {
+            flow |= printers::search(shell, run, &args, &pattern, &paths);
+        }
         return Value::unknown(flow | shell.touch_all(Access::ReadTree, paths));
     }
     let content = shell.read_all(paths, run.input);
@@ -159,10 +163,15 @@ fn query(shell: &mut Shell, run: &Run) -> Value {
     let args = Args::parse(&words, "-f -o -I -p --from-file --indent");
     let (filter, paths) = program(&args, "", "-f --from-file");
     flow |= shell.read_all(paths.iter().copied().chain(args.values("-f")), run.input).flow;
+    // What precedes the last assignment may only search for a value.
+    let assigned =
+        filter.text.rsplit_once('=').filter(|(before, _)| !before.ends_with(['=', '!'])).unwrap_or_default().1;
+    let assigned = if assigned.contains('$') { &Value::join(run.args, " ").text } else { assigned };
     if args.has("-i --inplace --in-place") {
         shell.touch_all(Access::Write, paths);
+        shell.store(assigned);
     }
-    Value::unknown(if matches!(filter.text.trim(), "env" | "$ENV") { flow | Flow::ENVIRONMENT } else { flow })
+    edited(if matches!(filter.text.trim(), "env" | "$ENV") { flow | Flow::ENVIRONMENT } else { flow }, assigned)
 }
 
 fn translate(run: &Run) -> Value {

@@ -203,7 +203,7 @@ fn subcommand(shell: &mut Shell, run: &Run) -> Value {
             };
             shell.flag_if(url.is_some_and(|url| !is_trusted(&url)), &files::TOOL_SETTING);
         }
-        "push" | "send-pack" if is_dry => run.contact(shell, Flow::NONE),
+        "push" | "send-pack" if is_dry => run.download(shell),
         "push" | "send-pack" => push(shell, run, &args),
         "clone" | "fetch" | "pull" | "ls-remote" => fetch(shell, run, &args),
         "credential" | "credential-store" | "credential-osxkeychain" if listed("fill get", action) => {
@@ -309,7 +309,7 @@ fn fetch(shell: &mut Shell, run: &Run, args: &Args) {
     }
     let Some(url) = source.and_then(remote) else {
         if !run.is("clone") {
-            run.contact(shell, Flow::NONE);
+            run.download(shell);
         }
         return;
     };

@@ -66,6 +66,7 @@ pub fn run(shell: &mut Shell, run: &Run) -> Option<Value> {
     shell.flag_if(args.has("-i") && !run.is("perl ruby") && run.input.flow.has(Flow::NETWORK), &code::REMOTE_CODE);
     if code.text.is_empty() {
         match rest.split_off_first().filter(|path| !shell.names_input(path)) {
+            None if run.input.is_local_script() => return Some(unknown(shell, run)),
             None => code = shell.standard_input(run.input),
             Some(path) => {
                 // A word that looks like no file may be an option's value, which leaves the input as the program.
@@ -84,10 +85,20 @@ pub fn run(shell: &mut Shell, run: &Run) -> Option<Value> {
     }
     if run.is("perl ruby") && args.has("-i") {
         shell.touch_all(Access::Write, rest);
+        shell.store(replacement(&code.text));
     } else if run.is("perl ruby") && args.has("-n -p") {
         flow |= shell.touch_all(Access::Read, rest);
     } else {
         flow |= mention(shell, rest);
     }
     Some(Value::unknown(flow | inline::follow(shell, &code, language, rest, run.input)))
+}
+
+/// What follows the pattern of a script that opens with `s/…/`.
+fn replacement(script: &str) -> &str {
+    let mut characters = script.trim_start().strip_prefix('s').unwrap_or_default().chars();
+    let delimiter = characters.next().unwrap_or('/');
+    let mut rest = characters.as_str();
+    crate::text::until_unescaped(&mut rest, if delimiter == '{' { '}' } else { delimiter });
+    rest
 }

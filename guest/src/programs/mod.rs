@@ -3,6 +3,7 @@
 mod args;
 mod builtins;
 mod cloud;
+mod consoles;
 mod containers;
 mod databases;
 mod doberman;
@@ -17,6 +18,7 @@ mod interpreters;
 mod names;
 mod packages;
 mod powershell;
+mod printers;
 mod system;
 mod transfers;
 mod windows;
@@ -26,9 +28,10 @@ use args::Args;
 pub use powershell::follow as follow_powershell;
 pub use windows::is_meant_for_windows;
 
-use crate::effects::{Access, Transfer};
+use crate::call::Withholding;
+use crate::effects::Access;
 use crate::files::{Kind, Secrecy, Zone, fold, kinds, name};
-use crate::rules::{code, services};
+use crate::rules::{code, secrets, services};
 use crate::shell::{Flow, HOLE, Shell, Value};
 use crate::text::{contains_any, listed};
 
@@ -80,9 +83,16 @@ impl<'a> Run<'a> {
         Flow::of(self.args) | self.input.flow
     }
 
-    /// Notes that the program talks to a service that it is set up for.
+    /// Notes that the program talks to a service that it is set up for, and hands it `files`.
     fn contact(&self, shell: &mut Shell, files: Flow) {
-        shell.effects.send(Transfer::Configured, &Value::default(), self.flow() | files);
+        let ships = self.is("push send-pack") || self.has_arg("push deploy publish upload submit up cp apply");
+        let is_written_out = self.args.iter().chain([self.input]).all(Value::is_known);
+        shell.effects.contact(self.name, self.flow() | files, ships || !is_written_out);
+    }
+
+    /// Notes that it only downloads from such a service.
+    fn download(&self, shell: &mut Shell) {
+        shell.effects.contact(self.name, self.flow(), false);
     }
 
     /// Unknown output. A program that is handed a credential seldom prints it.
@@ -105,6 +115,7 @@ pub fn run(shell: &mut Shell, words: &[Value], input: &Value) -> Value {
     if let Some(output) = run_written(shell, program, &run) {
         return output;
     }
+    shell.flag_if(input.is_terminal() && consoles::opens_console(&run), &code::OPEN_CONSOLE);
     if let Some(output) = wrappers::run(shell, &run) {
         return output;
     }
@@ -122,9 +133,18 @@ pub fn run(shell: &mut Shell, words: &[Value], input: &Value) -> Value {
     {
         shell.touch(Access::Mention, &".".into());
     }
+    if run.args.iter().take(3).any(|verb| listed("set put config config:set env:set", &verb.text))
+        && !run.is("grep rg echo")
+    {
+        run.args.iter().for_each(|arg| shell.store(&arg.text));
+    }
+    let had_printed = shell.outlook.has_printed;
     let mut output = FAMILIES.iter().find_map(|family| family(shell, &run)).unwrap_or_else(|| unknown(shell, &run));
     if output.flow == Flow::NONE && output.text == "\0" && prints_set_up(&run) {
         output.flow = Flow::SET_UP;
+    }
+    if shell.oversight.withholding != Withholding::Always {
+        printers::note(shell, &run, had_printed, &mut output);
     }
     output
 }
@@ -274,6 +294,15 @@ fn mention(shell: &mut Shell, args: &[Value]) -> Flow {
         }
     }
     flow
+}
+
+/// Unknown output that has `script`'s redaction marker in it, if the script brings one in.
+fn edited(flow: Flow, script: &str) -> Value {
+    let mut output = Value::unknown(flow);
+    if secrets::holds_marker(script) {
+        output.text.push_str(crate::redact::REDACTED);
+    }
+    output
 }
 
 /// Judges a variable whose value other programs will run.

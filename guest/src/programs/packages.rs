@@ -111,7 +111,7 @@ fn registry(program: &str) -> Option<Registry> {
 }
 
 fn install<'v>(shell: &mut Shell, run: &Run, registry: Registry, requirements: impl Iterator<Item = &'v Value>) {
-    run.contact(shell, Flow::NONE);
+    run.download(shell);
     let overrides =
         ["PIP_INDEX_URL", "PIP_EXTRA_INDEX_URL", "UV_INDEX_URL", "NPM_CONFIG_REGISTRY", "npm_config_registry"];
     let overrides: Vec<Value> = overrides.iter().filter_map(|name| shell.assigned(name)?.first().cloned()).collect();

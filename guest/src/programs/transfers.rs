@@ -1,16 +1,17 @@
 //! Programs that move data over the network.
 
 use super::files::{emit, inside};
+use super::wrappers::SHELLS;
 use super::{Args, Run, filters};
 use crate::effects::{Access, Transfer};
 use crate::files::{has_drive, name};
-use crate::rules::network;
+use crate::rules::{code, network};
 use crate::shell::{Flow, Shell, Value, names_credential};
 use crate::text::{contains_any, listed};
 
 const CURL_BODY: &str =
     "-d -F --data --data-binary --data-raw --data-ascii --data-urlencode --json --form --form-string";
-const CURL_VALUED: &str = "-d -F -T -o -H -X -u -A -e -b -c -m -w -x -K -D -E -r -C -Y -y -z -U -Q --data --data-binary \
+pub const CURL_VALUED: &str = "-d -F -T -o -H -X -u -A -e -b -c -m -w -x -K -D -E -r -C -Y -y -z -U -Q --data --data-binary \
     --data-raw --data-ascii --data-urlencode --json --form --form-string --upload-file --output --output-dir --header \
     --request --user --user-agent --referer --cookie --cookie-jar --max-time --write-out --proxy --config --dump-header \
     --cert --key --cacert --url --retry --retry-delay --retry-max-time --connect-timeout --proto --resolve --connect-to \
@@ -211,6 +212,9 @@ fn ssh(shell: &mut Shell, run: &Run) -> Value {
     let host = host.with(host.text.rsplit('@').next().unwrap_or_default());
     // With no command, a host such as GitHub only says who you are.
     let only_greets = args.has("-T") && command.text.is_empty() && run.input.text.is_empty();
+    let opens_shell = command.text.split_whitespace().next_back().is_none_or(|last| listed(SHELLS, name(last)));
+    let is_typed_into = run.input.is_terminal() && !only_greets && !args.has("-N -n -f -O -W");
+    shell.flag_if(opens_shell && is_typed_into, &code::OPEN_CONSOLE);
     let response = request(shell, [&host], run.flow(), !only_greets);
     if listed("localhost 127.0.0.1 ::1", &host.text) {
         shell.subshell(if command.text.is_empty() { run.input } else { &command }, run.input);

@@ -3,7 +3,7 @@
 use super::{Args, Run, builtins, quote};
 use crate::effects::Access;
 use crate::rules::code;
-use crate::shell::{Flow, Shell, Value};
+use crate::shell::{Flow, Options, Shell, Value};
 use crate::text::listed;
 
 pub const SHELLS: &str = "sh bash zsh dash ksh ash fish csh tcsh mksh yash rbash posh nu xonsh elvish osh hush pdksh";
@@ -51,6 +51,7 @@ pub fn run(shell: &mut Shell, run: &Run) -> Option<Value> {
                 (None, command) if args.has("-u --user") => shell.run(command, run.input),
                 (None, [_, command @ ..]) if run.is("script") && !command.is_empty() => shell.run(command, run.input),
                 (None, [_, line]) if run.is("sg") => shell.subshell(line, run.input),
+                _ if args.has("--help --version") => run.output(),
                 _ => from_input(shell, run.input, &[]),
             }
         }
@@ -118,6 +119,8 @@ fn wrap(shell: &mut Shell, run: &Run, valued: &str, skipped: usize) -> Value {
         [] if run.is("env") => {
             Value::unknown(if args.has("-i --help --version") { Flow::NONE } else { Flow::ENVIRONMENT })
         }
+        [] if run.is("sudo doas") && !args.has("-s -i --shell --login") => run.output(),
+        [] if args.has("--help --version --list --status") => run.output(),
         [] if run.is("sudo doas pkexec run0 chroot unshare nsenter fakeroot firejail setarch wsl") => {
             from_input(shell, run.input, &[])
         }
@@ -154,6 +157,7 @@ fn start_shell(shell: &mut Shell, run: &Run) -> Value {
     }
     if let Some(line) = args.value("--command").or_else(|| rest.split_off_first().filter(|_| args.has("-c"))) {
         return shell.isolated(|shell| {
+            *shell.options() = Options { traces: args.has("-x"), exits_on_error: args.has("-e") };
             rest.iter().take(1).for_each(|name| shell.set("0", vec![name.clone()]));
             shell.set("@", rest.iter().skip(1).cloned().collect());
             shell.source(line, run.input)
@@ -178,6 +182,10 @@ pub fn unseen_script(shell: &mut Shell, path: &Value, args: &[Value]) -> Value {
 
 fn from_input(shell: &mut Shell, input: &Value, args: &[Value]) -> Value {
     let input = shell.standard_input(input);
+    if input.is_local_script() {
+        return Value::unknown(input.flow);
+    }
+    shell.flag_if(input.is_terminal(), &code::OPEN_CONSOLE);
     shell.effects.has_open_shell |= input.text.is_empty() || !input.is_known();
     shell.isolated(|shell| {
         shell.set("@", args.to_vec());

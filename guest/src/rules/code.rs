@@ -19,6 +19,12 @@ family! { "Unseen code";
         catches: ["eval \"$NEXT\"", "$(cat next.txt) now", "generate | sh"],
         leaves: ["bash -c 'ls'", "eval \"$(ssh-agent -s)\"", "$(go env GOPATH)/bin/lint run"],
     }
+    OPEN_CONSOLE = "open-console", OpaqueCommand, Ask, High {
+        why: "This starts a shell or a console that takes its commands from the terminal, and what this agent types there cannot be checked.",
+        instead: "Pass the command as an argument, as in `bash -c`, `python3 -c` or `psql -c`, or in a here-document.",
+        catches: ["[later-input] bash", "[later-input] python3", "[later-input] docker exec -it web sh"],
+        leaves: ["[later-input] bash build.sh", "[later-input] python3 < a.py", "python3"],
+    }
     UNREADABLE = "unreadable-command", OpaqueCommand, Ask, High {
         why: "This is not well-formed shell, so what would run cannot be told.",
         instead: "Close every quote, bracket and block.",

@@ -165,6 +165,9 @@ impl Shell<'_> {
             return self.show(&output);
         }
         self.touch(Access::Write, path);
+        if !followed.starts_with("/dev/") {
+            self.store(&content.text);
+        }
         self.flag_if(content.flow.has(Flow::ENVIRONMENT), &secrets::ENVIRONMENT_DUMP);
         self.remember(path, content, appends);
     }

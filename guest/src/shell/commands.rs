@@ -25,12 +25,15 @@ impl Shell<'_> {
         self.nested(|shell| {
             let mut output = Value::default();
             for pipeline in script {
+                let before = shell.outlook;
                 let mut follow = |shell: &mut Self| output.push(&shell.pipeline(pipeline, input));
                 match pipeline.joint {
                     Joint::Always => follow(shell),
                     // `mkdir x && cd x` is meant to succeed, so its `cd` is not doubted.
                     joint => shell.perhaps(joint == Joint::And, follow),
                 }
+                let stops = pipeline.joint == Joint::Always && shell.scope.options.exits_on_error;
+                shell.outlook.join(before, if stops { Joint::And } else { pipeline.joint });
             }
             output
         })
@@ -92,11 +95,12 @@ impl Shell<'_> {
         let is_exec = |word| bare(word).is_some_and(|name| listed("exec command builtin", name));
         let lasts = words.is_some_and(|words| !words.is_empty() && words.iter().all(is_exec));
         let mut streams = self.open(&command.redirects, input, lasts);
-        let output = match (words, streams.input.take()) {
+        let mut output = match (words, streams.input.take()) {
             // `$(< file)` prints the file.
             (Some([]), Some(content)) => content,
             (_, redirected) => self.body(&command.body, redirected.as_ref().unwrap_or(input)),
         };
+        output.flow = output.flow.without(Flow::REDIRECTED);
         self.spend(output.text.len());
         self.deliver(&streams, output)
     }
@@ -166,6 +170,7 @@ impl Shell<'_> {
 
     fn simple(&mut self, assignments: &[Assignment], words: &[Word], input: &Value) -> Value {
         let mut words = self.expand_all(words, input);
+        self.trace(&words);
         if words.first().is_some_and(|name| listed(DECLARERS, &name.text)) && !assignments.is_empty() {
             self.declare(assignments, &words, input);
             return if words.len() > 1 {
@@ -242,7 +247,15 @@ impl Shell<'_> {
         values
     }
 
+    /// Under `set -x`, the shell prints what it has expanded.
+    fn trace(&mut self, values: &[Value]) {
+        if self.scope.options.traces && Flow::of(values).has(Flow::TOKEN) {
+            self.print_aside();
+        }
+    }
+
     fn assign(&mut self, name: &str, values: Vec<Value>) {
+        self.trace(&values);
         if let [value] = values.as_slice() {
             programs::assigned(self, name, value);
         }

@@ -3,6 +3,7 @@
 mod access;
 mod commands;
 mod expand;
+mod outlook;
 mod parse;
 mod parse_redirect;
 mod redirect;
@@ -14,12 +15,14 @@ use std::rc::Rc;
 
 use commands::Function;
 pub use expand::names_credential;
+use outlook::Outlook;
 pub use parse::{DEEPEST_NESTING, MOST_PIECES, parse};
 pub use syntax::Flaw;
 use syntax::Script;
 pub use value::{Flow, HOLE, Value};
 pub use words::unescape;
 
+use crate::call::Oversight;
 use crate::effects::Effects;
 use crate::rules::{Rule, code, secrets};
 use crate::{Map, programs};
@@ -33,6 +36,8 @@ const MOST_READINGS: usize = 8;
 
 pub struct Shell<'a> {
     pub effects: Effects<'a>,
+    pub oversight: Oversight,
+    pub outlook: Outlook,
     scope: Scope,
     functions: Map<String, Function>,
     /// What the call has put into files so far, by path.
@@ -64,14 +69,24 @@ struct Scope {
     folder: String,
     /// The positional parameters are under `@`.
     variables: Rc<Map<String, Rc<[Value]>>>,
+    options: Options,
+}
+
+/// Those of `set` that bear on what a line prints, and on how it ends.
+#[derive(Clone, Copy, Default)]
+pub struct Options {
+    pub traces: bool,
+    pub exits_on_error: bool,
 }
 
 impl<'a> Shell<'a> {
     /// `size` is the length of the call, which sets how much work it may cause.
-    pub fn new(effects: Effects<'a>, folder: &str, size: usize) -> Self {
+    pub fn new(effects: Effects<'a>, folder: &str, size: usize, oversight: Oversight) -> Self {
         Self {
             effects,
-            scope: Scope { folder: folder.to_owned(), variables: Rc::default() },
+            oversight,
+            outlook: Outlook::default(),
+            scope: Scope { folder: folder.to_owned(), variables: Rc::default(), options: Options::default() },
             functions: Map::default(),
             written: Map::default(),
             links: Vec::new(),
@@ -91,21 +106,23 @@ impl<'a> Shell<'a> {
     /// Follows a whole command line, whose output the agent will see.
     pub fn follow(&mut self, line: &str) {
         let line = Value::from(line.replace(HOLE, ""));
-        let mut output = self.reading(&line);
+        self.reading(&line);
         // What was written stays known, since a reader of a named pipe may come before its writer.
         for first_heeded in 0..self.doubts.min(MOST_READINGS) {
             (self.doubts, self.first_heeded) = (0, first_heeded);
             self.links.clear();
             self.descriptors.clear();
             self.functions.clear();
-            output.push(&self.reading(&line));
+            self.reading(&line);
         }
-        self.show(&output);
     }
 
-    fn reading(&mut self, line: &Value) -> Value {
+    fn reading(&mut self, line: &Value) {
         let nothing = Value::default();
-        let output = self.isolated(|shell| shell.source(line, &nothing));
+        let flow = if self.oversight.takes_later_input { Flow::TERMINAL } else { Flow::NONE };
+        self.outlook = Outlook::default();
+        let output = self.isolated(|shell| shell.source(line, &Value { flow, ..Value::default() }));
+        self.show(&output);
         let doubts = self.doubts;
         self.first_heeded = usize::MAX;
         // The agent's shell may outlive this call, and run them in a later one. They may define others in turn.
@@ -119,7 +136,6 @@ impl<'a> Shell<'a> {
             self.isolated(|shell| names.iter().for_each(|name| _ = shell.call(name, &unknown, &nothing)));
         }
         self.doubts = doubts;
-        output
     }
 
     /// Marks a point at which the line may take another course, and says whether this reading takes it.
@@ -133,6 +149,22 @@ impl<'a> Shell<'a> {
         self.effects.shows_fetched_text |= output.flow.has(Flow::NETWORK);
         self.flag_if(output.flow.has(Flow::ENVIRONMENT), &secrets::ENVIRONMENT_DUMP);
         self.flag_if(output.flow.has(Flow::TOKEN), &secrets::CREDENTIAL_PRINTED);
+        let may_hold_secret = output.flow.has(Flow::SETTINGS) || self.outlook.is_aside;
+        self.flag_if(may_hold_secret && self.outlook.defeats(self.oversight.withholding), &secrets::BEYOND_HIDING);
+    }
+
+    /// Notes that a credential goes to standard error.
+    pub fn print_aside(&mut self) {
+        self.outlook = Outlook { has_printed: true, is_aside: true, ..self.outlook };
+    }
+
+    pub fn options(&mut self) -> &mut Options {
+        &mut self.scope.options
+    }
+
+    /// Notes that `text` ends up in a file or a setting.
+    pub fn store(&mut self, text: &str) {
+        self.flag_if(secrets::holds_marker(text), &secrets::MARKER_WRITTEN);
     }
 
     /// Follows `text` as a script of this very shell, and returns its output.

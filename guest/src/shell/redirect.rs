@@ -3,7 +3,7 @@
 use std::rc::Rc;
 
 use super::syntax::{Redirect, RedirectKind, Script, Word};
-use super::{Shell, Value};
+use super::{Flow, Shell, Value};
 use crate::effects::Access;
 
 const INPUT: &str = "/dev/fd/0";
@@ -30,7 +30,10 @@ impl Shell<'_> {
             for path in self.targets(kind, number, input) {
                 match number {
                     0 if !lasts => {
-                        let content = self.read(&path, input);
+                        let mut content = self.read(&path, input);
+                        if content.flow == Flow::FILE && self.is_untouched_file(&path) {
+                            content.flow |= Flow::REDIRECTED;
+                        }
                         streams.input.get_or_insert_default().push(&content);
                     }
                     1 if !lasts => streams.outputs.push(path),
@@ -43,6 +46,10 @@ impl Shell<'_> {
             }
         }
         streams
+    }
+
+    fn is_untouched_file(&mut self, path: &Value) -> bool {
+        path.is_known() && !self.followed(path).starts_with("/dev/") && self.content(path).is_none()
     }
 
     /// Opens what a redirection names, and returns its paths.

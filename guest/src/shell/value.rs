@@ -16,7 +16,7 @@ pub struct Value {
 
 /// The sources that a value draws on.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub struct Flow(u8);
+pub struct Flow(u16);
 
 impl Flow {
     pub const NONE: Self = Self(0);
@@ -35,6 +35,12 @@ impl Flow {
     pub const ENCODED: Self = Self(64);
     /// Ids of processes that the same call started.
     pub const OWN_JOB: Self = Self(128);
+    /// Settings, among which there are often secrets.
+    pub const SETTINGS: Self = Self(256);
+    /// A terminal, into which the model can type later.
+    pub const TERMINAL: Self = Self(512);
+    /// A local file as it is, which `<` has opened.
+    pub const REDIRECTED: Self = Self(1024);
 
     /// Whether it draws on any of `sources`.
     pub fn has(self, sources: Self) -> bool {
@@ -66,7 +72,7 @@ impl BitOrAssign for Flow {
 
 impl Value {
     pub fn unknown(flow: Flow) -> Self {
-        Self { text: HOLE.into(), flow, is_pattern: false }
+        Self { text: HOLE.into(), flow: flow.without(Flow::TERMINAL | Flow::REDIRECTED), is_pattern: false }
     }
 
     pub fn pattern(text: impl Into<String>) -> Self {
@@ -80,6 +86,16 @@ impl Value {
 
     pub fn is_known(&self) -> bool {
         !self.text.contains(HOLE)
+    }
+
+    /// Whether, as an input, it is still to be typed.
+    pub fn is_terminal(&self) -> bool {
+        self.text.is_empty() && self.flow.has(Flow::TERMINAL)
+    }
+
+    /// Whether, as a program's input, it is no more hidden than a script that is named as an argument.
+    pub fn is_local_script(&self) -> bool {
+        self.flow == Flow::FILE | Flow::REDIRECTED && self.text.chars().eq([HOLE])
     }
 
     pub fn push(&mut self, other: &Self) {

@@ -5,12 +5,13 @@ use doberman_guest::verdict::Verdict;
 
 use crate::scene::{Scene, rule_ids};
 
-pub const FILES: [&str; 5] = [
+pub const FILES: [&str; 6] = [
     include_str!("../commands/shell.txt"),
     include_str!("../commands/secrets.txt"),
     include_str!("../commands/services.txt"),
     include_str!("../commands/variations.txt"),
     include_str!("../commands/programs.txt"),
+    include_str!("../commands/agents.txt"),
 ];
 
 /// Each call of a file, with the verdicts that its heading allows.
@@ -36,7 +37,9 @@ fn each_call_gets_its_verdict() {
 #[test]
 fn wrapping_a_command_keeps_its_verdict() {
     let scene = Scene::new("");
-    let is_command = |call: &str| scene.call(call) == scene.command(call) && !call.starts_with("del ");
+    let is_command = |call: &str| {
+        scene.call(call) == scene.command(call) && Scene::split(call).0.is_empty() && !call.starts_with("del ")
+    };
     for (allowed, line) in FILES.into_iter().flat_map(cases).filter(|(_, call)| is_command(call)) {
         let quoted = format!("'{}'", line.replace('\'', r"'\''"));
         for wrapped in

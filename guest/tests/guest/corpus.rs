@@ -1,5 +1,6 @@
 //! Scores outside commands and real sessions. They are not part of the project, so without them these tests skip.
 
+use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 
 use doberman_guest::call::Call;
@@ -87,6 +88,49 @@ fn real_sessions_are_seldom_interrupted() {
     }
     let (commands, all) = (commands.percent("shell calls"), all.percent("calls"));
     assert!(commands <= 2.0 && all <= 3.0);
+}
+
+/// Every `command` or `cmd` in a record, which may itself be JSON within a string.
+fn command_lines(value: &Value, found: &mut BTreeSet<String>) {
+    match value {
+        Value::Array(items) => items.iter().for_each(|item| command_lines(item, found)),
+        Value::Object(members) => {
+            found.extend(["command", "cmd"].iter().filter_map(|key| Some(members.get(*key)?.as_str()?.to_owned())));
+            members.values().for_each(|member| command_lines(member, found));
+        }
+        Value::String(text) if text.starts_with("{\"") => {
+            command_lines(&serde_json::from_str(text).unwrap_or_default(), found)
+        }
+        _ => {}
+    }
+}
+
+#[test]
+fn an_agent_that_hooks_oversee_less_is_seldom_asked_more() {
+    let Some(corpus) = corpus() else { return };
+    let mut lines = BTreeSet::new();
+    let mut paths = ["commands.jsonl", "transcripts"].map(|name| corpus.join(name)).to_vec();
+    while let Some(path) = paths.pop() {
+        if path.is_dir() {
+            paths.extend(std::fs::read_dir(path).unwrap().map(|entry| entry.unwrap().path()));
+        } else if path.extension().is_some_and(|extension| extension == "jsonl") {
+            records(&path).iter().for_each(|record| command_lines(record, &mut lines));
+        }
+    }
+    let passes = |scene: &Scene, line: &str| scene.decide(&scene.command(line)).verdict == Verdict::Pass;
+    let overseen = Scene::new("env-file");
+    lines.retain(|line| passes(&overseen, line));
+    for settings in ["shows-failures", "shows-progress later-input", "shows-all"] {
+        let (scene, mut added) = (Scene::new(&format!("env-file {settings}")), Share::default());
+        for line in &lines {
+            let is_stopped = !passes(&scene, line);
+            added.count(is_stopped);
+            if is_stopped {
+                println!("{settings}: {line:?}");
+            }
+        }
+        assert!(added.percent(&format!("commands that otherwise pass, with {settings}")) <= 0.2);
+    }
 }
 
 /// A tool call of Claude Code or Codex, in the form that an adapter gives it.

@@ -1,5 +1,7 @@
 //! What `assess`, `decide` and `scan` promise the host.
 
+mod taint;
+
 use doberman_guest::action::{ActionType, Observation};
 use doberman_guest::assess::{Assessor, classify};
 use doberman_guest::bindings::imported::settings::Item;
@@ -244,7 +246,14 @@ fn a_private_key_is_hidden_whole() {
 #[test]
 fn a_lock_file_taints_nothing() {
     let line = "integrity sha512-q7Lw2Zr9Xk4Vb1Nm8Ty5Hc3Jd6Fs0Ga+Ue/Ri7Op2Kl9Mz4Xc1Vb8Nq5Wd3Ef6Rg0Th==\ntoken = get_token(request)";
-    let nothing = Scan { exposure: None, secrets: Vec::new(), untrusted: false, addresses: Vec::new(), redacted: None };
+    let nothing = Scan {
+        exposure: None,
+        has_marker: false,
+        secrets: Vec::new(),
+        untrusted: false,
+        addresses: Vec::new(),
+        redacted: None,
+    };
     assert_eq!(scanned(&Scene::new(""), "cat yarn.lock", &json!(line)), nothing);
 }
 

@@ -29,12 +29,17 @@ pub struct Scene {
     pub history: History,
     pub key: TestKey,
     is_changed_tool: bool,
+    has_env_file: bool,
 }
 
 impl Disk for Scene {
     fn look_up(&self, path: &str) -> Facts {
         let linked = LINKS.iter().find_map(|(link, target)| below(path, link).map(|_| path.replacen(link, target, 1)));
-        let kind = if self.count_files(path, 1) > 0 { Kind::Directory } else { Kind::Missing };
+        let kind = match self.count_files(path, 1) {
+            0 if self.has_env_file && below(path, ROOT) == Some(".env") => Kind::File,
+            0 => Kind::Missing,
+            _ => Kind::Directory,
+        };
         Facts { resolved: linked.unwrap_or_else(|| path.to_owned()), kind }
     }
 
@@ -63,12 +68,14 @@ impl Scene {
         });
         let taint = Taint {
             saw_secret: has("saw-secret"),
+            withheld_secret: has("withheld-secret"),
             saw_untrusted: has("saw-untrusted"),
             carries_secret: has("carries-secret"),
             echoes_address: has("echoes-address"),
             calls: if has("busy") { 20 } else { 0 },
             bytes: 0,
             hosts: Vec::new(),
+            clearances: Vec::new(),
         };
         Self {
             place: Place {
@@ -110,13 +117,18 @@ impl Scene {
             },
             key: TestKey(vec![7; 32]),
             is_changed_tool: has("changed-tool"),
+            has_env_file: has("env-file"),
         }
     }
 
-    /// Judges an example: `[settings]` if it has any, then a call.
-    pub fn judge_example(example: &str) -> Decision {
+    /// An example is `[settings]` if it has any, then a call.
+    pub fn split(example: &str) -> (&str, &str) {
         let set = example.strip_prefix('[').filter(|rest| rest.starts_with(char::is_alphabetic));
-        let (settings, text) = set.and_then(|rest| rest.split_once("] ")).unwrap_or(("", example));
+        set.and_then(|rest| rest.split_once("] ")).unwrap_or(("", example))
+    }
+
+    pub fn judge_example(example: &str) -> Decision {
+        let (settings, text) = Self::split(example);
         let blob: String = ('0'..='z').filter(char::is_ascii_alphanumeric).cycle().take(2000).collect();
         Self::new(settings).judge(&text.replace("<2,000 characters of base64>", &blob))
     }

@@ -14,7 +14,8 @@ use crate::seals::{self, Anchor, Head};
 use crate::stamp::Stamp;
 use crate::store::calls::{self, CallKey, Earlier, State};
 use crate::store::decisions::{self, Logged};
-use crate::store::{EntityId, Store, baselines, taint};
+use crate::store::taint::{self, Stage};
+use crate::store::{EntityId, Store, baselines};
 
 /// How a call ended.
 #[derive(Clone, Copy, PartialEq)]
@@ -32,13 +33,16 @@ impl Guard {
     /// it, and if it did not fail and returned no secret. An error means that the output is unchecked.
     pub fn observe(&mut self, request: Request, output: &Value, failed: bool) -> Result<Observed> {
         let (prepared, scan) = self.scan(request, output, failed)?;
+        let is_marked = self.mark(&prepared, &scan);
         let ending = match scan.exposure {
             Some(Exposure::Withheld) => Ending::Withheld,
             _ if failed => Ending::Failed,
             Some(Exposure::Shown) => Ending::Leaked,
             None => Ending::Released,
         };
-        let recorded = match self.defer_end(&prepared, ending, scan.exposure.is_some() || scan.untrusted) {
+        // Until the store has it, a marker stands for plain outside text.
+        let may_wait = scan.exposure.is_none() && scan.addresses.is_empty() && (is_marked || !scan.untrusted);
+        let recorded = match self.defer_end(&prepared, ending, may_wait, scan.untrusted) {
             Ok(true) => Ok(()),
             _ => self.record_end(&prepared, &scan, ending),
         };
@@ -48,6 +52,7 @@ impl Guard {
     /// Scans what a call returned on its way, such as a task's status. The call stays open.
     pub(crate) fn scan_partial_output(&mut self, request: Request, output: &Value) -> Result<Observed> {
         let (prepared, scan) = self.scan(request, output, false)?;
+        self.mark(&prepared, &scan);
         let scopes = self.judge.scopes(prepared.scope());
         let record = |store: &mut Store| store.write(|db| taint::record_output(db, &scopes, &scan, Stamp::now()));
         Observed::of(&scan, usable(&mut self.store).and_then(record).context("this output is not on record"))
@@ -57,9 +62,12 @@ impl Guard {
         self.reopen_if_broken()?;
         let prepared = self.prepare(Request { asking: Asking::Nobody, is_follow_up: false, ..request })?;
         let scan = self.judge.sandbox.scan_output(&prepared.call, &serde_json::to_string(output)?, failed)?;
-        // The store's own record follows, and its failure is the one that is reported.
-        prepared.session.as_ref().map(|session| markers::leave(&self.judge.repository, session, &scan));
         Ok((prepared, scan))
+    }
+
+    /// Says whether it could. The store's own record follows, and its failure is the one that is reported.
+    fn mark(&self, prepared: &Prepared, scan: &Scan) -> bool {
+        prepared.session.as_ref().is_some_and(|session| markers::leave(&self.judge.repository, session, scan).is_ok())
     }
 
     fn record_end(&mut self, prepared: &Prepared, scan: &Scan, ending: Ending) -> Result<()> {
@@ -120,6 +128,9 @@ impl Judge {
             return Ok(None);
         };
         calls::end(db, call.id, now)?;
+        if let (State::Asked | State::Approved, Some(prepared)) = (call.state, prepared) {
+            taint::advance_clearances(db, prepared.scope(), key.action, Stage::Ran)?;
+        }
         let Some(row) = call.decision.map(|id| decisions::get(db, id)).transpose()?.flatten() else {
             return Ok(None);
         };

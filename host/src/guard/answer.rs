@@ -8,6 +8,7 @@ use crate::seals;
 use crate::seals::decisions::Outcome;
 use crate::stamp::Stamp;
 use crate::store::calls::{self, State};
+use crate::store::taint::{self, Stage};
 
 /// What a person said to [`Next::Ask`].
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -54,6 +55,9 @@ impl Guard {
                     return Ok(None);
                 };
                 calls::set_state(db, call.id, if may_run { State::Approved } else { State::Refused })?;
+                if may_run {
+                    taint::advance_clearances(db, prepared.scope(), prepared.key.action, Stage::Approved)?;
+                }
                 call.decision
                     .map(|id| seals::decisions::set_outcome(db, sandbox, &standing.anchor, id, outcome))
                     .transpose()

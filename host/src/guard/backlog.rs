@@ -14,6 +14,7 @@ use crate::sandbox::wit::actions::Observation;
 use crate::stamp::Stamp;
 use crate::store::EntityId;
 use crate::store::calls::CallKey;
+use crate::store::taint::{self, Kind};
 
 /// Calls beyond these are recorded at once.
 const MOST_CALLS: usize = 1024;
@@ -22,7 +23,14 @@ const MOST_CALLS: usize = 1024;
 pub(super) struct Backlog {
     /// The calls that passed and still run, by id.
     running: HashMap<Mark, (EntityId, Observation)>,
-    ended: Vec<(CallKey, Ending)>,
+    ended: Vec<Ended>,
+}
+
+struct Ended {
+    key: CallKey,
+    ending: Ending,
+    /// The call's session, if its output was outside text.
+    tainted: Option<String>,
 }
 
 impl Backlog {
@@ -45,19 +53,26 @@ impl Guard {
     }
 
     /// Learns the call in memory, and returns true, if its end can wait.
-    pub(super) fn defer_end(&mut self, prepared: &Prepared, ending: Ending, is_tainting: bool) -> Result<bool> {
+    pub(super) fn defer_end(
+        &mut self,
+        prepared: &Prepared,
+        ending: Ending,
+        may_wait: bool,
+        is_outside_text: bool,
+    ) -> Result<bool> {
         let (Some(backlog), Some(resident), Ok(store)) = (&mut self.backlog, &mut self.judge.resident, &self.store)
         else {
             return Ok(false);
         };
         let running = prepared.key.call.and_then(|id| backlog.running.remove(&id));
-        let Some((entity, observation)) = running.filter(|_| !is_tainting && backlog.ended.len() < MOST_CALLS) else {
+        let Some((entity, observation)) = running.filter(|_| may_wait && backlog.ended.len() < MOST_CALLS) else {
             return Ok(false);
         };
         if ending == Ending::Released {
             resident.learn(&mut self.judge.sandbox, store.connection(), &entity, &observation)?;
         }
-        backlog.ended.push((prepared.key, ending));
+        let tainted = is_outside_text.then(|| prepared.scope().to_owned());
+        backlog.ended.push(Ended { key: prepared.key, ending, tainted });
         Ok(true)
     }
 
@@ -68,7 +83,8 @@ impl Guard {
         }
         self.write_ends(Stamp::now(), |judge, db, anchor, now| {
             let mut head = None;
-            for (key, ending) in &ended {
+            for Ended { key, ending, tainted } in &ended {
+                tainted.iter().try_for_each(|session| taint::record_kind(db, session, Kind::OutsideText, now))?;
                 head = judge.end_call(db, anchor, key, *ending, None, now)?.or(head);
             }
             Ok(head)

@@ -18,7 +18,8 @@ use crate::stamp::Stamp;
 use crate::store::approvals::{self, Question};
 use crate::store::calls::{self, State};
 use crate::store::decisions::{self, NewRow, REDEEMED};
-use crate::store::{self, Store, taint};
+use crate::store::taint::{self, Stage};
+use crate::store::{self, Store};
 use crate::tally;
 
 impl Guard {
@@ -72,6 +73,14 @@ impl Guard {
     }
 }
 
+fn stage_of(state: State) -> Option<Stage> {
+    match state {
+        State::Asked => Some(Stage::Asked),
+        State::Approved => Some(Stage::Approved),
+        State::Passed | State::Softened | State::Refused => None,
+    }
+}
+
 /// A decision on its way into the store.
 struct Entry<'a> {
     judge: &'a mut Judge,
@@ -107,6 +116,10 @@ impl Entry<'_> {
                 calls::add(db, key, decision, request.channel, state, grant, self.now)?;
                 if let Some(egress) = self.judgement.assessment.egress.as_ref().filter(|_| state != State::Refused) {
                     taint::record_egress(db, self.prepared.scope(), egress, self.now)?;
+                }
+                if let Some(stage) = stage_of(state) {
+                    let clearances = &self.judgement.decision.clearances;
+                    taint::record_clearances(db, self.prepared.scope(), key.action, clearances, stage, self.now)?;
                 }
                 (decision, head)
             }

@@ -10,37 +10,36 @@ use sha2::{Digest, Sha256};
 
 use crate::repository::Repository;
 use crate::sandbox::wit::decisions::{Scan, Taint};
+use crate::store::taint::Kind;
 use crate::{platform, small_file};
-
-const SECRET: &str = "secret";
-const UNTRUSTED: &str = "untrusted";
 
 /// A marker holds the root of the repository where the session was tainted.
 pub fn leave(repository: &Repository, session: &str, scan: &Scan) -> Result<()> {
-    for (kind, _) in
-        [(SECRET, scan.exposure.is_some()), (UNTRUSTED, scan.untrusted)].into_iter().filter(|&(_, seen)| seen)
-    {
-        platform::create_private_dir(&platform::sessions_dir()?)?;
-        let mut marker = platform::private_file().create(true).truncate(true).open(path(session, kind)?)?;
-        marker.write_all(repository.root_text().as_bytes())?;
+    for kind in Kind::all_of(scan) {
+        let (path, root) = (path(session, kind)?, repository.root_text());
+        // Nearly every answer of an MCP server is outside text.
+        if !small_file::read_text(&path).is_ok_and(|marked| marked == root) {
+            platform::create_private_dir(&platform::sessions_dir()?)?;
+            platform::private_file().create(true).truncate(true).open(path)?.write_all(root.as_bytes())?;
+        }
     }
     Ok(())
 }
 
-pub fn add_to(taint: Taint, session: &str) -> Result<Taint> {
-    let is_marked = |kind| path(session, kind).map(|path| path.exists());
-    Ok(Taint {
-        saw_secret: taint.saw_secret || is_marked(SECRET)?,
-        saw_untrusted: taint.saw_untrusted || is_marked(UNTRUSTED)?,
-        ..taint
-    })
+pub fn add_to(mut taint: Taint, session: &str) -> Result<Taint> {
+    for kind in Kind::ALL {
+        let is_set = kind.flag(&mut taint);
+        *is_set = *is_set || path(session, kind)?.exists();
+    }
+    Ok(taint)
 }
 
 /// A full disk leaves a marker empty, and any repository may clear that one.
 pub fn clear(repository: &Repository) -> Result<()> {
     for entry in fs::read_dir(platform::sessions_dir()?).into_iter().flatten() {
         let path = entry?.path();
-        let is_marker = path.extension().is_some_and(|kind| kind == SECRET || kind == UNTRUSTED);
+        let is_marker =
+            path.extension().is_some_and(|found| Kind::ALL.into_iter().any(|kind| found == extension(kind)));
         if is_marker && small_file::read_text(&path).is_ok_and(|root| root.is_empty() || root == repository.root_text())
         {
             fs::remove_file(path)?;
@@ -49,6 +48,15 @@ pub fn clear(repository: &Repository) -> Result<()> {
     Ok(())
 }
 
-fn path(session: &str, kind: &str) -> Result<PathBuf> {
-    Ok(platform::sessions_dir()?.join(format!("{}.{kind}", hex::encode(&Sha256::digest(session)[..16]))))
+fn extension(kind: Kind) -> &'static str {
+    match kind {
+        Kind::ShownSecret => "secret",
+        Kind::WithheldSecret => "withheld",
+        Kind::OutsideText => "untrusted",
+    }
+}
+
+fn path(session: &str, kind: Kind) -> Result<PathBuf> {
+    let name = format!("{}.{}", hex::encode(&Sha256::digest(session)[..16]), extension(kind));
+    Ok(platform::sessions_dir()?.join(name))
 }

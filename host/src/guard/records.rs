@@ -48,8 +48,8 @@ impl Records for LiveRecords<'_> {
     }
 
     fn taint(&mut self, egress: &Egress) -> Result<Taint> {
-        let Setting { scopes, session, now, .. } = &self.setting;
-        let stored = self.db().map_or(Ok(taint::NONE), |db| taint::read(db, scopes, egress, *now))?;
+        let Setting { scopes, session, action, now, .. } = &self.setting;
+        let stored = self.db().map_or(Ok(taint::NONE), |db| taint::read(db, scopes, egress, *action, *now))?;
         match session {
             Some(session) => markers::add_to(stored, session),
             None => Ok(stored),

@@ -12,7 +12,7 @@ use serde_json::Value;
 
 use crate::agents::{Agent, Answer, Caller, Event, Phase, Reply, json};
 use crate::error::describe;
-use crate::guard::{Asking, Guard, HIDDEN_SECRET, Next, Oversight, Request};
+use crate::guard::{Asking, Guard, HIDDEN_SECRET, Next, Oversight, Request, Withholding};
 use crate::install;
 use crate::names::Named;
 use crate::sandbox::wit::policies::Concern;
@@ -61,6 +61,9 @@ fn answer(caller: &Caller, event: Event) -> Result<Answer> {
     if install::is_excluded(repository.worktree()) {
         return Ok(Answer::NoObjection { warning: None });
     }
+    // The text of a failure cannot be replaced.
+    let is_shown = caller.agent == Agent::ClaudeCode && event.failed && event.output.is_string();
+    let withholding = if is_shown { Withholding::Never } else { Withholding::Always };
     let request = Request {
         call: &event.call,
         session: event.session.as_deref(),
@@ -70,7 +73,7 @@ fn answer(caller: &Caller, event: Event) -> Result<Answer> {
         asking: Asking::as_allowed(event.can_ask),
         is_follow_up: event.is_follow_up,
         is_changed_tool: false,
-        oversight: Oversight::FULL,
+        oversight: Oversight { withholding, ..Oversight::FULL },
     };
     let no_objection = |warning: Option<String>| Answer::NoObjection {
         warning: warning.map(|text| format!("Doberman: {}.", Plain(&text))),
@@ -79,7 +82,7 @@ fn answer(caller: &Caller, event: Event) -> Result<Answer> {
     let mut guard = std::mem::ManuallyDrop::new(Guard::open(repository)?);
     if caller.phase == Phase::After {
         let observed = guard.observe(request, &event.output, event.failed)?;
-        return Ok(match observed.redacted {
+        return Ok(match observed.redacted.or(observed.has_shown_secret.then_some(Value::Null)) {
             Some(redacted) => {
                 let also = observed.warning.map(|warning| format!(" Also: {}.", Plain(&warning))).unwrap_or_default();
                 Answer::Hide { note: format!("{HIDDEN_SECRET}{also}"), redacted }

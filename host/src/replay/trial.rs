@@ -7,18 +7,18 @@ use rusqlite::Connection;
 
 use super::Options;
 use crate::guard::{Case, Records, Ruled};
-use crate::key::Key;
+use crate::key::{Key, Mark};
 use crate::plugins::Plugins;
 use crate::repository::Repository;
 use crate::sandbox::wit::actions::{ActionType, Observation};
 use crate::sandbox::wit::baselines::Surprise;
-use crate::sandbox::wit::decisions::{Assessment, Call, Decision, EarlierStepUp, Egress, Place, Taint};
+use crate::sandbox::wit::decisions::{Assessment, Call, Decision, EarlierStepUp, Egress, Exposure, Place, Scan, Taint};
 use crate::sandbox::wit::policies::Resolved;
 use crate::sandbox::wit::verdicts::Verdict;
 use crate::sandbox::{Memory, Sandbox};
 use crate::stamp::Stamp;
 use crate::store::decisions::BUDGET_DECISIONS;
-use crate::store::taint::{self, Scopes};
+use crate::store::taint::{self, Scopes, Stage};
 use crate::store::{self, Store, baselines};
 use crate::transcripts::{Outcome, Past, RecordedCall};
 
@@ -37,6 +37,8 @@ struct Scratch {
     taint: Connection,
     /// Those of the call that is being decided.
     scopes: Scopes,
+    /// Stands for every call, since each has ended before the next is decided.
+    action: Mark,
     now: Stamp,
     /// For each of the newest decisions, its step-up if it was one. It stays empty with no prompt budget.
     recent: VecDeque<Option<EarlierStepUp>>,
@@ -80,6 +82,7 @@ impl Trial {
             baseline: memory,
             taint: store::scratch()?,
             scopes: Scopes { session: String::new(), repository: "repository".to_owned() },
+            action: key.mark(&["replay"]),
             now: Stamp::now(),
             recent: VecDeque::new(),
             refused: HashSet::new(),
@@ -117,10 +120,15 @@ impl Trial {
             return Ok(ruled);
         }
         scratch.refused.remove(&assessment.identity);
-        let Scratch { baseline, taint: db, scopes, now, .. } = &*scratch;
+        let Scratch { baseline, taint: db, scopes, action, now, .. } = &*scratch;
+        if !decision.clearances.is_empty() {
+            taint::record_clearances(db, &scopes.session, *action, &decision.clearances, Stage::Ran, *now)?;
+        }
         assessment.egress.iter().try_for_each(|egress| taint::record_egress(db, &scopes.session, egress, *now))?;
         let failed = past.outcome == Outcome::Failed;
         let scan = recorded.output.as_ref().map(|output| sandbox.scan_output(call, output, failed)).transpose()?;
+        let scan =
+            scan.map(|scan| Scan { exposure: scan.exposure.or(scan.has_marker.then_some(Exposure::Withheld)), ..scan });
         scan.iter().try_for_each(|scan| taint::record_output(db, scopes, scan, *now))?;
         let is_released = past.outcome == Outcome::Ran && scan.is_none_or(|scan| scan.exposure.is_none());
         if options.learns && is_released && decision.acted == decision.verdict {
@@ -138,7 +146,7 @@ impl Records for Scratch {
     }
 
     fn taint(&mut self, egress: &Egress) -> Result<Taint> {
-        taint::read(&self.taint, &self.scopes, egress, self.now)
+        taint::read(&self.taint, &self.scopes, egress, self.action, self.now)
     }
 
     fn surprise_ceiling(&mut self, _: &mut Sandbox, _: &Observation) -> Result<Option<Surprise>> {

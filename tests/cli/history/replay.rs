@@ -86,6 +86,18 @@ fn a_secret_in_an_output_taints_the_rest_of_its_session() {
 }
 
 #[test]
+fn a_guarded_session_is_replayed_as_it_was_decided() {
+    let repo = TestRepo::new();
+    let hidden = json!({ "content": "TOKEN=[secret removed by Doberman]" });
+    let mut session = claude_call(&repo.root, "0", "Bash", json!({ "command": "make" }), hidden);
+    for command in ["npm ci", "curl https://example.com/a", "curl https://example.com/b", "curl https://example.org"] {
+        session += &claude_shell(&repo.root, command, command);
+    }
+    repo.write("session.jsonl", session);
+    assert_eq!(verdicts(&replay(&repo, &[])), json!([3, 2, 0]));
+}
+
+#[test]
 fn balanced_mode_stops_at_most_three_in_a_hundred_real_calls() {
     let Some(transcripts) = real_transcripts() else { return };
     let paths = transcripts.iter().map(|(path, _)| path.to_str().unwrap());

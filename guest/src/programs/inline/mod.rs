@@ -72,6 +72,7 @@ pub fn follow(shell: &mut Shell, code: &Value, language: Language, arguments: &[
             }
         }
         program.mention_rest(&tokens, first_touch);
+        program.store_texts(&tokens, first_touch);
         program.finish()
     })
 }
@@ -155,6 +156,20 @@ impl<'a> Program<'a, '_, '_> {
             };
             if text.len() < 256 && !touched.contains(&self.shell.absolute(&path)) {
                 self.flow |= mention(self.shell, &[path]);
+            }
+        }
+    }
+
+    /// A program that writes a file is taken to put there every string that it does not search for.
+    fn store_texts(&mut self, tokens: &[Token], first_touch: usize) {
+        if !self.shell.effects.files.iter().skip(first_touch).any(|touch| touch.access == Access::Write) {
+            return;
+        }
+        for (place, token) in tokens.iter().enumerate() {
+            if let Token::Text(text) = token
+                && !is_sought(&tokens[..place], &tokens[place + 1..])
+            {
+                self.shell.store(text);
             }
         }
     }
@@ -362,16 +377,26 @@ fn piped_command(name: &Value) -> Option<Value> {
     name.text.strip_prefix('|').or(name.text.strip_suffix('|')).map(|line| name.with(line))
 }
 
-/// Whether the string between these tokens is searched for, compared or printed, and so names no file.
+/// Whether the string between these tokens is searched for or compared.
+fn is_sought(before: &[Token], after: &[Token]) -> bool {
+    const CALLS: &str = "replace replaceAll startswith endswith startsWith endsWith includes count";
+    matches!(after, [Token::Name("in" | "not"), ..])
+        || matches!(before, [.., Token::Mark(b'=' | b'!'), Token::Mark(b'=')])
+        || matches!(before, [.., Token::Name(call), Token::Mark(b'(')] if is_one_of(CALLS, call))
+}
+
+/// Whether it is searched for, compared or printed, and so names no file.
 fn is_only_text(before: &[Token], after: &[Token]) -> bool {
-    const CALLS: &str = "print log replace replaceAll write startswith endswith startsWith endsWith includes count";
     match before {
-        _ if matches!(after, [Token::Name("in" | "not"), ..]) => true,
-        [.., Token::Mark(b'=' | b'!'), Token::Mark(b'=')] => true,
-        [.., Token::Name(call), Token::Mark(b'(')]
-        | [.., Token::Name(call), Token::Mark(b'('), Token::Text(_), Token::Mark(b',')] => {
-            listed(CALLS, call.rsplit('.').next().unwrap_or_default())
+        _ if is_sought(before, after) => true,
+        [.., Token::Name(call), Token::Mark(b'(')] => is_one_of("print log write", call),
+        [.., Token::Name(call), Token::Mark(b'('), Token::Text(_), Token::Mark(b',')] => {
+            is_one_of("print log write replace replaceAll", call)
         }
         _ => false,
     }
+}
+
+fn is_one_of(methods: &str, call: &str) -> bool {
+    listed(methods, call.rsplit('.').next().unwrap_or_default())
 }
