@@ -3,6 +3,7 @@
 
 const assert = require("node:assert/strict");
 const fs = require("node:fs");
+const { setTimeout: sleep } = require("node:timers/promises");
 const path = require("node:path");
 const { Client } = require("@modelcontextprotocol/sdk/client/index.js");
 const { StdioClientTransport } = require("@modelcontextprotocol/sdk/client/stdio.js");
@@ -12,6 +13,7 @@ const [doberman, scenario] = process.argv.slice(2);
 const reference = (name) => path.join(process.env.NODE_PATH, `@modelcontextprotocol/server-${name}/dist/index.js`);
 const filesystem = [reference("filesystem"), process.cwd()];
 const text = (result) => result.content[0].text;
+const TOKEN = ["ghp", "_", "Zq8vN3xK7mP2wR5tY9bC4dF6gH1jL0sA"].join("");
 const YES = { action: "accept", content: { approve: true } };
 const clients = [];
 
@@ -22,6 +24,18 @@ async function connect(server, { elicit, direct = false } = {}) {
   const env = { NODE_PATH: process.env.NODE_PATH, SERVER_SETTING: "kept" };
   await client.connect(new StdioClientTransport({ command, args, env }));
   client.call = (name, input = {}, options) => client.callTool({ name, arguments: input }, undefined, options);
+  clients.push(client);
+  return client;
+}
+
+// Revision 2026-07-28 has no handshake, and only the SDK's second generation speaks it.
+async function connectStateless(elicit) {
+  const options = { capabilities: { elicitation: { form: {} } }, versionNegotiation: { mode: { pin: "2026-07-28" } } };
+  const client = new (require("@modelcontextprotocol/client").Client)({ name: "test", version: "1" }, options);
+  client.setRequestHandler("elicitation/create", elicit);
+  const args = ["serve", "--", process.execPath, path.join(__dirname, "stateless_server.cjs")];
+  const Transport = require("@modelcontextprotocol/client/stdio").StdioClientTransport;
+  await client.connect(new Transport({ command: doberman, args, env: { NODE_PATH: process.env.NODE_PATH } }));
   clients.push(client);
   return client;
 }
@@ -78,22 +92,69 @@ const scenarios = {
     assert.equal(text(await client.call("cancelled")), "1");
   },
 
-  // Revision 2026-07-28 has no handshake, and only the SDK's second generation speaks it.
   async stateless() {
-    const options = { capabilities: { elicitation: { form: {} } }, versionNegotiation: { mode: { pin: "2026-07-28" } } };
-    const client = new (require("@modelcontextprotocol/client").Client)({ name: "test", version: "1" }, options);
     const answers = [{ action: "decline" }, YES];
-    client.setRequestHandler("elicitation/create", () => answers.shift());
-    const args = ["serve", "--", process.execPath, path.join(__dirname, "stateless_server.cjs")];
-    const Transport = require("@modelcontextprotocol/client/stdio").StdioClientTransport;
-    await client.connect(new Transport({ command: doberman, args, env: { NODE_PATH: process.env.NODE_PATH } }));
-    clients.push(client);
-
+    const client = await connectStateless(() => answers.shift());
     const count = async (command) => text(await client.callTool({ name: "count", arguments: { command } }));
     assert.equal(await count("ls"), "1");
     assert.match(await count("rm -rf ~"), /^doberman: blocked by policy/);
     assert.match(await count("git reset --hard"), /did not approve/);
     assert.equal(await count("git reset --hard"), "2");
+  },
+
+  async rounds() {
+    const askers = [];
+    const client = await connectStateless(({ params }) => {
+      askers.push(params.message.split(" ")[0]);
+      return YES;
+    });
+    for (const command of ["git reset --hard", "git reset --hard", "ls"]) {
+      assert.equal(text(await client.callTool({ name: "interview", arguments: { command } })), "done");
+    }
+    const servers = ["First?", "Second?"];
+    assert.deepEqual(askers, ["Doberman", ...servers, "Doberman", ...servers, ...servers]);
+  },
+
+  async slow_person() {
+    const client = await connect(filesystem, { elicit: () => sleep(7000, YES) });
+    const steps = [];
+    const options = { timeout: 4000, resetTimeoutOnProgress: true, onprogress: ({ progress }) => steps.push(progress) };
+    assert.ok(!(await writeWorkflow(client, options)).isError);
+    assert.ok(steps.length > 1 && steps.slice(1).every((step, place) => step > steps[place]));
+  },
+
+  // The SDK's own time-out of 60 seconds applies, and by default progress does not put it off.
+  async absent_person() {
+    const client = await connect(filesystem, { elicit: () => new Promise(() => {}) });
+    const onprogress = () => {};
+    await assert.rejects(writeWorkflow(client, { timeout: 3000, onprogress }), /timed out/);
+    for (const result of await Promise.all([writeWorkflow(client), writeWorkflow(client, { onprogress })])) {
+      assert.match(text(result), /Nobody answered in time.*doberman approve \w{8}/);
+    }
+  },
+
+  async tasks() {
+    const client = await connect([reference("everything")]);
+    await client.listTools();
+    const last = async (input) => {
+      const call = { name: "simulate-research-query", arguments: { topic: "dogs", ...input } };
+      let message;
+      for await (message of client.experimental.tasks.callToolStream(call));
+      return message;
+    };
+    assert.match((await last({ command: "rm -rf ~" })).error.message, /doberman: blocked by policy/);
+    assert.match((await last({ command: "git reset --hard" })).error.message, /doberman approve \w{8}/);
+    assert.match(text((await last({})).result), /dogs/);
+  },
+
+  async blobs() {
+    // Its base64 has the shape of a key.
+    const blob = `AAA+${["AKIA", "Q7RZ4MXW2TBN6VLD"].join("")}+AAA`;
+    const client = await connect([path.join(__dirname, "blob_server.cjs"), blob, TOKEN]);
+    const result = await client.call("attach");
+    assert.ok(!JSON.stringify(result).includes(TOKEN));
+    const [resource, image] = result.content;
+    assert.deepEqual([resource.resource.blob, image.data, result.structuredContent.file.blob], [blob, blob, blob]);
   },
 
   async blocking() {

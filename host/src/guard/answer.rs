@@ -2,11 +2,12 @@
 
 use anyhow::Result;
 
-use super::{Guard, Next, Request, Ruling, usable};
+use super::{Guard, Judgement, Next, Request, Ruling, usable};
 use crate::sandbox::wit::verdicts::Verdict;
 use crate::seals;
 use crate::seals::decisions::Outcome;
 use crate::stamp::Stamp;
+use crate::store::approvals;
 use crate::store::calls::{self, State};
 use crate::store::taint::{self, Stage};
 
@@ -30,12 +31,7 @@ impl Guard {
         self.reopen_if_replaced()?;
         let (prepared, now) = (self.prepare(request)?, Stamp::now());
         let (again, standing) = self.judge_prepared(&prepared, now)?;
-        let shown = &asked.judgement;
-        let is_covered = again.decision.acted != Verdict::Block
-            && again.assessment.identity == shown.assessment.identity
-            && (!again.decision.objective
-                || again.decision.findings.iter().all(|it| shown.decision.findings.contains(it)));
-        let may_run = answer == Answer::Yes && asked.next == Next::Ask && is_covered;
+        let may_run = answer == Answer::Yes && asked.next == Next::Ask && asked.covers(&again);
         let (auth_result, auth_path) = match answer {
             Answer::Yes if may_run => ("soft_confirm", prepared.challenge_path()),
             Answer::Yes => ("blocked", "proxy_post_approval_gate"),
@@ -66,5 +62,35 @@ impl Guard {
         // As with any row, failing to write it changes no verdict. The call then stands as asked.
         recorded.and_then(|head| self.anchor_if_due(head)).ok();
         Ok(may_run)
+    }
+
+    /// Judges again a call that was `allowed` and has not ended, and records nothing.
+    pub(crate) fn still_covers(&mut self, request: Request, allowed: &Ruling) -> Result<bool> {
+        self.reopen_if_replaced()?;
+        let prepared = self.prepare(request)?;
+        Ok(allowed.covers(&self.judge_prepared(&prepared, Stamp::now())?.0))
+    }
+
+    /// Turns a question that nobody has answered into a refusal with a code, which can be answered later.
+    pub(crate) fn offer_code(&mut self, request: Request, asked: &mut Ruling) -> Result<()> {
+        asked.next = Next::Refuse { code: None };
+        let prepared = self.prepare(request)?;
+        let (subject, question) =
+            (prepared.subject(&self.judge.key, &asked.judgement), prepared.question(&asked.judgement));
+        let code = usable(&mut self.store)?.write(|db| {
+            let decision = calls::find(db, &prepared.key)?.and_then(|call| call.decision);
+            decision.map(|decision| approvals::request(db, &subject, decision, &question, Stamp::now())).transpose()
+        })?;
+        asked.next = Next::Refuse { code };
+        Ok(())
+    }
+}
+
+impl Ruling {
+    fn covers(&self, again: &Judgement) -> bool {
+        let (shown, decision) = (&self.judgement, &again.decision);
+        decision.acted != Verdict::Block
+            && again.assessment.identity == shown.assessment.identity
+            && (!decision.objective || decision.findings.iter().all(|it| shown.decision.findings.contains(it)))
     }
 }

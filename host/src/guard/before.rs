@@ -7,7 +7,7 @@ use super::judge::{Circumstances, Judge, Judgement, PolicyRecord};
 use super::records::Setting;
 use super::{Asking, CHANNEL_OF_PROXY, Guard, Next, Prepared, Request, Ruling, call_fingerprint};
 use crate::error::describe;
-use crate::key::Fingerprint;
+use crate::key::{Fingerprint, Key};
 use crate::names::Named;
 use crate::sandbox::wit::decisions::Tier;
 use crate::sandbox::wit::settings::Enforcement;
@@ -106,7 +106,9 @@ impl Entry<'_> {
         {
             return Ok((Next::Run, None));
         }
-        let approval = if uses_code { approvals::redeem(db, &self.subject(), self.now)? } else { None };
+        // A question that ran out of time has left a code too.
+        let may_redeem = uses_code || (self.state() == State::Asked && request.channel == CHANNEL_OF_PROXY);
+        let approval = if may_redeem { approvals::redeem(db, &self.subject(), self.now)? } else { None };
         let state = if approval.is_some() { State::Approved } else { self.state() };
 
         let (decision, head) = match earlier.filter(|earlier| earlier.state == state && state != State::Approved) {
@@ -127,7 +129,13 @@ impl Entry<'_> {
         let next = match (state, decision) {
             (State::Approved, _) => Next::Run,
             (State::Refused, Some(decision)) if uses_code => Next::Refuse {
-                code: Some(approvals::request(db, &self.subject(), decision, &self.question(), self.now)?),
+                code: Some(approvals::request(
+                    db,
+                    &self.subject(),
+                    decision,
+                    &self.prepared.question(self.judgement),
+                    self.now,
+                )?),
             },
             _ => self.without_approval(),
         };
@@ -185,20 +193,25 @@ impl Entry<'_> {
         Ok(Some((id, seals::decisions::seal(db, &mut self.judge.sandbox, self.anchor, id)?)))
     }
 
-    /// An approval holds for the exact action, in its session, and for the objective reasons that were shown.
     fn subject(&self) -> Fingerprint {
-        let Judgement { assessment, decision, .. } = self.judgement;
+        self.prepared.subject(&self.judge.key, self.judgement)
+    }
+}
+
+impl Prepared<'_> {
+    /// An approval holds for the exact action, in its session, and for the objective reasons that were shown.
+    pub(super) fn subject(&self, key: &Key, judgement: &Judgement) -> Fingerprint {
+        let Judgement { assessment, decision, .. } = judgement;
         let rules = decision.findings.iter().filter(|_| decision.objective).map(|finding| finding.rule.as_str());
-        let parts: Vec<&str> =
-            ["approval", &assessment.identity, self.prepared.scope()].into_iter().chain(rules).collect();
-        self.judge.key.fingerprint(parts.join("\n").as_bytes())
+        let parts: Vec<&str> = ["approval", &assessment.identity, self.scope()].into_iter().chain(rules).collect();
+        key.fingerprint(parts.join("\n").as_bytes())
     }
 
-    fn question(&self) -> Question {
-        let Judgement { assessment, decision, policy, .. } = self.judgement;
+    pub(super) fn question(&self, judgement: &Judgement) -> Question {
+        let Judgement { assessment, decision, policy, .. } = judgement;
         let observation = assessment.observation.clone();
         Question {
-            channel: self.prepared.request.channel.to_owned(),
+            channel: self.request.channel.to_owned(),
             action_type: assessment.action_type.name().to_owned(),
             keys: [observation.tool_key].into_iter().chain(observation.target_key).collect(),
             risk: decision.risk.name().to_owned(),

@@ -82,6 +82,18 @@ impl Calls {
         self.guard.answer(Request { is_changed_tool, ..known.request(&self.session) }, asked, answer)
     }
 
+    /// Whether a call that was allowed may go on, under the policy and the session as they are now.
+    pub fn may_go_on(&mut self, known: &Known, allowed: &Ruling) -> Result<bool> {
+        let is_changed_tool = self.guard.has_changed(&self.server, &known.call.tool);
+        self.guard.still_covers(Request { is_changed_tool, ..known.request(&self.session) }, allowed)
+    }
+
+    pub fn offer_code(&mut self, known: &Known, asked: &mut Ruling) {
+        if let Err(error) = self.guard.offer_code(known.request(&self.session), asked) {
+            warn(&describe(&error));
+        }
+    }
+
     pub fn clear_backlog(&mut self) {
         if let Err(error) = self.guard.clear_backlog() {
             warn(&describe(&error));
@@ -101,7 +113,10 @@ impl Calls {
         let mut output = response[part].take();
         let failed = part == "error" || output["isError"] == true || output["result"]["isError"] == true;
         // Base64 can look like a key by chance, and cutting that out would break the picture.
-        let media: Vec<Value> = media_data(&mut output).map(Value::take).collect();
+        let mut media = Vec::new();
+        each_binary(&mut output, &mut |data| {
+            media.push(std::mem::replace(data, media.len().into()));
+        });
         let request = known.request(&self.session);
         let observed = match progress {
             Progress::Finished => self.guard.observe(request, &output, failed)?,
@@ -111,7 +126,10 @@ impl Calls {
         let Some(mut redacted) = observed.redacted else {
             return Ok(None);
         };
-        media_data(&mut redacted).zip(media).for_each(|(place, data)| *place = data);
+        each_binary(&mut redacted, &mut |place| {
+            let taken = place.as_u64().and_then(|number| media.get_mut(usize::try_from(number).ok()?));
+            taken.into_iter().for_each(|data| *place = data.take());
+        });
         if let Some(content) = redacted.get_mut("content").and_then(Value::as_array_mut) {
             content.push(json!({ "type": "text", "text": HIDDEN_SECRET }));
         }
@@ -121,23 +139,31 @@ impl Calls {
 }
 
 impl Known {
+    pub fn is(&self, call: &Call) -> bool {
+        self.call.tool == call.tool && self.call.arguments == call.arguments
+    }
+
     fn request<'a>(&'a self, session: &'a str) -> Request<'a> {
         Request { channel: CHANNEL_OF_PROXY, ..Request::new(&self.call, session, &self.id) }
     }
 }
 
-/// The base64 of the pictures, sounds and files in a tool's result, a resource or a prompt.
-fn media_data(result: &mut Value) -> impl Iterator<Item = &mut Value> {
-    let lists = result.as_object_mut().into_iter().flatten();
-    lists.flat_map(|(list, items)| {
-        items.as_array_mut().into_iter().flatten().filter_map(|item| {
-            let block = match list.as_str() {
-                "content" => item,
-                "messages" => item.get_mut("content")?,
-                "contents" => return item.get_mut("blob"),
-                _ => return None,
-            };
-            if block["type"] == "image" || block["type"] == "audio" { block.get_mut("data") } else { None }
-        })
-    })
+/// Visits the base64 of each picture, sound and file, however deep it lies. The JSON parser bounds the depth.
+fn each_binary(value: &mut Value, visit: &mut impl FnMut(&mut Value)) {
+    match value {
+        Value::Array(items) => items.iter_mut().for_each(|item| each_binary(item, visit)),
+        Value::Object(members) => {
+            let is_media = members.get("type").is_some_and(|kind| kind == "image" || kind == "audio");
+            let is_resource = members.contains_key("uri");
+            for (name, member) in members {
+                let is_binary = (is_media && name == "data") || (is_resource && name == "blob");
+                if is_binary && (member.is_string() || member.is_u64()) {
+                    visit(member)
+                } else {
+                    each_binary(member, visit)
+                }
+            }
+        }
+        _ => {}
+    }
 }

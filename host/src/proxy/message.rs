@@ -4,14 +4,18 @@ use std::fmt;
 use std::io::Read;
 
 use serde::de::{self, Deserialize, Deserializer, IgnoredAny, MapAccess, SeqAccess, Visitor};
+use serde_json::value::RawValue;
 use serde_json::{Map, Value, json};
 
+use super::batches;
 use crate::agents::json::without_half_surrogates;
 
 const PARSE_ERROR: i32 = -32700;
 pub const INVALID_REQUEST: i32 = -32600;
 pub const INVALID_PARAMS: i32 = -32602;
 pub const INTERNAL_ERROR: i32 = -32603;
+
+const LARGEST_BATCH: usize = 1024;
 
 /// The members that routing and judging go by.
 const ENVELOPE: [&str; 5] = ["id", "method", "params", "result", "error"];
@@ -28,6 +32,8 @@ pub struct Refused {
     pub sketch: Sketch,
     pub code: i32,
     pub why: String,
+    /// Its members, if it is a batch. Under one revision they are taken one by one.
+    pub batch: Vec<Result<Message, Refused>>,
 }
 
 /// As much as can be told of a bad line, so that whoever waits for it can be answered.
@@ -38,7 +44,21 @@ pub struct Sketch {
 }
 
 impl Message {
-    pub fn parse(mut line: Vec<u8>) -> Result<Self, Refused> {
+    pub fn parse(line: Vec<u8>) -> Result<Self, Refused> {
+        let is_array = line.trim_ascii_start().starts_with(b"[");
+        match is_array.then(|| serde_json::from_slice::<Vec<&RawValue>>(&line)) {
+            Some(Ok(members)) if members.len() > LARGEST_BATCH => {
+                Err(Sketch::default().refuse(&format!("it is a batch of more than {LARGEST_BATCH} messages")))
+            }
+            Some(Ok(members)) if !members.is_empty() => Err(Refused {
+                batch: members.into_iter().map(|member| Self::parse_one(member.get().into())).collect(),
+                ..Sketch::default().refuse(&format!("it is a batch, which only revision {} has", batches::REVISION))
+            }),
+            _ => Self::parse_one(line),
+        }
+    }
+
+    fn parse_one(mut line: Vec<u8>) -> Result<Self, Refused> {
         line.truncate(line.trim_ascii_end().len());
         let read = |text: &str| serde_json::from_str(text).map(|Unique(json)| json);
         let text = str::from_utf8(&line).ok();
@@ -70,7 +90,7 @@ impl Message {
 
 fn fault(json: &Value) -> Option<&'static str> {
     let Some(members) = json.as_object() else {
-        return Some("it is not one JSON object; batches are not relayed");
+        return Some("it is not one JSON object");
     };
     let has = |name| members.contains_key(name);
     let is_well_formed = match members.get("method") {
@@ -103,6 +123,10 @@ pub fn result(id: &Value, result: Value) -> Value {
     json!({ "jsonrpc": "2.0", "id": id, "result": result })
 }
 
+pub fn notification(method: &str, params: Value) -> Value {
+    json!({ "jsonrpc": "2.0", "method": method, "params": params })
+}
+
 pub fn send(lines: &mut Vec<u8>, message: &Value) {
     lines.extend(message.to_string().into_bytes());
     lines.push(b'\n');
@@ -117,7 +141,7 @@ impl Sketch {
     }
 
     pub fn refuse(self, why: &str) -> Refused {
-        Refused { sketch: self, code: INVALID_REQUEST, why: why.to_owned() }
+        Refused { sketch: self, code: INVALID_REQUEST, why: why.to_owned(), batch: Vec::new() }
     }
 }
 

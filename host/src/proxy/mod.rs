@@ -1,10 +1,13 @@
 //! A stdio MCP proxy: one thread reads the client, one the server, one writes the ends of calls, and
 //! the main one keeps time.
 
+mod batches;
 mod calls;
 mod elicitation;
 pub mod lines;
 mod message;
+mod refusals;
+mod rounds;
 mod router;
 
 use std::ffi::OsString;
@@ -65,7 +68,7 @@ pub fn serve(repository: Repository, command: &[OsString], time_to_answer: Durat
                 endings.recv_timeout(TICK).ok();
                 break Side::Server;
             }
-            Err(_) => tell_client(&router, Router::expire),
+            Err(_) => tell_client(&router, Router::on_tick),
         }
     };
     if first == Side::Server {
@@ -98,7 +101,7 @@ fn relay(
         let mut lines = Lines::new(BufReader::with_capacity(64 << 10, source));
         let mut deliver = |line: Line| -> Result<(), Side> {
             let mut outbox = Outbox::default();
-            route(&mut lock(&router), line, &mut outbox);
+            lock(&router).handle(&mut outbox, |router, outbox| route(router, line, outbox));
             // If it is full, the recorder has been woken already.
             recorder.try_send(()).ok();
             write_to_client(&outbox).map_err(|_| Side::Client)?;
@@ -128,7 +131,7 @@ fn spawn(work: impl FnOnce() + Send + 'static) -> Result<()> {
 
 fn tell_client(router: &Mutex<Router>, say: fn(&mut Router, &mut Outbox)) {
     let mut outbox = Outbox::default();
-    say(&mut lock(router), &mut outbox);
+    lock(router).handle(&mut outbox, say);
     // A client that has gone needs no answer.
     write_to_client(&outbox).ok();
 }

@@ -7,10 +7,13 @@ use std::time::{Duration, Instant};
 use anyhow::Result;
 use serde_json::{Map, Value, json};
 
+use super::batches::{self, Batch, Batches};
 use super::calls::{Calls, Known, Progress};
 use super::elicitation::{self, Handshake, INPUT_KEY, Way};
 use super::lines::Line;
 use super::message::{self, INTERNAL_ERROR, INVALID_PARAMS, INVALID_REQUEST, Message, Refused, send};
+use super::refusals::Form;
+use super::rounds::Rounds;
 use super::{Outbox, warn};
 use crate::error::describe;
 use crate::guard::{Answer, Asking, Next, Ruling};
@@ -20,6 +23,10 @@ use crate::sandbox::wit::verdicts::Verdict;
 /// Beyond this many open questions, a call gets a code for `doberman approve` instead.
 const MOST_HELD: usize = 64;
 const MOST_TASKS: usize = 1024;
+/// The official SDKs give up on a request after 60 seconds, unless progress keeps it alive.
+const SILENT_WAIT: Duration = Duration::from_secs(50);
+/// Progress must rise, and the server's own may follow ours.
+const PROGRESS_PER_SECOND: f64 = 1e-6;
 
 const NEEDS_APPROVAL: &str = "authentication required";
 
@@ -32,8 +39,12 @@ pub struct Router {
     held: Vec<Held>,
     /// Calls whose output comes later, by task id. Oldest first.
     tasks: VecDeque<(Value, Known)>,
+    rounds: Rounds,
+    batches: Batches,
     /// How long a person has to answer.
     patience: Duration,
+    /// Until the client has timed out in spite of it, which is what the SDKs do by default.
+    heeds_progress: bool,
     is_closed: bool,
 }
 
@@ -44,7 +55,8 @@ enum Open {
     },
     Call {
         known: Known,
-        is_stateless: bool,
+        ruling: Box<Ruling>,
+        form: Form,
     },
     /// A request about a task, whose answer may hold a tool's output.
     Task {
@@ -60,9 +72,15 @@ enum Open {
 struct Held {
     request: Message,
     known: Known,
-    ruling: Ruling,
+    ruling: Box<Ruling>,
     way: Way,
     since: Instant,
+}
+
+impl Held {
+    fn progress_token(&self) -> Option<&Value> {
+        self.request.json["params"]["_meta"].get("progressToken").filter(|_| self.way == Way::Request)
+    }
 }
 
 impl Router {
@@ -73,26 +91,36 @@ impl Router {
             open: HashMap::new(),
             held: Vec::new(),
             tasks: VecDeque::new(),
+            rounds: Rounds::default(),
+            batches: Batches::default(),
             patience,
+            heeds_progress: true,
             is_closed: false,
         })
+    }
+
+    /// Every event goes through here, since any may complete a batch.
+    pub fn handle(&mut self, out: &mut Outbox, event: impl FnOnce(&mut Self, &mut Outbox)) {
+        event(self, out);
+        self.batches.gather(&mut out.to_client);
     }
 
     pub fn on_client_line(&mut self, line: Line, out: &mut Outbox) {
         let message = match line {
             Ok(message) => message,
+            Err(refused) if self.is_batch(&refused) => return self.on_batch(refused.batch, out),
             Err(refused) => return self.refuse_client_line(&refused, out),
         };
         let (id, params) = (message.id(), &message.json["params"]);
         let open = match message.method() {
             None if self.is_ours(id) => return self.on_answer(id, elicitation::answer(&message.json["result"]), out),
             Some("tools/call") if id.is_null() => return reject("a tools/call needs an id", out),
-            Some("notifications/cancelled") if id.is_null() && self.cancel(&params["requestId"], out) => return,
+            Some("notifications/cancelled") if id.is_null() && self.cancel(params, out) => return,
             None => None,
             Some(_) if id.is_null() => None,
             Some(_) if self.is_closed => return send(&mut out.to_client, &server_ended(id)),
             // Its answer could be taken for that of the other request, and go unscanned.
-            Some(_) if self.open.contains_key(id) || self.holding(id).is_some() => {
+            Some(_) if self.is_open(id) => {
                 return reject("the id of an open request was used again", out);
             }
             Some("tools/call") => return self.on_call(message, out),
@@ -124,6 +152,9 @@ impl Router {
                 return out.to_client.extend(message.line);
             }
             Ok(response) => response,
+            Err(refused) if self.is_batch(&refused) => {
+                return refused.batch.into_iter().for_each(|member| self.on_server_line(member, out));
+            }
             Err(Refused { sketch, why, .. }) => {
                 let why = format!("a message from the server was refused: {why}");
                 warn(&why);
@@ -143,18 +174,23 @@ impl Router {
             Some(Open::List { is_first_page }) => {
                 result["tools"].as_array().into_iter().for_each(|tools| self.calls.pin(tools, is_first_page));
             }
-            Some(Open::Call { known, is_stateless }) => {
+            Some(Open::Call { known, ruling, form }) => {
                 let task = [&result["task"]["taskId"], &result["taskId"]].into_iter().find(|id| id.is_string());
-                let is_finished = task.is_none() && result["resultType"] != "input_required";
+                let has_question = result["resultType"] == "input_required";
+                let is_finished = task.is_none() && !has_question;
+                if has_question {
+                    self.rounds.add(result, known.clone(), ruling);
+                }
                 if let Some(task) = task {
                     self.tasks.drain(..self.tasks.len().saturating_sub(MOST_TASKS - 1));
                     self.tasks.push_back((task.clone(), known.clone()));
                 }
-                return self.release(message, &known, Progress::of(is_finished), withheld_result(is_stateless), out);
+                return self.release(message, &known, Progress::of(is_finished), form.withheld(), out);
             }
             Some(Open::Task { known, is_poll }) => {
                 let is_finished = !is_poll || result.get("result").is_some();
-                return self.release(message, &known, Progress::of(is_finished), withheld_result(is_poll), out);
+                let form = if is_poll { Form::TypedResult } else { Form::Result };
+                return self.release(message, &known, Progress::of(is_finished), form.withheld(), out);
             }
             Some(Open::Content(known)) => {
                 let withheld = |id: &Value, cause: &str| {
@@ -175,11 +211,12 @@ impl Router {
         self.calls.clear_backlog();
     }
 
-    /// Refuses the calls that nobody has answered in time.
-    pub fn expire(&mut self, out: &mut Outbox) {
-        while self.held.first().is_some_and(|held| held.since.elapsed() >= self.patience) {
-            let held = self.held.remove(0);
+    /// Refuses the calls that nobody has answered in time, and keeps the client waiting for the others.
+    pub fn on_tick(&mut self, out: &mut Outbox) {
+        while let Some(place) = self.held.iter().position(|held| held.since.elapsed() >= self.time_for(held)) {
+            let mut held = self.held.remove(place);
             if self.withdraw(&held, Answer::Timeout, out) {
+                self.calls.offer_code(&held.known, &mut held.ruling);
                 refuse(
                     &held.request,
                     NEEDS_APPROVAL,
@@ -188,6 +225,17 @@ impl Router {
                 );
             }
         }
+        for (held, token) in self.held.iter().filter_map(|held| Some((held, held.progress_token()?))) {
+            let progress = held.since.elapsed().as_secs_f64() * PROGRESS_PER_SECOND;
+            let params = json!({ "progressToken": token, "progress": progress, "message": "Waiting for approval" });
+            send(&mut out.to_client, &message::notification("notifications/progress", params));
+        }
+    }
+
+    /// A question that is the call's result leaves no request open to time out.
+    fn time_for(&self, held: &Held) -> Duration {
+        let stays_alive = held.way == Way::InputRequired || (self.heeds_progress && held.progress_token().is_some());
+        if stays_alive { self.patience } else { self.patience.min(SILENT_WAIT) }
     }
 
     /// The server has ended, so nothing that waits will be answered.
@@ -205,7 +253,26 @@ impl Router {
         }
     }
 
-    fn refuse_client_line(&mut self, Refused { sketch, code, why }: &Refused, out: &mut Outbox) {
+    fn is_batch(&self, refused: &Refused) -> bool {
+        !refused.batch.is_empty() && self.handshake.version == batches::REVISION
+    }
+
+    fn on_batch(&mut self, members: Vec<Line>, out: &mut Outbox) {
+        let mut batch = Batch::default();
+        for member in members {
+            let request = member.as_ref().ok().filter(|message| message.method().is_some());
+            let id = request.map(|request| request.id().clone()).filter(|id| !self.is_open(id));
+            let mut said = Outbox::default();
+            self.on_client_line(member, &mut said);
+            out.to_server.extend(said.to_server);
+            batch.take_answers(&said.to_client, &mut out.to_client);
+            batch.awaited.extend(id);
+            batch.awaited.retain(|id| self.is_open(id));
+        }
+        self.batches.add(batch);
+    }
+
+    fn refuse_client_line(&mut self, Refused { sketch, code, why, .. }: &Refused, out: &mut Outbox) {
         let error = message::error(&sketch.id, *code, &format!("the message was refused: {why}"));
         match sketch.is_response {
             true if self.is_ours(&sketch.id) => self.on_answer(&sketch.id, Answer::No, out),
@@ -229,22 +296,29 @@ impl Router {
         if self.is_ours(&params["requestState"]) {
             return self.on_repeated_call(&request, &known, out);
         }
+        if let Some((begun, ruling)) = self.rounds.take(params, &known.call) {
+            match self.calls.may_go_on(&begun, &ruling) {
+                Ok(true) => return self.forward(request, begun, ruling, out),
+                Ok(false) => self.calls.abandon(&begun),
+                Err(error) => return refuse_for(&error, &request, out),
+            }
+        }
         let way = self.handshake.way(params).filter(|_| self.held.len() < MOST_HELD);
         let ruling = match self.calls.decide(&known, Asking::as_allowed(way.is_some())) {
-            Ok(ruling) => ruling,
+            Ok(ruling) => Box::new(ruling),
             Err(error) => return refuse_for(&error, &request, out),
         };
         match (&ruling.next, way) {
-            (Next::Run, _) => self.forward(request, known, out),
+            (Next::Run, _) => self.forward(request, known, ruling, out),
             (Next::Ask, Some(way)) => self.ask(Held { request, known, ruling, way, since: Instant::now() }, out),
             _ if ruling.verdict() == Verdict::Block => refuse(&request, "blocked by policy", &ruling.reason(), out),
             _ => refuse(&request, NEEDS_APPROVAL, &ruling.reason(), out),
         }
     }
 
-    fn forward(&mut self, request: Message, known: Known, out: &mut Outbox) {
-        let is_stateless = elicitation::is_stateless(&request.json["params"]);
-        self.open.insert(request.id().clone(), Open::Call { known, is_stateless });
+    fn forward(&mut self, request: Message, known: Known, ruling: Box<Ruling>, out: &mut Outbox) {
+        let form = Form::of_call(&request.json["params"]);
+        self.open.insert(request.id().clone(), Open::Call { known, ruling, form });
         out.to_server.extend(request.line);
     }
 
@@ -281,7 +355,7 @@ impl Router {
                 out,
             );
         };
-        let is_same = held.known.call.tool == known.call.tool && held.known.call.arguments == known.call.arguments;
+        let is_same = held.known.is(&known.call);
         // The first request has none of our parts, and still has any of the server's.
         let Message { json, line } = &mut held.request;
         json["id"] = repeated.id().clone();
@@ -297,7 +371,7 @@ impl Router {
 
     fn resolve(&mut self, Held { request, known, ruling, .. }: Held, answer: Answer, out: &mut Outbox) {
         let why = match self.calls.answer(&known, &ruling, answer) {
-            Ok(true) => return self.forward(request, known, out),
+            Ok(true) => return self.forward(request, known, ruling, out),
             Ok(false) if answer == Answer::Yes => "The policy or the session changed while the user was asked. Retry.",
             Ok(false) => "The user did not approve this call. Do not retry it or work around it.",
             Err(error) => return refuse_for(&error, &request, out),
@@ -306,9 +380,13 @@ impl Router {
     }
 
     /// Returns whether the call was still held, so that the server has never heard of it.
-    fn cancel(&mut self, id: &Value, out: &mut Outbox) -> bool {
+    fn cancel(&mut self, params: &Value, out: &mut Outbox) -> bool {
+        let id = &params["requestId"];
         self.abandon(id);
+        self.batches.forget(id);
         let held = self.holding(id).map(|place| self.held.remove(place));
+        let has_timed_out = params["reason"].as_str().is_some_and(|reason| reason.contains("timed out"));
+        self.heeds_progress &= !(has_timed_out && held.as_ref().and_then(Held::progress_token).is_some());
         held.is_some_and(|held| self.withdraw(&held, Answer::No, out))
     }
 
@@ -319,10 +397,7 @@ impl Router {
         }
         if held.way == Way::Request {
             let params = json!({ "requestId": held.known.id });
-            send(
-                &mut out.to_client,
-                &json!({ "jsonrpc": "2.0", "method": "notifications/cancelled", "params": params }),
-            );
+            send(&mut out.to_client, &message::notification("notifications/cancelled", params));
         }
         held.way == Way::Request
     }
@@ -357,6 +432,10 @@ impl Router {
         id.as_str().is_some_and(|id| id.starts_with(&self.calls.prefix))
     }
 
+    fn is_open(&self, id: &Value) -> bool {
+        self.open.contains_key(id) || self.holding(id).is_some()
+    }
+
     /// The place of the held call that the client awaits under this id.
     fn holding(&self, id: &Value) -> Option<usize> {
         self.held.iter().position(|held| held.way == Way::Request && held.request.id() == id)
@@ -382,26 +461,5 @@ fn refuse_for(error: &anyhow::Error, request: &Message, out: &mut Outbox) {
 }
 
 fn refuse(request: &Message, what: &str, why: &str, out: &mut Outbox) {
-    send(&mut out.to_client, &refusal(request.id(), elicitation::is_stateless(&request.json["params"]), what, why));
-}
-
-fn withheld_result(is_stateless: bool) -> impl Fn(&Value, &str) -> Value {
-    move |id, cause| {
-        refusal(
-            id,
-            is_stateless,
-            "output withheld",
-            &format!("The call ran, but its output could not be checked: {cause}."),
-        )
-    }
-}
-
-/// A result and not an error, so that the model reads the reason.
-fn refusal(id: &Value, is_stateless: bool, what: &str, why: &str) -> Value {
-    let mut result =
-        json!({ "content": [{ "type": "text", "text": format!("doberman: {what}. {why}") }], "isError": true });
-    if is_stateless {
-        result["resultType"] = "complete".into();
-    }
-    message::result(id, result)
+    send(&mut out.to_client, &Form::of_call(&request.json["params"]).refusal(request.id(), what, why));
 }

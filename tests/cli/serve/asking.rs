@@ -3,6 +3,7 @@
 use serde_json::{Value, json};
 
 use super::{running, text, writing};
+use crate::live::with;
 use crate::support::TestRepo;
 
 const ASKS: &str = "git reset --hard";
@@ -93,4 +94,31 @@ fn without_a_handshake_the_state_approves_one_exact_call_once() {
     assert!(proxy.call(stateless(ASKS, &asked)).contains("expired or was used"));
     let received = proxy.received();
     assert!(received.len() == 1 && !received[0].contains("doberman"), "{received:?}");
+}
+
+#[test]
+fn the_code_of_an_unanswered_question_lets_the_call_through_with_no_second_form() {
+    let repo = TestRepo::new();
+    let mut proxy = repo.serve_with(&["--ask-timeout", "0"], &[]).initialized("2025-11-25");
+    proxy.request("tools/call", running(ASKS));
+    assert_eq!(proxy.next()["method"], "notifications/cancelled");
+    let refusal = text(&proxy.next());
+    repo.at_terminal(&["approve", &refusal.split_once("doberman approve ").unwrap().1[..8]], "y\n").ok();
+    assert_eq!(proxy.call(running(ASKS)), "ok");
+    assert_eq!(proxy.request("tools/call", running(ASKS))["method"], "elicitation/create");
+}
+
+#[test]
+fn a_servers_question_carries_on_one_exact_call_once_and_under_the_policy_of_the_moment() {
+    let repo = TestRepo::new();
+    let mut proxy = repo.serve();
+    let question = json!({ "resultType": "input_required", "requestState": "theirs" });
+    let again = |path| with(writing(path), json!({ "requestState": "theirs" }));
+    proxy.scripted("tools/call", writing("a.ts"), question.clone());
+    for (path, rows) in [("b.ts", 2), ("a.ts", 2), ("a.ts", 3)] {
+        assert_eq!((proxy.call(again(path)).as_str(), repo.log_rows().len()), ("ok", rows), "{path}");
+    }
+    proxy.scripted("tools/call", writing("a.ts"), question);
+    repo.write("doberman.policy.yaml", "blocked: ['a.ts']");
+    assert!(proxy.call(again("a.ts")).starts_with("doberman: blocked by policy"));
 }

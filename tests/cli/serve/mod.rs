@@ -1,6 +1,7 @@
 //! The MCP proxy, in front of a scripted server that runs nothing.
 
 mod asking;
+mod batches;
 mod pins;
 mod relay;
 mod sdk;

@@ -50,3 +50,34 @@ fn only_a_yes_lets_a_call_through_and_it_holds_up_no_other() {
     );
     repo.cli("policy-versions --verify").ok();
 }
+
+#[test]
+fn a_call_is_asked_about_and_logged_once_however_many_questions_the_server_has() {
+    let Some(repo) = drive("rounds") else { return };
+    let results = ["soft_confirm", "soft_confirm", "executed"].map(|result| json!([result]));
+    assert_eq!((repo.rows("SELECT auth_result FROM decisions"), repo.observations()), (results.to_vec(), 3));
+}
+
+#[test]
+fn progress_keeps_a_client_waiting_for_a_slow_person() {
+    let Some(repo) = drive("slow_person") else { return };
+    assert!(repo.root.join(".github/workflows/ci.yml").exists());
+}
+
+#[test]
+fn a_client_that_would_time_out_gets_a_code_first() {
+    let Some(repo) = drive("absent_person") else { return };
+    assert_eq!(repo.rows("SELECT auth_result FROM decisions"), ["denied", "timeout", "timeout"].map(|it| json!([it])));
+}
+
+#[test]
+fn a_client_that_expects_a_task_can_read_its_refusal() {
+    let Some(repo) = drive("tasks") else { return };
+    assert_eq!(repo.observations(), 1);
+}
+
+#[test]
+fn binary_data_comes_through_whole_beside_a_secret() {
+    let Some(repo) = drive("blobs") else { return };
+    assert_eq!(repo.rows("SELECT count(*) FROM session_secret_fingerprints"), [json!([1])]);
+}
