@@ -14,12 +14,17 @@ struct Reader<'a, 's, 'e> {
 
 /// Follows a whole command line, whose output the agent will see.
 pub fn follow(shell: &mut Shell, line: &str) {
-    let output = source(shell, &line.replace(HOLE, "").into());
+    let input = shell.first_input();
+    let output = read(shell, &in_plain_characters(&line.replace(HOLE, "").into()), &input);
     shell.show(&output);
 }
 
-/// PowerShell ends a line at a lone CR too, and takes a word processor's quotes, dashes and spaces for plain ones.
 pub fn source(shell: &mut Shell, text: &Value) -> Value {
+    read(shell, &in_plain_characters(text), &Value::default())
+}
+
+/// PowerShell ends a line at a lone CR too, and takes a word processor's quotes, dashes and spaces for plain ones.
+fn in_plain_characters(text: &Value) -> Value {
     let plain = |character| match character {
         '\r' => '\n',
         '‘' | '’' | '‚' | '‛' => '\'',
@@ -28,14 +33,14 @@ pub fn source(shell: &mut Shell, text: &Value) -> Value {
         '\u{a0}' => ' ',
         other => other,
     };
-    read(shell, &text.with(text.text.replace("\r\n", "\n").chars().map(plain).collect::<String>()))
+    text.with(text.text.replace("\r\n", "\n").chars().map(plain).collect::<String>())
 }
 
-fn read(shell: &mut Shell, text: &Value) -> Value {
+fn read(shell: &mut Shell, text: &Value, input: &Value) -> Value {
     if !shell.admit_code(text) || !shell.spend(text.text.len()) {
         return Value::unknown(text.flow);
     }
-    Reader { shell, rest: &text.text, hole_flow: text.flow }.block(None, &Value::default())
+    Reader { shell, rest: &text.text, hole_flow: text.flow }.block(None, input)
 }
 
 /// cmd differs from PowerShell in how it spells variables and escapes, and in having no single quotes.
@@ -45,7 +50,7 @@ pub fn source_cmd(shell: &mut Shell, text: &Value) -> Value {
         1 if !piece.is_empty() && piece.bytes().all(is_word) => format!("${{env:{piece}}}"),
         _ => piece.to_owned(),
     });
-    read(shell, &text.with(pieces.collect::<String>()))
+    read(shell, &text.with(pieces.collect::<String>()), &Value::default())
 }
 
 impl Reader<'_, '_, '_> {

@@ -117,11 +117,15 @@ impl<'a> Shell<'a> {
         }
     }
 
+    /// The standard input with which a whole command line starts.
+    pub fn first_input(&self) -> Value {
+        Value { flow: if self.oversight.takes_later_input { Flow::TERMINAL } else { Flow::NONE }, ..Value::default() }
+    }
+
     fn reading(&mut self, line: &Value) {
         let nothing = Value::default();
-        let flow = if self.oversight.takes_later_input { Flow::TERMINAL } else { Flow::NONE };
         self.outlook = Outlook::default();
-        let output = self.isolated(|shell| shell.source(line, &Value { flow, ..Value::default() }));
+        let output = self.isolated(|shell| shell.source(line, &shell.first_input()));
         self.show(&output);
         let doubts = self.doubts;
         self.first_heeded = usize::MAX;
