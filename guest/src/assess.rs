@@ -71,7 +71,7 @@ impl Assessor<'_> {
         rules::guard::judge(&effects, &mut broken);
         rules::network::judge(&effects, &mut broken);
         rules::policy::judge(&effects, policy, self.elevations, &mut broken);
-        let is_outbound = effects.leaving().next().is_some() || sends_by_itself(request);
+        let is_outbound = is_outbound(request, &effects);
         let mut tokens = (is_outbound || request.reach() == Reach::Server).then(Tokens::default);
         each_member_text(&request.arguments, &mut |text| tokens.iter_mut().for_each(|tokens| tokens.add(text)));
         judge_content(request, is_outbound, &mut broken);
@@ -117,7 +117,7 @@ impl Assessor<'_> {
             untrusted_hosts: output::fingerprints(self.key, hosts)?,
             bytes: request.call.arguments.len() as u64,
             tokens: output::fingerprints(self.key, tokens.spellings())?,
-            has_more_tokens: tokens.overflows() && effects.leaving().next().is_none(),
+            has_more_tokens: tokens.overflows() && !is_outbound(request, effects),
             addresses: output::fingerprints(self.key, addresses)?,
         })
     }
@@ -154,6 +154,10 @@ impl Assessor<'_> {
 pub fn classify(call: &Call, site: &Site, role: &str, key: &dyn Key) -> Result<Observation, NoKey> {
     let request = Request::new(call);
     request.observation(&request.effects(site, false), role, key)
+}
+
+fn is_outbound(request: &Request, effects: &Effects) -> bool {
+    effects.leaving().next().is_some() || sends_by_itself(request)
 }
 
 /// Whether the tool itself sends the call's arguments on, though they name no address.

@@ -21,7 +21,7 @@ pub mod output;
 pub mod past;
 pub mod policy;
 mod programs;
-mod redact;
+pub mod redact;
 pub mod rules;
 pub mod secrets;
 pub mod shell;
