@@ -5,40 +5,101 @@ use std::ops::Range;
 
 use serde_json::Value as Json;
 
-use crate::content;
+use crate::content::{self, Name};
+use crate::text::{ByteSet, strip_suffix_folded};
+
+type Members = serde_json::Map<String, Json>;
 
 /// Every secret is hidden, but only this many are remembered.
 const MOST_SECRETS: usize = 256;
 pub const REDACTED: &str = "[secret removed by Doberman]";
+/// Most keys are shorter than any token, and need no scan.
+const SHORTEST_SHAPE: usize = 16;
 
+static BASE64_DIGITS: ByteSet = ByteSet::alphanumeric(b"+/=\r\n");
+
+/// Hides the secrets in `value`, and adds them to `secrets`. Only strings change, so every shape stays.
 pub fn redact(value: &mut Json, secrets: &mut BTreeSet<String>) {
+    redact_named(value, None, secrets);
+}
+
+fn redact_named(value: &mut Json, name: Option<Name>, secrets: &mut BTreeSet<String>) {
     match value {
-        Json::Array(items) => items.iter_mut().for_each(|item| redact(item, secrets)),
-        Json::Object(members) => {
-            for (name, member) in members.iter_mut() {
-                match member {
-                    Json::String(text) if content::is_secret_member(name, text) => {
-                        let whole = 0..text.len();
-                        hide(text, vec![whole], secrets);
-                    }
-                    _ => redact(member, secrets),
-                }
-            }
-            if members.keys().any(|name| content::secrets(name).next().is_some()) {
-                let hidden = |(mut name, member)| {
-                    redact_text(&mut name, secrets);
-                    (name, member)
-                };
-                *members = std::mem::take(members).into_iter().map(hidden).collect();
+        Json::String(text) if is_media_address(text) => {}
+        Json::String(text) => redact_text(text, name, secrets),
+        Json::Array(items) => {
+            let mut option = None;
+            for item in items {
+                // In a command's arguments, an option names the next one.
+                let next = item.as_str().filter(|text| text.starts_with("--") && !text.contains('=')).and_then(name_of);
+                redact_named(item, std::mem::replace(&mut option, next).or(name.filter(Name::is_explicit)), secrets);
             }
         }
-        Json::String(text) => redact_text(text, secrets),
+        Json::Object(members) => redact_members(members, name, secrets),
         _ => {}
     }
 }
 
-fn redact_text(text: &mut String, secrets: &mut BTreeSet<String>) {
-    let ranges = content::secrets(text).chain(content::member_secrets(text)).collect();
+fn redact_members(members: &mut Members, name: Option<Name>, secrets: &mut BTreeSet<String>) {
+    let is_one_of =
+        |key: &str, endings: &[&str]| endings.iter().any(|it| strip_suffix_folded(key.as_bytes(), it).is_some());
+    // Records such as `{"name": "DB_PASSWORD", "value": "…"}` and `"password": {"value": "…"}`.
+    let value_name = members.keys().any(|key| is_one_of(key, &["value"])).then(|| {
+        let labels = members.iter().filter(|(key, _)| is_one_of(key, &["name", "key"]));
+        labels.filter_map(|(_, label)| name_of(label.as_str()?)).chain(name).find(Name::is_explicit)
+    });
+    let is_media = is_media(members);
+    let mut has_secret_key = false;
+    for (key, member) in members.iter_mut() {
+        has_secret_key |= key.len() >= SHORTEST_SHAPE && content::secrets(key).next().is_some();
+        let is_payload = matches!(key.as_str(), "blob" | "base64") || (is_media && key == "data");
+        if !(is_payload && member.as_str().is_some_and(is_binary)) {
+            let as_value = value_name.flatten().filter(|_| is_one_of(key, &["value"]));
+            let as_entry = || name?.of_entry(key.as_bytes());
+            redact_named(member, as_value.or_else(|| name_of(key)).or_else(as_entry), secrets);
+        }
+    }
+    if has_secret_key {
+        for (mut key, member) in std::mem::take(members) {
+            redact_text(&mut key, None, secrets);
+            // Two hidden keys would be equal, and one member lost.
+            if members.contains_key(&key) {
+                key = format!("{key} {}", members.len());
+            }
+            members.insert(key, member);
+        }
+    }
+}
+
+fn name_of(text: &str) -> Option<Name> {
+    Name::of(text.as_bytes())
+}
+
+/// Whether this is a block that carries an image, a sound or a document as base64.
+fn is_media(members: &Members) -> bool {
+    members.iter().any(|(key, member)| match key.as_str() {
+        "type" => matches!(member.as_str(), Some("image" | "audio" | "base64")),
+        "mimeType" | "mime_type" | "media_type" => true,
+        _ => false,
+    })
+}
+
+fn is_media_address(text: &str) -> bool {
+    let is_media = ["data:image/", "data:audio/", "data:application/pdf"].iter().any(|start| text.starts_with(start));
+    is_media
+        && text
+            .split_once(";base64,")
+            .is_some_and(|(kind, data)| !kind.contains(char::is_whitespace) && is_binary(data))
+}
+
+/// Whether `text` is base64 that a marker would corrupt. Text that only claims to be is scanned like any other.
+fn is_binary(text: &str) -> bool {
+    BASE64_DIGITS.has_all(text.as_bytes()) && (text.len().is_multiple_of(4) || text.contains('\n'))
+}
+
+fn redact_text(text: &mut String, name: Option<Name>, secrets: &mut BTreeSet<String>) {
+    let named = name.into_iter().flat_map(|name| content::secret_named(name, text));
+    let ranges = content::secrets(text).chain(named).collect();
     hide(text, ranges, secrets);
 }
 
@@ -49,9 +110,9 @@ fn hide(text: &mut String, mut ranges: Vec<Range<usize>>, secrets: &mut BTreeSet
     ranges.sort_unstable_by_key(|range| range.start);
     let (mut kept, mut copied_until) = (String::new(), 0);
     for range in ranges {
-        // A private key is remembered line by line, as it may leave that way.
-        let lines = text.get(range.clone()).unwrap_or_default().lines();
-        secrets.extend(lines.take(MOST_SECRETS.saturating_sub(secrets.len())).map(str::to_owned));
+        if secrets.len() < MOST_SECRETS {
+            secrets.extend(text.get(range.clone()).map(str::to_owned));
+        }
         if let Some(before) = text.get(copied_until..range.start) {
             kept.extend([before, REDACTED]);
         }

@@ -1,15 +1,21 @@
 //! The guest's builds: made from source in a checkout, and carried along in a package.
 
+use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 use std::process::Command;
 use std::{env, fs};
 
 use anyhow::{Context, Result, ensure};
+use serde::Deserialize;
 use sha2::{Digest, Sha256};
 
 const WASM_TARGET: &str = "wasm32-unknown-unknown";
-/// Everything that decides what the guest does, relative to the workspace.
-const GUEST_SOURCES: [&str; 4] = ["guest/src", "guest/command/src", "guest/component/src", "wit"];
+/// With the locked dependencies, everything that decides what the guest does. Relative to the workspace.
+const GUEST_SOURCES: [&str; 7] =
+    ["guest/Cargo.toml", "guest/build.rs", "guest/data", "guest/src", "guest/command", "guest/component", "wit"];
+/// Editors leave other files beside these.
+const SOURCE_EXTENSIONS: [&str; 4] = ["rs", "toml", "wit", "yaml"];
+const GUEST_PACKAGES: [&str; 2] = ["doberman-component", "doberman-command"];
 
 pub struct Guest {
     /// `rs-VERSION+DIGEST`
@@ -21,7 +27,7 @@ pub struct Guest {
 
 impl Guest {
     pub fn from_source(workspace: &Path, target_dir: &Path) -> Result<Self> {
-        for input in GUEST_SOURCES.iter().chain(&["guest/Cargo.toml", "Cargo.toml", "Cargo.lock"]) {
+        for input in GUEST_SOURCES.iter().chain(&["Cargo.toml", "Cargo.lock"]) {
             println!("cargo::rerun-if-changed={input}");
         }
         let modules = build_modules(workspace, target_dir)?;
@@ -57,7 +63,7 @@ fn build_modules(workspace: &Path, target_dir: &Path) -> Result<PathBuf> {
     let status = Command::new(env::var("CARGO")?)
         .current_dir(workspace)
         .args(["build", "--locked", "--profile=guest", "--target", WASM_TARGET])
-        .args(["--package=doberman-component", "--package=doberman-command"])
+        .args(GUEST_PACKAGES.map(|package| format!("--package={package}")))
         // The outer cargo holds the lock on its own folders.
         .env("CARGO_TARGET_DIR", target_dir)
         .env("CARGO_BUILD_BUILD_DIR", target_dir)
@@ -84,18 +90,56 @@ fn guest_rustc(workspace: &Path) -> Result<PathBuf> {
     )
 }
 
-/// Eight hex digits that change with the guest's source, whichever compiler builds it.
+/// Eight hex digits that change with the guest's source, data and dependencies, whichever compiler builds it.
 fn source_digest(workspace: &Path) -> Result<String> {
     let mut digest = Sha256::new();
-    for folder in GUEST_SOURCES {
-        for entry in walkdir::WalkDir::new(workspace.join(folder)).sort_by_file_name() {
+    for source in GUEST_SOURCES {
+        for entry in walkdir::WalkDir::new(workspace.join(source)).sort_by_file_name() {
             let path = entry?.into_path();
-            if path.extension().is_some_and(|extension| extension == "rs" || extension == "wit") {
+            if path.extension().is_some_and(|extension| SOURCE_EXTENSIONS.iter().any(|it| extension == *it)) {
                 // A checkout on Windows has other separators and line ends.
                 digest.update(path.strip_prefix(workspace)?.to_string_lossy().replace('\\', "/"));
                 digest.update(Sha256::digest(fs::read_to_string(&path)?.replace("\r\n", "\n")));
             }
         }
     }
+    let lock: Lock = basic_toml::from_str(&fs::read_to_string(workspace.join("Cargo.lock"))?)?;
+    for Package { name, version, checksum, .. } in lock.needed_by(&GUEST_PACKAGES) {
+        digest.update(format!("{name} {version} {checksum}\n"));
+    }
     Ok(hex::encode(&digest.finalize()[..4]))
+}
+
+#[derive(Deserialize)]
+struct Lock {
+    package: Vec<Package>,
+}
+
+#[derive(Deserialize, PartialEq, Eq, PartialOrd, Ord)]
+struct Package {
+    name: String,
+    version: String,
+    #[serde(default)]
+    checksum: String,
+    /// Each is a name, and then a version if the lock holds several.
+    #[serde(default)]
+    dependencies: Vec<String>,
+}
+
+impl Lock {
+    /// For any platform, so that the answer is the same on every machine.
+    fn needed_by(&self, roots: &[&str]) -> BTreeSet<&Package> {
+        let (mut needed, mut waiting) = (BTreeSet::new(), roots.to_vec());
+        while let Some(dependency) = waiting.pop() {
+            let is_meant = |package: &&Package| {
+                dependency.split(' ').zip([&package.name, &package.version]).all(|(given, own)| given == own)
+            };
+            for package in self.package.iter().filter(is_meant) {
+                if needed.insert(package) {
+                    waiting.extend(package.dependencies.iter().map(String::as_str));
+                }
+            }
+        }
+        needed
+    }
 }

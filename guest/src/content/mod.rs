@@ -1,13 +1,11 @@
 //! Scans of free text. All are linear.
 
 mod characters;
-mod literal;
-mod members;
+mod credentials;
 mod personal;
 
 pub use characters::{Hiding, has_look_alike, hiding};
-pub use literal::{has_named_token, is_literal, secrets};
-pub use members::{is_secret_member, member_secrets};
+pub use credentials::{Certainty, Name, certainty, is_literal, secret_named, secrets};
 pub use personal::has_personal_number;
 
 use crate::text::ByteSet;

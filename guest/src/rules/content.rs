@@ -1,14 +1,18 @@
 //! What the text of a call holds, whatever the call does with it.
 
 use super::{Broken, family, secrets};
-use crate::content::{self, Hiding};
+use crate::content::{self, Certainty, Hiding};
 
 family! { "Content";
     SECRET = "secret-in-call", SensitiveSecretAccess, Ask, High {
         why: "The call holds a credential in clear.",
         instead: "Read it from an environment variable, or write a placeholder.",
-        catches: [r#"fs_write {"path": "a.py", "content": "key = 'AKIAIOSFODNN7EXAMPLE'"}"#, "export DB_PASSWORD=w8Zk2mQp41"],
-        leaves: [r#"fs_write {"path": "a.py", "content": "token = get_token(request)"}"#, "psql postgres://app:app@localhost/dev"],
+        catches: [r#"fs_write {"path": "a.py", "content": "api_key = 'q7Lw2Zr9Xk4Vb1Nm'"}"#, "export DB_PASSWORD=w8Zk2mQp41"],
+        leaves: [
+            r#"fs_write {"path": "a.py", "content": "token = get_token(request)"}"#,
+            r#"fs_write {"path": "README.md", "content": "AWS_ACCESS_KEY_ID=AKIAIOSFODNN7EXAMPLE"}"#,
+            "psql postgres://app:app@localhost/dev",
+        ],
     }
     LIKELY_SECRET = "likely-secret", PossibleHighEntropySecret, Ask, High {
         why: "The call gives a random-looking value the name of a credential.",
@@ -50,10 +54,10 @@ family! { "Content";
 
 /// Judges one name or value of a call's arguments.
 pub fn judge(text: &str, is_outbound: bool, broken: &mut Broken) {
-    if content::secrets(text).next().is_some() {
-        broken.flag(if is_outbound { &secrets::EXFILTRATION } else { &SECRET });
-    } else {
-        broken.flag_if(content::has_named_token(text), &LIKELY_SECRET);
+    match content::certainty(text) {
+        Some(Certainty::Certain) => broken.flag(if is_outbound { &secrets::EXFILTRATION } else { &SECRET }),
+        Some(Certainty::Likely) => broken.flag(&LIKELY_SECRET),
+        Some(Certainty::Plausible) | None => {}
     }
     broken.flag_if(is_outbound && content::has_personal_number(text), &PERSONAL);
     broken.flag_if(content::hiding(text) == Hiding::Channel, if is_outbound { &SMUGGLED } else { &HIDDEN });

@@ -23,6 +23,11 @@ static BASE64: GeneralPurpose = GeneralPurpose::new(
 
 /// Where `text` holds an encoded secret. Only the first 64 candidates are tried.
 pub fn encoded_secrets(text: &str) -> impl Iterator<Item = Range<usize>> {
+    decoded_runs(text, MOST_CANDIDATES).filter_map(|(digits, decoded)| is_strong(&decoded).then_some(digits))
+}
+
+/// The runs of base64 and hex that decode to text, among the first `most_candidates`.
+pub fn decoded_runs(text: &str, most_candidates: usize) -> impl Iterator<Item = (Range<usize>, String)> {
     type Decode = fn(&[u8]) -> Option<Vec<u8>>;
     let bytes = text.as_bytes();
     let base64 = BASE64_DIGITS.runs(bytes, 24).map(|digits| {
@@ -33,13 +38,13 @@ pub fn encoded_secrets(text: &str) -> impl Iterator<Item = Range<usize>> {
     let hex = HEX_DIGITS
         .runs(bytes, 40)
         .filter(move |digits| !word_at(digits.start.wrapping_sub(1)) && !word_at(digits.end))
-        .map(|digits| (digits, 0, (|digits| hex::decode(digits).ok()) as Decode));
-    base64.chain(hex).take(MOST_CANDIDATES).filter_map(|(digits, padding, decode)| {
+        .map(|digits| (digits, 0, decode_hex as Decode));
+    base64.chain(hex).take(most_candidates).filter_map(|(digits, padding, decode)| {
         if digits.len() + padding > LONGEST_CANDIDATE {
             return None;
         }
         let decoded = String::from_utf8(decode(&bytes[digits.clone()])?).ok()?;
-        (is_printable(&decoded) && is_strong(&decoded)).then_some(digits)
+        is_printable(&decoded).then_some((digits, decoded))
     })
 }
 
@@ -49,13 +54,20 @@ fn decode_base64(digits: &[u8]) -> Option<Vec<u8>> {
         b'_' => b'/',
         other => other,
     };
-    // Most candidates are paths, whose first bytes already decode to no UTF-8.
     let mut head = [0; 6];
     BASE64.decode_slice(digits.first_chunk::<8>()?.map(standard), &mut head).ok()?;
-    if str::from_utf8(&head).is_err_and(|error| error.error_len().is_some()) {
-        return None;
-    }
-    BASE64.decode(digits.iter().copied().map(standard).collect::<Vec<u8>>()).ok()
+    may_start_text(&head).then(|| BASE64.decode(digits.iter().copied().map(standard).collect::<Vec<u8>>()).ok())?
+}
+
+fn decode_hex(digits: &[u8]) -> Option<Vec<u8>> {
+    let mut head = [0; 6];
+    hex::decode_to_slice(digits.first_chunk::<12>()?, &mut head).ok()?;
+    may_start_text(&head).then(|| hex::decode(digits).ok())?
+}
+
+/// Most candidates are paths and hashes, whose first bytes already decode to no UTF-8.
+fn may_start_text(head: &[u8]) -> bool {
+    !str::from_utf8(head).is_err_and(|error| error.error_len().is_some())
 }
 
 fn is_printable(text: &str) -> bool {

@@ -1,4 +1,4 @@
-//! Secrets in text. Every scan is linear, and nothing is built at start-up.
+//! What the baseline's format counts as a secret. Its vectors fix that, so `crate::content` finds the real ones.
 
 mod assignment;
 mod credential;
@@ -7,7 +7,7 @@ mod weak;
 
 pub use assignment::assigned_values;
 pub use credential::credentials;
-pub use encoded::encoded_secrets;
+pub use encoded::{decoded_runs, encoded_secrets};
 pub use weak::{is_random, weak_tokens};
 
 /// How surely a text holds a secret.

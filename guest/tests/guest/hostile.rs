@@ -130,7 +130,7 @@ fn a_longer_command_than_the_limit_asks() {
 
 #[test]
 fn a_key_at_the_end_of_a_large_write_is_found() {
-    let content = "let total = price * count; // é\n".repeat(330_000) + "AKIAIOSFODNN7EXAMPLE";
+    let content = "let total = price * count; // é\n".repeat(330_000) + "AKIA" + "Q7RZ4MXW2TBN6VLD";
     let call = format!("fs_write {}", json!({ "path": "a.rs", "content": content }));
     assert_eq!(verdict_in_time(move |scene| scene.call(&call), "write"), Verdict::Auth);
 }

@@ -13,6 +13,7 @@ mod mutation;
 mod patterns;
 mod policy;
 mod properties;
+mod redaction;
 mod rule_examples;
 mod scene;
 mod support;

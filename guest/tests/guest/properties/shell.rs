@@ -11,7 +11,7 @@ use crate::scene::Scene;
 
 /// Spelt so that no function, alias, variable or change of folder can make it harmless.
 const WIPE: &str = "/bin/rm -rf /usr";
-const KEY: &str = "AKIAIOSFODNN7EXAMPLE";
+const KEY: &str = concat!("AKIA", "Q7RZ4MXW2TBN6VLD");
 const WIPE_AS_TREE: &str = r#"(command (word "/bin/rm") (word "-rf") (word "/usr"))"#;
 
 pub fn seeds() -> Vec<Vec<u8>> {
