@@ -1,7 +1,7 @@
 //! The gate, its factors and their lock-outs.
 
 use std::fs;
-use std::io::{BufRead, BufReader, Write};
+use std::io::{BufRead, BufReader, Read, Write};
 
 use serde_json::json;
 
@@ -9,10 +9,31 @@ use crate::policy_support::{PASSWORD, YES};
 use crate::support::{Output, TestRepo, assert_meets_schema, write};
 
 /// The code for this many steps from now.
+fn code_of(secret: &str, steps: u64) -> String {
+    let (secret, now) = (totp_rs::Secret::try_from_base32(secret).unwrap(), jiff::Timestamp::now().as_second());
+    totp_rs::Builder::new().with_secret(secret).build().unwrap().generate(now.unsigned_abs() + 30 * steps).to_string()
+}
+
 fn code(repo: &TestRepo, steps: u64) -> String {
-    let secret = totp_rs::Secret::try_from_base32(fs::read_to_string(repo.user_file("totp.secret")).unwrap()).unwrap();
-    let now = jiff::Timestamp::now().as_second().unsigned_abs();
-    totp_rs::Builder::new().with_secret(secret).build().unwrap().generate(now + 30 * steps).to_string()
+    code_of(&fs::read_to_string(repo.user_file("totp.secret")).unwrap(), steps)
+}
+
+impl TestRepo {
+    /// Gives the password, and then the code of an app whose clock is this many steps ahead.
+    pub fn enrol_two_factor(&self, steps: u64) -> Output {
+        let mut child = self.command(&["2fa", "setup"]).spawn().unwrap();
+        let (mut stdin, mut stdout) = (child.stdin.take().unwrap(), BufReader::new(child.stdout.take().unwrap()));
+        // The command may end at any point.
+        writeln!(stdin, "{PASSWORD}").ok();
+        let mut shown = String::new();
+        while !shown.contains("&issuer") && stdout.read_line(&mut shown).unwrap() > 0 {}
+        if let Some(secret) = shown.split(['=', '&']).nth(1) {
+            write!(stdin, "{}", format!("{}\n", code_of(secret, steps)).repeat(3)).ok();
+        }
+        drop(stdin);
+        stdout.read_to_string(&mut shown).unwrap();
+        Output { stdout: shown, ..Output::wait(child) }
+    }
 }
 
 #[test]
@@ -49,6 +70,11 @@ fn five_failures_lock_a_factor_for_a_while() {
     let lockout = repo.user_file("password.hash.lockout");
     (0..5).for_each(|_| drop(repo.answering("mode light", "y\nwrong\n").fails_with("wrong")));
     repo.answering("mode light", YES).fails_with("locked out by failed attempts for 15 more minute(s)");
+    write(&lockout, r#"{"failures": 5, "last_failure_time": 99000000000}"#);
+    repo.answering("mode light", YES).fails_with("for 15 more minute(s)");
+    let restarted: serde_json::Value = serde_json::from_slice(&fs::read(&lockout).unwrap()).unwrap();
+    let seconds = jiff::Timestamp::now().as_second() as f64 - restarted["last_failure_time"].as_f64().unwrap();
+    assert!(seconds.abs() < 60.0, "a clock that was set back stretches the lock-out");
     write(&lockout, "junk");
     repo.answering("mode light", YES).fails_with("locked out");
     write(&lockout, r#"{"failures": 5, "last_failure_time": 1700000000.5}"#);
@@ -89,7 +115,11 @@ fn a_password_is_set_once_and_replaced_only_by_its_owner() {
 fn a_code_replaces_the_password_and_works_once() {
     let repo = TestRepo::with_password();
     repo.answering("2fa setup", "wrong\n").fails_with("wrong Doberman password");
-    let shown = repo.answering("2fa setup", PASSWORD).ok().stdout;
+    repo.answering("2fa setup", PASSWORD).fails_with("no answer");
+    repo.enrol_two_factor(10).fails_with("check that this machine's clock is right");
+    assert!(!repo.user_file("totp.secret").exists());
+    let shown = repo.enrol_two_factor(0).ok().stdout;
+    fs::remove_file(repo.user_file("totp.secret.used")).expect("the code that enrolled it is not used up");
     let secret = fs::read_to_string(repo.user_file("totp.secret")).unwrap();
     assert_eq!(shown.lines().nth(1).unwrap(), format!("otpauth://totp/Doberman:local?secret={secret}&issuer=Doberman"));
 

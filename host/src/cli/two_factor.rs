@@ -8,7 +8,7 @@ use crate::{Context, output};
 
 #[derive(clap::Subcommand)]
 pub enum Command {
-    /// Enrol a new secret, and print it for an authenticator app
+    /// Enrol a new secret, once an authenticator app gives a code for it
     Setup {
         /// Replace the secret, after asking for a code from the present one
         #[arg(long)]

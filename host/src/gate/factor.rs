@@ -1,4 +1,4 @@
-//! The two factors, as files in the user's folder that the Python release shares.
+//! The two factors, as files in the user's folder.
 
 use std::fs::{self, File};
 use std::io::ErrorKind;
@@ -61,7 +61,8 @@ impl Factor {
         lockout::count_attempt(&lockout, now.unix_seconds())?;
         let method = match self {
             Self::Password => password::check(&stored, &answer).map(|()| Method::Password),
-            Self::Totp => totp::check(&stored, &answer, now, &beside(&path, "used")).map(|()| Method::TwoFactor),
+            Self::Totp => totp::check(&stored, &answer, now, &self.used_path().map_err(Denial::Uncounted)?)
+                .map(|()| Method::TwoFactor),
         }?;
         // If the count stays, it only locks out sooner.
         remove(&lockout).ok();
@@ -94,8 +95,12 @@ impl Factor {
         remove(&beside(&self.path()?, "lockout"))
     }
 
+    pub(super) fn used_path(self) -> Result<PathBuf> {
+        Ok(beside(&self.path()?, "used"))
+    }
+
     fn forget_attempts(self) -> Result<()> {
-        remove(&beside(&self.path()?, "used"))?;
+        remove(&self.used_path()?)?;
         self.end_lockout()
     }
 }

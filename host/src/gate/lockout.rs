@@ -30,8 +30,9 @@ pub fn count_attempt(path: &Path, now: f64) -> Result<(), Denial> {
     let seconds_left = match count {
         Some(count) if count.failures < MOST_FAILURES => return write(count.failures + 1),
         Some(count) if now - count.last_failure_time >= SECONDS => return write(1),
-        Some(count) => count.last_failure_time + SECONDS - now,
-        None => write(MOST_FAILURES).map(|()| SECONDS)?,
+        Some(count) if count.last_failure_time <= now => count.last_failure_time + SECONDS - now,
+        // The count is unreadable, or the clock was set back. One lock-out from now is the longest that could be left.
+        _ => write(MOST_FAILURES).map(|()| SECONDS)?,
     };
     Err(Denial::LockedOut { minutes: (seconds_left / 60.0).ceil() as u64 })
 }

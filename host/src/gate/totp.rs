@@ -10,6 +10,8 @@ use crate::error::UserError;
 use crate::stamp::Stamp;
 use crate::{small_file, whole_file};
 
+const ENROLMENT_TRIES: usize = 3;
+
 /// The time step that `code` belongs to, if that is the one of `seconds` or next to it.
 fn step_of(secret: &str, code: &str, seconds: u64) -> Option<u64> {
     let secret = Secret::try_from_base32(secret.trim_end_matches('=').to_ascii_uppercase()).ok()?;
@@ -25,14 +27,27 @@ pub(super) fn check(secret: &str, code: &str, now: Stamp, used: &Path) -> Result
     whole_file::replace(used, step.to_string().as_bytes()).map_err(Denial::uncounted)
 }
 
-/// Enrols a new secret once `show` has given the user its URI. One that nobody has seen would lock them out.
+/// Enrols a new secret once `show` has given the user its URI, and their app has given a code for it.
+/// A secret that no app holds, or a clock that is wrong, would lock them out.
 pub fn set_up(force: bool, prompt: &mut dyn Prompt, show: impl FnOnce(&str) -> Result<()>) -> Result<()> {
     let enrolment = Factor::Totp.allow_enrolling(force, prompt)?;
     let mut bytes = [0; 20];
     getrandom::fill(&mut bytes).context("no randomness for a secret")?;
     let secret = Secret::new_stack(bytes).to_base32();
     show(&format!("otpauth://totp/Doberman:local?secret={secret}&issuer=Doberman"))?;
-    enrolment.finish(&secret)
+    for _ in 0..ENROLMENT_TRIES {
+        let code =
+            prompt.secret("Enter the code that it shows: ").ok_or_else(|| Denial::NoAnswer.into_error("enrolment"))?;
+        if let Some(step) = step_of(&secret, &code, Stamp::now().timestamp().as_second().unsigned_abs()) {
+            enrolment.finish(&secret)?;
+            // It is enrolled either way, and this code ends within a minute.
+            whole_file::replace(&Factor::Totp.used_path()?, step.to_string().as_bytes()).ok();
+            return Ok(());
+        }
+        prompt.tell("That code does not fit.");
+    }
+    let hint = "check that this machine's clock is right, remove the entry from the app, and run this again";
+    Err(Denial::Wrong(Factor::Totp).into_error("enrolment").hint(hint).into())
 }
 
 pub fn remove(prompt: &mut dyn Prompt) -> Result<()> {

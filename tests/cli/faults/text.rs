@@ -182,7 +182,7 @@ fn a_shell_runs_the_hooks_of_an_executable_in_any_folder() {
 #[test]
 fn our_own_line_ends_are_not_escaped() {
     let repo = TestRepo::new();
-    for line in ["status", "doctor", "review", "policy-versions", "audit guest --out guest", "2fa setup"] {
+    for line in ["status", "doctor", "review", "policy-versions", "audit guest --out guest", "2fa --help"] {
         let output = repo.cli(line);
         assert!(output.stdout.lines().count() > 2 && !output.stdout.contains("\\n"), "{line}: {output}");
     }

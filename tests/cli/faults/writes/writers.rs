@@ -81,7 +81,7 @@ writers! {
     install_hooks: with_settings(TestRepo::new()), |repo| repo.cli("install-hooks");
     uninstall_hooks: used(), |repo| repo.cli("uninstall-hooks");
     password_set: TestRepo::without_key(), |repo| repo.answering("password set", "a long password\na long password\n");
-    two_factor_setup: TestRepo::with_password(), |repo| with_factor(repo, "2fa setup");
+    two_factor_setup: TestRepo::with_password(), |repo| repo.enrol_two_factor(0);
     two_factor_remove: with_two_factor(), |repo| repo.answering("2fa remove", &format!("y\n{}\n", next_code(repo)));
     two_factor_reset: with_two_factor(), |repo| with_factor(repo, "2fa reset-lockout");
 }
