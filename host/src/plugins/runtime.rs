@@ -1,12 +1,13 @@
 //! Compiling and running a plugin, in an engine of its own: the guest's has no fuel.
 
+use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher};
 use std::path::Path;
 use std::sync::LazyLock;
 use std::thread;
 
 use anyhow::{Result, anyhow};
 use wasmtime::component::{Component, Linker};
-use wasmtime::{Config, Engine, Store, Trap};
+use wasmtime::{Config, Engine, ModuleVersionStrategy, Store, Trap};
 
 use super::limits::{self, Usage};
 use super::stand_ins;
@@ -21,14 +22,21 @@ mod bindings {
 pub use bindings::exports::doberman::plugin::rule as wit;
 
 /// It only loads code, which spares a hook the compiler's set-up.
-static ENGINE: LazyLock<wasmtime::Result<Engine>> = LazyLock::new(|| Engine::new(config().enable_compiler(false)));
+static ENGINE: LazyLock<wasmtime::Result<Engine>> = LazyLock::new(|| Engine::new(config()?.enable_compiler(false)));
 
-fn config() -> Config {
+fn config() -> wasmtime::Result<Config> {
     let mut config = engine_config(Bounds::Checked);
     config.consume_fuel(true);
     // One policy version must give one verdict on every processor.
     config.relaxed_simd_deterministic(true);
-    config
+    config.module_version(ModuleVersionStrategy::Custom(release_mark(&ModuleVersionStrategy::WasmtimeVersion)))?;
+    Ok(config)
+}
+
+/// By itself wasmtime loads any code of its major version, so a patch to the compiler would not reach a plugin.
+/// It tells its full version only through `Hash`.
+fn release_mark(version: &ModuleVersionStrategy) -> String {
+    format!("{:016x}", BuildHasherDefault::<DefaultHasher>::default().hash_one(version))
 }
 
 pub struct Runnable(bindings::PluginPre<Usage>);
@@ -41,7 +49,7 @@ pub fn compile(component: &[u8]) -> Result<(Runnable, Vec<u8>)> {
     };
     // The compiler's pool of threads panics if it cannot start.
     let has_threads = !platform::is_address_space_capped() && thread::Builder::new().spawn(|| ()).is_ok();
-    let engine = Engine::new(config().cranelift_nan_canonicalization(true).parallel_compilation(has_threads))?;
+    let engine = Engine::new(config()?.cranelift_nan_canonicalization(true).parallel_compilation(has_threads))?;
     let component = Component::new(&engine, component).map_err(|error| unfit("that is not a component", error))?;
     let runnable = link(&component).map_err(|error| unfit("that component is not a plugin", error))?;
     Ok((runnable, component.serialize()?))
@@ -77,5 +85,25 @@ impl Runnable {
                 _ => "it trapped",
             })
         })
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn code_loads_only_under_the_patch_release_that_compiled_it() -> Result<()> {
+        let lock = include_str!("../../../Cargo.lock").replace('\r', "");
+        let locked = lock.split("name = \"wasmtime\"\nversion = \"").nth(1).and_then(|rest| rest.split('"').next());
+        let locked = locked.unwrap_or_default().to_owned();
+        let loader = Engine::new(&config()?)?;
+        for (release, loads) in [(format!("{locked}1"), false), (locked, true)] {
+            let mark = ModuleVersionStrategy::Custom(release_mark(&ModuleVersionStrategy::Custom(release)));
+            let code = Engine::new(config()?.module_version(mark)?)?.precompile_component(b"\0asm\x0d\0\x01\0")?;
+            // SAFETY: wasmtime has just compiled it.
+            assert_eq!(unsafe { Component::deserialize(&loader, code) }.is_ok(), loads);
+        }
+        Ok(())
     }
 }
