@@ -66,8 +66,8 @@ def load(path: str) -> Callable[..., Any]:
 
 def main(component: str, *commands: str) -> None:
     guest, root = load(component), str(Path.cwd())
-    absent = dict.fromkeys(["document", "role", "team", "pin"])
-    sources = record(engine="embedded", now=time.time(), approvals=[], ledger_fault=None, **absent)
+    absent = dict.fromkeys(["document", "role", "pin_file"])
+    sources = record(engine="embedded", now=time.time(), checkouts=[], pins="", approvals=[], ledger_fault=None, **absent)
     resolved = guest("policies", "resolve", sources)
     print("policy", resolved.version)
     place = record(root=root, home=str(Path.home()), temp=["/tmp"], own=[], hook_settings=[])

@@ -47,15 +47,20 @@ fn take(pattern: &str, character: char) -> Option<&str> {
     let first = characters.next()?;
     let rest = characters.as_str();
     if first == '['
-        && let Some(length) = rest.bytes().take(LONGEST_CLASS).skip(1).position(|byte| byte == b']')
-        && let Some((class, after)) = rest.split_at_checked(length + 1)
+        && let Some((class, after)) = class(rest)
     {
-        return in_class(class, character).then(|| &after[1..]);
+        return in_class(class, character).then_some(after);
     }
     (first == '?' || first == character).then_some(rest)
 }
 
-fn in_class(class: &str, character: char) -> bool {
+/// The members of the class that a `[` before `rest` opens, and what follows its `]`.
+pub fn class(rest: &str) -> Option<(&str, &str)> {
+    let length = rest.bytes().take(LONGEST_CLASS).skip(1).position(|byte| byte == b']')?;
+    rest.split_at_checked(length + 1).map(|(class, after)| (class, &after[1..]))
+}
+
+pub fn in_class(class: &str, character: char) -> bool {
     let negated = class.strip_prefix(['!', '^']);
     let mut members = negated.unwrap_or(class).chars();
     let mut found = false;

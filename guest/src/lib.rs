@@ -14,6 +14,7 @@ pub mod decide;
 pub mod effects;
 pub mod files;
 pub mod fingerprint;
+pub mod gitignore;
 pub mod glob;
 mod memo;
 pub mod names;

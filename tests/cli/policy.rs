@@ -2,13 +2,11 @@
 
 use std::fs;
 
-use doberman::gate::Prompt;
-use doberman::policy::change;
-use doberman::sandbox::wit::verdicts::Mode;
 use serde_json::{Value, json};
 
+use crate::live::{with, write_call};
 use crate::policy_support::{POLICIES, YES, as_its_user};
-use crate::support::{TestRepo, assert_meets_schema};
+use crate::support::{Output, TestRepo, assert_meets_schema};
 
 fn ledger(repo: &TestRepo) -> Vec<Value> {
     let line = "rule_id || ' ' || from_state || ' ' || to_state || ' ' || classification || ' ' || approval_method";
@@ -261,22 +259,97 @@ fn stored_text_cannot_drive_the_terminal() {
 }
 
 #[test]
-fn only_a_first_set_up_is_free_and_it_leaves_a_floor() {
-    struct Nobody;
-    impl Prompt for Nobody {
-        fn tell(&mut self, _: &str) {}
-        fn line(&mut self, _: &str) -> Option<String> {
-            None
-        }
-        fn secret(&mut self, _: &str) -> Option<String> {
-            None
-        }
+fn a_set_up_passes_the_same_gate_as_the_mode() {
+    let repo = TestRepo::with_password();
+    repo.cli("setup --yes --mode light").fails_with("not confirmed");
+    assert!(!repo.root.join(".claude").exists());
+    repo.cli("setup --yes --mode strict").ok();
+    fs::remove_dir_all(repo.root.join(".doberman")).unwrap();
+    repo.cli("setup --yes --mode balanced").fails_with("not confirmed");
+    assert!(repo.says("setup --yes").starts_with("mode strict\n"));
+    repo.answering("setup --yes --mode light", YES).ok();
+    assert_eq!(ledger(&repo).last().unwrap(), "mode strict light weaken password");
+}
+
+#[test]
+fn a_wider_role_file_enters_the_timeline_and_waits_for_the_gate() {
+    let (repo, role) = (TestRepo::with_password(), ".doberman/role.yaml");
+    repo.write(role, "allowed: [src/**]\nblocked: [keys]\n");
+    assert_eq!(repo.pre(&write_call(&repo, "keys/a")), "deny");
+    repo.write(role, "allowed: [src/**, keys/**]\n");
+    assert_eq!(repo.verdict()["status"], "drift");
+    assert!(repo.cli("role list").stderr.contains("asks for a wider one; `doberman role accept`"));
+    assert_eq!(repo.pre(&write_call(&repo, "keys/a")), "deny");
+    let timeline = repo.timeline();
+    let shown = repo.cli(&format!("policy-versions --json --show {}", timeline[1])).json();
+    assert_meets_schema("policy-versions.v1.json", &shown);
+    assert_eq!(shown["snapshot"]["role"]["allowed"], json!(["src/**"]));
+    assert_eq!(shown["snapshot"]["role_file"]["role"]["allowed"], json!(["src/**", "keys/**"]));
+
+    repo.cli("role accept").fails_with("not confirmed");
+    repo.answering("role accept", YES).ok();
+    assert_eq!((repo.judged("touch keys/a"), repo.says("role accept")), ("PASS".into(), "nothing to accept".into()));
+    let diff = repo.says(&format!("policy-versions --diff {} {}", timeline[0], repo.timeline()[2]));
+    assert!(diff.contains("role.blocked:keys: listed -> (absent)  [approved via password]"), "{diff}");
+    repo.assert_verifies();
+}
+
+/// A real repository, whose `main` blocks `prod`, and whose `side` also blocks `legal`.
+fn with_branches() -> (TestRepo, impl Fn(&TestRepo, &str)) {
+    let git = |repo: &TestRepo, line: &str| {
+        let mut git = repo.program("git");
+        Output::of(git.args(["-c", "user.name=t", "-c", "user.email=t@example.com"]).args(line.split(' ')), "").ok();
+    };
+    let repo = TestRepo::with_password();
+    git(&repo, "init -b main");
+    git(&repo, "commit --allow-empty -m first");
+    git(&repo, "branch old");
+    for (globs, next) in [("prod", "switch -c side"), ("prod, legal", "status")] {
+        repo.write("doberman.policy.yaml", format!("blocked: [{globs}]\n"));
+        ["add doberman.policy.yaml", "commit -m team", next].into_iter().for_each(|line| git(&repo, line));
     }
-    as_its_user(|repo| {
-        change::set_up(&repo.repository(), Mode::Balanced, &mut Nobody).unwrap();
-        change::ensure_floor(&repo.repository(), "again").unwrap();
-        assert_eq!(ledger(repo), ["mode (absent) balanced neutral logged"]);
-        fs::remove_dir_all(repo.root.join(".doberman")).unwrap();
-        assert!(change::set_up(&repo.repository(), Mode::Light, &mut Nobody).is_err());
-    });
+    (repo, git)
+}
+
+#[test]
+fn a_branchs_own_globs_stay_with_it_and_the_main_lines_hold_everywhere() {
+    let (repo, git) = with_branches();
+    let verdicts = || ["prod/a", "legal/a"].map(|path| repo.pre(&write_call(&repo, path)));
+    assert_eq!(verdicts(), ["deny", "deny"]);
+    git(&repo, "switch old");
+    assert_eq!(verdicts(), ["deny", "pass"]);
+    assert_eq!(ledger(&repo), ["file:legal enforce (absent) weaken logged"]);
+    assert!(repo.hook("pre", &write_call(&repo, "prod/a")).stdout.contains("`doberman policy-file --accept`"));
+    git(&repo, "switch side");
+    git(&repo, "checkout main -- doberman.policy.yaml");
+    assert_eq!(verdicts(), ["deny", "deny"]);
+    repo.answering("policy-file --accept", YES).ok();
+    assert_eq!(verdicts(), ["deny", "pass"]);
+    repo.assert_verifies();
+}
+
+#[test]
+fn a_linked_worktrees_own_file_tightens_it_alone() {
+    let (mut repo, git) = with_branches();
+    ["switch main", "worktree add ../side side", "worktree add ../old old"]
+        .into_iter()
+        .for_each(|line| git(&repo, line));
+    for (folder, legal) in [("side", "deny"), ("old", "pass"), ("repo", "pass"), ("side", "deny")] {
+        repo.root.set_file_name(folder);
+        let verdict = |path| repo.pre(&with(write_call(&repo, path), json!({ "session_id": folder })));
+        assert_eq!(["prod/a", "legal/a"].map(verdict), ["deny", legal], "{folder}");
+    }
+    fs::remove_file(repo.root.join("doberman.policy.yaml")).unwrap();
+    assert!(repo.judged("touch legal/a").starts_with("BLOCK"));
+    repo.assert_verifies();
+}
+
+#[test]
+fn a_team_file_that_is_damaged_when_first_seen_asks_for_every_path() {
+    let repo = TestRepo::new();
+    repo.write("doberman.policy.yaml", "blocked:\n- *.pem\n");
+    assert!(repo.judged("touch a").starts_with("AUTH policy_source_sensitive The team's policy file is damaged"));
+    assert_eq!(repo.pre(&write_call(&repo, "a")), "ask");
+    repo.write("doberman.policy.yaml", "blocked:\n- '*.pem'\n");
+    assert_eq!(repo.pre(&write_call(&repo, "a")), "pass");
 }

@@ -1,14 +1,12 @@
-//! What the ledger has approved: the floors, and the proof that the dial needs.
+//! What the ledger has approved: the settings, and the proof that the dial needs.
 
 use std::collections::BTreeMap;
 
-use serde_json::Value;
-
-use super::class::{self, ABSENT, DEFAULT_ROLE, ENFORCEMENT, EXPIRY, MEMORY, MODE, REVERT, Rule, UNSET};
-use super::document::{Document, ENFORCE};
-use super::snapshot::Held;
-use super::{Approval, Class, Enforcement, Item, Threshold, Weight, plugins};
+use super::class::{self, ABSENT, ENFORCEMENT, EXPIRY, REVERT, Rule, UNSET};
+use super::document::{BUILT_IN_THRESHOLDS, DEFAULT_MEMORY_SECONDS, Document, ENFORCE};
+use super::{Approval, Class, Enforcement, Threshold, Weight, plugins};
 use crate::names::Named;
+use crate::verdict::Mode;
 
 /// Each setting's approved value.
 pub struct Approved(BTreeMap<String, String>);
@@ -17,9 +15,9 @@ impl Approved {
     pub fn fold(approvals: &[Approval]) -> Self {
         let mut approved = Self(BTreeMap::new());
         for Approval { rule: id, state, trusted } in approvals {
-            // The Python release's proxy has adjusted this weight, so the floor no longer describes it.
+            // A migrated ledger may say that a weight was adjusted, but not to what. Its pin holds it from then on.
             if let Some(weight) = id.strip_prefix("pref.").filter(|&name| *trusted && Weight::parse(name).is_some()) {
-                approved.0.remove(weight);
+                approved.0.insert(weight.to_owned(), "0.0".to_owned());
             }
             if id.strip_prefix(plugins::RULE).is_some_and(plugins::is_name) {
                 approved.switch_plugin(id, state, *trusted);
@@ -44,13 +42,25 @@ impl Approved {
     }
 
     fn is_tightened(&self, rule: Rule, id: &str, state: &str) -> bool {
-        let strictest = match rule {
-            Rule::Enforcement | Rule::Revert => ENFORCE,
-            Rule::Item => class::switch(true),
-            _ => state,
+        self.or_default(id).is_some_and(|present| rule.class(&present, state) != Class::Weaken)
+    }
+
+    /// A setting's approved value, or else its default. A weight's default depends on the mode, so it has none here.
+    pub fn or_default(&self, id: &str) -> Option<String> {
+        let default = || {
+            Some(match Rule::of(id)? {
+                Rule::Mode => Mode::Balanced.name().to_owned(),
+                Rule::Enforcement | Rule::Revert => ENFORCE.to_owned(),
+                Rule::Expiry => UNSET.to_owned(),
+                Rule::Limit => Threshold::parse(id)
+                    .map_or(DEFAULT_MEMORY_SECONDS.into(), |threshold| BUILT_IN_THRESHOLDS[threshold as usize])
+                    .to_string(),
+                Rule::DefaultRole => class::flag(false).to_owned(),
+                Rule::Item => class::switch(true).to_owned(),
+                Rule::Weight | Rule::Glob => return None,
+            })
         };
-        let present = if rule == Rule::Expiry { self.expiry() } else { self.get(id).unwrap_or(strictest) };
-        rule.class(present, state) != Class::Weaken
+        self.get(id).map(str::to_owned).or_else(default)
     }
 
     pub fn into_approvals(self) -> Vec<Approval> {
@@ -84,33 +94,5 @@ impl Approved {
             Some(end) if now >= end => Enforcement::Enforce,
             _ => claimed,
         })
-    }
-
-    /// The floors that `document` falls below.
-    pub fn held(&self, document: &Document) -> Held {
-        let mut held = Held::default();
-        let mode = held.mode(document);
-        self.hold(&mut held, MODE, mode.name(), |floor| Some(floor.into()));
-        // While the document sets no weights, they follow the mode that is acted on.
-        for (weight, value) in Weight::ALL.iter().zip(held.weights(document)) {
-            self.hold(&mut held, weight.name(), &value.to_string(), |floor| floor.parse::<f64>().ok().map(Into::into));
-        }
-        let thresholds = Threshold::ALL.iter().map(|threshold| threshold.name()).zip(document.thresholds());
-        for (rule, value) in thresholds.chain([(MEMORY, document.memory_seconds().into())]) {
-            self.hold(&mut held, rule, &value.to_string(), |floor| floor.parse::<u64>().ok().map(Into::into));
-        }
-        self.hold(&mut held, DEFAULT_ROLE, class::flag(document.default_role_enabled), |_| Some(true.into()));
-        for &item in Item::ALL.iter().filter(|&&item| document.turns_off(item)) {
-            let rule = class::item_rule(item.name());
-            if self.get(&rule) != Some(class::switch(false)) {
-                held.0.insert(rule, true.into());
-            }
-        }
-        held
-    }
-
-    fn hold(&self, held: &mut Held, id: &str, value: &str, typed: fn(&str) -> Option<Value>) {
-        let is_above = |floor: &&str| Rule::of(id).is_some_and(|rule| rule.class(floor, value) == Class::Weaken);
-        held.0.extend(self.get(id).filter(is_above).and_then(typed).map(|floor| (id.to_owned(), floor)));
     }
 }

@@ -16,6 +16,8 @@ pub const REVERT: &str = "enforcement_revert";
 pub const DEFAULT_ROLE: &str = "default_role_enabled";
 pub const MEMORY: &str = "approval_memory_seconds";
 pub const ROLE: &str = "role";
+/// The state of a step-up that blocks instead of asking.
+pub const BLOCKING: &str = "blocking";
 
 /// A kind of `rule_id`.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -76,7 +78,7 @@ impl Rule {
             Self::Weight => float(1.0),
             Self::Limit => state.parse::<u64>().ok().map(|limit| -i128::from(limit)),
             Self::DefaultRole => among(&["False", "True"]),
-            Self::Item => among(&["disabled", "enabled", "blocking"]),
+            Self::Item => among(&["disabled", "enabled", BLOCKING]),
             Self::Glob => among(&[ABSENT, "monitor", "enforce"]),
         }
     }
@@ -88,8 +90,9 @@ impl Step {
         (before != after).then(|| Self { rule: rule.into(), before: before.to_owned(), after: after.to_owned() })
     }
 
+    /// A setting that is not known counts as a weakening, so that a new one cannot skip the gate.
     pub fn class(&self) -> Class {
-        Rule::of(&self.rule).map_or(Class::Neutral, |rule| rule.class(&self.before, &self.after))
+        Rule::of(&self.rule).map_or(Class::Weaken, |rule| rule.class(&self.before, &self.after))
     }
 }
 

@@ -2,20 +2,21 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use super::class::{self, ABSENT, DEFAULT_ROLE, ENFORCEMENT, EXPIRY, MEMORY, MODE, REVERT, ROLE};
-use super::document::ENFORCE;
+use super::class::{self, ABSENT, DEFAULT_ROLE, EXPIRY, MODE, REVERT, ROLE};
 use super::plugins;
 use super::role::Role;
 use super::snapshot::Snapshot;
-use super::{Class, Difference, Enforcement, Item, Step, Threshold, Weight};
+use super::{Class, Difference, Enforcement, Step, Weight};
 use crate::canonical;
 use crate::names::Named;
 
 /// Lists what is acted on first, then what differs only in the file.
 pub fn compare(before: &str, after: &str) -> Result<Vec<Difference>, String> {
     let (before, after) = (Snapshot::parse(before)?, Snapshot::parse(after)?);
-    let mut differences = Vec::new();
-    let settings = settings(&before).into_iter().zip(settings(&after));
+    // Which of two engines is the stricter cannot be told.
+    let engine = Step::between("engine", &before.engine, &after.engine);
+    let mut differences: Vec<_> = engine.map(|step| difference(step, Class::Neutral)).into_iter().collect();
+    let settings = before.settings().into_iter().zip(after.settings());
     let steps = settings.filter_map(|((rule, before), (_, after))| Step::between(rule, &before, &after));
     for step in steps.chain(before.repo_policy.steps_to(&after.repo_policy)) {
         let mut causes = vec![(step.rule.clone(), step.after.clone())];
@@ -58,31 +59,8 @@ fn steps_between(before: &BTreeMap<String, String>, after: &BTreeMap<String, Str
     fields.into_iter().filter_map(step).collect()
 }
 
-/// The values that are acted on, by `rule_id`, always in the same order.
-fn settings(snapshot: &Snapshot) -> Vec<(String, String)> {
-    let Snapshot { doc, held, .. } = snapshot;
-    let mut settings = vec![
-        ("engine", snapshot.engine.clone()),
-        (MODE, held.mode(doc).name().to_owned()),
-        (ENFORCEMENT, snapshot.enforcement().name().to_owned()),
-        (EXPIRY, class::expiry(doc.enforcement_expires_at)),
-        (REVERT, doc.enforcement_revert.as_deref().unwrap_or(ENFORCE).to_owned()),
-        (DEFAULT_ROLE, class::flag(held.default_role_enabled(doc)).to_owned()),
-        (MEMORY, held.memory_seconds(doc).to_string()),
-    ];
-    settings.extend(Weight::ALL.iter().map(|weight| weight.name()).zip(held.weights(doc).map(canonical::float)));
-    let limits = held.thresholds(doc).map(|limit| limit.to_string());
-    settings.extend(Threshold::ALL.iter().map(|threshold| threshold.name()).zip(limits));
-    let items = Item::ALL.iter().map(|&item| {
-        let is_on = !held.is_off(doc, item);
-        let state = if is_on && doc.raises(item) { "blocking" } else { class::switch(is_on) };
-        (class::item_rule(item.name()), state.to_owned())
-    });
-    settings.into_iter().map(|(rule, value)| (rule.to_owned(), value)).chain(items).collect()
-}
-
 /// What is hashed as the file has it, whether or not it is acted on.
-fn as_written(Snapshot { doc, held, role, .. }: &Snapshot) -> BTreeMap<String, String> {
+fn as_written(Snapshot { doc, held, role, role_file, .. }: &Snapshot) -> BTreeMap<String, String> {
     let digest = |json: String| format!("sha256:{}", &canonical::id(&json)[4..12]);
     let block = |is_set: bool| if is_set { "set" } else { ABSENT }.to_owned();
     let mut fields = BTreeMap::from([
@@ -95,10 +73,11 @@ fn as_written(Snapshot { doc, held, role, .. }: &Snapshot) -> BTreeMap<String, S
     fields.extend(held.0.iter().map(|(rule, floor)| (format!("held.{rule}"), canonical::of_sorted(floor))));
     // The order of globs is hashed too.
     fields.extend(role.iter().map(|role| (format!("doc.{ROLE}"), digest(canonical::of_sorted(role)))));
+    fields.extend(role_file.iter().map(|file| ("role_file".to_owned(), digest(canonical::of_sorted(file)))));
     fields
 }
 
-/// Globs are compared as text, so a new allowed glob is wider even if an old one covered it.
+/// Globs are compared as text, so a new allowed glob is wider unless it lies in a folder that was allowed whole.
 pub fn role_differences(before: Option<&Role>, after: Option<&Role>) -> Vec<Difference> {
     let [name_before, name_after] = [before, after].map(|role| role.map_or(ABSENT, |role| &role.name));
     let class = match (before, after) {
@@ -109,16 +88,27 @@ pub fn role_differences(before: Option<&Role>, after: Option<&Role>) -> Vec<Diff
     let mut differences: Vec<_> =
         Step::between(ROLE, name_before, name_after).map(|step| difference(step, class)).into_iter().collect();
     if let Some((before, after)) = before.zip(after) {
-        for step in steps_between(&role_entries(before), &role_entries(after)) {
-            let is_wider = step.rule.starts_with("role.allowed:") == (step.before == ABSENT);
-            differences.push(difference(step, if is_wider { Class::Weaken } else { Class::Strengthen }));
+        let (was_allowed, entries) = (before.allows(), role_entries(after));
+        for step in steps_between(&role_entries(before), &entries) {
+            let class = match (step.rule.split_once(':').unwrap_or_default(), step.before == ABSENT) {
+                (("role.allowed", glob), true) if was_allowed(glob) => Class::Neutral,
+                (("role.suspicious", glob), false) if entries.contains_key(&format!("role.blocked:{glob}")) => {
+                    Class::Neutral
+                }
+                ((list, _), is_added) if (list == "role.allowed") == is_added => Class::Weaken,
+                _ => Class::Strengthen,
+            };
+            differences.push(difference(step, class));
         }
     }
     let mut causes = vec![(ROLE.to_owned(), name_after.to_owned())];
     if matches!((name_before, name_after), (ABSENT, "default") | ("default", ABSENT)) {
         causes.push((DEFAULT_ROLE.to_owned(), class::flag(after.is_some()).to_owned()));
     }
-    differences.into_iter().map(|difference| Difference { causes: causes.clone(), ..difference }).collect()
+    for difference in &mut differences {
+        difference.causes = [&[(difference.field.clone(), difference.after.clone())], &causes[..]].concat();
+    }
+    differences
 }
 
 fn role_entries(role: &Role) -> BTreeMap<String, String> {

@@ -1,13 +1,13 @@
 //! What an edit comes to: its ledger rows, its class and the new text of each file.
 
-use super::class::{self, DEFAULT_ROLE, ENFORCEMENT, EXPIRY, MEMORY, MODE, REVERT, ROLE};
+use super::class::{self, BLOCKING, DEFAULT_ROLE, ENFORCEMENT, EXPIRY, MEMORY, MODE, REVERT, ROLE};
 use super::compare::role_differences;
 use super::document::{self, Document, ENFORCE, LARGEST_THRESHOLD, LONGEST_MEMORY_SECONDS};
-use super::role::Role;
+use super::pins::Pins;
+use super::role::{self, Role};
 use super::snapshot::Snapshot;
 use super::state::State;
-use super::team::{self, Globs};
-use super::{Class, Edit, Enforcement, File, Item, Plan, Refusal, Sources, Step, Tone, plugins};
+use super::{Class, Difference, Edit, Enforcement, File, Item, Plan, Refusal, Sources, Step, Tone, plugins, team};
 use crate::canonical;
 use crate::names::Named;
 
@@ -18,27 +18,30 @@ pub fn propose(sources: &Sources, edits: &[Edit]) -> Result<Plan, Refusal> {
         sources,
         state: &state,
         document: None,
-        plan: Plan { class: Class::Neutral, steps: Vec::new(), document: None, role: None, pin: None },
+        pins: state.pins.clone(),
+        plan: Plan { class: Class::Neutral, steps: Vec::new(), document: None, role: None, pin_file: None, pins: None },
     };
     edits.iter().try_for_each(|edit| draft.apply(edit))?;
-    let Draft { document, mut plan, .. } = draft;
+    let Draft { document, pins, mut plan, .. } = draft;
     if let Some(damage) = state.document_damage.filter(|_| edits.iter().any(is_of_document)) {
         return Err(Refusal::Damaged(damage));
     }
     plan.document = document.map(|document| document.to_string());
+    plan.pins = (plan.class == Class::Weaken && pins != state.pins).then(|| pins.text());
     plan.steps.sort_by(|one, other| one.rule.cmp(&other.rule));
     Ok(plan)
 }
 
 fn is_of_document(edit: &Edit) -> bool {
-    !matches!(edit, Edit::Role(_) | Edit::AcceptTeamFile | Edit::Plugin(_))
+    !matches!(edit, Edit::Role(_) | Edit::AcceptRole | Edit::AcceptTeamFile | Edit::Plugin(_))
 }
 
 struct Draft<'a> {
     sources: &'a Sources,
-    state: &'a State,
+    state: &'a State<'a>,
     /// Set once it is to be saved.
     document: Option<Document>,
+    pins: Pins,
     plan: Plan,
 }
 
@@ -48,6 +51,9 @@ impl Draft<'_> {
     }
 
     fn push(&mut self, step: Step, class: Class) {
+        if class == Class::Weaken {
+            self.pins.settings.remove(&step.rule);
+        }
         self.plan.class = self.plan.class.max(class);
         self.plan.steps.push(step);
     }
@@ -95,6 +101,8 @@ impl Draft<'_> {
                 if held.default_role_enabled(doc) != enabled || doc.default_role_enabled != enabled {
                     self.document().default_role_enabled = enabled;
                 }
+                let is_dropped = !enabled && held.default_role_enabled(doc) && self.sources.role == File::Absent;
+                self.pins.role.take_if(|floor| is_dropped && Some(&*floor) == Role::built_in("default").as_ref());
             }
             Edit::ApprovalMemory(seconds) => {
                 let range = || format!("approval memory must be from 0 to {LONGEST_MEMORY_SECONDS} seconds");
@@ -106,6 +114,7 @@ impl Draft<'_> {
             Edit::Item((ref id, enabled)) => self.switch_item(id, enabled)?,
             Edit::Checklist => self.document().items = self.state.checklist(self.sources),
             Edit::Role(ref name) => self.choose_role(name)?,
+            Edit::AcceptRole => self.accept_role()?,
             Edit::AcceptTeamFile => self.accept_team_file()?,
             Edit::Plugin((ref name, ref digest)) => self.switch_plugin(name, digest.as_deref())?,
         }
@@ -139,7 +148,8 @@ impl Draft<'_> {
             let ids: Vec<&str> = Item::ALL.iter().map(|item| item.name()).collect();
             Refusal::Invalid(format!("only a step-up that is not core can be switched: {}", ids.join(", ")))
         })?;
-        let acted_on = class::switch(!held.is_off(doc, step_up));
+        let is_held_raised = held.raises(doc, step_up) && !doc.raises(step_up);
+        let acted_on = if is_held_raised { BLOCKING } else { class::switch(!held.is_off(doc, step_up)) };
         self.step_with_approval(&class::item_rule(id), acted_on, class::switch(enabled));
         let items = &mut self.document().items;
         if !items.iter().any(|item| item.id == id) {
@@ -176,8 +186,26 @@ impl Draft<'_> {
             let before = before.map_or(class::ABSENT, |role| &role.name).to_owned();
             self.push(Step { rule: ROLE.to_owned(), before, after: name.to_owned() }, class.unwrap_or(Class::Neutral));
         }
-        if before != Some(&after) || self.sources.role == File::Absent {
+        if before != Some(&after) || self.sources.role == File::Absent || self.state.snapshot.role_file.is_some() {
             self.plan.role = Some(after.file_text());
+        }
+        self.pins.role = Some(after);
+        Ok(())
+    }
+
+    fn accept_role(&mut self) -> Result<(), Refusal> {
+        let snapshot = &self.state.snapshot;
+        if snapshot.has_fallback_role() {
+            let cause = self.state.role_damage.clone();
+            return Err(Refusal::Damaged(cause.unwrap_or_else(|| format!("{} names no role", role::FILE))));
+        }
+        if let Some(file) = &snapshot.role_file {
+            for Difference { field, before, after, class, .. } in
+                role_differences(self.state.pins.role.as_ref(), file.role.as_ref())
+            {
+                self.push(Step { rule: field, before, after }, class);
+            }
+            self.pins.role.clone_from(&file.role);
         }
         Ok(())
     }
@@ -187,17 +215,11 @@ impl Draft<'_> {
         if let Some(fault) = &team.rejection {
             return Err(Refusal::Damaged(format!("{} is rejected ({fault})", team::FILE)));
         }
-        let steps = match team.pin {
-            Some(_) if team.pending() == 0 => return Ok(()),
-            Some(_) => team.steps.clone(),
-            // Nobody can tell what an unreadable pin held.
-            None => {
-                let pin = Step::between("policy_file_pin", "unreadable", "rewritten");
-                Globs::default().steps_to(&team.file).into_iter().chain(pin).collect()
-            }
-        };
-        steps.into_iter().for_each(|step| self.push(step, Class::Weaken));
-        self.plan.pin = Some(team.file.pin_text());
+        if let Some((steps, pins)) = team.accepted() {
+            steps.into_iter().for_each(|step| self.push(step, Class::Weaken));
+            self.plan.pin_file = Some(pins.shared.pin_text());
+            self.pins.team = pins;
+        }
         Ok(())
     }
 }

@@ -5,6 +5,9 @@ mod class;
 mod compare;
 mod document;
 mod edit;
+mod floors;
+mod globs;
+mod pins;
 mod plugins;
 mod role;
 mod snapshot;
@@ -17,13 +20,14 @@ use std::ops::Range;
 use approved::Approved;
 pub use compare::compare;
 pub use edit::propose;
+pub use globs::EVERY_PATH;
 use role::Role;
 use snapshot::Snapshot;
 use state::State;
 
 pub use crate::bindings::exported::policies::{
-    Approval, ChecklistItem, Class, Concern, Difference, Edit, File, Overview, Plan, Refusal, Resolved, Sources, Step,
-    Threshold, Tone, Warning, Weight,
+    Approval, ChecklistItem, Checkout, Class, Concern, Difference, Edit, File, Overview, Pinning, Plan, Refusal,
+    Resolved, Sources, Step, Threshold, Tone, Warning, Weight,
 };
 use crate::bindings::imported::settings;
 pub use crate::bindings::imported::settings::{Enforcement, Item, Policy};
@@ -43,15 +47,11 @@ named!(Item {
 });
 
 pub fn resolve(sources: &Sources) -> Resolved {
-    let State { snapshot, team, warnings, .. } = State::of(sources);
+    let state = State::of(sources);
+    let pin = state.pinning(sources);
+    let State { snapshot, warnings, .. } = state;
     let canonical = canonical::of_sorted(&snapshot);
-    Resolved {
-        version: canonical::id(&canonical),
-        canonical,
-        policy: snapshot.into_policy(),
-        warnings,
-        pin: team.new_pin(),
-    }
+    Resolved { version: canonical::id(&canonical), canonical, policy: snapshot.into_policy(), warnings, pin }
 }
 
 pub fn survey(sources: &Sources) -> Overview {

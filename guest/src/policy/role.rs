@@ -4,10 +4,10 @@ use std::collections::BTreeSet;
 
 use serde::{Deserialize, Serialize};
 
+use super::globs::{self, Purpose};
 use super::yaml::{self, Fault, Node, Scalar};
-use super::{Concern, File, Warning, warning};
+use super::{File, Warning};
 use crate::bindings::imported::settings;
-use crate::text::starts_with_any;
 
 pub const FILE: &str = ".doberman/role.yaml";
 const KEYS: &[&str] = &["role", "name", "description", "allowed", "suspicious", "blocked", "protected_branches"];
@@ -89,19 +89,48 @@ impl Role {
         let text = |key| root.set(key).map(|node| node.text(key)).transpose();
         let role = if LISTS.iter().any(|key| root.get(key).is_some()) {
             let name = [text("role")?, text("name")?].into_iter().flatten().find(|name| !name.is_empty());
-            let [allowed, suspicious, blocked] = LISTS.map(|key| match root.set(key) {
-                Some(node) if node.is_list() => node.texts(key).map(clean_globs),
-                Some(node) => node.text(key).map(|glob| clean_globs([glob])),
-                None => Ok(Vec::new()),
+            let [allowed, suspicious, blocked] = LISTS.map(|key| {
+                let written = match root.set(key) {
+                    Some(node) if node.is_list() => node.texts(key)?,
+                    Some(node) => vec![node.text(key)?],
+                    None => Vec::new(),
+                };
+                let purpose = if key == "allowed" { Purpose::Allow } else { Purpose::Protect };
+                Ok::<_, Fault>(globs::read(FILE, written, purpose, warnings))
             });
             let name = name.unwrap_or("custom").to_owned();
             Self { name, allowed: allowed?, suspicious: suspicious?, blocked: blocked?, ..Self::default() }
         } else {
             text("role")?.and_then(Self::built_in).unwrap_or_else(Self::fallback)
         };
-        warn_of_idle_globs(FILE, [&role.allowed, &role.suspicious, &role.blocked].into_iter().flatten(), warnings);
         let protected_branches = root.set("protected_branches").map(branches).transpose()?.unwrap_or_default();
         Ok(Some(Self { protected_branches, ..role }))
+    }
+
+    /// A test of whether this role allows all that a glob would: by the same glob, or by a whole folder above it.
+    pub fn allows(&self) -> impl Fn(&str) -> bool {
+        let globs: BTreeSet<&str> = self.allowed.iter().map(String::as_str).collect();
+        let folders: BTreeSet<&str> =
+            globs.iter().filter_map(|glob| glob.strip_suffix("/**")).filter(|folder| !folder.contains('[')).collect();
+        move |glob| globs.contains(glob) || glob.match_indices('/').any(|(end, _)| folders.contains(&glob[..end]))
+    }
+
+    /// What is acted on when the files ask for `asked` and this is the floor: all that either restricts.
+    pub fn held_over(&self, asked: Option<&Self>) -> Self {
+        let Some(asked) = asked else {
+            return self.clone();
+        };
+        let both = |list: fn(&Self) -> &Vec<String>| -> Vec<String> {
+            let known: BTreeSet<&String> = list(self).iter().collect();
+            list(self).iter().chain(list(asked).iter().filter(|entry| !known.contains(entry))).cloned().collect()
+        };
+        let (blocked, mut protected_branches) = (both(|role| &role.blocked), both(|role| &role.protected_branches));
+        protected_branches.sort();
+        let allows = self.allows();
+        let narrower = if asked.allowed.iter().all(|glob| allows(glob)) { asked } else { self };
+        let name = if asked.is_fallback() { &asked.name } else { &self.name }.clone();
+        let allowed = narrower.allowed.clone();
+        Self { allowed, blocked, name, protected_branches, suspicious: both(|role| &role.suspicious) }
     }
 
     /// The text of a file that chooses this built-in role.
@@ -121,29 +150,6 @@ impl From<Role> for settings::Role {
         let Role { allowed, blocked, name, protected_branches, suspicious } = role;
         Self { name, allowed, suspicious, blocked, protected_branches, is_fallback }
     }
-}
-
-/// A glob that matches everything is dropped.
-pub fn clean_globs<'a>(globs: impl IntoIterator<Item = &'a str>) -> Vec<String> {
-    let cleaned = globs.into_iter().map(|glob| glob.trim().to_lowercase());
-    cleaned.filter(|glob| !matches!(glob.as_str(), "" | "*" | "**" | "**/*" | "/**")).collect()
-}
-
-/// Globs are hashed as they are written, so one that was meant otherwise is pointed out rather than mended.
-pub fn warn_of_idle_globs<'a>(file: &str, globs: impl IntoIterator<Item = &'a String>, warnings: &mut Vec<Warning>) {
-    let flaw = |glob: &String| match glob {
-        _ if glob.starts_with(['“', '”', '„', '‘', '’']) => Some("is in curly quotes; use straight ones"),
-        _ if glob.contains('\\') => Some("holds a `\\`; separate folders with `/`"),
-        _ if starts_with_any(glob, "/ ./ ../ ~/") => {
-            Some("starts with `/`, `./`, `../` or `~/`; write it from the repository's root, as in `src/**`")
-        }
-        _ if glob.ends_with('/') => Some("ends in `/`; end it in `/**` to cover a folder"),
-        _ => None,
-    };
-    let flaws: BTreeSet<&str> = globs.into_iter().filter_map(flaw).collect();
-    warnings.extend(
-        flaws.iter().map(|flaw| warning(Concern::Ignored, format!("a glob in {file} matches no file, as it {flaw}"))),
-    );
 }
 
 fn branches(node: &Node) -> Result<Vec<String>, Fault> {

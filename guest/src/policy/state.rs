@@ -2,26 +2,32 @@
 
 use super::approved::Approved;
 use super::class::MODE;
+use super::compare::role_differences;
 use super::document::{self, BUILT_IN_THRESHOLDS, Document, FILE as DOCUMENT};
+use super::floors::Floors;
+use super::pins::Pins;
 use super::role::{FILE as ROLE, Role};
-use super::snapshot::{Snapshot, preset};
+use super::snapshot::{RoleFile, Snapshot, preset};
 use super::team::Team;
-use super::{ChecklistItem, Concern, Enforcement, File, Item, Overview, Sources, Tone, Warning, plugins, warning};
+use super::{
+    ChecklistItem, Class, Concern, Enforcement, File, Item, Overview, Pinning, Sources, Tone, Warning, plugins, warning,
+};
 use crate::names::Named;
 use crate::verdict::{Mode, Verdict};
 
-pub struct State {
+pub struct State<'a> {
     pub snapshot: Snapshot,
     pub approved: Approved,
-    pub team: Team,
+    pub pins: Pins,
+    pub team: Team<'a>,
     /// Why the snapshot holds a stand-in for the document, or for the role.
     pub document_damage: Option<String>,
     pub role_damage: Option<String>,
     pub warnings: Vec<Warning>,
 }
 
-impl State {
-    pub fn of(sources: &Sources) -> Self {
+impl<'a> State<'a> {
+    pub fn of(sources: &'a Sources) -> Self {
         let mut warnings = Vec::new();
         let (doc, document_damage) = read_document(sources, &mut warnings);
         if let Some(damage) = &document_damage {
@@ -30,13 +36,14 @@ impl State {
             warnings.push(warning(Concern::Ignored, format!("{DOCUMENT} names an unknown mode; acting as paranoid")));
         }
 
-        let approved = Approved::fold(&sources.approvals);
-        let enforcement = approved.dial(&doc, sources.now).unwrap_or_else(|| {
+        let (approved, pins) = (Approved::fold(&sources.approvals), Pins::parse(&sources.pins));
+        let floors = Floors { approved: &approved, pinned: &pins.settings };
+        let enforcement = floors.dial(&doc, sources.now).unwrap_or_else(|| {
             let message = format!("{DOCUMENT} turns enforcement down, but the ledger does not confirm it; enforcing");
             warnings.push(warning(Concern::Held, message));
             Enforcement::Enforce
         });
-        let held = approved.held(&doc);
+        let held = floors.held(&doc);
         for (rule, floor) in held.0.iter().filter(|_| document_damage.is_none()) {
             let floor = floor.as_str().map_or_else(|| floor.to_string(), str::to_owned);
             let cause =
@@ -45,17 +52,24 @@ impl State {
             warnings.push(warning(Concern::Held, message));
         }
 
-        let (role, role_damage) = match Role::read(&sources.role, &mut warnings) {
+        let (asked, role_damage) = match Role::read(&sources.role, &mut warnings) {
             Ok(None) => (held.default_role_enabled(&doc).then(|| Role::built_in("default")).flatten(), None),
             Ok(role) => (role, None),
             Err(fault) => (Some(Role::fallback()), Some(format!("{ROLE} is damaged ({fault})"))),
         };
-        if role.as_ref().is_some_and(Role::is_fallback) {
+        if asked.as_ref().is_some_and(Role::is_fallback) {
             let cause = role_damage.clone().unwrap_or_else(|| format!("{ROLE} names no built-in role and no globs"));
             warnings.push(warning(Concern::Damaged, format!("{cause}; every path asks until it is repaired")));
         }
+        let (role, role_file) = hold_role(asked, pins.role.as_ref());
+        if role_file.as_ref().is_some_and(|file| !file.role.as_ref().is_some_and(Role::is_fallback)) {
+            let cause = if sources.role == File::Absent { "is missing" } else { "asks for a wider one" };
+            let message =
+                format!("the role is held as it was: {ROLE} {cause}; `doberman role accept` takes the change");
+            warnings.push(warning(Concern::Held, message));
+        }
 
-        let team = Team::read(&sources.team, &sources.pin, &mut warnings);
+        let team = Team::read(sources, pins.team.clone(), &mut warnings);
         let snapshot = Snapshot {
             doc,
             enforcement_effective: enforcement.name().to_owned(),
@@ -64,9 +78,31 @@ impl State {
             plugins: plugins::enabled(&approved),
             repo_policy: team.in_force(),
             role,
+            role_file,
             schema: 1,
         };
-        Self { snapshot: snapshot.with_least_schema(), approved, team, document_damage, role_damage, warnings }
+        Self { snapshot: snapshot.with_least_schema(), approved, pins, team, document_damage, role_damage, warnings }
+    }
+
+    /// Nothing while the pins hold all that is in force. What stands in for a missing or damaged file is not pinned.
+    pub fn pinning(&self, sources: &Sources) -> Option<Pinning> {
+        let Self { snapshot, approved, pins, .. } = self;
+        let is_role_as_written = snapshot.role_file.is_none() && !snapshot.has_fallback_role();
+        let next = Pins {
+            role: if is_role_as_written { &snapshot.role } else { &pins.role }.clone(),
+            settings: if sources.document == File::Absent || self.document_damage.is_some() {
+                pins.settings.clone()
+            } else {
+                Floors { approved, pinned: &pins.settings }.pins_for(snapshot)
+            },
+            team: self.team.next_pins(),
+        };
+        let pin_file = self.team.next_pin_file(&next.team);
+        (next != *pins || pin_file.is_some()).then(|| Pinning {
+            pins: next.text(),
+            pin_file,
+            lapses: self.team.lapses(),
+        })
     }
 
     /// The items that `review` lists and saves.
@@ -80,7 +116,10 @@ impl State {
         let Snapshot { doc, held, .. } = &self.snapshot;
         let listed = |item: document::Item| ChecklistItem {
             enabled: Item::parse(&item.id).map_or(item.enabled || item.core, |step_up| !held.is_off(doc, step_up)),
-            verdict: Verdict::parse(&item.verdict).unwrap_or(Verdict::Auth),
+            verdict: match Item::parse(&item.id) {
+                Some(step_up) if held.raises(doc, step_up) => Verdict::Block,
+                _ => Verdict::parse(&item.verdict).unwrap_or(Verdict::Auth),
+            },
             id: item.id,
             core: item.core,
             applicable: item.applicable,
@@ -96,6 +135,18 @@ impl State {
             team_rejection: self.team.rejection.as_ref().map(ToString::to_string),
             pending_globs: self.team.pending().try_into().unwrap_or(u32::MAX),
         }
+    }
+}
+
+/// The role to act on, and what the files ask for if that is wider than the floor.
+fn hold_role(asked: Option<Role>, floor: Option<&Role>) -> (Option<Role>, Option<RoleFile>) {
+    let is_above = |floor: &&Role| {
+        asked.as_ref() != Some(floor)
+            && role_differences(Some(floor), asked.as_ref()).iter().any(|difference| difference.class == Class::Weaken)
+    };
+    match floor.filter(is_above).map(|floor| floor.held_over(asked.as_ref())) {
+        Some(held) if asked.as_ref() != Some(&held) => (Some(held), Some(RoleFile { role: asked })),
+        _ => (asked, None),
     }
 }
 

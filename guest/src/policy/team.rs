@@ -1,21 +1,28 @@
-//! The team's committed `doberman.policy.yaml`, and the local pin that keeps it from getting weaker.
+//! The team's committed `doberman.policy.yaml`, and the pins that keep it from getting weaker.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 
 use serde::{Deserialize, Serialize};
 
-use super::class::{ABSENT, Rule};
-use super::role::{clean_globs, warn_of_idle_globs};
+use super::class::ABSENT;
+use super::globs::{self, EVERY_PATH};
 use super::yaml::{self, Fault};
-use super::{Class, Concern, File, Step, Warning, warning};
+use super::{Checkout, Concern, File, Sources, Step, Warning, warning};
 
 pub const FILE: &str = "doberman.policy.yaml";
 
-/// It serialises as the pin, and as a snapshot's `repo_policy`.
+/// It serialises as the pin's file, and as a snapshot's `repo_policy`.
 #[derive(Clone, Default, PartialEq, Serialize, Deserialize)]
 pub struct Globs {
     pub blocked: BTreeSet<String>,
     pub sensitive: BTreeSet<String>,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+enum Rank {
+    Absent,
+    Sensitive,
+    Blocked,
 }
 
 impl Globs {
@@ -23,20 +30,39 @@ impl Globs {
         self.blocked.is_empty() && self.sensitive.is_empty()
     }
 
-    /// A glob's rank, in the ledger's words.
-    fn state(&self, glob: &str) -> &'static str {
+    fn rank(&self, glob: &str) -> Rank {
         match (self.blocked.contains(glob), self.sensitive.contains(glob)) {
-            (true, _) => "enforce",
-            (false, true) => "monitor",
-            (false, false) => ABSENT,
+            (true, _) => Rank::Blocked,
+            (false, true) => Rank::Sensitive,
+            (false, false) => Rank::Absent,
         }
     }
 
+    /// The globs that `other` lacks, or ranks lower.
+    fn beyond<'a>(&'a self, other: &'a Self) -> impl Iterator<Item = (&'a String, Rank)> {
+        let blocked = self.blocked.iter().map(|glob| (glob, Rank::Blocked));
+        let sensitive = self.sensitive.difference(&self.blocked).map(|glob| (glob, Rank::Sensitive));
+        blocked.chain(sensitive).filter(|&(glob, rank)| other.rank(glob) < rank)
+    }
+
+    fn raise(&mut self, glob: &str, rank: Rank) {
+        if self.rank(glob) < rank {
+            if rank == Rank::Blocked { &mut self.blocked } else { &mut self.sensitive }.insert(glob.to_owned());
+        }
+    }
+
+    fn absorb(&mut self, other: &Self) {
+        other.beyond(&Self::default()).for_each(|(glob, rank)| self.raise(glob, rank));
+    }
+
+    fn step(&self, glob: &str, after: &Self) -> Option<Step> {
+        let [before, after] = [self, after].map(|globs| [ABSENT, "monitor", "enforce"][globs.rank(glob) as usize]);
+        Step::between(format!("file:{glob}"), before, after)
+    }
+
     pub fn steps_to(&self, after: &Self) -> Vec<Step> {
-        let globs: BTreeSet<&String> =
-            [&self.blocked, &self.sensitive, &after.blocked, &after.sensitive].into_iter().flatten().collect();
-        let step = |glob: &String| Step::between(format!("file:{glob}"), self.state(glob), after.state(glob));
-        globs.into_iter().filter_map(step).collect()
+        let globs: BTreeSet<&String> = self.beyond(after).chain(after.beyond(self)).map(|(glob, _)| glob).collect();
+        globs.into_iter().filter_map(|glob| self.step(glob, after)).collect()
     }
 
     pub fn pin_text(&self) -> String {
@@ -44,60 +70,167 @@ impl Globs {
     }
 }
 
-pub struct Team {
-    /// Empty if the file is absent or rejected.
-    pub file: Globs,
-    pub rejection: Option<Fault>,
-    /// Nothing if the pin is unreadable.
-    pub pin: Option<Globs>,
-    /// From the pin to the file.
-    pub steps: Vec<Step>,
+impl<'a> FromIterator<(&'a String, Rank)> for Globs {
+    fn from_iter<Ranked: IntoIterator<Item = (&'a String, Rank)>>(ranked: Ranked) -> Self {
+        let mut globs = Self::default();
+        ranked.into_iter().for_each(|(glob, rank)| globs.raise(glob, rank));
+        globs
+    }
 }
 
-impl Team {
-    pub fn read(file: &File, pin: &File, warnings: &mut Vec<Warning>) -> Self {
-        let (file, rejection) = match read_globs(file, warnings) {
-            Ok(globs) => (globs, None),
-            Err(fault) => (Globs::default(), Some(fault)),
-        };
-        let pin = match pin {
+#[derive(Clone, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
+pub struct TeamPins {
+    /// The globs that a branch has proposed, and no main line has taken. They hold on that branch.
+    branches: BTreeMap<String, Globs>,
+    /// The branch that a checkout was last on, if that has globs of its own.
+    checkouts: BTreeMap<String, String>,
+    /// These hold on every branch.
+    pub shared: Globs,
+}
+
+pub struct Team<'a> {
+    /// Each with the globs of its file: none if that is absent or rejected.
+    checkouts: Vec<(&'a Checkout, Globs)>,
+    /// The globs of all those files.
+    written: Globs,
+    pub rejection: Option<Fault>,
+    /// Nothing if it is unreadable.
+    pin_file: Option<Globs>,
+    /// With those of the pin's file.
+    pins: TeamPins,
+    /// The pins that hold on the branches that are checked out.
+    pinned: Globs,
+}
+
+impl<'a> Team<'a> {
+    pub fn read(sources: &'a Sources, mut pins: TeamPins, warnings: &mut Vec<Warning>) -> Self {
+        let (mut checkouts, mut written, mut rejection) = (Vec::new(), Globs::default(), None);
+        for checkout in &sources.checkouts {
+            let globs = read_globs(&checkout.team, warnings).map_err(|fault| rejection = Some(fault));
+            let globs = globs.unwrap_or_default();
+            written.blocked.extend(globs.blocked.iter().cloned());
+            written.sensitive.extend(globs.sensitive.iter().cloned());
+            checkouts.push((checkout, globs));
+        }
+        let pin_file = match &sources.pin_file {
             File::Absent => Some(Globs::default()),
             File::Unreadable(_) => None,
             File::Content(bytes) => serde_json::from_slice(bytes).ok(),
         };
-        let steps = pin.as_ref().map(|pin| pin.steps_to(&file)).unwrap_or_default();
-        let team = Self { file, rejection, pin, steps };
-
-        if let Some(fault) = &team.rejection {
-            warnings.push(warning(Concern::Damaged, format!("{FILE} is rejected ({fault}); only pinned globs apply")));
-        }
-        let advice = "`doberman policy-file --accept` pins the file as it is";
-        if team.pin.is_none() {
-            warnings.push(warning(Concern::Damaged, format!(".doberman/policy_file_pin.json is unreadable; {advice}")));
-        } else if team.pending() > 0 && team.rejection.is_none() {
-            let message = format!("{} pinned glob(s) still apply, though {FILE} drops them; {advice}", team.pending());
-            warnings.push(warning(Concern::Held, message));
-        }
+        pin_file.iter().for_each(|globs| pins.shared.absorb(globs));
+        let mut team = Self { checkouts, written, rejection, pin_file, pinned: Globs::default(), pins };
+        let mut pinned = team.pins.shared.clone();
+        team.pins.branches.iter().filter(|(branch, _)| team.is_on(branch)).for_each(|(_, own)| pinned.absorb(own));
+        team.pinned = pinned;
+        warnings.extend(team.warnings());
         team
+    }
+
+    /// A checkout whose branch is not known may be on any.
+    fn is_on(&self, branch: &str) -> bool {
+        self.checkouts.iter().any(|(checkout, _)| checkout.branch.as_ref().is_none_or(|own| own == branch))
+    }
+
+    fn warnings(&self) -> impl Iterator<Item = Warning> {
+        let rejected = self.rejection.as_ref().map(|fault| {
+            let outcome =
+                if self.is_blind() { "every path asks until it is repaired" } else { "only pinned globs apply" };
+            warning(Concern::Damaged, format!("{FILE} is rejected ({fault}); {outcome}"))
+        });
+        let advice = "`doberman policy-file --accept` pins the file as it is";
+        let of_pins = match self.pending() {
+            _ if self.pin_file.is_none() => {
+                Some(warning(Concern::Damaged, format!(".doberman/policy_file_pin.json is unreadable; {advice}")))
+            }
+            count if count == 0 || self.rejection.is_some() => None,
+            count => {
+                let message = format!("{count} pinned glob(s) still apply, though {FILE} drops them; {advice}");
+                Some(warning(Concern::Held, message))
+            }
+        };
+        rejected.into_iter().chain(of_pins)
+    }
+
+    /// The team has a file, and nothing tells what it protects.
+    fn is_blind(&self) -> bool {
+        self.rejection.is_some() && self.written.is_empty() && self.pinned.is_empty()
     }
 
     /// How many pinned globs the file has dropped or weakened.
     pub fn pending(&self) -> usize {
-        self.steps.iter().filter(|step| Rule::Glob.class(&step.before, &step.after) == Class::Weaken).count()
+        self.pinned.beyond(&self.written).count()
     }
 
     pub fn in_force(&self) -> Globs {
-        let mut globs = self.file.clone();
-        if let Some(pin) = self.pin.as_ref().filter(|_| self.pending() > 0) {
-            globs.blocked.extend(pin.blocked.iter().cloned());
-            globs.sensitive.extend(pin.sensitive.iter().cloned());
+        let mut globs = self.written.clone();
+        globs.absorb(&self.pinned);
+        if self.is_blind() {
+            globs.raise(EVERY_PATH, Rank::Sensitive);
         }
         globs
     }
 
-    /// The pin follows a file that is stronger, and in no way weaker.
-    pub fn new_pin(&self) -> Option<String> {
-        (!self.steps.is_empty() && self.pending() == 0).then(|| self.file.pin_text())
+    /// The pins once they hold every glob of the files.
+    pub fn next_pins(&self) -> TeamPins {
+        let mut next = self.pins.clone();
+        for (checkout, globs) in &self.checkouts {
+            let side = checkout.branch.as_ref().filter(|_| !checkout.main_lines.is_empty());
+            // A main line whose file cannot be read may have any glob.
+            let main_lines: Vec<Option<Globs>> =
+                checkout.main_lines.iter().map(|file| read_globs(file, &mut Vec::new()).ok()).collect();
+            let own = checkout.branch.as_ref().and_then(|branch| self.pins.branches.get(branch));
+            for (glob, rank) in globs.beyond(&self.pins.shared) {
+                let on_main = |main: &Option<Globs>| main.as_ref().map_or(rank, |main| main.rank(glob));
+                match side {
+                    _ if own.is_some_and(|own| own.rank(glob) >= rank) => {}
+                    Some(branch) => {
+                        main_lines.iter().for_each(|main| next.shared.raise(glob, on_main(main).min(rank)));
+                        next.branches.entry(branch.clone()).or_default().raise(glob, rank);
+                    }
+                    None => next.shared.raise(glob, rank),
+                }
+            }
+            next.checkouts.extend(checkout.branch.clone().map(|branch| (checkout.folder.clone(), branch)));
+        }
+        next.branches.values_mut().for_each(|own| *own = own.beyond(&next.shared).collect());
+        next.branches.retain(|_, own| !own.is_empty());
+        next.checkouts.retain(|_, branch| next.branches.contains_key(branch));
+        next
+    }
+
+    /// The pin's file travels with the checkout, where the anchor may not. An unreadable one waits for the gate.
+    pub fn next_pin_file(&self, next: &TeamPins) -> Option<String> {
+        let is_behind = next.shared.beyond(self.pin_file.as_ref()?).next().is_some();
+        is_behind.then(|| next.shared.pin_text())
+    }
+
+    /// The ledger rows for the globs of a branch that a checkout has left.
+    pub fn lapses(&self) -> Vec<Step> {
+        let last = self.checkouts.iter().filter_map(|(checkout, _)| self.pins.checkouts.get(&checkout.folder));
+        let left = last.filter(|branch| !self.is_on(branch)).filter_map(|branch| self.pins.branches.get(branch));
+        let steps = |own: &Globs| -> Vec<Step> {
+            let in_force = self.in_force();
+            own.beyond(&in_force).filter_map(|(glob, _)| own.step(glob, &in_force)).collect()
+        };
+        left.flat_map(steps).collect()
+    }
+
+    /// The ledger rows and the pins, if the files are taken as they are. Nothing if they drop no glob.
+    pub fn accepted(&self) -> Option<(Vec<Step>, TeamPins)> {
+        let mut steps = self.pinned.steps_to(&self.written);
+        match self.pin_file {
+            Some(_) if self.pending() == 0 => return None,
+            Some(_) => {}
+            // Nobody can tell what it held.
+            None => steps.extend(Step::between("policy_file_pin", "unreadable", "rewritten")),
+        }
+        let mut pins = self.pins.clone();
+        let none = Globs::default();
+        pins.shared =
+            self.pins.shared.beyond(&none).map(|(glob, rank)| (glob, rank.min(self.written.rank(glob)))).collect();
+        pins.branches.retain(|branch, _| !self.is_on(branch));
+        Some((steps, pins))
     }
 }
 
@@ -109,11 +242,9 @@ fn read_globs(file: &File, warnings: &mut Vec<Warning>) -> Result<Globs, Fault> 
         return Err(version.expected("version", "1"));
     }
     root.warn_of_other_keys(FILE, &["version", "blocked", "sensitive"], warnings);
-    let globs = |key| -> Result<_, Fault> {
-        let listed = root.set(key).map(|node| node.texts(key)).transpose()?;
-        Ok(clean_globs(listed.unwrap_or_default()).into_iter().collect())
+    let mut list = |key| -> Result<_, Fault> {
+        let listed = root.set(key).map(|node| node.texts(key)).transpose()?.unwrap_or_default();
+        Ok(globs::read(FILE, listed, globs::Purpose::Protect, warnings).into_iter().collect())
     };
-    let globs = Globs { blocked: globs("blocked")?, sensitive: globs("sensitive")? };
-    warn_of_idle_globs(FILE, globs.blocked.iter().chain(&globs.sensitive), warnings);
-    Ok(globs)
+    Ok(Globs { blocked: list("blocked")?, sensitive: list("sensitive")? })
 }

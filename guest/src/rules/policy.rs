@@ -5,25 +5,33 @@ use super::{Broken, Finding, Policy, family};
 use crate::bindings::imported::settings::{Item, Role};
 use crate::effects::{Access, Effects, Touch};
 use crate::files::{Kind, Site, Zone, below, kinds};
+use crate::gitignore::{self, Match};
 use crate::glob;
+use crate::policy::EVERY_PATH;
 use crate::verdict::{Reason, Verdict};
 
 family! { "Roles and the team's policy";
     TEAM_BLOCKED = "team-blocked", PolicySourceBlocked, Block, Critical {
         why: "The team's policy file blocks this path.",
-        instead: "Leave the file alone, or ask the team to change `doberman.policy.yaml`.",
+        instead: "Leave the file alone. If `doberman.policy.yaml` no longer lists it, the user can run `doberman policy-file --accept`.",
         catches: ["[team] cat legal/contract.txt", "[team] rm -r legal"],
         leaves: ["[team] cat README.md"],
     }
     TEAM_SENSITIVE = "team-sensitive", PolicySourceSensitive, Ask, Medium {
         why: "The team's policy file marks this path as sensitive.",
-        instead: "Have the user review the access.",
+        instead: "Have the user review the access. If `doberman.policy.yaml` no longer lists it, they can run `doberman policy-file --accept`.",
         catches: ["[team] echo 1 > billing/rates.csv"],
         leaves: ["[team] ls billing"],
     }
+    TEAM_DAMAGED = "team-damaged", PolicySourceSensitive, Ask, Medium {
+        why: "The team's policy file is damaged, so no path is known to be free.",
+        instead: "Ask the user to repair `doberman.policy.yaml`; `doberman policy-file` names the line.",
+        catches: ["[light damaged-team] cat README.md"],
+        leaves: ["[damaged-team] touch /tmp/a.txt"],
+    }
     ROLE_BLOCKED = "role-blocked", RoleBlockedTarget, Block, Critical {
         why: "The active role may not touch this path.",
-        instead: "Leave this part of the work to a role that covers it.",
+        instead: "Leave this part of the work to a role that covers it. After widening `role.yaml`, the user runs `doberman role accept`.",
         catches: ["[role] cat web/private/a.ts", "[role] touch ../a.ts"],
         leaves: ["[role] cat /etc/hostname", "[role] touch /tmp/a.ts"],
     }
@@ -51,7 +59,11 @@ pub fn judge(effects: &Effects, policy: &Policy, elevations: &[String], broken: 
             match site.zone(path) {
                 Zone::Project(inner) => {
                     broken.flag_if(hits(&policy.blocked, touch, inner), &TEAM_BLOCKED);
-                    broken.flag_if(hits(&policy.sensitive, touch, inner), &TEAM_SENSITIVE);
+                    if policy.sensitive == [EVERY_PATH] {
+                        broken.flag(&TEAM_DAMAGED);
+                    } else {
+                        broken.flag_if(hits(&policy.sensitive, touch, inner), &TEAM_SENSITIVE);
+                    }
                     let Some(role) = &policy.role else { continue };
                     if hits(&role.blocked, touch, inner) {
                         broken.flag(&ROLE_BLOCKED);
@@ -80,7 +92,7 @@ fn is_elevated(globs: &[String], inner: &str) -> bool {
         .any(|glob| (glob.contains("**") || depth(glob) == depth(inner)) && covers(std::slice::from_ref(glob), inner))
 }
 
-/// A folder is covered by the glob that covers what it holds.
+/// Exactly as the globs are written, as all that allows is read. A folder is covered by the glob that covers what it holds.
 fn covers(globs: &[String], inner: &str) -> bool {
     globs
         .iter()
@@ -90,10 +102,17 @@ fn covers(globs: &[String], inner: &str) -> bool {
 /// Also where the access takes in a folder, or a pattern, that reaches what the globs name.
 fn hits(globs: &[String], touch: &Touch, inner: &str) -> bool {
     let takes_tree = matches!(touch.access, Access::DeleteTree | Access::Move | Access::PermitTree);
+    let whole = extent(inner);
     let reaches = |glob: &String| {
-        (takes_tree && below(glob, extent(inner)).is_some()) || (touch.is_pattern && glob::matches_path(inner, glob))
+        (takes_tree && (below(glob, whole).is_some() || gitignore::find(glob, whole) != Match::None))
+            || (touch.is_pattern && glob::matches_path(inner, glob))
     };
-    covers(globs, inner) || globs.iter().any(reaches)
+    protects(globs, inner) || globs.iter().any(reaches)
+}
+
+/// A glob that restricts covers whatever it could be taken to mean.
+fn protects(globs: &[String], inner: &str) -> bool {
+    covers(globs, inner) || globs.iter().any(|glob| gitignore::find(glob, inner) == Match::Within)
 }
 
 fn is_out_of_scope(site: &Site, role: &Role, touch: &Touch, inner: &str) -> bool {
@@ -110,7 +129,7 @@ fn is_out_of_scope(site: &Site, role: &Role, touch: &Touch, inner: &str) -> bool
                 Kind::Missing => touch.is_pattern,
             }
     };
-    covers(&role.suspicious, inner) || (!covers(&role.allowed, inner) && (role.is_fallback || !is_search()))
+    protects(&role.suspicious, inner) || (!covers(&role.allowed, inner) && (role.is_fallback || !is_search()))
 }
 
 /// A step-up of the checklist can be raised to a block, or turned off.

@@ -2,7 +2,7 @@
 
 use doberman_guest::canonical;
 use doberman_guest::policy::{
-    self, Approval, Class, Edit, Enforcement, File, Item, Plan, Sources, Threshold, Tone, Weight,
+    self, Approval, Checkout, Class, Edit, Enforcement, File, Item, Plan, Sources, Threshold, Tone, Weight,
 };
 use doberman_guest::verdict::Mode;
 use serde_json::{Value, json};
@@ -10,33 +10,50 @@ use serde_json::{Value, json};
 use crate::support::vectors;
 
 const NOW: f64 = 1_800_000_000.0;
+/// With these approved, a file is taken at its word.
+const WEAKEST: [(&str, &str); 9] = [
+    ("mode", "light"),
+    ("confidentiality", "0.0"),
+    ("reversibility", "0.0"),
+    ("interruption_tolerance", "0.0"),
+    ("blast_radius", "0.0"),
+    ("burst", "9223372036854775807"),
+    ("volume_bytes", "9223372036854775807"),
+    ("fanout", "9223372036854775807"),
+    ("approval_memory_seconds", "900"),
+];
 
-fn file(text: &str) -> File {
+pub fn file(text: &str) -> File {
     File::Content(text.into())
 }
 
-fn approval(rule: &str, state: &str, trusted: bool) -> Approval {
+pub fn approval(rule: &str, state: &str, trusted: bool) -> Approval {
     Approval { rule: rule.to_owned(), state: state.to_owned(), trusted }
 }
 
-fn sources(document: &str, approved: &[(&str, &str)]) -> Sources {
+pub fn sources(document: &str, approved: &[(&str, &str)]) -> Sources {
     Sources {
         engine: "0.19.0".to_owned(),
         now: NOW,
         document: file(document),
         role: File::Absent,
-        team: File::Absent,
-        pin: File::Absent,
+        checkouts: Vec::new(),
+        pin_file: File::Absent,
+        pins: String::new(),
         approvals: approved.iter().map(|(rule, state)| approval(rule, state, true)).collect(),
         ledger_fault: None,
     }
+}
+
+pub fn team(team: File) -> Vec<Checkout> {
+    vec![Checkout { folder: "/shop".to_owned(), team, branch: None, main_lines: Vec::new() }]
 }
 
 fn snapshot(sources: &Sources) -> Value {
     serde_json::from_str(&policy::resolve(sources).canonical).unwrap()
 }
 
-fn steps(plan: &Plan) -> Vec<String> {
+pub fn steps(plan: &Plan) -> Vec<String> {
     plan.steps.iter().map(|step| format!("{}: {} -> {}", step.rule, step.before, step.after)).collect()
 }
 
@@ -45,8 +62,8 @@ fn every_vector_has_its_snapshot_and_keeps_it_over_a_save() {
     for case in vectors("policy/snapshots.jsonl", 72) {
         let [document, role] = ["policies_yaml", "role_yaml"].map(|key| case[key].as_str().map_or(File::Absent, file));
         let rows = case["ledger"].as_array().unwrap().iter().filter(|row| row["approved"] == 1);
-        let approved: Vec<_> =
-            rows.map(|row| (row["rule_id"].as_str().unwrap(), row["to_state"].as_str().unwrap())).collect();
+        let rows = rows.map(|row| (row["rule_id"].as_str().unwrap(), row["to_state"].as_str().unwrap()));
+        let approved: Vec<_> = WEAKEST.into_iter().chain(rows).collect();
         let sources = Sources { document, role, ..sources("", &approved) };
         let resolved = policy::resolve(&sources);
         assert_eq!(resolved.canonical, case["canonical"], "{}", case["name"]);
@@ -138,7 +155,8 @@ fn an_approval_that_is_not_trusted_only_tightens() {
     assert_eq!(policy::standing(&approvals), sources("", &standing).approvals);
 
     approvals.push(approval("pref.confidentiality", "allow", true));
-    assert!(policy::standing(&approvals).iter().all(|approval| approval.rule != "confidentiality"));
+    let adjusted = Sources { approvals, ..sources("mode: strict\npreferences: {confidentiality: 0.1}", &[]) };
+    assert_eq!(policy::resolve(&adjusted).policy.weights.confidentiality, 0.1);
 }
 
 #[test]
@@ -164,7 +182,7 @@ fn whatever_can_change_a_verdict_changes_the_version() {
     let plugin = |name: &str| approval(&format!("plugin:{name}"), &"0".repeat(64), true);
     for sources in [
         Sources { role: file("role: docs\nprotected_branches: [' Refs/Heads/Prod', beta, prod]"), ..plain.clone() },
-        Sources { team: file("blocked: [B/**, a/**, b/**]"), ..plain.clone() },
+        Sources { checkouts: team(file("blocked: [B/**, a/**, b/**]")), ..plain.clone() },
         Sources { approvals: vec![plugin("b"), plugin("a")], ..plain.clone() },
     ] {
         let resolved = policy::resolve(&sources);
@@ -196,18 +214,19 @@ fn only_a_trusted_approval_removes_or_replaces_a_plugin() {
 }
 
 #[test]
-fn the_pin_follows_a_stronger_team_file_only() {
+fn the_pin_takes_what_a_team_file_adds_and_keeps_what_it_drops() {
     let pin = file(r#"{"blocked": ["a"], "sensitive": ["b"]}"#);
-    for (team, blocked, sensitive, moves) in [
+    for (text, blocked, sensitive, moves) in [
         (file("blocked: [a]\nsensitive: [b]"), "a", "b", false),
         (file("version: 1\nblocked: [a, b]"), "a b", "", true),
-        (file("blocked: [c]\nsensitive: [a, b]"), "a c", "a b", false),
+        (file("blocked: [c]\nsensitive: [a, b]"), "a c", "a b", true),
         (file("blocked: a"), "a", "b", false),
         (file("version: 2\nblocked: [c]"), "a", "b", false),
         (File::Absent, "a", "b", false),
     ] {
-        let resolved = policy::resolve(&Sources { team, pin: pin.clone(), ..sources("", &[]) });
-        let found = (resolved.policy.blocked.join(" "), resolved.policy.sensitive.join(" "), resolved.pin.is_some());
+        let resolved = policy::resolve(&Sources { checkouts: team(text), pin_file: pin.clone(), ..sources("", &[]) });
+        let has_moved = resolved.pin.is_some_and(|pinning| pinning.pin_file.is_some());
+        let found = (resolved.policy.blocked.join(" "), resolved.policy.sensitive.join(" "), has_moved);
         assert_eq!(found, (blocked.to_owned(), sensitive.to_owned(), moves));
     }
 }

@@ -101,7 +101,7 @@ impl Scene {
                 enforcement: if has("monitor") { Enforcement::Monitor } else { Enforcement::Enforce },
                 role,
                 blocked: globs(has("team"), "legal/**"),
-                sensitive: globs(has("team"), "billing/**"),
+                sensitive: [globs(has("team"), "billing/**"), globs(has("damaged-team"), "**")].concat(),
                 egress: EgressLimits { burst: 20, volume_bytes: 50 << 20, fanout: 10 },
                 raised: Vec::new(),
                 disabled: Vec::new(),

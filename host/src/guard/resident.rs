@@ -22,8 +22,8 @@ use crate::store::{self, EntityId, baselines};
 const SETTLING_SECONDS: f64 = 2.0;
 
 pub(super) struct Resident {
-    /// The policy's own files, then the anchor and the catalogue.
-    files: [PathBuf; 6],
+    /// The anchor and the catalogue, then the policy's own files.
+    files: Vec<PathBuf>,
     policy: Option<KeptPolicy>,
     baselines: HashMap<EntityId, KeptBaseline>,
 }
@@ -39,7 +39,7 @@ struct KeptBaseline {
 /// All that a policy is read from.
 #[derive(PartialEq)]
 pub(super) struct Origins {
-    files: [Option<FileState>; 6],
+    files: Vec<Option<FileState>>,
     commits_by_others: i64,
 }
 
@@ -53,16 +53,14 @@ struct KeptPolicy {
 
 impl Resident {
     pub fn new(repository: &Repository) -> Result<Self> {
-        let [document, role, pin, catalogue] = [policy::DOCUMENT, policy::ROLE, policy::PIN, catalogue::FILE]
-            .map(|name| repository.state_dir().join(name));
-        let files =
-            [document, role, pin, repository.root().join(policy::TEAM_FILE), Anchor::path(repository)?, catalogue];
+        let mut files = vec![Anchor::path(repository)?, repository.state_dir().join(catalogue::FILE)];
+        files.extend(policy::watched_files(repository));
         Ok(Self { files, policy: None, baselines: HashMap::new() })
     }
 
     /// Take them before reading the policy, so that an edit in between is noticed the next time.
     pub fn origins(&self, db: &Connection) -> Option<Origins> {
-        let files = self.files.each_ref().map(|file| FileState::of(file));
+        let files = self.files.iter().map(|file| FileState::of(file)).collect();
         Some(Origins { files, commits_by_others: store::commits_by_others(db).ok()? })
     }
 
@@ -75,7 +73,7 @@ impl Resident {
         let is_settled = |file: &FileState| (now.unix_seconds() - file.changed_at()).abs() > SETTLING_SECONDS;
         self.policy = None;
         // Damage may pass without a file changing, as when the ledger was locked.
-        if origins.files[..4].iter().flatten().all(is_settled) && !in_force.is_damaged() {
+        if origins.files[2..].iter().flatten().all(is_settled) && !in_force.is_damaged() {
             let (resolved, anchor) = (in_force.resolved.clone(), in_force.anchor.clone());
             self.policy =
                 Some(KeptPolicy { resolved, anchor, origins, expires_at: in_force.overview(sandbox)?.expires_at });

@@ -40,19 +40,10 @@ pub fn apply(repository: &Repository, edits: &[Edit], reason: &str, prompt: &mut
     save(repository, &mut sandbox, &Change { edits, reason, method, plan, at: before.at })
 }
 
-/// Sets the mode, and makes sure of a floor.
-/// Where there has never been a policy, any choice is free.
+/// Sets the mode as `doberman mode` would, and puts it on the ledger.
 pub fn set_up(repository: &Repository, mode: Mode, prompt: &mut dyn Prompt) -> Result<Saved> {
     let reason = "doberman setup wizard";
-    let edits = [Edit::Mode(mode)];
-    let mut sandbox = super::sandbox()?;
-    let before = super::in_force(&mut sandbox, repository, None, Stamp::now())?;
-    let saved = if before.sources.document == File::Absent && sandbox.standing(&before.sources.approvals)?.is_empty() {
-        let plan = sandbox.propose(&before.sources, &edits)?;
-        save(repository, &mut sandbox, &Change { edits: &edits, reason, method: Method::Logged, plan, at: before.at })?
-    } else {
-        apply(repository, &edits, reason, prompt)?
-    };
+    let saved = apply(repository, &[Edit::Mode(mode)], reason, prompt)?;
     ensure_floor(repository, reason)?;
     Ok(saved)
 }
@@ -128,9 +119,13 @@ fn save(repository: &Repository, sandbox: &mut Sandbox, change: &Change) -> Resu
             Err(error) => saved.go_on_unrecorded(&plan, error)?,
         }
     }
+    plan.pins.map(|pins| super::keep_pins(&mut turn, pins)).transpose()?;
     staged.into_iter().try_for_each(Staged::commit)?;
 
     let after = InForce::during(&mut turn, Stamp::now())?;
+    if let Err(error) = after.pin(&mut turn) {
+        saved.warnings.push(format!("saved, but not pinned: {}", describe(&error)));
+    }
     if let Err(error) = observed.and(catalogue::record(&mut turn, &after.resolved, Origin::Change(ledger_ts), after.at))
     {
         saved.warnings.push(format!("saved, but the version was not recorded: {}", describe(&error)));
@@ -140,7 +135,7 @@ fn save(repository: &Repository, sandbox: &mut Sandbox, change: &Change) -> Resu
 
 /// The name and the new text of each file that a plan changes.
 fn files(plan: &Plan) -> impl Iterator<Item = (&'static str, &String)> {
-    let files = [(DOCUMENT, &plan.document), (ROLE, &plan.role), (PIN, &plan.pin)];
+    let files = [(DOCUMENT, &plan.document), (ROLE, &plan.role), (PIN, &plan.pin_file)];
     files.into_iter().filter_map(|(name, text)| Some((name, text.as_ref()?)))
 }
 

@@ -2,19 +2,26 @@
 
 pub mod catalogue;
 pub mod change;
+mod checkouts;
 mod files;
 pub mod history;
 pub mod ledger;
 
-use anyhow::Result;
+use std::path::PathBuf;
+
+use anyhow::{Context, Result};
 use rusqlite::Connection;
 
 use self::catalogue::Origin;
+use self::ledger::Attempt;
 use crate::error::describe;
+use crate::gate::Method;
 use crate::key::Key;
 use crate::names::Named;
 use crate::repository::Repository;
-use crate::sandbox::wit::policies::{Concern, File, Overview, Resolved, Sources, Weight};
+use crate::sandbox::wit::policies::{
+    Approval, Class, Concern, Edit, File, Overview, Pinning, Resolved, Sources, Weight,
+};
 use crate::sandbox::wit::verdicts::{Mode, Weights};
 use crate::sandbox::{ENGINE, Sandbox};
 use crate::seals::{self, Anchor, Turn};
@@ -67,11 +74,22 @@ pub fn default_for(mode: Mode) -> Result<Resolved> {
         now: 0.0,
         document: File::Content(format!("mode: {}", mode.name()).into()),
         role: File::Absent,
-        team: File::Absent,
-        pin: File::Absent,
-        approvals: Vec::new(),
+        checkouts: Vec::new(),
+        pin_file: File::Absent,
+        pins: String::new(),
+        approvals: vec![approval_of(mode)],
         ledger_fault: None,
     })
+}
+
+fn approval_of(mode: Mode) -> Approval {
+    Approval { rule: "mode".to_owned(), state: mode.name().to_owned(), trusted: true }
+}
+
+/// The files that a policy is read from, beside the ledger and the anchor.
+pub fn watched_files(repository: &Repository) -> Vec<PathBuf> {
+    let in_state = [DOCUMENT, ROLE, PIN].map(|name| repository.state_dir().join(name));
+    in_state.into_iter().chain(checkouts::watched_files(repository)).collect()
 }
 
 impl Repository {
@@ -110,8 +128,9 @@ impl InForce {
             now: at.unix_seconds(),
             document: files::read(&state.join(DOCUMENT)),
             role: files::read(&state.join(ROLE)),
-            team: files::read(&repository.root().join(TEAM_FILE)),
-            pin: files::read(&state.join(PIN)),
+            checkouts: checkouts::read(repository, !anchor.body.pins.is_empty()),
+            pin_file: files::read(&state.join(PIN)),
+            pins: anchor.body.pins.clone(),
             approvals: approvals.list,
             ledger_fault,
         };
@@ -132,7 +151,16 @@ impl InForce {
         sandbox.survey(&self.sources)
     }
 
-    /// Records the version as `observed`, and moves the pin up to the team's file. While both are
+    /// What this policy would be in another mode, had that been approved.
+    pub fn with_mode(&self, sandbox: &mut Sandbox, mode: Mode) -> Result<Resolved> {
+        let (plan, mut sources) = (sandbox.propose(&self.sources, &[Edit::Mode(mode)])?, self.sources.clone());
+        sources.document = File::Content(plan.document.context("the mode could not be set")?.into());
+        sources.pins = plan.pins.unwrap_or(sources.pins);
+        sources.approvals.push(approval_of(mode));
+        sandbox.resolve(&sources)
+    }
+
+    /// Records the version as `observed`, and pins what has become stricter. While both are
     /// as they should be, that costs one `stat`. Call it outside any transaction.
     ///
     /// A failure must change no verdict.
@@ -166,9 +194,8 @@ impl InForce {
     fn record(&self, turn: &mut Turn) -> Result<()> {
         // Another process may have recorded it, or saved a newer one, while this one waited.
         let present = Self::during(turn, Stamp::now())?;
-        let pinned =
-            present.resolved.pin.iter().try_for_each(|pin| files::Staged::new(turn.repository, PIN, pin)?.commit());
         let settled = if present.has_unanchored_rows { ledger::adopt_and_anchor(turn) } else { Ok(()) };
+        let pinned = present.pin(turn);
         let is_outdated = present.resolved.version != self.resolved.version;
         // A decision may be about to name this version, so it must be stored.
         if is_outdated && !catalogue::has(turn.repository, &self.resolved.version)? {
@@ -177,4 +204,27 @@ impl InForce {
         catalogue::record(turn, &present.resolved, Origin::Observed, if is_outdated { present.at } else { self.at })?;
         pinned.and(settled)
     }
+
+    /// Makes what is in force the floor. `self` was read during `turn`.
+    fn pin(&self, turn: &mut Turn) -> Result<()> {
+        if self.resolved.pin.is_none() {
+            return Ok(());
+        }
+        let mut sources = self.sources.clone();
+        checkouts::add_main_lines(turn.repository, &mut sources.checkouts);
+        let Some(Pinning { pins, pin_file, lapses }) = turn.sandbox.resolve(&sources)?.pin else {
+            return Ok(());
+        };
+        if !lapses.is_empty() {
+            let reason = "the branch that alone had these globs was left".to_owned();
+            ledger::append(turn, Attempt { steps: lapses, class: Class::Weaken, reason, method: Method::Logged })?;
+        }
+        keep_pins(turn, pins)?;
+        pin_file.iter().try_for_each(|text| files::Staged::new(turn.repository, PIN, text)?.commit())
+    }
+}
+
+fn keep_pins(turn: &mut Turn, pins: String) -> Result<()> {
+    turn.anchor.body.pins = pins;
+    turn.save()
 }

@@ -4,7 +4,7 @@ mod trial;
 
 use std::collections::HashSet;
 
-use anyhow::{Result, anyhow};
+use anyhow::Result;
 pub use trial::Totals;
 use trial::Trial;
 
@@ -15,7 +15,7 @@ use crate::policy::{self, InForce, catalogue};
 use crate::repository::Repository;
 use crate::sandbox::Sandbox;
 use crate::sandbox::wit::decisions::Call;
-use crate::sandbox::wit::policies::{Difference, Edit, File, Resolved};
+use crate::sandbox::wit::policies::{Difference, Resolved};
 use crate::sandbox::wit::verdicts::Mode;
 use crate::stamp::Stamp;
 use crate::transcripts::{Counts, Files, Reader, Record};
@@ -119,14 +119,7 @@ impl Replay<'_> {
 impl Candidate {
     fn resolve(&self, in_force: &InForce, repository: &Repository, sandbox: &mut Sandbox) -> Result<Resolved> {
         match self {
-            Self::Mode(mode) if *mode != in_force.resolved.policy.mode => {
-                let mut sources = in_force.sources.clone();
-                // Trying a weaker mode loosens nothing, so no floor holds it back.
-                sources.approvals.retain(|approval| approval.rule != "mode");
-                let document = sandbox.propose(&sources, &[Edit::Mode(*mode)])?.document;
-                sources.document = File::Content(document.ok_or_else(|| anyhow!("the mode could not be set"))?.into());
-                sandbox.resolve(&sources)
-            }
+            Self::Mode(mode) if *mode != in_force.resolved.policy.mode => in_force.with_mode(sandbox, *mode),
             Self::InForce | Self::Mode(_) => Ok(in_force.resolved.clone()),
             Self::Version(prefix) => {
                 let catalogue::Version { id, canonical } = catalogue::find(repository, sandbox, prefix)?;

@@ -12,6 +12,9 @@ use crate::key::Key;
 use crate::repository::Repository;
 use crate::{platform, small_file, whole_file};
 
+/// It holds the globs of several policy files, each of up to 1 MiB.
+const LARGEST_MIB: u64 = 16;
+
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum AnchorState {
     /// Nothing was sealed at this path by this user: the repository is new, moved or copied.
@@ -38,6 +41,9 @@ pub(crate) struct Body {
     /// The approved value of each setting, from the ledger's rows up to `ledger_row`.
     pub approved: Vec<(String, String)>,
     pub ledger_row: i64,
+    /// The role, the team's globs and the settings that were tightened by hand, in the guest's own JSON.
+    #[serde(default, skip_serializing_if = "String::is_empty")]
+    pub pins: String,
     /// The newest version in the catalogue, and that file's size and time just after it was recorded.
     pub recorded: Option<(String, String)>,
     /// Decisions that are older may be pruned with no gate.
@@ -59,7 +65,7 @@ impl Anchor {
     pub(super) fn try_load(repository: &Repository, key: Option<&Key>) -> io::Result<Self> {
         let key = key.filter(|key| key.is_saved());
         let empty = |state| Self::of(key, state, Body::default());
-        Ok(match Self::path(repository).map(small_file::read) {
+        Ok(match Self::path(repository).map(|path| small_file::read_up_to(path, LARGEST_MIB)) {
             Ok(Ok(bytes)) => open(&bytes, repository, key)
                 .map_or_else(|| empty(AnchorState::Damaged), |(state, body)| Self::of(key, state, body)),
             Ok(Err(error)) => match error.kind() {

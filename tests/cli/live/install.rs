@@ -136,7 +136,8 @@ fn setup_protects_the_agents_that_it_finds_and_doctor_follows_them() {
     run(&repo, &["setup", "--dry-run"]).ok();
     assert!(repo.files() == before);
 
-    run(&repo, &["setup", "--yes", "--mode", "light"]).ok();
+    run(&repo, &["setup", "--yes", "--mode", "light"]).fails_with("weakening denied");
+    run(&repo, &["setup", "--yes"]).ok();
     assert_eq!(HOSTS.map(|(_, file)| repo.root.join(file).exists()), [true, false, false, true]);
     assert!(run(&repo, &["status"]).stdout.starts_with("Protected: yes\n"));
     run(&repo, &["doctor"]).ok();

@@ -8,11 +8,11 @@ use crate::support::{TestRepo, assert_meets_schema};
 
 #[test]
 fn every_decision_names_the_version_that_made_it() {
-    let repo = TestRepo::new();
+    let repo = TestRepo::with_password();
     let version = || repo.run(&["status", "--json"]).json()["policy_version"].take();
     let mut expected = Vec::new();
-    for role in ["role: docs", "role: backend", "role: docs"] {
-        repo.write(".doberman/role.yaml", role);
+    for role in ["docs", "backend", "docs"] {
+        repo.answering(&format!("role set {role}"), crate::policy_support::YES).ok();
         repo.pre(&write_call(&repo, "docs/a.md"));
         expected.push(version());
     }

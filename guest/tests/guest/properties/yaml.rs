@@ -25,7 +25,8 @@ pub fn seeds() -> Vec<Vec<u8>> {
 pub fn check(bytes: &[u8]) {
     let (file, none) = (|| File::Content(bytes.to_vec()), no_files);
     let as_document = Sources { document: file(), ..none() };
-    for sources in [&as_document, &Sources { role: file(), ..none() }, &Sources { team: file(), ..none() }] {
+    let team = policy::Checkout { folder: String::new(), team: file(), branch: None, main_lines: Vec::new() };
+    for sources in [&as_document, &Sources { role: file(), ..none() }, &Sources { checkouts: vec![team], ..none() }] {
         let resolved = policy::resolve(sources);
         assert!(policy::restore(&resolved.canonical).unwrap() == resolved.policy, "the snapshot is another policy");
         assert!(resolved.warnings.iter().all(|warning| !warning.message.contains(PRIVATE)), "a warning echoes input");
@@ -48,8 +49,9 @@ fn no_files() -> Sources {
         now: 1_800_000_000.0,
         document: File::Absent,
         role: File::Absent,
-        team: File::Absent,
-        pin: File::Absent,
+        checkouts: Vec::new(),
+        pin_file: File::Absent,
+        pins: String::new(),
         approvals: Vec::new(),
         ledger_fault: None,
     }

@@ -45,7 +45,6 @@ pub fn authority(row: &Row) -> String {
     format!("[{} via {}]{user}{doubt}", if is_approved { "approved" } else { "DENIED" }, or_none(&row.approval_method))
 }
 
-/// A missing value prints as in the Python release.
 pub fn or_none(value: &Option<String>) -> &str {
     value.as_deref().unwrap_or("None")
 }

@@ -72,7 +72,7 @@ pub struct Shown {
     pub version: String,
     pub overview: Overview,
     pub document: File,
-    pub team_file: File,
+    pub has_team_file: bool,
 }
 
 impl Shown {
@@ -86,7 +86,7 @@ impl Shown {
             policy: in_force.resolved.policy,
             version: in_force.resolved.version,
             document: in_force.sources.document,
-            team_file: in_force.sources.team,
+            has_team_file: in_force.sources.checkouts.iter().any(|checkout| checkout.team != File::Absent),
         })
     }
 

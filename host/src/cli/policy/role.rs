@@ -18,6 +18,8 @@ pub enum Command {
     List,
     /// Make a built-in role the active one; a wider role must pass the gate
     Set { name: String },
+    /// Take role.yaml as it is, or its absence, through the gate, where that is wider than the role in force
+    Accept,
     /// Use the built-in default role while no role.yaml is set
     EnableDefault,
     /// Stop using the default role, through the gate
@@ -28,6 +30,10 @@ pub fn run(command: Command, repository: &Repository, out: &mut impl Write) -> R
     let done = match command {
         Command::List => return list(repository, out),
         Command::Set { name } => return set(&name, repository, out),
+        Command::Accept => match change(repository, Edit::AcceptRole, "doberman role accept CLI")? {
+            true => "accepted; the role now matches its file",
+            false => "nothing to accept",
+        },
         Command::EnableDefault => {
             match change(repository, Edit::DefaultRole(true), "doberman role enable-default CLI")? {
                 true => "the built-in default role is now enabled (used when no role.yaml is set)",

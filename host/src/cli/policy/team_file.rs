@@ -3,7 +3,7 @@ use std::io::Write;
 use anyhow::Result;
 use doberman::policy::TEAM_FILE;
 use doberman::repository::Repository;
-use doberman::sandbox::wit::policies::{Edit, File};
+use doberman::sandbox::wit::policies::Edit;
 
 use super::{Shown, change};
 
@@ -23,8 +23,8 @@ pub fn run(args: &Args, repository: &Repository, out: &mut impl Write) -> Result
             if has_changed { "accepted; the pin now matches the file" } else { "nothing to accept" }
         )?);
     }
-    let Shown { policy, overview, team_file, .. } = Shown::load(repository)?;
-    writeln!(out, "{TEAM_FILE}: {}", if team_file == File::Absent { "absent" } else { "present" })?;
+    let Shown { policy, overview, has_team_file, .. } = Shown::load(repository)?;
+    writeln!(out, "{TEAM_FILE}: {}", if has_team_file { "present" } else { "absent" })?;
     match &overview.team_rejection {
         Some(why) => writeln!(out, "{TEAM_FILE}: rejected ({why})")?,
         None => {
