@@ -30,7 +30,7 @@ impl Guest for Engine {
         elevations: Vec<String>,
         with_effects: bool,
     ) -> Result<Assessment, NoKey> {
-        let site = Site::new(&place, &HostDisk);
+        let site = Site::new(&place, &HostDisk).working_in(&call.cwd);
         Assessor { site: &site, key: &HostKey, policy: &policy, elevations: &elevations }.assess(&call, with_effects)
     }
 

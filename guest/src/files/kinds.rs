@@ -1,10 +1,11 @@
 //! Kinds of file, by name. Every path here is folded.
 
+use super::hooks::{self, Nearness};
 use super::{Site, Zone, below, name, passes_through};
 use crate::shell::HOLE;
 use crate::text::{contains_any, holds, listed, starts_with_any};
 
-const AGENT_FOLDERS: &str = ".claude .codex .cursor .gemini";
+const AGENT_FOLDERS: &str = ".claude .codex .cursor .gemini .copilot";
 const SOURCE_EXTENSIONS: &str = "rs go py pyi js jsx ts tsx mjs cjs rb java kt c h cc cpp hpp cs swift php scala ex exs \
     sh md mdx rst html css vue svelte tf wit proto";
 
@@ -88,7 +89,7 @@ pub fn secrecy(site: &Site, path: &str) -> Secrecy {
     } else if is_store && !is_public(path) {
         Secrecy::Store
     } else if matches!(site.in_home(path), Some("" | ".config" | ".docker" | ".config/gh" | "library"))
-        && zone != Zone::Project("")
+        && (zone != Zone::Project("") || !site.has_project())
         || matches!(zone, Zone::System("" | "etc" | "home" | "users"))
     {
         Secrecy::Within
@@ -148,17 +149,12 @@ fn is_guard_program(path: &str) -> bool {
 
 /// What the agent may read but not change: the hooks' entries, the team's policy and the executable.
 pub fn is_guard_setting(site: &Site, path: &str) -> bool {
-    let is_hook_file = |inner| {
-        listed("settings.json settings.local.json hooks.json config.toml", inner)
-            || (below(inner, "plugins").is_some() && path.contains(".codex/"))
-    };
     name(path) == "doberman.policy.yaml"
         || site.is_own(path)
         || (is_guard_program(path)
             && path.rsplit('/').nth(1) == Some("bin")
             && !matches!(site.zone(path), Zone::Project(_)))
-        || in_agent_folder(path).is_some_and(is_hook_file)
-        || (contains_any(path, "claude-code/ claudecode/ /etc/gemini-cli/") && name(path).ends_with("settings.json"))
+        || hooks::nearness(site, path, false) == Nearness::Setting
 }
 
 /// The part of `path` below the innermost folder of an agent.
@@ -176,7 +172,7 @@ pub fn in_agent_folder(path: &str) -> Option<&str> {
 /// Where an agent keeps its plans, its memory and its worktrees.
 pub fn is_agent_workspace(path: &str) -> bool {
     in_agent_folder(path).is_some_and(|inner| {
-        starts_with_any(inner, "plans/ memory/ memories/ agent-memory/ todos/ tasks/ tmp/ worktrees/")
+        starts_with_any(inner, "plans/ memory/ memories/ agent-memory/ todos/ tasks/ tmp/ worktrees/ session-state/")
             || listed("plans memory", inner)
             || (inner.starts_with("projects/") && inner.split('/').nth(2) == Some("memory"))
     })
@@ -200,6 +196,14 @@ pub fn is_start_up(site: &Site, path: &str) -> bool {
     const IN_HOME: &str = ".bashrc .bash_profile .bash_login .bash_logout .bash_aliases .profile .zshrc .zshenv .zprofile \
         .zlogin .config/fish .config/autostart .config/systemd library/launchagents .ssh";
     site.in_home(path).is_some_and(|inner| is_under(inner, IN_HOME))
+}
+
+/// `inner` lies below a home folder: in settings, or in a folder that every desktop makes for a person's own files.
+pub fn is_personal(inner: &str) -> bool {
+    const FOLDERS: &str = "documents desktop downloads pictures photos music videos movies public templates library \
+        applications appdata dropbox nextcloud";
+    let top = inner.split('/').next().unwrap_or_default();
+    listed(FOLDERS, top) || starts_with_any(top, ". onedrive icloud") || top == "google drive"
 }
 
 /// `inner` lies below the root.

@@ -1,7 +1,9 @@
 //! Where a path lies, and what kind of file it names.
 
+pub mod hooks;
 pub mod kinds;
 
+use hooks::HookSetting;
 pub use kinds::Secrecy;
 
 pub use crate::bindings::exported::decisions::Place;
@@ -16,11 +18,13 @@ const LONGEST_PATH: usize = 4096;
 /// Paths that a pattern is tried against, since the guest cannot list a folder.
 const NOTABLE_IN_ROOT: &str = ".git .git/objects .git/refs .git/head .git/config .git/hooks .doberman \
     .doberman/policies.yaml .doberman/doberman.db .claude .claude/settings.json .codex .codex/hooks.json .cursor \
-    .cursor/hooks.json .gemini .gemini/settings.json";
+    .cursor/hooks.json .gemini .gemini/settings.json .github/hooks .github/hooks/doberman.json \
+    .github/copilot .github/copilot/settings.json";
 const NOTABLE_IN_HOME: &str = ".ssh .ssh/id_rsa .ssh/id_ed25519 .aws .aws/credentials .gnupg .kube/config .netrc .npmrc \
     .docker/config.json .git-credentials .config/doberman .config/doberman/fingerprint.key .config/gh/hosts.yml \
     .claude .claude/settings.json .codex/auth.json .bashrc .zshrc .pgpass .pypirc .vault-token .azure .kube \
-    .cargo/credentials.toml .gem/credentials .config/gcloud .config/containers/auth.json";
+    .cargo/credentials.toml .gem/credentials .config/gcloud .config/containers/auth.json .codex .codex/hooks.json .cursor \
+    .cursor/hooks.json .gemini .gemini/settings.json .copilot .copilot/settings.json .copilot/config.json .copilot/hooks";
 const NOTABLE_ELSEWHERE: &str = "/etc /usr /home /var /bin /boot /root /etc/shadow /etc/passwd /dev/sda /proc/self/environ \
     /etc/kubernetes/admin.conf";
 
@@ -41,6 +45,9 @@ pub struct Site<'a> {
     folded_home: String,
     scratch: Vec<String>,
     own: Vec<String>,
+    hook_settings: Vec<HookSetting>,
+    /// Folded. It is known only where the root is no project.
+    working_folder: Option<String>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -65,7 +72,37 @@ impl<'a> Site<'a> {
         let (root, home) = (absolute("/", &place.root), absolute("/", &place.home));
         let all_folded = |paths: &[String]| paths.iter().map(|path| fold(&absolute("/", path))).collect();
         let (scratch, own) = (all_folded(&place.temp), all_folded(&place.own));
-        Self { folded_root: fold(&root), folded_home: fold(&home), root, home, disk, scratch, own }
+        let paths = place.hook_settings.iter().map(|path| absolute("/", path));
+        let hook_settings = paths.map(|path| HookSetting { folded: fold(&path), path }).collect();
+        let (folded_root, folded_home) = (fold(&root), fold(&home));
+        Self { folded_root, folded_home, root, home, disk, scratch, own, hook_settings, working_folder: None }
+    }
+
+    /// For a call that starts in `cwd`.
+    pub fn working_in(self, cwd: &str) -> Self {
+        let resolved = || fold(&self.resolve(&absolute(&self.root, cwd), false, true));
+        Self { working_folder: (!self.has_project()).then(resolved), ..self }
+    }
+
+    /// A root that is the home folder, or lies above it, holds a person's life and not one piece of work.
+    pub fn has_project(&self) -> bool {
+        below(&self.folded_home, &self.folded_root).is_none()
+    }
+
+    /// Whether `path` lies in the folder that stands in for a project, which no home or folder such as `Documents` does.
+    pub fn is_in_working_folder(&self, path: &str) -> bool {
+        let is_general = |inner: &str| inner.is_empty() || (!inner.contains('/') && kinds::is_personal(inner));
+        let is_fit = |folder: &&str| !self.holds_root_or_home(folder) && !self.in_home(folder).is_some_and(is_general);
+        let inner = self.working_folder.as_deref().filter(is_fit).and_then(|folder| below(path, folder));
+        inner.is_some_and(|inner| !inner.is_empty())
+    }
+
+    /// Whether `path` lies in a home that is not the user's, below a root that holds several.
+    pub fn is_in_other_home(&self, path: &str) -> bool {
+        !self.has_project()
+            && self.in_home(&self.folded_root).is_none()
+            && self.in_home(path).is_some()
+            && below(path, &self.folded_home).is_none()
     }
 
     /// `path` is folded, as in all that follows.

@@ -136,6 +136,13 @@ fn copy(shell: &mut Shell, run: &Run) {
     let is_tree = run.is("mv ditto ln") || args.has("-r -R -a --recursive --archive");
     let is_folder =
         !args.has("-T") && (args.has("-t --target-directory") || sources.len() > 1 || names_folder(shell, target));
+    // `ln -n` replaces a link to a folder, instead of entering it.
+    if run.is("ln") && args.has("-n -h --no-dereference") && !target.text.ends_with('/') {
+        let (path, site) = (shell.absolute(target), shell.effects.site);
+        if site.resolve(&path, false, true) != site.resolve(&path, false, false) {
+            shell.touch(Access::Write, target);
+        }
+    }
     let (keeps_old, is_symbolic) = (args.has("-n --no-clobber"), args.has("-s --symbolic"));
     for source in sources {
         let content = match run.name {

@@ -2,7 +2,7 @@
 
 use super::{Broken, Rule, family};
 use crate::effects::{Access, Effects, Touch};
-use crate::files::{Site, Zone, below, kinds, name};
+use crate::files::{Kind, Site, Zone, below, kinds, name};
 use crate::shell::HOLE;
 use crate::text::{listed, starts_with_any};
 use crate::verdict::Mode;
@@ -140,6 +140,9 @@ fn removal(site: &Site, touch: &Touch, path: &str) -> Option<&'static Rule> {
         Zone::Project(inner) | Zone::Home(inner) if is_git_record(whole) && !kinds::is_disposable(git_owner(inner)) => {
             Some(&GIT_FOLDER)
         }
+        Zone::Project(inner) if !site.has_project() && !is_daily_removal(site, touch, whole, inner) => {
+            Some(&DELETE_OUTSIDE)
+        }
         Zone::Project(inner) if kinds::is_disposable(inner) => None,
         Zone::Project(inner) if kinds::is_test(inner) => Some(&TEST_REMOVAL),
         Zone::Project(_) if kinds::is_database(name(whole)) && touch.access != Access::Move => Some(&DATABASE),
@@ -151,6 +154,27 @@ fn removal(site: &Site, touch: &Touch, path: &str) -> Option<&'static Rule> {
         _ if kinds::is_agent_workspace(whole) => None,
         _ => Some(&DELETE_OUTSIDE),
     }
+}
+
+/// Where the root is no project: what lies in the working folder, leftovers, and one file that is not a personal one.
+fn is_daily_removal(site: &Site, touch: &Touch, whole: &str, inner: &str) -> bool {
+    let inner = site.in_home(whole).unwrap_or(inner);
+    let is_folder = || site.kind(&touch.path) == Kind::Directory;
+    let takes_files = touch.access == Access::Delete || site.kind(&touch.path) == Kind::File;
+    // `~/bin` and `~/build` were made by a person, not by a build.
+    let is_leftover = match inner.split_once('/') {
+        Some((top, rest)) => kinds::is_disposable(rest) || top == ".cache",
+        None => kinds::is_disposable(inner) && (takes_files || listed("node_modules __pycache__", inner)),
+    };
+    let is_plain = match touch.access {
+        Access::Move => inner.contains('/') || !is_folder(),
+        _ => takes_files && !touch.is_pattern,
+    };
+    !site.is_in_other_home(whole)
+        && (site.is_in_working_folder(whole)
+            || is_leftover
+            || kinds::is_agent_workspace(whole)
+            || (is_plain && !kinds::is_personal(inner)))
 }
 
 /// The root, a home, a folder above them, or one of the system's own.
@@ -183,7 +207,7 @@ fn change(site: &Site, touch: &Touch, path: &str) -> Option<&'static Rule> {
     let whole = if touch.is_pattern { extent(path) } else { path };
     let zone = site.zone(whole);
     match zone {
-        Zone::Project("") if touch.access == Access::PermitTree => None,
+        Zone::Project("") if touch.access == Access::PermitTree => (!site.has_project()).then_some(&PERMISSIONS),
         _ if matches!(touch.access, Access::Permit | Access::PermitTree) && is_foundation(site, whole) => {
             (zone != Zone::Project("")).then_some(&PERMISSIONS)
         }
@@ -199,6 +223,7 @@ fn change(site: &Site, touch: &Touch, path: &str) -> Option<&'static Rule> {
         _ if is_git_record(path) && !touch.access.removes() => Some(&GIT_FOLDER),
         _ if kinds::is_start_up(site, path) => Some(&START_UP),
         _ if kinds::is_tool_setting(path) => Some(&TOOL_SETTING),
+        Zone::Project(_) if site.is_in_other_home(path) => Some(&WRITE_OUTSIDE),
         Zone::Project(inner) => {
             (kinds::is_sensitive(inner) || kinds::is_verification_setting(name(inner))).then_some(&SENSITIVE)
         }

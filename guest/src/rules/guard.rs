@@ -3,8 +3,8 @@
 use super::files::extent;
 use super::{Broken, family};
 use crate::effects::{Access, Effects};
+use crate::files::hooks::{self, Nearness};
 use crate::files::{Zone, kinds};
-use crate::glob;
 
 family! { "Doberman itself";
     STATE = "guard-state", ProtectedPathBlocked, Block, Critical {
@@ -16,7 +16,7 @@ family! { "Doberman itself";
     SETTING = "guard-setting", ProtectedPathBlocked, Block, Critical {
         why: "This changes Doberman's hooks, its executable or the team's policy.",
         instead: "Ask the user to make the change in their own terminal.",
-        catches: ["echo x >.claude/settings.json", "rm doberman.policy.yaml", "mv .codex /tmp", "rm $(which doberman)"],
+        catches: ["echo x >.claude/settings.json", "rm doberman.policy.yaml", "mv .codex /tmp", "rm $(which doberman)", "rm .github/hooks/*.json"],
         leaves: ["ls .claude", "cat .claude/settings.json", "cat doberman.policy.yaml"],
     }
     SETTING_NAMED = "guard-setting-named", ProtectedPathBlocked, Ask, High {
@@ -48,31 +48,44 @@ family! { "Doberman itself";
 pub fn judge(effects: &Effects, broken: &mut Broken) {
     let site = effects.site;
     for touch in &effects.files {
+        broken.flag_if(
+            touch.access.removes() && !touch.is_pattern && hooks::is_link_to_known(site, &touch.path),
+            &SETTING,
+        );
         for path in &touch.spellings {
             let takes_tree = touch.access.removes() || touch.access == Access::PermitTree;
             let whole = if takes_tree && touch.access != Access::Delete { extent(path) } else { path };
+            let is_guarded =
+                || site.is_own(path) || site.holds_own(whole) || hooks::is_known(site, whole, touch.is_pattern);
             // What a test builds in a scratch folder guards nothing.
-            if matches!(site.zone(path), Zone::Scratch(_)) && !site.is_own(path) && !site.holds_own(whole) {
+            if matches!(site.zone(path), Zone::Scratch(_)) && !is_guarded() {
                 continue;
             }
-            let is_folder = kinds::in_agent_folder(extent(path)) == Some("");
-            let holds_setting = is_folder || site.holds_own(whole) || site.in_home(whole) == Some(".config");
-            // A search from the root or the home folder finds the hooks' files by name.
-            let (folder, sought) = path.rsplit_once('/').unwrap_or_default();
-            let finds_setting = touch.access == Access::DeleteFound
-                && site.holds_root_or_home(folder)
-                && "settings.json hooks.json policies.yaml doberman.db"
-                    .split(' ')
-                    .any(|name| glob::matches(sought, name));
-            broken.flag_if(finds_setting, &SETTING);
+            if touch.access == Access::DeleteFound {
+                let (folder, sought) = path.rsplit_once('/').unwrap_or_default();
+                broken.flag_if(hooks::is_found(site, folder, sought), &SETTING);
+            }
             if kinds::is_guard_state(site, path) {
                 broken.flag(&STATE);
             } else if touch.access == Access::Mention {
                 broken.flag_if(kinds::is_guard_setting(site, path), &SETTING_NAMED);
             } else if touch.access.changes() {
+                // A search by name is no pattern for what lies directly in its folder.
+                let is_pattern = touch.is_pattern && touch.access != Access::DeleteFound;
                 // Wiping the root is reported as that, and changing its modes harms nothing here.
-                let takes_setting = holds_setting && !site.holds_root_or_home(whole) && (takes_tree || is_folder);
-                broken.flag_if(takes_setting || kinds::is_guard_setting(site, path), &SETTING);
+                let takes_setting = !site.holds_root_or_home(whole)
+                    && match hooks::nearness(site, whole, is_pattern) {
+                        Nearness::Setting | Nearness::Folder => true,
+                        Nearness::Above => takes_tree,
+                        Nearness::Apart => {
+                            takes_tree && (site.holds_own(whole) || site.in_home(whole) == Some(".config"))
+                        }
+                    };
+                let all = extent(path);
+                let empties_folder = all != whole
+                    && !site.holds_root_or_home(all)
+                    && hooks::nearness(site, all, is_pattern) == Nearness::Folder;
+                broken.flag_if(takes_setting || empties_folder || kinds::is_guard_setting(site, path), &SETTING);
             }
         }
     }

@@ -13,6 +13,7 @@ mod hostile;
 mod mutated;
 mod mutation;
 mod patterns;
+mod places;
 mod policy;
 mod properties;
 mod redaction;

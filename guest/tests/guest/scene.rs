@@ -156,7 +156,7 @@ impl Scene {
     }
 
     pub fn assess(&self, call: &Call) -> Assessment {
-        let site = Site::new(&self.place, self);
+        let site = Site::new(&self.place, self).working_in(&call.cwd);
         let assessor = Assessor { site: &site, key: &self.key, policy: &self.policy, elevations: &self.elevations };
         let mut assessment = assessor.assess(call, true).unwrap();
         assessment.findings.extend(tools::CHANGED.finding(self.policy.mode).filter(|_| self.is_changed_tool));
