@@ -34,6 +34,16 @@ struct Judged<'a> {
     tokens: Option<Tokens>,
 }
 
+/// A destination before it is fingerprinted.
+#[derive(PartialEq, Eq, PartialOrd, Ord)]
+struct Route {
+    name: Option<String>,
+    /// Local data goes along.
+    ships: bool,
+    is_trusted: bool,
+    is_set_up: bool,
+}
+
 impl Assessor<'_> {
     pub fn assess(&self, call: &Call, with_effects: bool) -> Result<Assessment, NoKey> {
         let policy = self.policy;
@@ -126,28 +136,31 @@ impl Assessor<'_> {
         let tool = request.call.tool.as_str();
         let takes_files = request.reach() == Reach::Audience && !effects.files.is_empty();
         let describe = |send: &Send| {
-            let ships = send.carries_local_data() || takes_files;
-            let is_set_up = match &send.address {
-                Some(to) if to.mailbox.is_some() => false,
-                _ => send.is_trusted() || send.transfer == Transfer::Message,
-            };
-            let name = match (&send.name, &send.address) {
-                (Some(name), _) => Some(format!("{tool} {name}")),
-                (None, address) => address.as_ref().map(|to| to.identity().to_owned()),
-            };
-            (name, ships, send.is_trusted(), is_set_up)
+            let is_mailbox = send.address.as_ref().is_some_and(|to| to.mailbox.is_some());
+            let host = || send.address.as_ref().map(|to| to.identity().to_owned());
+            Route {
+                name: send.name.as_ref().map(|name| format!("{tool} {name}")).or_else(host),
+                ships: send.carries_local_data() || takes_files,
+                is_trusted: send.is_trusted(),
+                is_set_up: send.is_trusted() || (send.transfer == Transfer::Message && !is_mailbox),
+            }
         };
-        let mut described: BTreeSet<_> = effects.leaving().map(describe).collect();
-        if described.is_empty() && sends_by_itself(request) {
+        let mut routes: BTreeSet<Route> = effects.leaving().map(describe).collect();
+        if routes.is_empty() && sends_by_itself(request) {
             let pushes = request.action_type == ActionType::GitOp && request.reach() == Reach::Audience;
-            described.insert((Some(tool.to_owned()), takes_files || pushes, true, true));
+            routes.insert(Route {
+                name: Some(tool.to_owned()),
+                ships: takes_files || pushes,
+                is_trusted: true,
+                is_set_up: true,
+            });
         }
-        let destination = |(name, ships, is_trusted, is_set_up): (Option<String>, bool, bool, bool)| {
+        let destination = |Route { name, ships, is_trusted, is_set_up }| {
             // Allowing a download from somewhere allows no upload to it.
             let id = name.map(|name| fingerprint(self.key, &format!("destination|{ships}|{name}"))).transpose()?;
             Ok(Destination { id, is_trusted, is_routine: is_set_up && !ships })
         };
-        described.into_iter().map(destination).collect()
+        routes.into_iter().map(destination).collect()
     }
 }
 

@@ -75,21 +75,11 @@ pub fn judge(egress: &Egress, taint: Option<&Taint>, policy: &Policy) -> Objecti
     let exposed = || egress.destinations.iter().filter(|to| taint.saw_secret || (met_secret && !to.is_routine));
     let after_secret = if taint.saw_secret { &AFTER_SECRET } else { &AFTER_WITHHELD };
     objections.add(after_secret, after_secret, exposed().filter(|_| !taint.carries_secret), taint, mode);
-    objections.add(
-        &ECHO,
-        &ECHO,
-        egress.destinations.iter().filter(|to| taint.echoes_address && !to.is_trusted),
-        taint,
-        mode,
-    );
+    let echoed = egress.destinations.iter().filter(|to| taint.echoes_address && !to.is_trusted);
+    objections.add(&ECHO, &ECHO, echoed, taint, mode);
     // The answer from an approved host is itself outside text, which must not undo the approval.
-    objections.add(
-        &CORRELATED,
-        after_secret,
-        exposed().filter(|to| taint.saw_untrusted && !to.is_trusted),
-        taint,
-        mode,
-    );
+    let steered = exposed().filter(|to| taint.saw_untrusted && !to.is_trusted);
+    objections.add(&CORRELATED, after_secret, steered, taint, mode);
 
     let mut broken = Broken::default();
     broken.flag_if(taint.carries_secret, &CONFIRMED);

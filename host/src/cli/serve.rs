@@ -10,9 +10,9 @@ use crate::Context;
 
 #[derive(clap::Args)]
 pub struct Args {
-    /// How long a person has to answer a question in the client
-    #[arg(long, value_name = "SECONDS", default_value_t = 600)]
-    ask_timeout: u64,
+    /// How long a person has to answer a question in the client [default: 600, or 50 if the client would time out]
+    #[arg(long, value_name = "SECONDS")]
+    ask_timeout: Option<u64>,
 
     /// The server's command line, after --
     #[arg(required = true, trailing_var_arg = true, value_name = "COMMAND")]
@@ -28,5 +28,5 @@ pub fn run(args: &Args, context: &Context) -> Result<ExitCode> {
             Repository::around(&folder)?.map_or_else(|| Repository::outside(folder), Ok)?
         }
     };
-    proxy::serve(repository, &args.command, Duration::from_secs(args.ask_timeout))
+    proxy::serve(repository, &args.command, args.ask_timeout.map(Duration::from_secs))
 }

@@ -23,6 +23,7 @@ use crate::sandbox::wit::verdicts::Verdict;
 /// Beyond this many open questions, a call gets a code for `doberman approve` instead.
 const MOST_HELD: usize = 64;
 const MOST_TASKS: usize = 1024;
+const LONG_WAIT: Duration = Duration::from_mins(10);
 /// The official SDKs give up on a request after 60 seconds, unless progress keeps it alive.
 const SILENT_WAIT: Duration = Duration::from_secs(50);
 /// Progress must rise, and the server's own may follow ours.
@@ -41,8 +42,8 @@ pub struct Router {
     tasks: VecDeque<(Value, Known)>,
     rounds: Rounds,
     batches: Batches,
-    /// How long a person has to answer.
-    patience: Duration,
+    /// How long a person has to answer, if the user has said.
+    patience: Option<Duration>,
     /// Until the client has timed out in spite of it, which is what the SDKs do by default.
     heeds_progress: bool,
     is_closed: bool,
@@ -84,7 +85,7 @@ impl Held {
 }
 
 impl Router {
-    pub fn new(repository: Repository, command: &[OsString], patience: Duration) -> Result<Self> {
+    pub fn new(repository: Repository, command: &[OsString], patience: Option<Duration>) -> Result<Self> {
         Ok(Self {
             calls: Calls::new(repository, command)?,
             handshake: Handshake::default(),
@@ -235,7 +236,7 @@ impl Router {
     /// A question that is the call's result leaves no request open to time out.
     fn time_for(&self, held: &Held) -> Duration {
         let stays_alive = held.way == Way::InputRequired || (self.heeds_progress && held.progress_token().is_some());
-        if stays_alive { self.patience } else { self.patience.min(SILENT_WAIT) }
+        self.patience.unwrap_or(if stays_alive { LONG_WAIT } else { SILENT_WAIT })
     }
 
     /// The server has ended, so nothing that waits will be answered.
