@@ -1,6 +1,7 @@
 //! Checks of a repository's set-up, each with what to do about it.
 
 use std::fs;
+use std::path::PathBuf;
 
 use anyhow::Result;
 use rusqlite::Connection;
@@ -20,7 +21,8 @@ use crate::sandbox::wit::settings::Enforcement;
 use crate::seals::tail::Tail;
 use crate::seals::{self, Chain};
 use crate::stamp::Stamp;
-use crate::store::{self, Store, calls};
+use crate::state::Database;
+use crate::store::{Store, calls};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Status {
@@ -65,8 +67,9 @@ impl Check {
     }
 }
 
-/// Runs every check. It records the policy version, and seals whatever lacks a seal.
+/// Runs every check. It records the policy version, anchors the chains and saves the per-user copy.
 pub fn checks(repository: &Repository) -> Result<Vec<Check>> {
+    let writable = repository.settle().and_then(|location| location.writable(repository, Database::Store));
     let mut sandbox = policy::sandbox()?;
     let opened = Store::reader(repository);
     let store = opened.as_ref().ok().and_then(Option::as_ref);
@@ -75,7 +78,7 @@ pub fn checks(repository: &Repository) -> Result<Vec<Check>> {
     let mut checks = hooks.checks(&store.and_then(|db| calls::activity(db).ok()).unwrap_or_default());
     checks.extend([
         Check::essential("Config", Group::Policy, config(&in_force, &mut sandbox)),
-        Check::essential("Decision DB", Group::Health, Ok(decision_db(&opened))),
+        Check::essential("Decision DB", Group::Health, Ok(decision_db(repository, writable, &opened))),
         Check::new("Enforcement", Group::Policy, Ok(enforcement(&in_force))),
         Check::new("Policy version", Group::Policy, policy_version(&mut in_force, &mut sandbox, repository)),
         Check::new("Plugins", Group::Policy, crate::plugins::health(&in_force.resolved.policy)),
@@ -104,11 +107,21 @@ fn config(in_force: &InForce, sandbox: &mut Sandbox) -> CheckResult {
     Ok((if is_missing || in_force.is_damaged() { Status::Fail } else { Status::Warn }, details.join("; ")))
 }
 
-fn decision_db(opened: &Result<Option<Connection>>) -> (Status, String) {
+fn decision_db(
+    repository: &Repository,
+    writable: Result<PathBuf>,
+    opened: &Result<Option<Connection>>,
+) -> (Status, String) {
+    let path = match writable {
+        Ok(path) => path,
+        Err(error) => return (Status::Fail, format!("no call can be recorded, so none passes: {}", describe(&error))),
+    };
+    let shown = path.strip_prefix(repository.root()).unwrap_or(&path).display();
+    let why = if repository.location().is_on_copy() { ", as the checkout cannot be written" } else { "" };
     match opened {
         Ok(Some(db)) => match db.prepare("SELECT 1 FROM decisions").and_then(|mut query| query.exists([])) {
-            Ok(_) => (Status::Ok, format!("readable (.doberman/{})", store::FILE)),
-            Err(error) => (Status::Fail, format!(".doberman/{}: {error}", store::FILE)),
+            Ok(_) => (Status::Ok, format!("readable ({shown}{why})")),
+            Err(error) => (Status::Fail, format!("{shown}: {error}")),
         },
         Ok(None) => (Status::Warn, "not created yet; the first decision or change creates it".to_owned()),
         Err(error) => (Status::Fail, describe(error)),

@@ -38,9 +38,7 @@ impl Proposal {
     pub(crate) fn of(target: &str, occurrences: u64) -> Option<Self> {
         let (action_type, class) = target.split_once(' ')?;
         let verb = action_type.strip_prefix("file_")?;
-        // To the Python release, a top-level class such as `*.py` would match in every folder.
-        let is_narrow = (class.contains('/') || !class.contains('*')) && !class.starts_with("hmac:");
-        is_narrow.then(|| Self {
+        (!class.starts_with("hmac:")).then(|| Self {
             id: proposal_id(action_type, class),
             kind: "standing_elevation",
             action_type: action_type.to_owned(),

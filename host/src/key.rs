@@ -1,4 +1,4 @@
-//! The user's fingerprint key, shared with the Python release.
+//! The user's fingerprint key.
 
 use std::io::ErrorKind;
 use std::path::PathBuf;
@@ -86,6 +86,11 @@ impl Key {
     pub(crate) fn mac(&self, purpose: &str, bytes: &[u8]) -> String {
         let fingerprint = self.fingerprint(&[b"\xff", purpose.as_bytes(), b"\xff", bytes].concat());
         fingerprint.as_str()["hmac:".len()..][..32].to_owned()
+    }
+
+    /// Tells keys apart.
+    pub(crate) fn id(&self) -> String {
+        self.mac("id", &[])
     }
 
     /// `hmac:` and the hex HMAC-SHA256 of exactly `bytes`.

@@ -101,6 +101,8 @@ mod small_file;
 #[doc(hidden)]
 pub mod stamp;
 #[doc(hidden)]
+pub mod state;
+#[doc(hidden)]
 pub mod status;
 #[doc(hidden)]
 pub mod store;

@@ -16,6 +16,9 @@ use crate::sandbox::wit::decisions::Shell;
 /// systems sign their code or commit memory apart, so there wasmtime does both, more slowly.
 pub const MAPS_OWN_PAGES: bool = cfg!(target_os = "linux");
 
+/// SQLite's way to open a file with no locks.
+pub const LOCKLESS_VFS: &str = if cfg!(windows) { "win32-none" } else { "unix-none" };
+
 /// The shell behind an agent's one command tool.
 pub const SYSTEM_SHELL: Shell = if cfg!(windows) { Shell::Powershell } else { Shell::Posix };
 
@@ -83,12 +86,14 @@ pub fn temporary_file(folder: &Path, is_private: bool) -> io::Result<(File, Opti
             use rustix::fs::OFlags;
             let unnamed = rustix::fs::open(folder, OFlags::TMPFILE | OFlags::WRONLY | OFlags::CLOEXEC, mode.into());
             if let Some(file) = unnamed.ok().map(File::from).filter(|file| path_in_proc(file).exists()) {
+                give_to_owner_of(folder, &file);
                 return Ok((file, None));
             }
         }
         named.permissions(fs::Permissions::from_mode(mode));
     }
     let (file, name) = named.tempfile_in(folder)?.into_parts();
+    give_to_owner_of(folder, &file);
     Ok((file, Some(name)))
 }
 
@@ -139,10 +144,95 @@ pub fn keyboard() -> io::Result<File> {
 
 /// Creates a folder, and any missing parents, for the owner alone.
 pub fn create_private_dir(path: &Path) -> io::Result<()> {
+    if path.as_os_str().is_empty() || path.is_dir() {
+        return Ok(());
+    }
+    let parent = path.parent().unwrap_or(Path::new(""));
+    create_private_dir(parent)?;
     let mut builder = fs::DirBuilder::new();
     #[cfg(unix)]
     std::os::unix::fs::DirBuilderExt::mode(&mut builder, 0o700);
-    builder.recursive(true).create(path)
+    builder.recursive(true).create(path)?;
+    #[cfg(unix)]
+    if let Some((user, group)) = owner_to_give_to(parent) {
+        std::os::unix::fs::lchown(path, Some(user), Some(group)).ok();
+    }
+    Ok(())
+}
+
+/// Opens a file to write, and creates it for its folder's owner alone if it is missing.
+pub fn create_private_file(path: &Path) -> io::Result<File> {
+    match private_file().create_new(true).open(path) {
+        Err(error) if error.kind() == io::ErrorKind::AlreadyExists => private_file().open(path),
+        created => created.inspect(|file| path.parent().into_iter().for_each(|folder| give_to_owner_of(folder, file))),
+    }
+}
+
+/// What root creates in a user's folder, as under `sudo`, would otherwise lock that user out.
+fn give_to_owner_of(folder: &Path, file: &File) {
+    #[cfg(unix)]
+    if let Some((user, group)) = owner_to_give_to(folder) {
+        std::os::unix::fs::fchown(file, Some(user), Some(group)).ok();
+    }
+}
+
+#[cfg(unix)]
+fn owner_to_give_to(folder: &Path) -> Option<(u32, u32)> {
+    use std::os::unix::fs::MetadataExt;
+    let folder = rustix::process::geteuid().is_root().then(|| fs::metadata(folder).ok())??;
+    (folder.uid() != 0).then(|| (folder.uid(), folder.gid()))
+}
+
+/// Whether this process's user owns a file.
+pub fn is_own(path: &Path) -> bool {
+    cfg_select! {
+        unix => fs::metadata(path).is_ok_and(|file| std::os::unix::fs::MetadataExt::uid(&file) == rustix::process::geteuid().as_raw()),
+        _ => true,
+    }
+}
+
+/// Whether `sudo` runs this, with root's own `key`, in another user's `folder`.
+pub fn is_visiting_with_sudo(folder: &Path, key: &Path) -> bool {
+    env::var_os("SUDO_UID").is_some() && is_own(key) && !is_own(folder)
+}
+
+/// Whether files can be made in a folder. Nothing if it is not there.
+pub fn may_write(folder: &Path) -> Option<bool> {
+    let found = fs::metadata(folder).ok()?;
+    Some(cfg_select! {
+        // Root passes the system's check whatever the mode says.
+        unix => !found.permissions().readonly() && rustix::fs::access(folder, rustix::fs::Access::WRITE_OK).is_ok(),
+        _ => true,
+    })
+}
+
+/// Whether a folder may also be reached through another kernel or cache, which then shares neither its locks nor its
+/// mapped pages with this one. Nothing if it is not there.
+pub fn is_remote(folder: &Path) -> Option<bool> {
+    cfg_select! {
+        target_os = "linux" => {
+            const REMOTE: [u32; 15] = [
+                0x6573_5546, // FUSE, and virtiofs
+                0x0102_1997, // 9p
+                0x6a65_6a63, // Docker Desktop's shares
+                0x786f_4256, // VirtualBox
+                0xbacb_acbc, // VMware
+                0x7c7c_6673, // Parallels
+                0x0000_6969, // NFS
+                0x0000_517b, // SMB
+                0xfe53_4d42, // SMB 2
+                0xff53_4d42, // CIFS
+                0x00c3_6400, // Ceph
+                0x5346_414f, // OpenAFS
+                0x6b41_4653, // AFS
+                0x0bd0_0bd0, // Lustre
+                0x4750_4653, // GPFS
+            ];
+            Some(REMOTE.contains(&(rustix::fs::statfs(folder).ok()?.f_type as u32)))
+        }
+        target_os = "macos" => Some(rustix::fs::statfs(folder).ok()?.f_flags & libc::MNT_LOCAL as u32 == 0),
+        _ => folder.exists().then(|| folder.as_os_str().as_encoded_bytes().starts_with(br"\\")),
+    }
 }
 
 /// Options under which a file that is created belongs to the owner alone, and a named pipe is not waited for.

@@ -1,11 +1,15 @@
 //! Finding a repository's root, and its state folder.
 
 use std::path::{Component, Path, PathBuf};
-use std::{env, fs, io};
+use std::sync::{Arc, Mutex, PoisonError};
+use std::{env, fmt, fs, io};
 
 use anyhow::{Context, Result, ensure};
+use sha2::{Digest, Sha256};
 
 use crate::error::UserError;
+use crate::key::Key;
+use crate::state::{Location, copy};
 use crate::{platform, policy, small_file, whole_file};
 
 const STATE_DIR: &str = ".doberman";
@@ -13,10 +17,18 @@ const STATE_DIR: &str = ".doberman";
 const MOST_LINKS: u32 = 40;
 
 /// A folder with a policy, baselines and a log of its own, which are kept in its `.doberman/`.
-#[derive(Clone, Debug)]
+#[derive(Clone)]
 pub struct Repository {
     root: PathBuf,
     worktree: PathBuf,
+    /// As it was last found. Writers look again.
+    location: Arc<Mutex<Option<Arc<Location>>>>,
+}
+
+impl fmt::Debug for Repository {
+    fn fmt(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
+        formatter.debug_struct("Repository").field("root", &self.root).field("worktree", &self.worktree).finish()
+    }
 }
 
 impl Repository {
@@ -36,14 +48,14 @@ impl Repository {
         let is_home =
             |folder: &Path| platform::home_dir().is_some_and(|home| resolve(&home).is_ok_and(|home| home == folder));
         // The Python release kept per-user files in `~/.doberman`.
-        let is_root =
-            |folder: &&Path| folder.join(".git").exists() || (folder.join(STATE_DIR).is_dir() && !is_home(folder));
+        let is_root = |folder: &&Path| folder.join(".git").exists() || (has_own_state(folder) && !is_home(folder));
         // A repository of dotfiles does not make one project of all that lies below it, unless it was given a policy.
         let has_policy = |root: &Path| {
             let state = root.join(STATE_DIR);
-            [state.join(policy::DOCUMENT), state.join(policy::ROLE), root.join(policy::TEAM_FILE)]
-                .iter()
-                .any(|file| file.exists())
+            copy::has_policy(root)
+                || [state.join(policy::DOCUMENT), state.join(policy::ROLE), root.join(policy::TEAM_FILE)]
+                    .iter()
+                    .any(|file| file.exists())
         };
         let root = start.ancestors().find(is_root).filter(|&root| root == start || !is_home(root) || has_policy(root));
         Ok(root.map(|root| Self::at(root.to_owned())))
@@ -51,13 +63,13 @@ impl Repository {
 
     /// For calls in a folder that is in no repository. Their state is per user, so nothing is left there.
     pub fn outside(folder: PathBuf) -> Result<Self> {
-        Ok(Self { root: resolve(&platform::user_dir()?.join("outside"))?, worktree: folder })
+        Ok(Self { root: resolve(&platform::user_dir()?.join("outside"))?, worktree: folder, location: Arc::default() })
     }
 
     /// `worktree` is resolved.
     pub(crate) fn at(worktree: PathBuf) -> Self {
-        let main = if worktree.join(STATE_DIR).exists() { None } else { shared_root(&worktree) };
-        Self { root: main.unwrap_or_else(|| worktree.clone()), worktree }
+        let main = if has_own_state(&worktree) { None } else { shared_root(&worktree) };
+        Self { root: main.unwrap_or_else(|| worktree.clone()), worktree, location: Arc::default() }
     }
 
     /// The folder whose state, policy and entities are in use.
@@ -70,11 +82,31 @@ impl Repository {
         &self.worktree
     }
 
-    /// The root as entity ids spell it: each byte that is not UTF-8 is a `?`.
+    /// The root as entity ids spell it. It stays the same when the repository moves.
     #[doc(hidden)]
     pub fn root_text(&self) -> String {
-        let chunks = self.root.as_os_str().as_encoded_bytes().utf8_chunks();
-        chunks.map(|chunk| chunk.valid().to_owned() + &"?".repeat(chunk.invalid().len())).collect()
+        self.location().lineage().origin.clone()
+    }
+
+    /// Where this user's databases are. It writes nothing.
+    #[doc(hidden)]
+    pub fn location(&self) -> Arc<Location> {
+        let known = self.location.lock().unwrap_or_else(PoisonError::into_inner).clone();
+        known.unwrap_or_else(|| self.locate(Key::load().ok().flatten().as_ref()))
+    }
+
+    /// Like [`Self::location`], but it looks again.
+    pub(crate) fn locate(&self, key: Option<&Key>) -> Arc<Location> {
+        self.set_location(Location::find(self, key))
+    }
+
+    pub(crate) fn set_location(&self, location: Location) -> Arc<Location> {
+        self.location.lock().unwrap_or_else(PoisonError::into_inner).insert(Arc::new(location)).clone()
+    }
+
+    /// Where one of the policy's files is read from.
+    pub(crate) fn policy_file(&self, name: &str) -> PathBuf {
+        self.location().policy_file(name)
     }
 
     /// It may not exist yet.
@@ -100,6 +132,22 @@ impl Repository {
         }
         Ok(file)
     }
+}
+
+/// Deleting `.doberman/` does not hand a folder with a policy over to the one around it.
+fn has_own_state(folder: &Path) -> bool {
+    folder.join(STATE_DIR).is_dir() || copy::has_policy(folder)
+}
+
+/// Each byte that is not UTF-8 is a `?`.
+pub(crate) fn path_text(path: &Path) -> String {
+    let chunks = path.as_os_str().as_encoded_bytes().utf8_chunks();
+    chunks.map(|chunk| chunk.valid().to_owned() + &"?".repeat(chunk.invalid().len())).collect()
+}
+
+/// Names what the user's folder holds about a root.
+pub(crate) fn path_id(root: &Path) -> String {
+    hex::encode(&Sha256::digest(root.as_os_str().as_encoded_bytes())[..16])
 }
 
 /// Returns whether `path` exists. A clone can bring a symlink that points anywhere.

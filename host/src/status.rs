@@ -29,7 +29,7 @@ pub struct Recent {
 
 impl Activity {
     pub fn read(db: &Connection, now: Stamp) -> Result<Self> {
-        // The Python release records each taint under the repository too, which would count it twice.
+        // Migrated rows count each taint under the repository too.
         let mut query = db.prepare(
             "SELECT kind, max(total) FROM
              (SELECT kind, sum(count) AS total FROM session_taint GROUP BY kind, scope GLOB 'repo:*') GROUP BY kind",

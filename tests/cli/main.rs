@@ -11,6 +11,8 @@ mod gate;
 mod generated;
 mod history;
 mod inputs;
+#[cfg(target_os = "linux")]
+mod life;
 mod live;
 mod manual;
 mod memory;

@@ -189,6 +189,19 @@ fn prune_forgets_stale_entities_by_instant_and_keeps_doubtful_ones() {
 }
 
 #[test]
+fn pruning_the_baseline_in_use_passes_the_gate() {
+    let repo = TestRepo::with_password();
+    repo.seed(ROW).ok();
+    repo.cli("memory prune --older-than-days 1").fails_with("memory prune denied");
+    assert_eq!(repo.observations(), 1);
+    repo.answering("memory prune --older-than-days 1", crate::policy_support::PASSWORD).ok();
+    assert_eq!(
+        (repo.observations(), repo.rows("SELECT rule_id FROM policy_changes")),
+        (0, vec![json!(["memory.prune"])])
+    );
+}
+
+#[test]
 fn a_store_of_the_python_release_opens_with_nothing_lost() {
     let repo = python_made_repo();
     let before = repo.tables();
@@ -216,15 +229,12 @@ fn an_older_layout_is_migrated() {
     repo.db().execute_batch(older).unwrap();
     repo.run(&["memory", "prune", "--older-than-days", "100000"]).ok();
     assert_eq!(repo.rows("SELECT * FROM baseline_counts"), counts);
-    assert_eq!(
-        repo.rows("SELECT version, (SELECT count(*) FROM tool_pins), count(auth_path) FROM schema_version, decisions"),
-        [json!([17, 0, 0])]
-    );
+    assert_eq!(repo.rows("SELECT (SELECT count(*) FROM tool_pins), count(auth_path) FROM decisions"), [json!([0, 0])]);
     assert_eq!(repo.rows("SELECT 1 FROM sqlite_schema WHERE name = 'idx_score_history'").len(), 1);
 }
 
 #[test]
-fn both_releases_teach_one_baseline() {
+fn a_baseline_of_the_python_release_goes_on_as_our_own_would() {
     let Some(python) = Python::installed() else { return };
     let file = vector_path("baseline/scenarios/volume.jsonl");
     let seed = ["memory", "seed", "--from", file.to_str().unwrap(), "--now", NOW, "--json"];
@@ -239,13 +249,6 @@ fn both_releases_teach_one_baseline() {
     let alone = TestRepo::new();
     alone.run(&seed).ok();
     alone.run(&seed).ok();
-
-    let ours_first = TestRepo::without_key();
-    let entity = ours_first.run(&seed).ok().json()["entities"][0]["entity"].clone();
-    assert_eq!(python.run(&ours_first, &seed).ok().json()["entities"][0]["entity"], entity);
-    assert_eq!(learned(&ours_first), learned(&alone));
-    assert_eq!(ours_first.rows("SELECT count(*) FROM seeds"), [json!([1])]);
-    assert_eq!(python.run(&ours_first, &["memory"]).stdout, ours_first.run(&["memory"]).stdout);
 
     let theirs_first = TestRepo::without_key();
     python.run(&theirs_first, &seed).ok();

@@ -1,9 +1,10 @@
-//! One state folder, shared with the Python release.
+//! Migrating from the Python release.
 
 use std::fs;
 
 use serde_json::Value;
 
+use crate::live::shell;
 use crate::policy_support::{YES, as_its_user};
 use crate::python::Python;
 use crate::support::{TestRepo, assert_meets_schema, rows, vector_path, vectors};
@@ -106,41 +107,61 @@ fn its_steps_leave_the_same_versions_and_rows_here() {
 }
 
 #[test]
-fn the_python_release_reads_our_state_and_we_go_on_from_its_writes() {
-    let Some(python) = Python::installed() else { return };
-    let repo = TestRepo::with_password();
-    for line in [
-        "mode strict",
-        "prefs confidentiality 0.00001",
-        "enforcement off --for 1h",
-        "egress-velocity burst 5",
-        "role set docs",
+fn after_the_migration_a_row_with_no_seal_is_a_mismatch() {
+    for (is_in_catalogue, insert, told) in [
+        (
+            false,
+            "INSERT INTO decisions (ts, action_id, final_verdict) VALUES ('', '', 'PASS')",
+            "decisions: row 5 has no seal",
+        ),
+        (false, "INSERT INTO policy_changes (ts) VALUES (''); PRAGMA user_version = 0", "ledger: row 12 has no seal"),
+        (
+            true,
+            "INSERT INTO policy_observations SELECT 14, ts, version, origin, NULL FROM policy_observations WHERE id = 1",
+            "timeline: row 14 has no seal",
+        ),
     ] {
-        repo.answering(line, YES).ok();
+        let repo = TestRepo::from_python();
+        repo.cli("doctor");
+        repo.assert_verifies();
+        if is_in_catalogue { repo.catalogue() } else { repo.db() }.execute_batch(insert).unwrap();
+        for _ in 0..2 {
+            assert!(repo.verdict()["problems"].to_string().contains(told), "{}", repo.verdict());
+            repo.says("mode paranoid");
+            repo.pre(&shell(&repo, "ls"));
+            repo.says("audit export --out export.jsonl");
+            assert!(repo.cli("audit verify export.jsonl").stdout.contains(told));
+        }
     }
-    let show = format!("policy-versions --show {}", repo.timeline()[4]);
-    for line in ["mode", "enforcement", "prefs", "egress-velocity", "review", &show] {
-        assert_eq!(
-            python.run(&repo, &line.split(' ').collect::<Vec<_>>()).ok().stdout.trim_end(),
-            repo.says(line),
-            "{line}"
-        );
-    }
-    assert_eq!(python.run(&repo, &["policy-history", "--json"]).ok().json().as_array().unwrap().len(), 6);
-    assert_eq!(python.run(&repo, &["policy-versions", "--json"]).ok().json().as_array().unwrap().len(), 6);
-    // It has recorded its own id for the policy, and we compute the same one.
-    let mut ours = repo.verdict();
-    assert_meets_schema("policy-versions.v1.json", &ours);
-    let unchecked = ours.as_object_mut().unwrap().remove("unchecked").unwrap();
-    assert_eq!(unchecked[0], "1 row(s) of the timeline, which have no seal yet");
-    assert_eq!(ours, python.run(&repo, &["policy-versions", "--verify", "--json"]).ok().json());
+}
 
-    python.run(&repo, &["egress-velocity", "burst", "4"]).ok();
+#[test]
+fn what_the_real_release_leaves_is_migrated_whole_by_the_first_hook() {
+    let Some(python) = Python::installed() else { return };
+    let repo = TestRepo::without_key();
+    fs::create_dir_all(repo.user_file("")).unwrap();
+    fs::copy(vector_path("policy/python-state/user-config/password.hash"), repo.user_file("password.hash")).unwrap();
+    let traces = vector_path("baseline/scenarios/volume.jsonl");
+    python.run(&repo, &["memory", "seed", "--from", traces.to_str().unwrap()]).ok();
     python.run_with(&repo, &["mode", "light"], YES).ok();
-    assert_eq!(repo.says("mode"), "strict");
-    assert!(repo.says("egress-velocity").contains(" 4  (built-in: 20)"));
-    repo.answering("mode light", YES).ok();
-    assert!(repo.assert_verifies().stderr.contains("ledger: 2 row(s) were adopted"));
+    python.run_with(&repo, &["hook", "pre"], &shell(&repo, "rm -rf ~").to_string()).ok();
+    let before = repo.tables();
+
+    assert_eq!(repo.pre(&shell(&repo, "ls")), "pass");
+    let after = repo.tables();
+    for (table, rows) in before.iter().filter(|(table, _)| *table != "sqlite_sequence") {
+        let is_kept =
+            |row: &Value| after[table].iter().any(|kept| kept.as_array().unwrap().starts_with(row.as_array().unwrap()));
+        assert!(rows.iter().all(is_kept), "{table}");
+    }
+    assert_eq!(repo.says("mode"), "light");
+    let verdict = repo.verdict();
+    assert_eq!((&verdict["status"], &verdict["unchecked"]), (&"ok".into(), &Value::Null), "{verdict}");
+    for _ in 0..2 {
+        assert!(repo.says("session-summary").contains("1 passed, 0 asked, 1 blocked"));
+    }
+    python.run_with(&repo, &["hook", "pre"], &shell(&repo, "rm -rf ~").to_string()).ok();
+    assert_eq!(repo.verdict()["problems"][0], "decisions: row 3 has no seal");
 }
 
 #[test]

@@ -1,4 +1,4 @@
-//! The Python release, as a black box that shares our files.
+//! The Python release, as a black box whose state is migrated.
 
 use std::path::PathBuf;
 

@@ -26,7 +26,14 @@ fn holds(now: &Value, then: &Value) -> bool {
     }
 }
 
-fn unpack(archive: &Path) -> TestRepo {
+/// Another checkout may be running these tests too.
+pub fn lock_place() -> File {
+    let lock = File::open("/tmp").unwrap();
+    lock.lock().unwrap();
+    lock
+}
+
+pub fn unpack(archive: &Path) -> TestRepo {
     fs::remove_dir_all(PLACE).ok();
     fs::create_dir(PLACE).unwrap();
     let mut tar = Command::new("tar");
@@ -71,9 +78,7 @@ fn goes_on(repo: &TestRepo) {
 
 #[test]
 fn the_state_of_every_release_opens() {
-    // Another checkout may be running this test too.
-    let lock = File::open("/tmp").unwrap();
-    lock.lock().unwrap();
+    let _lock = lock_place();
     let files = fs::read_dir(project_file("tests/released")).unwrap().map(|entry| entry.unwrap().path());
     let archives: Vec<_> = files.filter(|file| file.extension().is_some_and(|extension| extension == "gz")).collect();
     assert!(!archives.is_empty());

@@ -68,9 +68,11 @@ fn approvals_that_came_with_a_clone_loosen_nothing() {
 }
 
 #[test]
-fn deleting_the_state_loosens_nothing_until_a_reseal_passes_the_gate() {
+fn deleting_the_databases_alone_loosens_nothing_until_a_reseal_passes_the_gate() {
     let repo = strict();
-    fs::remove_dir_all(repo.root.join(".doberman")).unwrap();
+    for name in ["doberman.db", "policies.db", "policies.yaml"] {
+        fs::remove_file(repo.root.join(".doberman").join(name)).unwrap();
+    }
     assert_eq!((repo.says("mode").as_str(), &repo.verdict()["status"]), ("strict", &json!("mismatch")));
     assert!(repo.cli("doctor").stdout.contains("[warn] Seals: link 2 of the timeline records a break"));
     repo.cli("audit reseal").fails_with("  mode: strict -> (absent)");
@@ -139,8 +141,7 @@ fn an_altered_anchor_is_a_mismatch_and_loosens_nothing() {
 #[test]
 fn outcomes_and_pruning_are_links_of_their_own() {
     as_its_user(|repo| {
-        (0..6).for_each(|_| drop(repo.decide()));
-        repo.db().execute_batch("INSERT INTO decisions (ts, action_id, final_verdict, auth_result) VALUES ('', 'python', 'AUTH', 'autodeny')").unwrap();
+        (0..7).for_each(|_| drop(repo.decide()));
         for (id, result) in [(7, "approved"), (2, "timeout"), (2, "approved"), (4, "denied"), (99, "denied")] {
             let outcome = Outcome { auth_result: Some(result), ..Outcome::default() };
             repo.log(|db, sandbox, anchor, _| decisions::set_outcome(db, sandbox, anchor, id, outcome));
@@ -151,7 +152,7 @@ fn outcomes_and_pruning_are_links_of_their_own() {
         repo.assert_verifies();
         repo.cli("audit export --out export.jsonl").ok();
         let tally = &repo.cli("audit verify export.jsonl --json").ok().json()["chains"]["decisions"];
-        assert_eq!([&tally["rows"], &tally["pruned"], &tally["adopted"]], [4, 4, 1]);
+        assert_eq!([&tally["rows"], &tally["pruned"], &tally["adopted"]], [4, 4, 0]);
 
         repo.db()
             .execute_batch(

@@ -169,7 +169,9 @@ fn the_same_input_leaves_the_same_bytes_with_any_threads_or_encoding() {
         let mut command = repo.command(&["memory", "seed", "--from", "-", "--now", NOW]);
         let output = Output::of(command.env("DOBERMAN_THREADS", threads), input).ok();
         let bytes = fs::read(repo.db_path()).unwrap();
-        fs::remove_dir_all(repo.root.join(".doberman")).unwrap();
+        for state in [repo.root.join(".doberman"), repo.user_file("copies"), repo.user_file("anchors")] {
+            fs::remove_dir_all(state).unwrap();
+        }
         (output, bytes)
     };
     let first = stored("1", rows.as_bytes());
@@ -240,7 +242,7 @@ fn planted_secrets_appear_nowhere() {
 }
 
 #[test]
-fn a_seed_creates_only_a_private_key_and_an_ignored_store() {
+fn a_seed_creates_only_private_files_and_an_ignored_store() {
     let repo = TestRepo::without_key();
     repo.seed(ROW).ok();
     let state = repo.root.join(".doberman");
@@ -252,7 +254,11 @@ fn a_seed_creates_only_a_private_key_and_an_ignored_store() {
     );
     assert_eq!(fs::read(&key).unwrap().len(), 32);
     assert_eq!(fs::read_to_string(state.join(".gitignore")).unwrap(), "*\n");
-    assert_eq!([&state, key.parent().unwrap()].map(|folder| fs::read_dir(folder).unwrap().count()), [2, 1]);
+    // The store, its owner and view and `.gitignore`; the key, the anchors and the copies.
+    assert_eq!([&state, key.parent().unwrap()].map(|folder| fs::read_dir(folder).unwrap().count()), [4, 3]);
+    assert!(
+        repo.files().keys().filter(|path| path.starts_with(key.parent().unwrap())).all(|path| mode(path) & 0o077 == 0)
+    );
     assert_eq!(
         repo.rows("SELECT ts, seeded, length(file_fingerprint) FROM seeds"),
         [json!(["2026-06-09T00:00:00+00:00", 1, 69])]

@@ -30,6 +30,9 @@ struct Note {
     cause: String,
     /// The anchored hash that an epoch takes over from.
     replaces: Option<String>,
+    /// How many links a restoration could not bring back, and the time of the last row that it did.
+    lost: u64,
+    up_to: Option<String>,
     /// Inclusive ranges of ids.
     rows: Vec<(i64, i64)>,
 }
@@ -70,14 +73,18 @@ impl Follower {
     pub fn link(&mut self, link: &Link, notes: &mut Notes) -> Option<SealKind> {
         let name = self.chain.name();
         let is_first = self.seq == 0;
-        self.check_hash(link, notes);
         let note = || link.note.and_then(|note| serde_json::from_str::<Note>(note.get()).ok()).unwrap_or_default();
+        if link.kind == "restored" {
+            self.skip_lost(note(), notes);
+        }
+        self.check_hash(link, notes);
         let kind_of_seal = match link.kind.as_ref() {
             "sealed" => SealKind::Sealed,
             "adopted" => SealKind::Foreign,
             "resealed" => SealKind::Resealed,
             kind => {
                 match kind {
+                    "restored" => {}
                     "outcome" => self.check_outcome(link),
                     "pruned" if self.chain == Chain::Decisions => self.forgive(note()),
                     "epoch" if is_first => self.begin_epoch(note(), notes),
@@ -97,6 +104,19 @@ impl Follower {
         self.check_row(link, notes);
         self.tally.adopted += u64::from(kind_of_seal == SealKind::Foreign && link.row.is_some());
         Some(kind_of_seal)
+    }
+
+    fn skip_lost(&mut self, Note { at, lost, up_to, .. }: Note, notes: &mut Notes) {
+        self.seq = self.seq.saturating_add(lost);
+        // The anchor may still name one of them. An earlier export that does is not continued.
+        self.expected.take_if(|(witness, head)| *witness == Witness::Anchor && head.seq <= self.seq);
+        let kept = up_to.map_or_else(|| "with no row".to_owned(), |ts| format!("up to the row of {ts}"));
+        let later = if lost > 0 {
+            format!("at least {lost} later link(s) are lost")
+        } else {
+            "any later call is lost".to_owned()
+        };
+        notes.gaps.add(format!("{}: restored at {at}, {kept}; {later}", self.chain.name()));
     }
 
     fn check_hash(&mut self, link: &Link, notes: &mut Notes) {

@@ -18,6 +18,8 @@ pub struct Checkpoint {
     /// What the exporting machine found, some of which takes its anchor and key.
     problems: Vec<String>,
     unchecked: Vec<String>,
+    #[serde(default)]
+    gaps: Vec<String>,
     #[serde(skip)]
     pub signer: String,
 }
@@ -52,6 +54,7 @@ impl Checkpoint {
                 notes.problems.add(format!("{problem} (found when exported)"));
             }
         }
+        self.gaps.iter().for_each(|gap| notes.gaps.add(gap));
         self.unchecked.iter().for_each(|gap| notes.unchecked.add(format!("{gap} (when exported)")));
     }
 }

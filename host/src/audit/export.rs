@@ -25,12 +25,13 @@ pub fn export(repository: &Repository, out: &Path) -> Result<Report> {
     let mut file = OutputFile::create(repository, out)?;
     let (signer, mut sandbox, now) = (Signer::load_or_create()?, policy::sandbox()?, Stamp::now());
     // Only sealed rows can be shown to be unchanged in a later export.
+    let settled = repository.settle();
     let store = Store::reader(repository).ok().flatten();
     let mut in_force = policy::in_force(&mut sandbox, repository, store.as_ref(), now)?;
-    let caught_up = in_force.record_and_seal(&mut sandbox, repository, store.as_ref());
+    let caught_up = settled.and(in_force.record_and_seal(&mut sandbox, repository, store.as_ref()));
 
     let anchor = Anchor::load(repository, Key::load().ok().flatten().as_ref());
-    let (mut report, local) = sandbox.verify(&anchored(&anchor), |feed| {
+    let (mut report, local) = sandbox.verify(&anchored(repository, &anchor), |feed| {
         let mut sink = |chunk: Vec<u8>| {
             file.write_all(&chunk)?;
             feed(chunk)
@@ -45,14 +46,18 @@ pub fn export(repository: &Repository, out: &Path) -> Result<Report> {
     let heads: Value = heads
         .map(|(chain, tally)| (chain.name(), json!({ "seq": tally.head.seq, "hash": hex::encode(&tally.head.hash) })))
         .collect();
-    let signed =
+    let mut signed =
         json!({ "digest": report.digest, "heads": heads, "problems": report.problems, "unchecked": local.unchecked });
+    if !local.gaps.is_empty() {
+        signed["gaps"] = json!(local.gaps);
+    }
     let signature = signer.sign_checkpoint(&signed.to_string());
     let checkpoint = json!({ "checkpoint": { "signed": signed, "key": signer.public(), "signature": signature } });
     file.write_all(format!("{checkpoint}\n").as_bytes())?;
     file.finish()?;
 
     report.signer = Some(signer.public());
+    report.gaps.extend(local.gaps);
     report.unchecked.extend(local.unchecked);
     report
         .warnings

@@ -24,11 +24,14 @@ const CHUNK: usize = 256 << 10;
 pub struct Local {
     pub problems: Vec<String>,
     pub unchecked: Vec<String>,
+    pub gaps: Vec<String>,
 }
 
 /// Hands the lines to `sink` in chunks, and keeps none. `store` is what opening that for reading gave.
 pub fn write(repository: &Repository, store: Result<Option<Connection>>, anchor: &Anchor, sink: Feed) -> Result<Local> {
-    let mut lines = Lines { anchor, sink, out: Vec::new(), local: Local::default() };
+    let location = repository.location();
+    let mut lines =
+        Lines { anchor, sink, is_migrated: !location.is_unmigrated(), out: Vec::new(), local: Local::default() };
     let read = catalogue::read(repository, |db| lines.versions(db).and_then(|()| lines.chain(db, Chain::Timeline)));
     let has_catalogue = lines.unless_damaged(catalogue::FILE, read)?;
     let both_chains = |mut db: Connection| {
@@ -40,6 +43,8 @@ pub fn write(repository: &Repository, store: Result<Option<Connection>>, anchor:
     (lines.sink)(lines.out)?;
 
     let mut local = lines.local;
+    let elsewhere = |name| format!("decisions: those made under another key, or through another mount, are in {name}");
+    local.gaps.extend(location.other_stores().into_iter().map(elsewhere));
     let gap = |why| format!("whether a chain was cut off or rebuilt: {why}");
     match anchor.state {
         AnchorState::Damaged => local.problems.push("anchor: it was altered, or cannot be read".to_owned()),
@@ -55,6 +60,7 @@ pub fn write(repository: &Repository, store: Result<Option<Connection>>, anchor:
 struct Lines<'a> {
     anchor: &'a Anchor,
     sink: Feed<'a>,
+    is_migrated: bool,
     out: Vec<u8>,
     local: Local,
 }
@@ -133,8 +139,14 @@ impl Lines<'_> {
         let mut query = db.prepare(&format!("SELECT id, * FROM {table} WHERE {unsealed} ORDER BY id"))?;
         let (fixed, outcome) = Columns::of(chain, &query, 1);
         let mut found = query.query([])?;
+        let mut is_told = !self.is_migrated;
         while let Some(row) = found.next()? {
-            write!(self.out, r#"{{"unsealed":{{"chain":"{name}","row_id":{}"#, row.get::<_, i64>(0)?)?;
+            let id: i64 = row.get(0)?;
+            // The lines alone cannot show that the migration is over.
+            if id > tail.last_row && !std::mem::replace(&mut is_told, true) {
+                self.local.problems.push(format!("{name}: row {id} has no seal"));
+            }
+            write!(self.out, r#"{{"unsealed":{{"chain":"{name}","row_id":{id}"#)?;
             self.member("row", fixed.json(row))?;
             self.member("outcome", outcome.json(row))?;
             self.end_line("}}")?;

@@ -18,7 +18,7 @@ use crate::repository::Repository;
 pub use crate::sandbox::wit::seals::Report;
 use crate::sandbox::wit::seals::{Expectations, Witness};
 use crate::sandbox::{Feed, Sandbox};
-use crate::seals::{Anchor, CHAINS, Chain};
+use crate::seals::{Anchor, CHAINS, Chain, Head};
 use crate::stamp::Stamp;
 use crate::store::Store;
 
@@ -48,15 +48,30 @@ pub fn verify(repository: &Repository) -> Result<Verification> {
     let store = if matches!(store, Ok(None)) { Store::reader(repository) } else { store };
     let anchor = &in_force.anchor;
     let (mut report, local) =
-        sandbox.verify(&anchored(anchor), |feed| lines::write(repository, store, anchor, feed))?;
+        sandbox.verify(&anchored(repository, anchor), |feed| lines::write(repository, store, anchor, feed))?;
     report.problems.splice(..0, local.problems);
     report.unchecked.splice(..0, local.unchecked);
+    report.gaps.extend(local.gaps);
+    report.gaps.extend(awaited_restoration(repository, anchor, &report));
     let current = catalogue::comparable_id(&mut sandbox, &in_force.resolved, report.recorded_engine.as_deref())?;
     Ok(Verification { report, current })
 }
 
-fn anchored(anchor: &Anchor) -> Expectations {
-    let heads: Option<Vec<_>> = CHAINS.iter().map(|&chain| anchor.head(chain)).collect();
+/// What the next writer will put on record.
+fn awaited_restoration(repository: &Repository, anchor: &Anchor, report: &Report) -> Option<String> {
+    let location = repository.location();
+    let lost = CHAINS.iter().zip(&report.tallies).filter(|&(&chain, _)| location.awaits_restoration(chain));
+    let lost = lost.map(|(&chain, tally)| anchor.head(chain).map_or(0, |head| head.seq.saturating_sub(tally.head.seq)));
+    lost.reduce(u64::saturating_add).map(|lost| format!(
+        "state: .doberman/ was deleted or put back, and the next write records that it was restored; {lost} anchored link(s) are lost, with any calls that were not yet saved"
+    ))
+}
+
+fn anchored(repository: &Repository, anchor: &Anchor) -> Expectations {
+    let location = repository.location();
+    let head =
+        |&chain| anchor.head(chain).map(|head| if location.awaits_restoration(chain) { Head::EMPTY } else { head });
+    let heads: Option<Vec<_>> = CHAINS.iter().map(head).collect();
     Expectations { signed: false, signer: None, heads: heads.map(|heads| (Witness::Anchor, heads)) }
 }
 

@@ -4,9 +4,11 @@ use std::process::ExitCode;
 use std::time::Duration;
 
 use anyhow::Result;
+use doberman::error::describe;
+use doberman::state;
 use doberman::{Repository, proxy};
 
-use crate::Context;
+use crate::{Context, output};
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -28,5 +30,9 @@ pub fn run(args: &Args, context: &Context) -> Result<ExitCode> {
             Repository::around(&folder)?.map_or_else(|| Repository::outside(folder), Ok)?
         }
     };
-    proxy::serve(repository, &args.command, args.ask_timeout.map(Duration::from_secs))
+    let ended = proxy::serve(repository.clone(), &args.command, args.ask_timeout.map(Duration::from_secs));
+    if let Err(error) = state::save(&repository) {
+        output::tell("warning", &describe(&error));
+    }
+    ended
 }

@@ -37,6 +37,7 @@ use crate::repository::Repository;
 use crate::sandbox::wit::decisions;
 pub use crate::sandbox::wit::decisions::{Oversight, Withholding};
 use crate::seals::{self, Head};
+use crate::state::Database;
 use crate::store::calls::CallKey;
 use crate::store::decisions::is_plain_session;
 use crate::store::{self, Store};
@@ -163,7 +164,10 @@ impl Guard {
     /// For a process that guards a call or two. It creates the key and the store, if they are missing.
     pub fn open(repository: Repository) -> Result<Self> {
         let (key, store) = match Key::load_or_create() {
-            Ok(key) => (key, Store::open_live(&repository)),
+            Ok(key) => {
+                let store = Store::open_live(&repository, &key);
+                (key, store)
+            }
             Err(error) => (Key::draft()?, Err(error)),
         };
         Ok(Self {
@@ -207,7 +211,7 @@ impl Guard {
     }
 
     fn inodes_now(&self) -> Result<[Option<u64>; 2]> {
-        Ok([Key::path()?, self.repository().state_dir().join(store::FILE)]
+        Ok([Key::path()?, self.repository().location().path(Database::Store)]
             .map(|file| Some(FileState::of(&file)?.inode)))
     }
 
@@ -238,7 +242,7 @@ impl Guard {
             None => store::LONGEST_WAL_BYTES,
         };
         match (&self.store, head) {
-            (Ok(store), Some(head)) if store.checkpoint_if_due(longest)? => {
+            (Ok(store), Some(head)) if store.checkpoint_if_due(longest, head.seq)? => {
                 seals::decisions::anchor(&self.judge.repository, &mut self.judge.sandbox, &head)
             }
             _ => Ok(()),

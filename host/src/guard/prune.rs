@@ -58,7 +58,7 @@ impl Limits {
             seals::decisions::prune(db, &mut sealer, &anchor, &ids)?;
             Ok(Some(Attempt { steps, class, reason: REASON.to_owned(), method }))
         })?;
-        seals::decisions::adopt_and_anchor(&mut turn)?;
+        seals::decisions::anchor_all(&mut turn)?;
         Ok(found)
     }
 }

@@ -8,7 +8,7 @@ use anyhow::Result;
 use rusqlite::Connection;
 
 use crate::platform::FileState;
-use crate::policy::{self, InForce, catalogue};
+use crate::policy::{self, InForce};
 use crate::repository::Repository;
 use crate::sandbox::wit::actions::Observation;
 use crate::sandbox::wit::baselines::Surprise;
@@ -16,6 +16,7 @@ use crate::sandbox::wit::policies::Resolved;
 use crate::sandbox::{Sandbox, Watched};
 use crate::seals::Anchor;
 use crate::stamp::Stamp;
+use crate::state::Database;
 use crate::store::{self, EntityId, baselines};
 
 /// Two edits this close together can leave a file with the same times.
@@ -53,7 +54,7 @@ struct KeptPolicy {
 
 impl Resident {
     pub fn new(repository: &Repository) -> Result<Self> {
-        let mut files = vec![Anchor::path(repository)?, repository.state_dir().join(catalogue::FILE)];
+        let mut files = vec![Anchor::path(repository.root())?, repository.location().path(Database::Catalogue)];
         files.extend(policy::watched_files(repository));
         Ok(Self { files, policy: None, baselines: HashMap::new() })
     }

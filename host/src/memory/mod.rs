@@ -3,6 +3,8 @@
 mod adopt;
 mod undo;
 
+use std::collections::BTreeSet;
+
 pub use adopt::{Adopted, adopt};
 use anyhow::{Context, Result, ensure};
 use rusqlite::Connection;
@@ -10,6 +12,7 @@ pub use undo::undo;
 
 use crate::error::UserError;
 use crate::gate::{self, Factor, Method, Prompt};
+use crate::names::NO_ROLE;
 use crate::policy;
 use crate::policy::ledger::{self, Attempt};
 use crate::repository::Repository;
@@ -37,6 +40,7 @@ pub enum Reach {
     Orphaned,
 }
 
+#[derive(Default)]
 pub struct Pruned {
     pub entities: usize,
     pub rows: usize,
@@ -133,19 +137,36 @@ fn only_match(mut entities: Vec<EntityId>, given: &str) -> Result<EntityId, User
     }
 }
 
-/// Forgets every entity that nothing has touched since `cutoff`.
-pub fn prune(repository: &Repository, cutoff: Stamp) -> Result<Pruned> {
-    let mut pruned = Pruned { entities: 0, rows: 0 };
-    if Store::reader(repository)?.is_none() {
-        return Ok(pruned);
-    }
-    Store::open(repository)?.write(|db| {
-        for entity in baselines::entities(db)? {
-            if baselines::is_stale(db, &entity, cutoff)? {
-                pruned.entities += 1;
-                pruned.rows += baselines::forget(db, &entity)?;
-            }
+/// Forgets every entity that nothing has touched since `cutoff`. Forgetting the one that live calls use is a reset,
+/// so it goes on the ledger, and needs the strongest factor if one is enrolled.
+pub fn prune(repository: &Repository, cutoff: Stamp, prompt: &mut dyn Prompt) -> Result<Pruned> {
+    let stale = |db: &Connection| -> Result<BTreeSet<EntityId>> {
+        let check =
+            |entity| baselines::is_stale(db, &entity, cutoff).map(|is_stale| is_stale.then_some(entity)).transpose();
+        baselines::entities(db)?.into_iter().filter_map(check).collect()
+    };
+    let Some(found) = Store::read(repository, stale)? else {
+        return Ok(Pruned::default());
+    };
+    let (role, mut sandbox) = (active_role(repository)?, policy::sandbox()?);
+    let live = sandbox.key().is_some().then(|| sandbox.entity_id(role.as_deref().unwrap_or(NO_ROLE), repository));
+    let mut pruned = Pruned::default();
+    let mut forget = |db: &Connection| {
+        for entity in stale(db)?.intersection(&found) {
+            pruned.entities += 1;
+            pruned.rows += baselines::forget(db, entity)?;
         }
-        Ok(pruned)
-    })
+        Ok(())
+    };
+    let states = ["present", "cleared:the live entity"];
+    if !live.transpose()?.is_some_and(|live| found.contains(&live)) {
+        Store::open(repository)?.write(|db| forget(db))?;
+    } else if Factor::strongest().is_some() {
+        prompt.tell("The baseline that live calls use is among the stale ones.");
+        gate::recorded(repository, "memory prune", states, prompt, forget)?;
+    } else {
+        let attempt = Attempt::neutral("memory.prune", states[0], states[1], "doberman memory prune", Method::Logged);
+        ledger::append_after(&mut Turn::take(repository, &mut sandbox)?, |db| forget(db).map(|()| Some(attempt)))?;
+    }
+    Ok(pruned)
 }

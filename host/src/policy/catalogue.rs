@@ -13,6 +13,7 @@ use crate::sandbox::Sandbox;
 use crate::sandbox::wit::policies::Resolved;
 use crate::seals::{Anchor, AnchorState, Chain, Turn, Writer, rows};
 use crate::stamp::Stamp;
+use crate::state::Database;
 use crate::store::{self, has_table};
 
 pub const FILE: &str = "policies.db";
@@ -51,13 +52,13 @@ pub struct Observation {
 }
 
 fn path(repository: &Repository) -> PathBuf {
-    repository.state_dir().join(FILE)
+    repository.location().path(Database::Catalogue)
 }
 
 /// Runs `work` on one consistent view. It creates nothing, and gives `None` if there is no catalogue.
 pub fn read<T>(repository: &Repository, work: impl FnOnce(&Connection) -> Result<T>) -> Result<Option<T>> {
     let path = path(repository);
-    let Some(mut connection) = store::open_for_reading(&path)? else {
+    let Some(mut connection) = repository.location().read(Database::Catalogue)? else {
         return Ok(None);
     };
     let view = connection.transaction()?;
@@ -73,12 +74,12 @@ fn exists(db: &Connection) -> Result<bool> {
     Ok(db.prepare("SELECT 1 FROM sqlite_schema")?.exists([])?)
 }
 
-/// Runs `work` under the write lock, and commits all of it or none.
+/// Runs `work` under the write lock, and commits all of it or none. Call it during a [`Turn`].
 pub(crate) fn write<T>(repository: &Repository, work: impl FnOnce(&Connection) -> Result<T>) -> Result<T> {
-    let path = repository.writable(FILE)?;
+    let path = repository.location().writable(repository, Database::Catalogue)?;
     let run = || -> Result<T> {
         let mut connection = store::open_for_writing(&path)?;
-        // The bundled SQLite enforces them by default, unlike the Python release's.
+        // A reseal drops versions that observations still name.
         connection.pragma_update(None, "foreign_keys", false)?;
         let transaction = connection.transaction_with_behavior(TransactionBehavior::Immediate)?;
         exists(&transaction)?;
@@ -119,7 +120,6 @@ pub(super) fn record(turn: &mut Turn, resolved: &Resolved, origin: Origin, seen_
     }
     let head = write(turn.repository, |db| {
         let mut writer = Writer::open(db, turn.sandbox, &turn.anchor, Chain::Timeline)?;
-        writer.adopt()?;
         let newest = newest(db)?;
         let was_overtaken = newest.as_ref().is_some_and(|newest| newest.ts.parse().is_ok_and(|ts: Stamp| ts > seen_at));
         let ts = if was_overtaken { Stamp::now() } else { seen_at }.to_string();

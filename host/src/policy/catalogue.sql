@@ -1,4 +1,3 @@
--- The Python release's layout, then the links of the timeline's hash chain.
 CREATE TABLE IF NOT EXISTS schema_version (version INTEGER NOT NULL);
 CREATE TABLE IF NOT EXISTS policy_versions (
     version TEXT PRIMARY KEY, canonical TEXT NOT NULL, first_seen TEXT NOT NULL

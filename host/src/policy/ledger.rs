@@ -16,7 +16,7 @@ use crate::sandbox::wit::policies::{Approval, Class, Step};
 use crate::seals::tail::Tail;
 use crate::seals::{Anchor, AnchorState, Chain, Head, Turn, Writer, rows};
 use crate::stamp::Stamp;
-use crate::store::{Store, has_table};
+use crate::store::Store;
 
 /// The note on the link of a row that is not known to have passed this user's gate.
 pub(crate) const UNTRUSTED: &str = r#"{"trusted":false}"#;
@@ -59,10 +59,9 @@ pub struct Row {
 /// The newest rows, newest first.
 pub fn newest(repository: &Repository, anchor: &Anchor, count: u64) -> Result<Vec<Row>> {
     let listed = Store::read(repository, |db| {
-        let os_user = if db.column_exists(None, "policy_changes", "os_user")? { "os_user" } else { "NULL" };
         let mut query = db.prepare(&format!(
             "SELECT ts, rule_id, from_state, to_state, classification, reason, approval_method, approved IS 1,
-                    approved_by, {os_user}, {} FROM policy_changes ORDER BY id DESC LIMIT ?",
+                    approved_by, os_user, {} FROM policy_changes ORDER BY id DESC LIMIT ?",
             Trust::of(repository, db, anchor)?.condition()
         ))?;
         let listed = query.query_map([i64::try_from(count).unwrap_or(i64::MAX)], |row| {
@@ -113,10 +112,7 @@ pub(crate) fn approvals(repository: &Repository, store: Option<&Connection>, anc
     let trusted = trust.condition();
     let select =
         format!("SELECT rule_id, to_state, approved IS 1, {trusted} FROM policy_changes WHERE id > ? ORDER BY id");
-    let mut query = match db.prepare(&select) {
-        Err(_) if !has_table(db, "schema_version")? => return Ok(approvals),
-        prepared => prepared?,
-    };
+    let mut query = db.prepare(&select)?;
     let (mut stored, mut found) = (query.query([after])?, Vec::new());
     while let Some(row) = stored.next()? {
         approvals.has_unanchored_rows = true;
@@ -146,8 +142,8 @@ impl Trust {
             AnchorState::Valid | AnchorState::OtherKey if !is_sealed => Self::None,
             AnchorState::Missing | AnchorState::OtherKey if has_rows(db) && came_with_clone(repository) => Self::None,
             _ if is_sealed => Self::Sealed,
-            // Only the Python release has been here.
-            _ => Self::All,
+            _ if repository.location().is_unmigrated() => Self::All,
+            _ => Self::None,
         })
     }
 
@@ -160,11 +156,17 @@ impl Trust {
     }
 }
 
+/// The note on the links of rows that the migration seals.
+pub(crate) fn note_of_adoption(
+    repository: &Repository,
+    db: &Connection,
+    anchor: &Anchor,
+) -> Result<Option<&'static str>> {
+    Ok((Trust::of(repository, db, anchor)? != Trust::All).then_some(UNTRUSTED))
+}
+
 /// Whether an approved row of `rule` is sealed as trusted, under this user's key.
 pub(crate) fn has_approved(db: &Connection, anchor: &Anchor, rule: &str) -> Result<bool> {
-    if !has_table(db, Chain::Ledger.seals())? {
-        return Ok(false);
-    }
     let mut query = db.prepare(
         "SELECT hash, mac FROM ledger_seals WHERE note IS NULL AND mac IS NOT NULL
          AND row_id IN (SELECT id FROM policy_changes WHERE rule_id = ? AND approved IS 1)",
@@ -201,27 +203,26 @@ pub fn append(turn: &mut Turn, attempt: Attempt) -> Result<Stamp> {
     append_after(turn, |_| Ok(Some(attempt)))
 }
 
-/// Adopts the rows that lack a seal, records any break, and anchors the ledger.
+/// Records any break, and anchors the ledger. Rows that lack a seal can tighten the approvals, and no more.
 pub(crate) fn adopt_and_anchor(turn: &mut Turn) -> Result<()> {
     append_after(turn, |_| Ok(None)).map(drop)
 }
 
 /// Like [`append`], for an attempt that `work` carries out in the same transaction.
 pub fn append_after(turn: &mut Turn, work: impl FnOnce(&Connection) -> Result<Option<Attempt>>) -> Result<Stamp> {
+    let mut store = turn.store()?;
     let Turn { repository, sandbox, anchor, .. } = turn;
     let now = Stamp::now();
-    let (approvals, tail) = Store::open(repository)?.write(|db| {
+    let (approvals, head, last_row) = store.write(|db| {
         let mut approvals = approvals(repository, Some(db), anchor)?.list;
         let attempt = work(db)?;
         let reason = attempt.as_ref().map(|attempt| sandbox.ledger_reason(&attempt.reason)).transpose()?;
-        let note = (Trust::of(repository, db, anchor)? != Trust::All).then_some(UNTRUSTED);
         let mut writer = Writer::open(db, sandbox, anchor, Chain::Ledger)?;
         if anchor.state == AnchorState::Damaged {
             writer.record_break("the anchor was altered")?;
         } else if anchor.comes_late(&writer.tail.head) {
             writer.note("anchored", json!({}))?;
         }
-        writer.seal_rest(|_| ("adopted", note))?;
         for (attempt, Step { rule, before, after }) in
             attempt.iter().flat_map(|attempt| attempt.steps.iter().map(move |step| (attempt, step)))
         {
@@ -235,12 +236,13 @@ pub fn append_after(turn: &mut Turn, work: impl FnOnce(&Connection) -> Result<Op
             writer.seal_from(db.last_insert_rowid())?;
             approvals.extend(approved.then(|| Approval { rule: rule.clone(), state: after.clone(), trusted: true }));
         }
-        Ok((approvals, writer.tail))
+        let last_row = db.query_row("SELECT coalesce(max(id), 0) FROM policy_changes", [], |row| row.get(0))?;
+        Ok((approvals, writer.tail.head, last_row))
     })?;
     let standing = sandbox.standing(&approvals)?;
     anchor.body.approved = standing.into_iter().map(|approval| (approval.rule, approval.state)).collect();
-    anchor.body.ledger_row = tail.last_row;
-    anchor.set_head(Chain::Ledger, &tail.head);
+    anchor.body.ledger_row = last_row;
+    anchor.set_head(Chain::Ledger, &head);
     turn.save()?;
     Ok(now)
 }

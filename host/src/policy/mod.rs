@@ -122,14 +122,13 @@ impl InForce {
             Ok(approvals) => (approvals, None),
             Err(error) => (ledger::Approvals::anchored(&anchor), Some(describe(&error))),
         };
-        let state = repository.state_dir();
         let sources = Sources {
             engine: ENGINE.to_owned(),
             now: at.unix_seconds(),
-            document: files::read(&state.join(DOCUMENT)),
-            role: files::read(&state.join(ROLE)),
+            document: files::read(&repository.policy_file(DOCUMENT)),
+            role: files::read(&repository.policy_file(ROLE)),
             checkouts: checkouts::read(repository, !anchor.body.pins.is_empty()),
-            pin_file: files::read(&state.join(PIN)),
+            pin_file: files::read(&repository.policy_file(PIN)),
             pins: anchor.body.pins.clone(),
             approvals: approvals.list,
             ledger_fault,
@@ -170,7 +169,7 @@ impl InForce {
         }
         let mut turn = Turn::take(repository, sandbox)?;
         let recorded = self.record(&mut turn);
-        self.anchor = turn.anchor;
+        self.anchor = turn.anchor.clone();
         recorded
     }
 

@@ -1,15 +1,16 @@
 //! A repository's anchor: a small file in the user's folder, under the user's key.
 
+use std::fs;
 use std::io::{self, ErrorKind};
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result};
 use serde::{Deserialize, Serialize};
-use sha2::{Digest, Sha256};
 
 use super::{Chain, Head};
 use crate::key::Key;
-use crate::repository::Repository;
+use crate::repository::{Repository, path_id, path_text};
+use crate::state::view::Lineage;
 use crate::{platform, small_file, whole_file};
 
 /// It holds the globs of several policy files, each of up to 1 MiB.
@@ -17,7 +18,7 @@ const LARGEST_MIB: u64 = 16;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum AnchorState {
-    /// Nothing was sealed at this path by this user: the repository is new, moved or copied.
+    /// Nothing was sealed at this path by this user: the repository is new, or came from elsewhere.
     Missing,
     /// The key that it was made under is gone.
     OtherKey,
@@ -30,12 +31,21 @@ pub struct Anchor {
     pub(super) key: Option<Key>,
     pub state: AnchorState,
     pub(crate) body: Body,
+    /// It is missing, but no link is older than this process.
+    pub(crate) is_first: bool,
 }
 
 #[derive(Clone, Default, Serialize, Deserialize)]
 pub(crate) struct Body {
-    root: String,
-    key_id: String,
+    pub root: String,
+    pub key_id: String,
+    /// How often it has been saved along with a view. It is 0 until the migration.
+    #[serde(default)]
+    pub turn: u64,
+    pub lineage: Option<Lineage>,
+    /// The checkout could not be written, so the newest rows are in the per-user copy alone.
+    #[serde(default)]
+    pub is_on_copy: bool,
     /// Each chain's newest durable link: its number, and its hash in hex.
     heads: [(u64, String); 3],
     /// The approved value of each setting, from the ledger's rows up to `ledger_row`.
@@ -51,22 +61,35 @@ pub(crate) struct Body {
 }
 
 impl Anchor {
-    pub fn path(repository: &Repository) -> Result<PathBuf> {
-        let name = hex::encode(&Sha256::digest(repository.root().as_os_str().as_encoded_bytes())[..16]);
-        Ok(platform::user_dir()?.join("anchors").join(name))
+    pub fn path(root: &Path) -> Result<PathBuf> {
+        Ok(folder()?.join(path_id(root)))
     }
 
     /// One small read. A key that is only a draft counts as none.
     pub fn load(repository: &Repository, key: Option<&Key>) -> Self {
-        Self::try_load(repository, key).unwrap_or_else(|_| Self::of(key, AnchorState::Damaged, Body::default()))
+        Self::at(&repository.location().anchor_root, key)
+    }
+
+    pub(crate) fn at(root: &Path, key: Option<&Key>) -> Self {
+        Self::try_at(root, key).unwrap_or_else(|_| Self::of(key, AnchorState::Damaged, Body::default()))
+    }
+
+    /// Those of all of this user's repositories.
+    pub(crate) fn all(key: Option<&Key>) -> impl Iterator<Item = Self> {
+        let files = folder().into_iter().flat_map(fs::read_dir).flatten().flatten();
+        files.filter_map(move |file| {
+            let text = small_file::read_text(file.path()).ok()?;
+            let body: Body = serde_json::from_str(text.lines().next()?).ok()?;
+            Some(Self::at(Path::new(&body.root), key))
+        })
     }
 
     /// It fails if the system could not read the file just now, which says nothing about the file.
-    pub(super) fn try_load(repository: &Repository, key: Option<&Key>) -> io::Result<Self> {
+    pub(super) fn try_at(root: &Path, key: Option<&Key>) -> io::Result<Self> {
         let key = key.filter(|key| key.is_saved());
         let empty = |state| Self::of(key, state, Body::default());
-        Ok(match Self::path(repository).map(|path| small_file::read_up_to(path, LARGEST_MIB)) {
-            Ok(Ok(bytes)) => open(&bytes, repository, key)
+        Ok(match Self::path(root).map(|path| small_file::read_up_to(path, LARGEST_MIB)) {
+            Ok(Ok(bytes)) => open(&bytes, root, key)
                 .map_or_else(|| empty(AnchorState::Damaged), |(state, body)| Self::of(key, state, body)),
             Ok(Err(error)) => match error.kind() {
                 ErrorKind::NotFound | ErrorKind::NotADirectory => empty(AnchorState::Missing),
@@ -78,7 +101,7 @@ impl Anchor {
     }
 
     fn of(key: Option<&Key>, state: AnchorState, body: Body) -> Self {
-        Self { key: key.filter(|key| key.is_saved()).cloned(), state, body }
+        Self { key: key.filter(|key| key.is_saved()).cloned(), state, body, is_first: false }
     }
 
     /// The link that a chain must hold. Only a valid anchor names one.
@@ -95,6 +118,7 @@ impl Anchor {
     pub(crate) fn comes_late(&self, ledger: &Head) -> bool {
         match self.state {
             AnchorState::Valid => false,
+            AnchorState::Missing if self.is_first => false,
             AnchorState::Missing => ledger.seq > 0 || self.body.heads.iter().any(|&(seq, _)| seq > 0),
             AnchorState::OtherKey | AnchorState::Damaged => true,
         }
@@ -111,8 +135,8 @@ impl Anchor {
 
     pub(super) fn save(&mut self, repository: &Repository) -> Result<()> {
         let key = self.key.as_ref().context("there is no key")?;
-        (self.body.root, self.body.key_id) = (repository.root_text(), key.mac("id", &[]));
-        let (json, path) = (serde_json::to_string(&self.body)?, Self::path(repository)?);
+        (self.body.root, self.body.key_id) = (path_text(repository.root()), key.id());
+        let (json, path) = (serde_json::to_string(&self.body)?, Self::path(repository.root())?);
         whole_file::replace(&path, format!("{json}\n{}\n", key.mac("anchor", json.as_bytes())).as_bytes())
             .with_context(|| format!("could not write the anchor {}", path.display()))?;
         self.state = AnchorState::Valid;
@@ -120,14 +144,18 @@ impl Anchor {
     }
 }
 
-fn open(bytes: &[u8], repository: &Repository, key: Option<&Key>) -> Option<(AnchorState, Body)> {
+fn folder() -> Result<PathBuf> {
+    Ok(platform::user_dir()?.join("anchors"))
+}
+
+fn open(bytes: &[u8], root: &Path, key: Option<&Key>) -> Option<(AnchorState, Body)> {
     let (json, signed) = str::from_utf8(bytes).ok()?.split_once('\n')?;
     let body: Body = serde_json::from_str(json).ok()?;
     let state = match key {
-        Some(key) if signed.trim() == key.mac("anchor", json.as_bytes()) && body.root == repository.root_text() => {
+        Some(key) if signed.trim() == key.mac("anchor", json.as_bytes()) && body.root == path_text(root) => {
             AnchorState::Valid
         }
-        Some(key) if body.key_id == key.mac("id", &[]) => AnchorState::Damaged,
+        Some(key) if body.key_id == key.id() => AnchorState::Damaged,
         _ => AnchorState::OtherKey,
     };
     Some((state, body))

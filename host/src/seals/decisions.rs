@@ -5,10 +5,12 @@ use anyhow::Result;
 use rusqlite::Connection;
 use serde_json::json;
 
+use super::tail::holds;
 use super::{Anchor, Chain, Head, Turn, Writer};
 use crate::repository::Repository;
 use crate::sandbox::Sandbox;
-use crate::store::{self, Store};
+use crate::state::copy;
+use crate::store::Store;
 
 /// Keeps the lines of an export short.
 const RANGES_PER_LINK: usize = 1000;
@@ -22,7 +24,7 @@ pub struct Outcome<'a> {
     pub elevation_id: Option<&'a str>,
 }
 
-/// Seals the rows just inserted, from `id` on, after adopting any older ones that lack a seal.
+/// Seals the rows just inserted, from `id` on.
 pub fn seal(db: &Connection, sandbox: &mut Sandbox, anchor: &Anchor, id: i64) -> Result<Head> {
     let mut writer = Writer::open(db, sandbox, anchor, Chain::Decisions)?;
     writer.seal_from(id)?;
@@ -32,7 +34,6 @@ pub fn seal(db: &Connection, sandbox: &mut Sandbox, anchor: &Anchor, id: i64) ->
 /// Sets all four columns of a decision's outcome, and seals them. A decision that is gone is left alone.
 pub fn set_outcome(db: &Connection, sandbox: &mut Sandbox, anchor: &Anchor, id: i64, outcome: Outcome) -> Result<Head> {
     let mut writer = Writer::open(db, sandbox, anchor, Chain::Decisions)?;
-    writer.adopt()?;
     let Outcome { auth_result, auth_path, human_confirmed, elevation_id } = outcome;
     let update =
         "UPDATE decisions SET auth_result = ?, auth_path = ?, human_confirmed = ?, elevation_id = ? WHERE id = ?";
@@ -45,7 +46,6 @@ pub fn set_outcome(db: &Connection, sandbox: &mut Sandbox, anchor: &Anchor, id: 
 /// Deletes decisions, and records that. Their links, and so their hashes, stay.
 pub fn prune(db: &Connection, sandbox: &mut Sandbox, anchor: &Anchor, ids: &[i64]) -> Result<Head> {
     let mut writer = Writer::open(db, sandbox, anchor, Chain::Decisions)?;
-    writer.adopt()?;
     let mut ids = ids.to_vec();
     ids.sort_unstable();
     let mut delete = db.prepare("DELETE FROM decisions WHERE id = ?")?;
@@ -63,9 +63,14 @@ pub fn prune(db: &Connection, sandbox: &mut Sandbox, anchor: &Anchor, ids: &[i64
     Ok(writer.tail.head)
 }
 
-/// Moves the anchor up to `head`, which must be durable by now. Call it outside any transaction.
+/// Moves the anchor up to `head`, which must be durable by now, and now and then saves the per-user copy.
+/// Call it outside any transaction.
 pub fn anchor(repository: &Repository, sandbox: &mut Sandbox, head: &Head) -> Result<()> {
-    advance(&mut Turn::take(repository, sandbox)?, head)
+    let mut turn = Turn::take(repository, sandbox)?;
+    turn.saves_copy = head.seq == 1 || copy::is_due(repository, &turn.location);
+    // The caller's store may have been deleted under it, and restored without that link.
+    let is_there = Store::read(repository, |db| Ok(holds(db, Chain::Decisions, head)))? == Some(true);
+    if is_there { advance(&mut turn, head) } else { Ok(()) }
 }
 
 fn advance(turn: &mut Turn, head: &Head) -> Result<()> {
@@ -76,17 +81,12 @@ fn advance(turn: &mut Turn, head: &Head) -> Result<()> {
     turn.save()
 }
 
-/// Adopts what lacks a seal, and anchors the chain if all of it can be made durable.
-pub(crate) fn adopt_and_anchor(turn: &mut Turn) -> Result<()> {
-    let head = Store::open(turn.repository)?.write(|db| {
-        let mut writer = Writer::open(db, turn.sandbox, &turn.anchor, Chain::Decisions)?;
-        writer.adopt()?;
-        Ok(writer.tail.head)
-    })?;
+/// Records any break, and anchors the chain if all of it can be made durable.
+pub(crate) fn anchor_all(turn: &mut Turn) -> Result<()> {
+    let mut store = turn.store()?;
+    let head = store.write(|db| Ok(Writer::open(db, turn.sandbox, &turn.anchor, Chain::Decisions)?.tail.head))?;
     // Hooks commit to the write-ahead log without a sync. Without such a log, both counts are -1.
-    let db = store::open_for_writing(&turn.repository.writable(store::FILE)?)?;
-    db.query_row("SELECT count(*) FROM sqlite_schema", [], |_| Ok(()))?;
     let (is_busy, logged, copied): (bool, i64, i64) =
-        db.query_row("PRAGMA wal_checkpoint(PASSIVE)", [], |row| row.try_into())?;
+        store.connection().query_row("PRAGMA wal_checkpoint(PASSIVE)", [], |row| row.try_into())?;
     if !is_busy && logged == copied { advance(turn, &head) } else { Ok(()) }
 }

@@ -33,6 +33,7 @@ pub fn reseal(repository: &Repository, problems: usize, prompt: &mut dyn Prompt)
     let mut turn = Turn::take(repository, &mut sandbox)?;
     ledger::adopt_and_anchor(&mut turn)?;
     turn.anchor.body.approved.retain(|(rule, _)| steps.iter().all(|step| step.rule != *rule));
+    let mut store = turn.store()?;
     let Turn { sandbox, anchor, .. } = &mut turn;
     let mut restart = |db: &Connection, chain, trusted: Option<BTreeSet<i64>>| -> Result<_> {
         let mut writer = Writer::restart(db, sandbox, anchor, chain)?;
@@ -46,7 +47,7 @@ pub fn reseal(repository: &Repository, problems: usize, prompt: &mut dyn Prompt)
     let timeline = catalogue::write(repository, |db| {
         restart(db, Chain::Timeline, None).and_then(|tail| tidy_versions(db).map(|()| tail))
     })?;
-    let [ledger, decisions] = Store::open(repository)?.write(|db| {
+    let [ledger, decisions] = store.write(|db| {
         // A row that was edited or forged must not come to look approved.
         let standing = approved_rows(db)?.into_iter().filter(|(_, approval)| anchor.body.approved.contains(approval));
         Ok([

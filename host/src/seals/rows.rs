@@ -9,7 +9,7 @@ use rusqlite::{Row, Statement};
 use super::Chain;
 
 /// The columns of a decision that change, and are sealed as its outcome.
-const OUTCOME: [&str; 4] = ["auth_path", "auth_result", "elevation_id", "human_confirmed"];
+pub const OUTCOME: [&str; 4] = ["auth_path", "auth_result", "elevation_id", "human_confirmed"];
 
 /// Some columns of a query, each with its position and its name as a JSON key.
 pub struct Columns(Vec<(usize, String)>);

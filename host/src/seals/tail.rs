@@ -12,7 +12,7 @@ pub struct Tail {
     mac: Option<String>,
     /// The id of the newest row that is sealed.
     pub last_row: i64,
-    /// Only the Python release has written this database, or the table was dropped.
+    /// The database is yet to be migrated, or the table was dropped.
     pub lacks_table: bool,
 }
 
@@ -65,20 +65,13 @@ impl Tail {
 
     fn accounts_for(&self, db: &Connection, anchored: &Head) -> Result<bool> {
         let (seals, seq) = (self.chain.seals(), i64::try_from(anchored.seq)?);
-        if db
-            .prepare_cached(&format!("SELECT 1 FROM {seals} WHERE seq = ? AND hash = ?"))?
-            .exists((seq, &anchored.hash))?
-        {
+        if has_link(db, self.chain, anchored)? {
             return Ok(true);
         }
         let explained = format!(
-            "SELECT 1 FROM {seals} WHERE seq > ?1 AND (kind = 'break' OR (kind = 'epoch' AND instr(note, ?2)))"
+            "SELECT 1 FROM {seals} WHERE seq > ?1 AND (kind IN ('break', 'restored') OR (kind = 'epoch' AND instr(note, ?2)))"
         );
         Ok(db.prepare(&explained)?.exists((seq, hex::encode(&anchored.hash)))?)
-    }
-
-    pub fn has_unsealed_rows(&self, db: &Connection) -> Result<bool> {
-        Ok(db.prepare(&format!("SELECT 1 FROM {} WHERE id > ?", self.chain.table()))?.exists([self.last_row])?)
     }
 
     /// The number of the first link that records a break.
@@ -89,6 +82,16 @@ impl Tail {
         let query = format!("SELECT seq FROM {} WHERE kind = 'break' ORDER BY seq", self.chain.seals());
         Ok(db.query_row(&query, [], |row| row.get(0)).optional()?)
     }
+}
+
+/// Whether a chain has that very link. One that cannot be read does not.
+pub fn holds(db: &Connection, chain: Chain, link: &Head) -> bool {
+    has_link(db, chain, link).unwrap_or(false)
+}
+
+fn has_link(db: &Connection, chain: Chain, link: &Head) -> Result<bool> {
+    let mut query = db.prepare_cached(&format!("SELECT 1 FROM {} WHERE seq = ? AND hash = ?", chain.seals()))?;
+    Ok(query.exists((i64::try_from(link.seq)?, &link.hash))?)
 }
 
 pub const FORGED: &str = "its newest link was not made under this user's key";

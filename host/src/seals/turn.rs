@@ -13,6 +13,8 @@ use crate::platform;
 use crate::policy::{catalogue, ledger};
 use crate::repository::Repository;
 use crate::sandbox::Sandbox;
+use crate::state::copy::{self, News};
+use crate::state::{Location, settle};
 use crate::store::Store;
 
 const LONGEST_WAIT: Duration = Duration::from_secs(10);
@@ -22,25 +24,45 @@ pub struct Turn<'a> {
     pub repository: &'a Repository,
     pub sandbox: &'a mut Sandbox,
     pub anchor: Anchor,
+    pub(crate) location: Location,
+    /// Whether the per-user copy is brought up to date as the turn ends.
+    pub(super) saves_copy: bool,
     _lock: File,
 }
 
 impl<'a> Turn<'a> {
-    /// Makes the key and the anchor, if they are not there.
+    /// Makes the key and the anchor if they are not there, and puts the databases in place.
     pub fn take(repository: &'a Repository, sandbox: &'a mut Sandbox) -> Result<Self> {
+        Self::take_for(repository, sandbox, false)
+    }
+
+    pub(crate) fn take_for(repository: &'a Repository, sandbox: &'a mut Sandbox, has_calls: bool) -> Result<Self> {
         let key = Key::load_or_create()?;
         let lock = lock(repository)?;
+        let mut location = settle::locate(repository, &key)?;
+        let has_news = !location.is_settled() || (has_calls && !location.view.has_calls);
+        location.view.has_calls |= has_calls;
         // Taking a passing failure for damage would record a break for good.
-        let anchor = Anchor::try_load(repository, Some(&key)).context("could not read the anchor")?;
-        let mut turn = Self { repository, sandbox, anchor, _lock: lock };
+        let anchor = Anchor::try_at(&location.anchor_root, Some(&key)).context("could not read the anchor")?;
+        let mut turn = Self { repository, sandbox, anchor, location, saves_copy: false, _lock: lock };
+        settle::arrive(&mut turn)?;
         if turn.anchor.state != AnchorState::Valid {
             turn.establish()?;
+        } else if has_news {
+            turn.save()?;
         }
+        turn.saves_copy = true;
         Ok(turn)
     }
 
     pub fn save(&mut self) -> Result<()> {
+        self.location.leave_view(self.repository, &mut self.anchor);
         self.anchor.save(self.repository)
+    }
+
+    /// Opens the store for writing.
+    pub fn store(&self) -> Result<Store> {
+        Store::at(self.repository, &self.location)
     }
 
     /// Anchors the chains as they are found.
@@ -61,11 +83,18 @@ impl<'a> Turn<'a> {
     }
 }
 
+impl Drop for Turn<'_> {
+    fn drop(&mut self) {
+        // `doctor` and the next session try again, and tell of a failure.
+        self.saves_copy.then(|| copy::update(self.repository, News::Sealed));
+    }
+}
+
 fn lock(repository: &Repository) -> Result<File> {
-    let path = Anchor::path(repository)?.with_extension("lock");
+    let path = Anchor::path(repository.root())?.with_extension("lock");
     let open = || {
         path.parent().map(platform::create_private_dir).transpose()?;
-        platform::private_file().create(true).open(&path)
+        platform::create_private_file(&path)
     };
     let file = open().with_context(|| format!("could not open {}", path.display()))?;
     let start = Instant::now();
@@ -78,8 +107,8 @@ fn lock(repository: &Repository) -> Result<File> {
     }
 }
 
-/// Adopts the rows of the store that are not sealed, records any break at the end of its
-/// chains, and anchors them. It writes nothing if `store` shows that there is nothing to do.
+/// Records any break at the end of the store's chains, anchors them, and saves the per-user copy.
+/// It writes nothing if `store` shows that there is nothing to do.
 pub fn catch_up(
     repository: &Repository,
     sandbox: &mut Sandbox,
@@ -90,13 +119,19 @@ pub fn catch_up(
         let Some(db) = store else {
             return Ok(anchor.head(chain) != Some(Head::EMPTY));
         };
-        let tail = Tail::read(db, chain)?;
-        Ok(tail.has_unsealed_rows(db)? || anchor.head(chain) != Some(tail.head))
+        Ok(anchor.head(chain) != Some(Tail::read(db, chain)?.head))
     };
-    if is_behind(Chain::Ledger)? || is_behind(Chain::Decisions)? {
+    let location = repository.location();
+    if is_behind(Chain::Ledger)? || is_behind(Chain::Decisions)? || !copy::is_current(repository, &location) {
         let mut turn = Turn::take(repository, sandbox)?;
-        ledger::adopt_and_anchor(&mut turn)?;
-        decisions::adopt_and_anchor(&mut turn)?;
+        if is_behind(Chain::Ledger)? {
+            ledger::adopt_and_anchor(&mut turn)?;
+        }
+        if is_behind(Chain::Decisions)? {
+            decisions::anchor_all(&mut turn)?;
+        }
+        turn.saves_copy = false;
+        copy::update(repository, News::Sealed)?;
     }
     Ok(())
 }

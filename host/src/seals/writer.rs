@@ -1,10 +1,10 @@
 //! Appending to a chain, inside the transaction that writes its rows.
 
 use anyhow::{Context, Result};
-use rusqlite::Connection;
+use rusqlite::{Connection, OptionalExtension};
 use serde_json::{Value, json};
 
-use super::rows::Columns;
+use super::rows::{self, Columns};
 use super::tail::Tail;
 use super::{Anchor, Chain, Head};
 use crate::sandbox::Sandbox;
@@ -44,7 +44,7 @@ impl<'a> Writer<'a> {
         Ok(writer)
     }
 
-    fn at_tail(db: &'a Connection, sandbox: &'a mut Sandbox, anchor: &'a Anchor, chain: Chain) -> Result<Self> {
+    pub fn at_tail(db: &'a Connection, sandbox: &'a mut Sandbox, anchor: &'a Anchor, chain: Chain) -> Result<Self> {
         let tail = Tail::read(db, chain)?;
         if tail.lacks_table {
             db.execute_batch(store::SEALS)?;
@@ -63,6 +63,19 @@ impl<'a> Writer<'a> {
         self.note("break", json!({ "cause": cause }))
     }
 
+    pub fn links_behind_anchor(&self) -> u64 {
+        self.anchor.head(self.tail.chain).map_or(0, |head| head.seq.saturating_sub(self.tail.head.seq))
+    }
+
+    /// Says that the chain came back only this far, and how many anchored links are lost.
+    pub fn record_restoration(&mut self) -> Result<()> {
+        let newest = format!("SELECT ts FROM {} ORDER BY id DESC", self.tail.chain.table());
+        let up_to = self.db.query_row(&newest, [], |row| Ok(rows::text(row, 0))).optional()?.flatten();
+        let lost = self.links_behind_anchor();
+        self.skip_past_anchor();
+        self.note("restored", json!({ "lost": lost, "up_to": up_to }))
+    }
+
     /// Appends a dated link that seals no row.
     pub fn note(&mut self, kind: &str, mut note: Value) -> Result<()> {
         note["at"] = Stamp::now().to_string().into();
@@ -70,16 +83,10 @@ impl<'a> Writer<'a> {
         self.append(&[Entry { kind: kind.to_owned(), row_id: None, row: None, note: Some(note.to_string()) }])
     }
 
-    /// Seals the rows that another program has written.
-    pub fn adopt(&mut self) -> Result<()> {
-        self.seal_rest(|_| ("adopted", None))
-    }
-
-    /// Seals the rows from `first_own` on, after adopting any before it.
+    /// Seals the rows from `first_own` on. Any before it that lack a seal stay so, as evidence.
     pub fn seal_from(&mut self, first_own: i64) -> Result<()> {
-        // Only a table that was tampered with gives an id out again.
-        self.tail.last_row = self.tail.last_row.min(first_own - 1);
-        self.seal_rest(|id| (if id < first_own { "adopted" } else { "sealed" }, None))
+        self.tail.last_row = first_own - 1;
+        self.seal_rest(|_| ("sealed", None))
     }
 
     /// Seals every row after the last sealed one. `label` gives a link's kind, and any note, by row id.

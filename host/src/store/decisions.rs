@@ -145,12 +145,11 @@ pub fn get(db: &Connection, id: i64) -> Result<Option<Logged>> {
 
 /// Visits up to `limit` rows, newest first.
 pub fn each(db: &Connection, filter: &Filter, limit: u64, mut visit: impl FnMut(Logged) -> Result<()>) -> Result<()> {
-    let version = if db.column_exists(None, "decisions", "policy_version")? { "policy_version" } else { "NULL" };
     // Stamps in UTC sort as text, which is far cheaper than reading them.
-    let mut query = db.prepare(&format!(
+    let mut query = db.prepare(
         "SELECT * FROM decisions WHERE (?1 IS NULL OR iif(substr(ts, -6) = '+00:00', ts >= ?1, julianday(ts) >= julianday(?1)))
-         AND (?2 IS NULL OR {version} = ?2) AND id < ?4 ORDER BY id DESC LIMIT ?3"
-    ))?;
+         AND (?2 IS NULL OR policy_version = ?2) AND id < ?4 ORDER BY id DESC LIMIT ?3"
+    )?;
     let values = params![
         filter.since.map(|since| since.to_string()),
         filter.policy_version,
@@ -228,7 +227,7 @@ pub fn is_plain_session(id: &str) -> bool {
         && id.bytes().all(|byte| byte.is_ascii_alphanumeric() || matches!(byte, b'.' | b'_' | b':' | b'-'))
 }
 
-/// Where a query has each of [`Self::COLUMNS`], since a store of the Python release lacks some.
+/// Where a query has each of [`Self::COLUMNS`], whose order depends on the release that made the table.
 struct Positions([Option<usize>; Positions::COLUMNS.len()]);
 
 impl Positions {

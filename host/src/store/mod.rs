@@ -1,4 +1,4 @@
-//! `.doberman/doberman.db`, which is shared with the Python release.
+//! `.doberman/doberman.db`: the baselines, the log, taint and the ledger.
 
 pub mod approvals;
 pub mod baselines;
@@ -20,10 +20,16 @@ use rusqlite::config::DbConfig;
 use rusqlite::{Connection, ErrorCode, OpenFlags, Transaction, TransactionBehavior};
 
 pub(crate) use self::schema::SEALS;
+pub(crate) use self::schema::is_from_earlier_release;
+use crate::key::Key;
 use crate::platform;
 use crate::repository::Repository;
+use crate::state::copy::{self, News};
+use crate::state::{Database, Location};
 
 pub const FILE: &str = "doberman.db";
+/// With no write-ahead log each commit is durable, and the anchor follows at every so many links.
+const LINKS_PER_ANCHOR: u64 = 16;
 const BUSY_TIMEOUT: Duration = Duration::from_secs(5);
 /// A call waits this long for a bulk job, rather than go unrecorded. The largest seed takes half of it.
 const LONGEST_BULK_JOB: Duration = Duration::from_secs(60);
@@ -54,61 +60,73 @@ impl EntityId {
 
 pub struct Store {
     connection: Connection,
-    /// It was opened for calls: its schema is known to be current, and its commits are not synced.
+    /// It was opened for calls: its schema is known to be current, and its commits may not be synced.
     is_live: bool,
+    has_wal: bool,
+    /// Each commit is followed by a save of this repository's per-user copy.
+    saves_copy_of: Option<Repository>,
 }
 
 impl Store {
     /// Runs `work` on one consistent view. It creates nothing, and gives `None` if there is no store.
     pub fn read<T>(repository: &Repository, work: impl FnOnce(&Connection) -> Result<T>) -> Result<Option<T>> {
-        let path = repository.state_dir().join(FILE);
-        let Some(mut connection) = open_for_reading(&path)? else {
+        let Some(mut connection) = Self::reader(repository)? else {
             return Ok(None);
         };
         let view = connection.transaction()?;
-        if !schema::exists(&view).with_context(|| path.display().to_string())? {
-            return Ok(None);
-        }
         work(&view).map(Some)
     }
 
     /// A connection for several reads that need no common view, since each opening parses the schema.
     pub fn reader(repository: &Repository) -> Result<Option<Connection>> {
-        let path = repository.state_dir().join(FILE);
-        let Some(connection) = open_for_reading(&path)? else {
-            return Ok(None);
+        let location = repository.location();
+        let open = || match location.read(Database::Store)? {
+            Some(db) if schema::present(&db)? => anyhow::Ok(Some(db)),
+            _ => Ok(None),
         };
-        Ok(schema::exists(&connection).with_context(|| path.display().to_string())?.then_some(connection))
+        open().with_context(|| location.path(Database::Store).display().to_string())
     }
 
-    /// Opens the store for writing, creating its file if need be.
+    /// Opens the store for writing, creating its file if need be. During a turn, use the turn's own.
     pub fn open(repository: &Repository) -> Result<Self> {
-        Ok(Self { connection: open_for_writing(&repository.writable(FILE)?)?, is_live: false })
+        let store = Self::at(repository, &*repository.settle()?)?;
+        Ok(Self { saves_copy_of: Some(repository.clone()), ..store })
     }
 
-    /// Opens the store for deciding calls. Commits go to a write-ahead log with no sync: a power
-    /// cut can lose the newest rows, but cannot damage the store.
-    pub fn open_live(repository: &Repository) -> Result<Self> {
-        let mut store = Self::open(repository)?;
+    pub(crate) fn at(repository: &Repository, location: &Location) -> Result<Self> {
+        let connection = open_for_writing(&location.writable(repository, Database::Store)?)?;
+        Ok(Self { connection, is_live: false, has_wal: false, saves_copy_of: None })
+    }
+
+    /// Opens the store for deciding calls. Commits go to a write-ahead log with no sync: a power cut can lose the
+    /// newest rows, but cannot damage the store. That log needs shared memory, which a remote folder lacks.
+    pub fn open_live(repository: &Repository, key: &Key) -> Result<Self> {
+        let location = repository.settle_for(key, true)?;
+        let mut store = Self::at(repository, &location)?;
         if !schema::is_up_to_date(&store.connection).with_context(|| store.path())? {
             store.write(|_| Ok(()))?;
         }
+        let switch = if location.is_remote() { "PRAGMA journal_mode = DELETE" } else { "PRAGMA journal_mode = WAL" };
         // The switch fails while another process is reading. A later call then makes it.
-        let mode = store.connection.query_row("PRAGMA journal_mode = WAL", [], |row| row.get::<_, String>(0));
-        if mode.is_ok_and(|mode| mode == "wal") {
+        let mode = store.connection.query_row(switch, [], |row| row.get::<_, String>(0));
+        let has_wal = mode.is_ok_and(|mode| mode == "wal");
+        if has_wal {
             store.connection.execute_batch("PRAGMA synchronous = NORMAL; PRAGMA wal_autocheckpoint = 0")?;
         }
         // One call uses more statements than the default of 16, which would evict each before its next use.
         store.connection.set_prepared_statement_cache_capacity(64);
-        Ok(Self { is_live: true, ..store })
+        Ok(Self { is_live: true, has_wal, ..store })
     }
 
     pub fn connection(&self) -> &Connection {
         &self.connection
     }
 
-    /// Returns whether it made every commit so far durable.
-    pub fn checkpoint_if_due(&self, longest_wal_bytes: u64) -> Result<bool> {
+    /// Returns whether the anchor should move up to link `seq`, which is then durable.
+    pub fn checkpoint_if_due(&self, longest_wal_bytes: u64, seq: u64) -> Result<bool> {
+        if !self.has_wal {
+            return Ok(seq % LINKS_PER_ANCHOR == 1 && self.checkpoint()?);
+        }
         let is_due = std::fs::metadata(self.path() + "-wal").is_ok_and(|log| log.len() > longest_wal_bytes);
         if is_due { self.checkpoint() } else { Ok(false) }
     }
@@ -148,6 +166,8 @@ impl Store {
             // The commit is durable either way.
             self.checkpoint().ok();
         }
+        // `doctor` and the next session try again, and tell of a failure.
+        self.saves_copy_of.as_ref().map(|repository| copy::update(repository, News::Anything));
         Ok(result)
     }
 }
@@ -168,15 +188,29 @@ pub fn open_for_reading(path: &Path) -> Result<Option<Connection>> {
     Ok(Some(connection))
 }
 
+/// Like [`open_for_reading`], for a database whose locks may not reach this process, or whose folder cannot be
+/// written. It takes no lock and maps no index, so it cannot harm a writer, though one can spoil its reads.
+pub(crate) fn peek(path: &Path) -> Result<Option<Connection>> {
+    if !std::fs::metadata(path).is_ok_and(|file| file.is_file()) {
+        return Ok(None);
+    }
+    let has_wal = std::fs::metadata(path.with_extension("db-wal")).is_ok_and(|log| log.len() > 0);
+    let access = if has_wal { format!("vfs={}", platform::LOCKLESS_VFS) } else { "immutable=1".to_owned() };
+    let name =
+        percent_encoding::percent_encode(path.as_os_str().as_encoded_bytes(), percent_encoding::NON_ALPHANUMERIC);
+    let flags = OpenFlags::SQLITE_OPEN_READ_ONLY | OpenFlags::SQLITE_OPEN_URI | OpenFlags::SQLITE_OPEN_NO_MUTEX;
+    let connection = Connection::open_with_flags(format!("file:{name}?{access}"), flags)?;
+    connection.set_db_config(DbConfig::SQLITE_DBCONFIG_NO_CKPT_ON_CLOSE, true)?;
+    connection.pragma_update(None, "locking_mode", "EXCLUSIVE")?;
+    Ok(Some(connection))
+}
+
 /// `path` comes from [`Repository::writable`].
 pub fn open_for_writing(path: &Path) -> Result<Connection> {
     // SQLite would create the file with the umask's mode. Closing a handle drops this
     // process's locks on the file, so one that exists is not opened here.
     if !path.exists() {
-        platform::private_file()
-            .create(true)
-            .open(path)
-            .with_context(|| format!("could not create {}", path.display()))?;
+        platform::create_private_file(path).with_context(|| format!("could not create {}", path.display()))?;
     }
     connect(path)
 }
@@ -229,7 +263,6 @@ pub fn random_id() -> Result<String> {
     Ok(hex::encode(bytes))
 }
 
-/// A store that only the Python release has written lacks our tables.
 pub fn has_table(db: &Connection, table: &str) -> Result<bool> {
     Ok(db.table_exists(None, table)?)
 }

@@ -1,5 +1,5 @@
 //! The pinned definitions of MCP tools. A row's `tool_name` is `SERVER/NAME`, so one server cannot
-//! move another's pins, and the Python release's rows, which have no server, are left alone.
+//! move another's pins, and migrated rows, which have no server, are left alone.
 
 use anyhow::Result;
 use rusqlite::Connection;

@@ -8,7 +8,7 @@ use rusqlite::{Connection, OptionalExtension, params, params_from_iter};
 use serde::{Deserialize, Serialize};
 
 use super::baselines::{self, CombineVolumes};
-use super::{EntityId, has_table, merge};
+use super::{EntityId, merge};
 use crate::key::Fingerprint;
 use crate::names::TOTAL_KEY;
 use crate::sandbox::wit::baselines::{Changes, Stored, Volume};
@@ -99,9 +99,6 @@ struct Cell(#[serde(with = "Untagged")] Value);
 
 /// The stamp of the latest seed of this very file.
 pub fn earlier_seed(db: &Connection, file: &Fingerprint) -> Result<Option<String>> {
-    if !has_table(db, "seeds")? {
-        return Ok(None);
-    }
     let latest = "SELECT ts FROM seeds WHERE file_fingerprint = ? ORDER BY id DESC";
     Ok(db.query_row(latest, [file.as_str()], |row| row.get(0)).optional()?)
 }
@@ -162,9 +159,6 @@ pub fn record(
 }
 
 pub fn latest(db: &Connection) -> Result<Option<Seed>> {
-    if !has_table(db, "seeds")? {
-        return Ok(None);
-    }
     let undoable = "SELECT id, ts FROM seeds WHERE id = (SELECT max(id) FROM seeds)
          AND NOT EXISTS (SELECT 1 FROM seed_entities WHERE seed_id = id AND added = '')";
     let newest = db.query_row(undoable, [], |row| row.try_into()).optional()?;

@@ -48,7 +48,7 @@ fn after_live_learning_undo_is_gated_and_keeps_the_rest() {
 }
 
 #[test]
-fn a_moved_repositorys_baseline_is_noticed_and_adopted() {
+fn a_baseline_from_another_folder_is_noticed_and_adopted() {
     let (mut repo, unmoved) = (TestRepo::new(), TestRepo::new());
     let rows = ROW.repeat(99) + &ROW.replace("\"target\"", "\"target_count\":9,\"target\"");
     let old =
@@ -58,8 +58,9 @@ fn a_moved_repositorys_baseline_is_noticed_and_adopted() {
     repo.enrol_password();
     repo.run(&["memory", "adopt", old]).fails_with("live calls use that baseline already");
 
-    fs::rename(&repo.root, repo.root.with_extension("moved")).unwrap();
-    repo.root.set_extension("moved");
+    let store = fs::read(repo.db_path()).unwrap();
+    repo.root.set_extension("other");
+    repo.write(".doberman/doberman.db", store);
     repo.ran(&shell(&repo, "ls"));
     assert!(doctor(&repo)["detail"].as_str().unwrap().ends_with(&format!("run `doberman memory adopt {old}`")));
     repo.run(&["memory", "adopt", "hmac:"]).fails_with("fits 0 entities");

@@ -3,7 +3,6 @@
 use serde_json::{Value, json};
 
 use super::{PASSWORD, call, secret, shell, with, write_call};
-use crate::python::Python;
 use crate::support::{TestRepo, assert_meets_schema};
 
 #[test]
@@ -117,23 +116,6 @@ fn tune_proposes_what_was_always_approved_and_the_gate_guards_it() {
     repo.run(&["revoke", elevation.as_str().unwrap()]).ok();
     assert_eq!(repo.pre(&write_call(&repo, "lib/b.rs")), "ask");
     repo.run(&["revoke", "nope"]).fails_with("no elevation with id nope");
-}
-
-#[test]
-fn both_releases_share_one_log() {
-    let Some(python) = Python::installed() else { return };
-    let repo = TestRepo::new();
-    repo.ran(&write_call(&repo, "src/a.ts"));
-    python.run_with(&repo, &["hook", "pre"], &shell(&repo, "rm -rf ~").to_string()).ok();
-    repo.ran(&shell(&repo, "ls"));
-    let theirs: Vec<Value> =
-        python.run(&repo, &["log", "--jsonl"]).ok().stdout.lines().rev().map(|line| line.parse().unwrap()).collect();
-    assert_eq!(theirs.len(), 3);
-    for (theirs, ours) in theirs.iter().zip(repo.log_rows()) {
-        theirs.as_object().unwrap().iter().for_each(|(key, value)| assert_eq!(&ours[key], value, "{key}"));
-    }
-    assert!(repo.run(&["session-summary"]).stdout.contains("2 passed, 0 asked, 1 blocked"));
-    repo.assert_verifies();
 }
 
 #[test]

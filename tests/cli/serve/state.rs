@@ -84,13 +84,15 @@ fn the_trees_warm_up_in_memory_and_drift_refreshes_the_baseline() {
 }
 
 #[test]
-fn a_deleted_store_is_made_again() {
+fn a_deleted_store_is_restored() {
     let repo = TestRepo::new();
     let mut proxy = repo.serve();
     assert_eq!(proxy.call(running("cargo test")), "ok");
-    std::fs::remove_dir_all(repo.settled().root.join(".doberman")).unwrap();
+    repo.settled().says("session-summary");
+    std::fs::remove_dir_all(repo.root.join(".doberman")).unwrap();
     assert_eq!(proxy.call(running("cargo build")), "ok");
-    assert_eq!((repo.settled().log_rows().len(), repo.observations()), (1, 1));
+    assert_eq!((repo.settled().log_rows().len(), repo.observations()), (2, 2));
+    repo.assert_verifies();
 }
 
 #[test]

@@ -86,7 +86,7 @@ pub fn run(args: &Args, context: &mut Context) -> Result<()> {
         writeln!(out, "(no decisions recorded{})", if is_unlimited { " that match" } else { " yet" })?;
         let outside = Repository::outside(repository.worktree().to_owned())?;
         if Repository::around(repository.worktree())?.is_none() && outside.state_dir().is_dir() {
-            writeln!(out, "Calls outside any repository are logged under --path {}", outside.root_text())?;
+            writeln!(out, "Calls outside any repository are logged under --path {}", outside.root().display())?;
         }
     }
     Ok(())

@@ -1,14 +1,18 @@
 use std::io::Write;
 
 use anyhow::Result;
-use doberman::sandbox::wit::verdicts::Verdict;
-use doberman::tally;
+use doberman::error::describe;
+use doberman::{state, tally};
 
-use crate::Context;
+use crate::{Context, output};
 
 /// Claude Code runs this as a session starts, and gives the output to the model, so it is one line.
 pub fn run(context: &mut Context) -> Result<()> {
-    let [passed, asked, blocked] = [Verdict::Pass, Verdict::Auth, Verdict::Block].map(tally::total);
+    // The last session may have been killed before it could save.
+    if let Err(error) = context.repository().and_then(|repository| state::save(&repository)) {
+        output::tell("warning", &describe(&error));
+    }
+    let [passed, asked, blocked] = tally::totals();
     let total = passed + asked + blocked;
     Ok(writeln!(
         context.out,

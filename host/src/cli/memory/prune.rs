@@ -6,6 +6,7 @@ use doberman::stamp::Stamp;
 use doberman::store::baselines::TABLES;
 use serde_json::json;
 
+use crate::prompt::Terminal;
 use crate::{Context, output};
 
 #[derive(clap::Args)]
@@ -17,7 +18,8 @@ pub struct Args {
 
 pub fn run(&Args { older_than_days: days }: &Args, json: bool, context: &mut Context) -> Result<()> {
     let cutoff = Stamp::now().days_before(days);
-    let Pruned { entities, rows } = memory::prune(&context.repository()?, cutoff).context("memory prune failed")?;
+    let Pruned { entities, rows } =
+        memory::prune(&context.repository()?, cutoff, &mut Terminal).context("memory prune failed")?;
     if json {
         return output::json_line(&mut context.out, json!({ "entities": entities, "rows": rows }));
     }

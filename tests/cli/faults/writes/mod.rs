@@ -148,7 +148,7 @@ impl Trials {
         let repo = &self.repo;
         let is_expected = |path: &PathBuf| {
             let name = path.to_str().unwrap();
-            ["-journal", "-wal", "-shm", ".lockout", ".used"].iter().any(|end| name.ends_with(end))
+            ["-journal", "-wal", "-shm", ".db-new", ".lockout", ".used"].iter().any(|end| name.ends_with(end))
                 || self.known_files.contains(path)
                 || may_stay.as_ref() == Some(path)
         };

@@ -14,6 +14,8 @@ use crate::policy::history::or_none;
 
 pub fn run(json: bool, repository: &Repository, out: &mut impl Write) -> Result<()> {
     let mut sandbox = policy::sandbox()?;
+    // A failure comes up again when the version is recorded.
+    repository.settle().ok();
     let store = Store::reader(repository).ok().flatten();
     let mut in_force = policy::in_force(&mut sandbox, repository, store.as_ref(), Stamp::now())?;
     in_force.resolved.warnings.iter().for_each(|warning| output::tell("warning", &warning.message));

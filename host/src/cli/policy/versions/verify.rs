@@ -31,7 +31,7 @@ pub fn run(json: bool, repository: &Repository, out: &mut impl Write) -> Result<
                 document[name] = json!(found);
             }
         }
-        // State that only the Python release has written gets exactly that release's answer.
+        // Before the migration nothing is sealed, which the text on stderr says.
         if !report.unchecked.is_empty() && report.tallies.iter().any(|tally| tally.head.seq > 0) {
             document["unchecked"] = json!(report.unchecked);
         }

@@ -1,7 +1,3 @@
--- Schema 17 of the Python release, whole. Both releases read and write these tables.
-CREATE TABLE schema_version (
-    version INTEGER NOT NULL
-);
 CREATE TABLE elevations (
     id TEXT PRIMARY KEY, scope_glob TEXT NOT NULL, task_id TEXT, granted_at TEXT NOT NULL,
     expires_at TEXT NOT NULL, revoked INTEGER NOT NULL DEFAULT 0, single_use INTEGER NOT NULL DEFAULT 0,
@@ -14,7 +10,6 @@ CREATE TABLE decisions (
     auth_path TEXT, human_confirmed INTEGER, elevation_id TEXT, entity_id TEXT, session_id TEXT,
     effects_file_count INTEGER, effects_dir_count INTEGER, effects_capped INTEGER, effects_hits_git INTEGER,
     effects_hits_outside_repo INTEGER, effects_digest_fp TEXT,
-    -- Ours.
     policy_version TEXT, feature_keys_json TEXT, call_fp TEXT, explanations_json TEXT
 );
 CREATE TABLE secret_fingerprints (
@@ -30,9 +25,6 @@ CREATE TABLE session_secret_fingerprints (
 CREATE TABLE session_untrusted_value_fingerprints (
     scope TEXT NOT NULL, fingerprint TEXT NOT NULL, source_class TEXT, first_seen TEXT,
     PRIMARY KEY (scope, fingerprint)
-);
-CREATE TABLE session_task_hosts (
-    scope TEXT NOT NULL, host TEXT NOT NULL, first_seen TEXT, last_seen TEXT, PRIMARY KEY (scope, host)
 );
 CREATE TABLE tool_pins (
     tool_name TEXT PRIMARY KEY, pinned_fp TEXT NOT NULL, last_seen_fp TEXT, pinned_at TEXT NOT NULL,
@@ -62,33 +54,9 @@ CREATE TABLE preference_feedback (
 CREATE TABLE policy_changes (
     id INTEGER PRIMARY KEY AUTOINCREMENT, ts TEXT NOT NULL, rule_id TEXT, from_state TEXT, to_state TEXT,
     classification TEXT, reason TEXT, approval_method TEXT, approved INTEGER, approved_by TEXT,
-    -- Ours.
     os_user TEXT
-);
-CREATE TABLE cost_events (
-    id INTEGER PRIMARY KEY AUTOINCREMENT, ts TEXT NOT NULL, action_id TEXT NOT NULL, kind TEXT NOT NULL,
-    units INTEGER NOT NULL DEFAULT 0, model TEXT, entity_id TEXT
-);
-CREATE INDEX idx_cost_events ON cost_events (entity_id, kind, id);
-CREATE TABLE shadow_adjudications (
-    id INTEGER PRIMARY KEY, ts TEXT, action_id TEXT, live_verdict TEXT, shadow_verdict TEXT,
-    shadow_reason_codes TEXT, entity_id TEXT
-);
-CREATE TABLE pending_approvals (
-    id TEXT PRIMARY KEY, action_id TEXT NOT NULL, created_at TEXT NOT NULL, expires_at TEXT NOT NULL,
-    status TEXT NOT NULL DEFAULT 'pending', tier TEXT, action_type TEXT, risk TEXT, reason_codes_json TEXT,
-    explanation TEXT, target_path_class TEXT, decision TEXT, totp_code TEXT
 );
 CREATE TABLE approval_memory (
     fingerprint TEXT PRIMARY KEY, session_id TEXT, required_tier TEXT, action_type TEXT, method TEXT,
     approved_at TEXT, expires_at TEXT
-);
-CREATE TABLE activity_events (
-    id INTEGER PRIMARY KEY AUTOINCREMENT, ts TEXT NOT NULL, action_id TEXT NOT NULL, agent_role TEXT NOT NULL,
-    action_type TEXT NOT NULL, target_path_class TEXT, collector_id TEXT NOT NULL,
-    entity_fingerprint TEXT NOT NULL, session_fingerprint TEXT NOT NULL, payload_json TEXT NOT NULL
-);
-CREATE INDEX idx_activity_events ON activity_events (entity_fingerprint, id);
-CREATE TABLE monitor_state (
-    reader_id TEXT PRIMARY KEY, last_id INTEGER NOT NULL DEFAULT 0, updated_at TEXT NOT NULL
 );

@@ -1,0 +1,190 @@
+//! Working out what has happened to a checkout whose databases are not known to be in place. It writes nothing.
+
+use std::fs;
+use std::path::{Path, PathBuf};
+
+use anyhow::Result;
+use rusqlite::Connection;
+
+use super::view::{Lineage, OWNER, Slot, View};
+use super::{Database, Location, copy};
+use crate::key::Key;
+use crate::seals::tail::{Tail, holds};
+use crate::seals::{Anchor, AnchorState, Chain};
+use crate::{platform, small_file, store};
+
+/// Lists run in the order of [`Database`].
+#[derive(Clone)]
+pub(super) struct Arrival {
+    pub sources: [Source; 2],
+    /// Whether the database may lack what the anchor knows of, through an ordinary event.
+    pub is_restored: [bool; 2],
+    /// The copy from which missing policy files come back.
+    pub files: Option<PathBuf>,
+    /// What to write into [`OWNER`], if the main databases are free.
+    pub claim: Option<String>,
+    pub is_unmigrated: bool,
+}
+
+#[derive(Clone, PartialEq)]
+pub(super) enum Source {
+    /// It is where it belongs, or it is new.
+    InPlace,
+    Copy(PathBuf),
+    /// Its locks may not reach this process, or its folder cannot be written.
+    Foreign(PathBuf),
+}
+
+/// `found` is this view's own file.
+pub(super) fn make(
+    mut location: Location,
+    key: Option<&Key>,
+    mut anchor: Anchor,
+    found: Option<Result<View, serde_json::Error>>,
+) -> Location {
+    let (folder, views) = (location.folder.clone(), View::all(&location.folder));
+    let copy = copy::folder(&location.anchor_root).ok();
+    let has_view = found.is_some();
+    let own = found.and_then(Result::ok).or_else(|| {
+        let is_of_lost_key = |view: &&View| view.key_id == anchor.body.key_id && view.root == location.view.root;
+        views.iter().find(is_of_lost_key).filter(|_| anchor.state == AnchorState::OtherKey).cloned()
+    });
+    // The same key under another path: the checkout was moved or copied, or is mounted twice.
+    let earlier = views.iter().filter(|view| view.key_id == location.view.key_id).max_by_key(|view| view.turn);
+    let was_put_back =
+        anchor.state == AnchorState::Valid && anchor.body.turn > own.as_ref().map_or(0, |view| view.turn);
+    if anchor.state == AnchorState::Missing
+        && let Some(followed) = anchor_to_follow(&folder, earlier, key)
+    {
+        location.anchor_root = PathBuf::from(&followed.body.root);
+        anchor = followed;
+    }
+
+    let known = own.as_ref().or(earlier).map(|view| &view.lineage).or(anchor.body.lineage.as_ref());
+    let first_root = if anchor.state == AnchorState::Valid { &anchor.body.root } else { &location.view.root };
+    let origin = known.map_or(first_root, |lineage| &lineage.origin).clone();
+    // Views share their databases only if their locks are sure to be shared too.
+    let sibling = own.as_ref().or(earlier.filter(|view| !view.is_remote && !location.view.is_remote));
+    let (slot, claim) = match sibling {
+        Some(view) => (view.lineage.slot, None),
+        None => choose_slot(&location, key, &anchor),
+    };
+    let (turn, has_calls) = own.map_or((0, false), |view| (view.turn, view.has_calls));
+    let parent = earlier.map_or(Slot::Main, |view| view.lineage.slot);
+    location.view = View { lineage: Lineage { origin, slot }, turn, has_calls, ..location.view };
+
+    let is_empty = Database::ALL.iter().all(|database| !folder.join(database.name(slot)).exists());
+    let choice = Choice { location: &location, anchor: &anchor, copy: copy.as_deref(), parent };
+    let [store, catalogue] = Database::ALL.map(|database| choice.source(database, was_put_back || is_empty));
+    // Back from the time in which the checkout was read-only, with nothing lost.
+    let is_return = anchor.body.is_on_copy && (has_view || is_empty);
+    location.arrival = Some(Arrival {
+        is_restored: [store.1, catalogue.1].map(|is_restored| is_restored && !is_return),
+        files: copy.filter(|_| store.1 || catalogue.1),
+        sources: [store.0, catalogue.0],
+        claim,
+        is_unmigrated: false,
+    });
+    let is_old = match location.read(Database::Store) {
+        Ok(Some(db)) => store::is_from_earlier_release(&db).unwrap_or(false),
+        Ok(None) => views.is_empty(),
+        Err(_) => false,
+    };
+    location.arrival.iter_mut().for_each(|arrival| arrival.is_unmigrated = is_old && anchor.body.turn == 0);
+    location
+}
+
+/// The anchor that the record had under its last path, unless that has gone on without it.
+fn anchor_to_follow(folder: &Path, earlier: Option<&View>, key: Option<&Key>) -> Option<Anchor> {
+    if let Some(view) = earlier {
+        let anchor = Anchor::at(Path::new(&view.root), key);
+        return (anchor.state == AnchorState::Valid && anchor.body.turn <= view.turn).then_some(anchor);
+    }
+    // Release 0.1.1 left no views, but only one anchor can name the end of this timeline.
+    let catalogue = store::peek(&folder.join(Database::Catalogue.name(Slot::Main))).ok()??;
+    let end = Tail::read(&catalogue, Chain::Timeline).ok().filter(|tail| tail.head.seq > 0)?.head;
+    Anchor::all(key)
+        .find(|anchor| anchor.head(Chain::Timeline).as_ref() == Some(&end) && !Path::new(&anchor.body.root).exists())
+}
+
+fn choose_slot(location: &Location, key: Option<&Key>, anchor: &Anchor) -> (Slot, Option<String>) {
+    let View { key_id, root, is_remote, .. } = &location.view;
+    let family = match key {
+        Some(key) if *is_remote => key.mac("view", root.as_bytes()),
+        _ => key_id.clone(),
+    };
+    let other = Slot::Other(family.get(..8).and_then(|digits| u32::from_str_radix(digits, 16).ok()).unwrap_or(0));
+    let main = |database: Database| store::peek(&location.folder.join(database.name(Slot::Main))).ok().flatten();
+    let is_own = |database: Database| {
+        let db = main(database);
+        let mut tails = database.chains().iter().filter_map(|&chain| Tail::read(db.as_ref()?, chain).ok());
+        tails.all(|tail| tail.head.seq == 0 || tail.is_made_by(anchor))
+    };
+    // Release 0.1 named no owner, so only the links tell whose they are. A later store with none was copied here.
+    let is_free = || {
+        main(Database::Store).is_some_and(|db| store::is_from_earlier_release(&db).is_ok_and(|is_old| !is_old))
+            || Database::ALL.into_iter().all(is_own)
+    };
+    let may_claim = || {
+        let was_elsewhere = anchor.body.lineage.as_ref().is_some_and(|lineage| lineage.slot != Slot::Main);
+        let is_visitor = Key::path().is_ok_and(|key| platform::is_visiting_with_sudo(Path::new(root), &key));
+        let has_been_here = anchor.state != AnchorState::Missing;
+        !was_elsewhere && !is_visitor && (has_been_here || is_free())
+    };
+    match small_file::read_text(location.folder.join(OWNER)) {
+        Ok(owner) if owner == family => (Slot::Main, None),
+        Err(_) if may_claim() => (Slot::Main, Some(family)),
+        _ => (other, None),
+    }
+}
+
+struct Choice<'a> {
+    location: &'a Location,
+    anchor: &'a Anchor,
+    copy: Option<&'a Path>,
+    /// The databases that a view with none starts from.
+    parent: Slot,
+}
+
+impl Choice<'_> {
+    /// Where a database comes from, and whether that is a restoration. Only a history that the true one goes on
+    /// from is restored, so any other stays a mismatch.
+    fn source(&self, database: Database, was_put_back: bool) -> (Source, bool) {
+        let Location { folder, stand_in, view, .. } = self.location;
+        let own_path = folder.join(database.name(view.lineage.slot));
+        let own = if stand_in.is_some() { Source::Foreign(own_path.clone()) } else { Source::InPlace };
+        let copy_path = self.copy.map(|copy| database.in_copy(copy)).filter(|path| path.is_file());
+        let copy = copy_path.as_ref().and_then(|path| store::open_for_reading(path).ok()?);
+        let from_copy = |path| (if stand_in.is_some() { Source::InPlace } else { Source::Copy(path) }, true);
+        let is_anchored = |db: Option<&Connection>| {
+            let heads = database.chains().iter().filter_map(|&chain| Some((chain, self.anchor.head(chain)?)));
+            heads.into_iter().all(|(chain, head)| head.seq == 0 || db.is_some_and(|db| holds(db, chain, &head)))
+        };
+
+        if fs::symlink_metadata(&own_path).is_ok() {
+            let Some(db) = was_put_back.then(|| store::peek(&own_path).ok()?).flatten() else {
+                return (own, false);
+            };
+            return match copy_path.zip(copy) {
+                Some((path, copy)) if continues(&copy, &db, database) => from_copy(path),
+                Some((_, copy)) => (own, continues(&db, &copy, database) && !is_anchored(Some(&db))),
+                None => (own, false),
+            };
+        }
+        if let Some(path) = copy_path.filter(|_| was_put_back) {
+            return from_copy(path);
+        }
+        let parent = folder.join(database.name(self.parent));
+        match store::peek(&parent) {
+            Ok(Some(db)) if is_anchored(Some(&db)) => (Source::Foreign(parent), false),
+            _ => (Source::InPlace, was_put_back && !is_anchored(None)),
+        }
+    }
+}
+
+/// Whether `later` holds every link of `earlier`.
+fn continues(later: &Connection, earlier: &Connection, database: Database) -> bool {
+    database.chains().iter().all(|&chain| {
+        Tail::read(earlier, chain).is_ok_and(|tail| tail.head.seq == 0 || holds(later, chain, &tail.head))
+    })
+}
