@@ -133,6 +133,7 @@ fn a_code_replaces_the_password_and_works_once() {
     repo.answering("2fa remove", &format!("y\n{}\n", code(&repo, 1))).fails_with("locked out");
     repo.answering("2fa reset-lockout", PASSWORD).ok();
     repo.answering("2fa remove", &format!("y\n{}\n", code(&repo, 1))).ok();
+    assert!(repo.says("policy-history").contains("2fa: enrolled -> (absent)  [approved via two_factor]"));
     repo.cli("2fa remove").fails_with("not enrolled");
 }
 

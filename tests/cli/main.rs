@@ -14,6 +14,7 @@ mod inputs;
 #[cfg(target_os = "linux")]
 mod life;
 mod live;
+mod loosening;
 mod manual;
 mod memory;
 mod newcomer;

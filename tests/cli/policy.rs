@@ -294,6 +294,15 @@ fn a_wider_role_file_enters_the_timeline_and_waits_for_the_gate() {
     repo.assert_verifies();
 }
 
+#[test]
+fn confirming_a_role_that_was_written_by_hand_pins_it() {
+    let repo = TestRepo::new();
+    repo.write(".doberman/role.yaml", "blocked: [keys]\n");
+    assert_eq!(repo.says("role accept"), "nothing to accept");
+    fs::remove_dir_all(repo.root.join(".doberman")).unwrap();
+    assert!(repo.judged("touch keys/a").starts_with("BLOCK"));
+}
+
 /// A real repository, whose `main` blocks `prod`, and whose `side` also blocks `legal`.
 fn with_branches() -> (TestRepo, impl Fn(&TestRepo, &str)) {
     let git = |repo: &TestRepo, line: &str| {

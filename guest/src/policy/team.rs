@@ -40,9 +40,10 @@ impl Globs {
 
     /// The globs that `other` lacks, or ranks lower.
     fn beyond<'a>(&'a self, other: &'a Self) -> impl Iterator<Item = (&'a String, Rank)> {
-        let blocked = self.blocked.iter().map(|glob| (glob, Rank::Blocked));
-        let sensitive = self.sensitive.difference(&self.blocked).map(|glob| (glob, Rank::Sensitive));
-        blocked.chain(sensitive).filter(|&(glob, rank)| other.rank(glob) < rank)
+        let blocked = self.blocked.difference(&other.blocked).map(|glob| (glob, Rank::Blocked));
+        let is_unblocked = |glob: &&String| !self.blocked.contains(*glob) && !other.blocked.contains(*glob);
+        let sensitive = self.sensitive.difference(&other.sensitive).filter(is_unblocked);
+        blocked.chain(sensitive.map(|glob| (glob, Rank::Sensitive)))
     }
 
     fn raise(&mut self, glob: &str, rank: Rank) {
@@ -52,7 +53,9 @@ impl Globs {
     }
 
     fn absorb(&mut self, other: &Self) {
-        other.beyond(&Self::default()).for_each(|(glob, rank)| self.raise(glob, rank));
+        let mut added: Self = other.beyond(self).collect();
+        self.blocked.append(&mut added.blocked);
+        self.sensitive.append(&mut added.sensitive);
     }
 
     fn step(&self, glob: &str, after: &Self) -> Option<Step> {
@@ -109,8 +112,9 @@ impl<'a> Team<'a> {
         for checkout in &sources.checkouts {
             let globs = read_globs(&checkout.team, warnings).map_err(|fault| rejection = Some(fault));
             let globs = globs.unwrap_or_default();
-            written.blocked.extend(globs.blocked.iter().cloned());
-            written.sensitive.extend(globs.sensitive.iter().cloned());
+            let Globs { mut blocked, mut sensitive } = globs.clone();
+            written.blocked.append(&mut blocked);
+            written.sensitive.append(&mut sensitive);
             checkouts.push((checkout, globs));
         }
         let pin_file = match &sources.pin_file {

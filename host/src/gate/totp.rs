@@ -5,8 +5,13 @@ use std::path::Path;
 use anyhow::{Context, Result, ensure};
 use totp_rs::{Builder, Secret};
 
-use super::{Denial, Factor, Prompt};
+use super::{Denial, Factor, Method, Prompt};
 use crate::error::UserError;
+use crate::policy::ledger::{self, Attempt};
+use crate::repository::Repository;
+use crate::sandbox::Sandbox;
+use crate::sandbox::wit::policies::{Class, Step};
+use crate::seals::Turn;
 use crate::stamp::Stamp;
 use crate::{small_file, whole_file};
 
@@ -55,6 +60,17 @@ pub fn remove(prompt: &mut dyn Prompt) -> Result<()> {
     let confirmed = if prompt.confirm("Remove 2FA?") { Ok(()) } else { Err(Denial::NotConfirmed) };
     confirmed.and_then(|()| Factor::Totp.ask("removing 2FA", prompt)).map_err(|denial| denial.into_error("removal"))?;
     Factor::Totp.remove()
+}
+
+/// Factors belong to the user and ledgers to repositories, so the row goes where the command was run.
+pub fn record_removal(repository: &Repository) -> Result<()> {
+    if repository.state_dir().is_dir() {
+        let steps = vec![Step { rule: "2fa".to_owned(), before: "enrolled".to_owned(), after: "(absent)".to_owned() }];
+        let reason = "doberman 2fa remove".to_owned();
+        let attempt = Attempt { steps, class: Class::Weaken, reason, method: Method::TwoFactor };
+        ledger::append(&mut Turn::take(repository, &mut Sandbox::new(None)?)?, attempt)?;
+    }
+    Ok(())
 }
 
 /// The password ends a lock-out of codes.

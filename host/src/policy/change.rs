@@ -31,13 +31,21 @@ pub struct Saved {
 /// Applies edits as one change, which must pass the gate if any part of it weakens.
 pub fn apply(repository: &Repository, edits: &[Edit], reason: &str, prompt: &mut dyn Prompt) -> Result<Saved> {
     let mut sandbox = super::sandbox()?;
-    let before = super::in_force(&mut sandbox, repository, None, Stamp::now())?;
+    let mut before = super::in_force(&mut sandbox, repository, None, Stamp::now())?;
     let plan = sandbox.propose(&before.sources, edits)?;
     let method = match plan.class {
         Class::Weaken => gate::approve(repository, &mut sandbox, &plan.steps, reason, prompt)?,
         _ => Method::Auto,
     };
-    save(repository, &mut sandbox, &Change { edits, reason, method, plan, at: before.at })
+    let mut saved = save(repository, &mut sandbox, &Change { edits, reason, method, plan, at: before.at })?;
+    // Whoever confirms what a file says expects it to stay.
+    if !saved.has_written
+        && before.resolved.pin.is_some()
+        && let Err(error) = before.record_version(&mut sandbox, repository)
+    {
+        saved.warnings.push(format!("the policy was not pinned: {}", describe(&error)));
+    }
+    Ok(saved)
 }
 
 /// Sets the mode as `doberman mode` would, and puts it on the ledger.
