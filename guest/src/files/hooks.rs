@@ -100,11 +100,12 @@ impl HookSetting {
         if !path.split('/').zip(names.by_ref()).all(fits) {
             return Nearness::Apart;
         }
-        let levels_above = names.count();
-        match levels_above {
+        let is_deeper = || path.matches('/').count() > self.folded.matches('/').count();
+        match names.count() {
+            0 if is_deeper() && site.kind(&self.path) == Kind::File => Nearness::Apart,
             0 => Nearness::Setting,
-            // A folder is not guarded for what it might hold one day.
-            _ => match site.kind(&self.path) {
+            levels_above => match site.kind(&self.path) {
+                // A folder is not guarded for what it might hold one day.
                 Kind::Missing => Nearness::Apart,
                 Kind::File if levels_above == 1 => Nearness::Folder,
                 _ => Nearness::Above,

@@ -131,6 +131,7 @@ fn settings_are_guarded_wherever_they_really_lie() {
         "echo a > conf/codex/notes.md",
         "cp a.txt conf/codex/",
         "rm conf/codex/*.bak",
+        "rm conf/codex/*/*.bak",
         "rm -rf later /tmp/other",
         "find conf -name '*.pyc' -delete",
         "cp a.txt /tmp",
