@@ -49,6 +49,7 @@ macro_rules! named {
         }
     };
 }
+#[allow(unused_imports, reason = "only the guest names types of its own")]
 pub(crate) use named;
 
 named!(ActionType {

@@ -20,6 +20,8 @@ mod memo;
 pub mod names;
 pub mod output;
 pub mod past;
+#[path = "../../wit/patch.rs"]
+pub mod patch;
 pub mod policy;
 mod programs;
 pub mod redact;

@@ -9,6 +9,7 @@ use rusqlite::Connection;
 use crate::error::describe;
 use crate::gate::Factor;
 use crate::install::health::Hooks;
+use crate::install::trail;
 use crate::key::Key;
 use crate::memory::{self, Reach};
 use crate::names::{Named, WARM_AT};
@@ -74,6 +75,8 @@ pub fn checks(repository: &Repository) -> Result<Vec<Check>> {
     let opened = Store::reader(repository);
     let store = opened.as_ref().ok().and_then(Option::as_ref);
     let mut in_force = policy::in_force(&mut sandbox, repository, store, Stamp::now())?;
+    // A store that cannot be written has a check of its own.
+    trail::catch_up(repository).ok();
     let hooks = Hooks::read(repository);
     let mut checks = hooks.checks(&store.and_then(|db| calls::activity(db).ok()).unwrap_or_default());
     checks.extend([

@@ -111,6 +111,21 @@ impl Mark {
         let mut bytes = [0; 16];
         hex::decode_to_slice(text.strip_prefix("hmac:")?.get(..32)?, &mut bytes).ok().map(|()| Self(bytes))
     }
+
+    /// One of a series that sorts together, by its number.
+    pub fn numbered(mut self, number: u32) -> Self {
+        self.0[12..].copy_from_slice(&number.to_be_bytes());
+        self
+    }
+
+    /// Differs in the last bit.
+    pub fn twin(self) -> Self {
+        self.numbered(self.number() ^ 1)
+    }
+
+    pub fn number(self) -> u32 {
+        u128::from_be_bytes(self.0) as u32
+    }
 }
 
 impl ToSql for Mark {

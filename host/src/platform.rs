@@ -64,6 +64,14 @@ pub fn python_dir() -> Result<PathBuf> {
     Ok(path_from_env("DOBERMAN_HOME").or_else(home_dir).context("there is no home folder")?.join(".doberman"))
 }
 
+/// Whether only root can change a file or folder. Windows has no such test, so there it holds.
+pub fn is_roots_alone(found: &fs::Metadata) -> bool {
+    #[cfg(unix)]
+    return std::os::unix::fs::MetadataExt::uid(found) == 0 && std::os::unix::fs::MetadataExt::mode(found) & 0o022 == 0;
+    #[cfg(not(unix))]
+    return found.is_file() || found.is_dir();
+}
+
 /// The folders that are scratch space.
 pub fn temp_dirs() -> Vec<PathBuf> {
     let mut folders = vec![env::temp_dir()];

@@ -35,7 +35,8 @@ fn its_state_reads_as_it_printed_it() {
     let (ours, theirs) =
         (repo.cli("status --json").json(), serde_json::from_str::<Value>(&output("status.json")).unwrap());
     for (key, value) in theirs.as_object().unwrap() {
-        let is_local = ["doberman_version", "path", "policy_version", "hooks"].contains(&key.as_str());
+        let is_local =
+            ["doberman_version", "path", "policy_version", "hooks", "excluded_from_global"].contains(&key.as_str());
         assert!(is_local || ours[key] == *value, "{key}: {}", ours[key]);
     }
     assert_eq!(repo.files(), before);

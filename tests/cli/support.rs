@@ -13,6 +13,24 @@ use tempfile::TempDir;
 
 pub const NOW: &str = "2026-06-09T00:00:00Z";
 
+/// Runs a program on a terminal of its own, and types a line at each prompt.
+const TYPIST: &str = r#"
+import os, pty, sys, time
+pid, terminal = pty.fork()
+if pid == 0:
+    os.execv(sys.argv[1], sys.argv[1:])
+while True:
+    try:
+        shown = os.read(terminal, 4096)
+    except OSError:
+        break
+    sys.stdout.buffer.write(shown)
+    if shown.endswith((b"]: ", b"call: ")):
+        time.sleep(0.1)
+        os.write(terminal, sys.stdin.readline().encode() or b"\x04")
+sys.exit(os.waitstatus_to_exitcode(os.waitpid(pid, 0)[1]))
+"#;
+
 pub fn project_file(name: &str) -> PathBuf {
     Path::new(env!("CARGO_MANIFEST_DIR")).join(name)
 }
@@ -108,6 +126,21 @@ impl TestRepo {
 
     pub fn run_with(&self, args: &[&str], stdin: impl AsRef<[u8]>) -> Output {
         Output::of(&mut self.command(args), stdin)
+    }
+
+    pub fn at_terminal(&self, args: &[&str], typed: &str) -> Output {
+        Output::of(self.program("python3").args(["-c", TYPIST, env!("CARGO_BIN_EXE_doberman")]).args(args), typed)
+    }
+
+    pub fn log_rows(&self) -> Vec<Value> {
+        let lines = self.run(&["log", "--jsonl", "--all"]).ok().stdout;
+        lines.lines().rev().map(|line| serde_json::from_str(line).unwrap()).collect()
+    }
+
+    pub fn observations(&self) -> i64 {
+        self.rows("SELECT coalesce(sum(count), 0) FROM baseline_counts WHERE feature_key = '__total__'")[0][0]
+            .as_i64()
+            .unwrap()
     }
 
     /// Seeds `traces` at [`NOW`].

@@ -3,6 +3,7 @@
 use super::{Args, Run, transfers};
 use crate::effects::Access;
 use crate::files::{Kind, kinds, name};
+use crate::patch::Patch;
 use crate::rules::files::extent;
 use crate::shell::{Flow, Shell, Value};
 use crate::text::listed;
@@ -226,14 +227,11 @@ fn permit(shell: &mut Shell, run: &Run) {
 
 /// Notes the files that a patch names, in git's format or in Codex's.
 pub fn patched(shell: &mut Shell, patch: &Value) {
-    for line in patch.text.lines() {
-        let after = |prefixes: &[&str]| {
-            prefixes.iter().find_map(|prefix| line.strip_prefix(prefix)).map(|path| patch.with(path.trim()))
-        };
-        shell.touch_all(Access::Write, &after(&["+++ b/", "*** Add File: ", "*** Update File: ", "*** Move to: "]));
-        shell.touch_all(Access::Delete, &after(&["*** Delete File: "]));
-        shell.store(line.strip_prefix('+').unwrap_or_default());
-    }
+    let Patch { written, deleted, added } = Patch::parse(&patch.text);
+    let values = |paths: Vec<&str>| paths.into_iter().map(|path| patch.with(path)).collect::<Vec<_>>();
+    shell.touch_all(Access::Write, &values(written));
+    shell.touch_all(Access::Delete, &values(deleted));
+    shell.store(&added);
 }
 
 fn tar(shell: &mut Shell, run: &Run) -> Value {

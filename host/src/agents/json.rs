@@ -1,5 +1,10 @@
 //! JSON as agents write it.
 
+use std::io;
+
+use jsonc_parser::ParseOptions;
+use jsonc_parser::cst::CstRootNode;
+use jsonc_parser::errors::ParseError;
 use serde_json::Value;
 
 pub type Object = serde_json::Map<String, Value>;
@@ -9,6 +14,28 @@ pub fn parse(bytes: &[u8]) -> serde_json::Result<Value> {
     let bytes = bytes.strip_prefix("\u{feff}".as_bytes()).unwrap_or(bytes);
     serde_json::from_slice(bytes)
         .or_else(|_| serde_json::from_str(&without_half_surrogates(&String::from_utf8_lossy(bytes))))
+}
+
+/// A settings file's text, as its byte-order mark says to read it.
+pub fn decoded(bytes: &[u8]) -> io::Result<String> {
+    io::read_to_string(encoding_rs_io::DecodeReaderBytes::new(bytes))
+}
+
+/// JSON with comments, as a tree that keeps them.
+pub fn commented(text: &str, allow_trailing_commas: bool) -> Result<CstRootNode, ParseError> {
+    let options = ParseOptions {
+        allow_comments: true,
+        allow_trailing_commas,
+        allow_loose_object_property_names: false,
+        allow_missing_commas: false,
+        allow_single_quoted_strings: false,
+        allow_hexadecimal_numbers: false,
+        allow_unary_plus_numbers: false,
+        allow_bare_decimal_point_numbers: false,
+        allow_non_finite_numbers: false,
+        allow_extended_string_escapes: false,
+    };
+    CstRootNode::parse(text, &options)
 }
 
 /// Each becomes U+FFFF, which is no character either, so the rules still see that one was there.

@@ -1,203 +1,110 @@
-//! Adapters for the coding agents. They only translate: a payload into a neutral call, and an
-//! answer into the words that the agent's host acts on.
+//! The coding agents, a folder each. An adapter only translates: a payload or a transcript into neutral
+//! calls, an answer into the words that its agent acts on, and our hooks into its settings.
 
 mod claude;
 mod codex;
+mod copilot;
 mod cursor;
 mod gemini;
+pub mod hooks;
 pub mod json;
+mod protected;
+pub mod settings;
 mod tool;
+pub mod transcript;
 
-use std::path::PathBuf;
+use std::panic::RefUnwindSafe;
+use std::path::{Path, PathBuf};
 
-use anyhow::{Context, Result, bail};
-pub(crate) use codex::exit_code as codex_exit_code;
-use serde_json::{Value, json};
+use anyhow::Result;
+use hooks::{Answer, Caller, Event, Origin, Phase, Reply};
+pub use protected::settings_elsewhere;
+use serde_json::Value;
+use settings::{Entry, Scope, Source, Start, Syntax};
 pub use tool::Tool;
+use transcript::TranscriptFormat;
 
-use crate::guard::Call;
-use crate::names::{Named, named};
+use crate::platform::{self, path_from_env};
 
-/// For an output that the host does not let a hook replace.
-const UNHIDDEN_SECRET: &str = "Doberman: this output holds a secret. Do not repeat it, store it or send it anywhere.";
+pub const CLAUDE_CODE: &dyn Agent = &claude::ClaudeCode;
+pub static ALL: [&dyn Agent; 5] = [CLAUDE_CODE, &codex::Codex, &cursor::Cursor, &gemini::Gemini, &copilot::Copilot];
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Agent {
-    ClaudeCode,
-    Codex,
-    Cursor,
-    Gemini,
+/// What is fixed about an agent.
+pub struct About {
+    /// Its program, as `--host` and the log spell it.
+    pub name: &'static str,
+    pub title: &'static str,
+    /// The arguments of `doberman hook`, each with the phase to assume where a payload does not tell.
+    pub hooks: &'static [(&'static str, Phase)],
+    /// The variable that moves its user's folder, and where below that the folder then is.
+    pub moved_by: Option<(&'static str, &'static str)>,
+    /// Where to put hooks for the sessions that do not load a project's own.
+    pub fallback: Option<Scope>,
+    /// Where two hooks answer one event, the model gets both texts.
+    pub joins_answers: bool,
+    pub syntax: Syntax,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Phase {
-    Before,
-    After,
-    /// An event that concerns no tool call.
-    Other,
-}
+pub trait Agent: Sync + RefUnwindSafe {
+    fn about(&self) -> &'static About;
 
-/// One firing of a hook.
-pub struct Event {
-    pub call: Call,
-    /// The folder that the agent is in. The call may name another.
-    pub cwd: PathBuf,
-    pub session: Option<String>,
-    pub call_id: Option<String>,
-    /// The user's message that the call answers, if the host tells.
-    pub turn: Option<String>,
-    /// The folder in which the session began, if the host tells.
-    pub project: Option<PathBuf>,
-    /// The host will put an `ask` to a person, and wait.
-    pub can_ask: bool,
-    /// The host may have announced this very call already, in an event with an id.
-    pub is_follow_up: bool,
-    /// After a call: what it returned.
-    pub output: Value,
-    pub failed: bool,
-}
+    /// Gives one of its built-in tools its neutral form. Others stay as they are.
+    fn translate(&self, name: &str, input: Value) -> Result<Tool>;
 
-pub enum Answer {
-    /// Never an approval: the host's own checks still apply.
-    NoObjection {
-        warning: Option<String>,
-    },
-    Ask(String),
-    Deny(String),
-    /// The output held a secret. `redacted` has the shape of the original.
-    Hide {
-        note: String,
-        redacted: Value,
-    },
-}
-
-/// What a hook process prints, and exits with.
-#[derive(Default)]
-pub struct Reply {
-    pub stdout: Option<Value>,
-    pub stderr: Option<String>,
-    pub exit_code: u8,
-}
-
-/// Who is calling, and so how to answer. It is known even if the rest of a payload is broken.
-#[derive(Clone)]
-pub struct Caller {
-    pub agent: Agent,
-    pub phase: Phase,
-    event_name: String,
-    tool_name: String,
-    /// The hook is the one installed for this agent, rather than another's that it also runs.
-    is_own_hook: bool,
-}
-
-// As `--host` spells them.
-named!(Agent { ClaudeCode = "claude", Codex = "codex", Cursor = "cursor", Gemini = "gemini" });
-
-impl Agent {
-    pub fn title(self) -> &'static str {
-        match self {
-            Self::ClaudeCode => "Claude Code",
-            Self::Codex => "Codex",
-            Self::Cursor => "Cursor",
-            Self::Gemini => "Gemini CLI",
-        }
+    /// Whether it sent this payload, to a hook that was installed for another agent.
+    fn has_sent(&self, _payload: &Value) -> bool {
+        false
     }
 
-    /// Gives one of the agent's built-in tools its neutral form. Others stay as they are.
-    pub fn translate(self, name: &str, input: Value) -> Result<Tool> {
-        let input = match input {
-            Value::Object(input) => input,
-            Value::Null => json::Object::new(),
-            other => json::Object::from_iter([("input".to_owned(), other)]),
-        };
-        match self {
-            Self::ClaudeCode => claude::translate(name, input),
-            Self::Codex => codex::translate(name, input),
-            Self::Cursor => cursor::translate(name, input),
-            Self::Gemini => gemini::translate(name, input),
-        }
+    fn phase(&self, payload: &Value) -> Option<Phase>;
+
+    fn origin(&self, payload: &Value) -> Result<Origin>;
+
+    fn event(&self, caller: &Caller, origin: Origin, payload: json::Object) -> Result<Event>;
+
+    fn reply(&self, caller: &Caller, answer: Answer) -> Reply;
+
+    /// The file that takes our hooks: below the user's folder, or for other scopes below the project's.
+    fn settings_file(&self, scope: Scope) -> Option<&'static str>;
+
+    /// What else can switch its hooks off, placed likewise.
+    fn switch_files(&self) -> &'static [(Scope, &'static str)] {
+        &[]
     }
 
-    /// Like [`Self::translate`], for a tool of any agent.
-    pub fn translate_any(name: &str, input: &Value) -> Result<Tool> {
-        let mut translations = Self::ALL.iter().map(|agent| agent.translate(name, input.clone()));
-        let built_in = translations.find(|tool| !tool.as_ref().is_ok_and(|tool| tool.is_named(name)));
-        built_in.unwrap_or_else(|| Self::ClaudeCode.translate(name, input.clone()))
+    fn entries(&self) -> Vec<Entry>;
+
+    /// Every place that it takes hooks from, for a session that starts at `start`.
+    fn sources(&self, start: &Start) -> Vec<Source>;
+
+    fn transcripts(&self) -> Option<&'static dyn TranscriptFormat>;
+
+    /// Where it keeps this user's settings and sessions.
+    fn user_folder(&self) -> Option<PathBuf> {
+        let About { name, moved_by, .. } = self.about();
+        let moved = moved_by.and_then(|(variable, below)| Some(path_from_env(variable)?.join(below)));
+        moved.or_else(|| Some(platform::home_dir()?.join(format!(".{name}"))))
+    }
+
+    fn settings_path(&self, scope: Scope, project: &Path) -> Option<PathBuf> {
+        let folder = if scope == Scope::User { self.user_folder()? } else { project.to_owned() };
+        Some(folder.join(self.settings_file(scope)?))
     }
 }
 
-impl Caller {
-    /// `agent` and `phase` are what the hook's command line says. `payload` may be null.
-    pub fn new(agent: Agent, phase: Option<Phase>, payload: &Value) -> Self {
-        let text = |key| payload[key].as_str().unwrap_or_default().to_owned();
-        let event_name = text("hook_event_name");
-        // Cursor also runs the hooks of Claude Code.
-        let actual = if payload.get("cursor_version").is_some() { Agent::Cursor } else { agent };
-        let phase = match actual {
-            Agent::Cursor if !event_name.is_empty() => cursor::phase(&event_name, payload),
-            Agent::Gemini if !event_name.is_empty() => gemini::phase(&event_name),
-            _ => phase.unwrap_or(Phase::Before),
-        };
-        Self { agent: actual, phase, event_name, tool_name: text("tool_name"), is_own_hook: actual == agent }
-    }
-
-    pub fn event(&self, payload: Value) -> Result<Event> {
-        let Value::Object(payload) = payload else {
-            bail!("it is not a JSON object");
-        };
-        match self.agent {
-            Agent::ClaudeCode => claude::event(self, payload),
-            Agent::Codex => codex::event(self, payload),
-            Agent::Cursor => cursor::event(self, payload),
-            Agent::Gemini => gemini::event(self, payload),
-        }
-    }
-
-    pub fn reply(&self, answer: Answer) -> Reply {
-        let stdout = match (self.agent, answer) {
-            (Agent::Cursor, answer) => return cursor::reply(self, answer),
-            (_, Answer::NoObjection { warning }) => warning.map(|warning| json!({ "systemMessage": warning })),
-            (Agent::ClaudeCode, Answer::Hide { note, redacted }) => Some(claude::hide(self, &note, &redacted)),
-            (Agent::ClaudeCode, Answer::Ask(reason)) => Some(claude::permission("ask", &reason)),
-            // These hosts replace the whole output with the reason.
-            (_, Answer::Hide { note, redacted }) => Some(self.refusal(&format!("{note}\n\n{}", as_text(&redacted)))),
-            (_, Answer::Ask(reason) | Answer::Deny(reason)) => Some(self.refusal(&reason)),
-        };
-        Reply { stdout, ..Reply::default() }
-    }
-
-    fn refusal(&self, reason: &str) -> Value {
-        match (self.agent, self.phase) {
-            (Agent::Gemini, _) => json!({ "decision": "deny", "reason": reason }),
-            (_, Phase::After) => json!({ "decision": "block", "reason": reason }),
-            _ => claude::permission("deny", reason),
-        }
-    }
-
-    /// The fields that every host spells alike.
-    fn plain_event(&self, name: &str, payload: &mut json::Object) -> Result<Event> {
-        if name.is_empty() {
-            bail!("it has no `tool_name`");
-        }
-        let tool = self.agent.translate(name, payload.remove("tool_input").unwrap_or_default())?;
-        let cwd = std::path::absolute(json::take_text(payload, &["cwd"]).as_deref().unwrap_or("."))
-            .context("it has no usable `cwd`")?;
-        Ok(Event {
-            call: tool.called_in(&cwd),
-            cwd,
-            session: json::take_text(payload, &["session_id"]),
-            call_id: json::take_text(payload, &["tool_use_id"]),
-            turn: None,
-            project: None,
-            can_ask: false,
-            is_follow_up: false,
-            output: payload.remove("tool_response").unwrap_or_default(),
-            failed: false,
-        })
+impl PartialEq for dyn Agent {
+    fn eq(&self, other: &Self) -> bool {
+        self.about().name == other.about().name
     }
 }
 
-fn as_text(output: &Value) -> String {
-    let shown = output.get("llmContent").unwrap_or(output);
-    shown.as_str().map_or_else(|| shown.to_string(), str::to_owned)
+pub fn named(name: &str) -> Option<&'static dyn Agent> {
+    ALL.into_iter().find(|agent| agent.about().name == name)
+}
+
+/// Like [`Agent::translate`], for a tool of any agent.
+pub fn translate_any(name: &str, input: &Value) -> Result<Tool> {
+    let translations = || ALL.iter().map(|agent| agent.translate(name, input.clone()));
+    let built_in = translations().flatten().find(Tool::is_neutral);
+    built_in.map_or_else(|| CLAUDE_CODE.translate(name, input.clone()), Ok)
 }

@@ -1,6 +1,12 @@
 //! Parsers of values that several commands take.
 
+use doberman::agents::{self, Agent};
 use doberman::names::Named;
+
+pub fn agent(name: &str) -> Result<&'static dyn Agent, String> {
+    let names = agents::ALL.map(|agent| agent.about().name);
+    agents::named(&name.trim().to_lowercase()).ok_or_else(|| format!("choose one of {}", names.join(", ")))
+}
 
 pub fn exactly<T: Named>(name: &str) -> Result<T, String> {
     T::parse(name).ok_or_else(|| choices(|value: T| value.name().to_owned()))

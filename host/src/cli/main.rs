@@ -114,8 +114,8 @@ fn main() -> ExitCode {
     doberman::platform::prepare_heap(HEAP_BYTES);
     // SAFETY: no thread has started, and SQLite has not been used.
     unsafe { doberman::store::stop_counting_allocations() };
-    if let Some(name) = live::hook::named_in_args() {
-        return live::hook::run(name);
+    if let Some(hook) = live::hook::named_in_args() {
+        return live::hook::run(hook);
     }
     let Cli { path, command } = Cli::parse();
     let mut context = Context { path, out: output::Lines::stdout() };

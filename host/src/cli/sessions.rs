@@ -35,10 +35,7 @@ pub fn write_skipped(out: &mut impl Write, read: Counts, were_discovered: bool) 
     }
     if were_discovered && read.files == 0 {
         out.flush()?;
-        output::tell(
-            "note",
-            "neither Claude Code nor Codex keeps a session that began in this repository; you can name files or folders",
-        );
+        output::tell("note", "no agent keeps a session that began in this repository; you can name files or folders");
     }
     Ok(())
 }

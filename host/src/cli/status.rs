@@ -1,10 +1,11 @@
 use std::io::Write;
+use std::path::Path;
 
 use anyhow::Result;
 use doberman::error::describe;
 use doberman::gate::Factor;
+use doberman::install::SettingsFile;
 use doberman::install::health::Hooks;
-use doberman::install::{Site, is_excluded};
 use doberman::names::Named;
 use doberman::sandbox::ENGINE;
 use doberman::sandbox::wit::policies::File;
@@ -33,14 +34,12 @@ pub fn run(args: &Args, context: &mut Context) -> Result<()> {
     });
     let activity = activity.unwrap_or_default();
     let hooks = Hooks::read(&repository);
-    let path = |site: &Site| {
-        site.path.strip_prefix(repository.worktree()).unwrap_or(&site.path).to_string_lossy().into_owned()
-    };
+    let path = |path: &Path| path.strip_prefix(repository.worktree()).unwrap_or(path).to_string_lossy().into_owned();
     if args.json {
         let mut report = json!(activity);
-        let listed = |(site, installed): (&Site, bool)| json!({ "scope": site.label(), "path": path(site), "installed": installed });
-        report["hooks"] = hooks.sites().map(listed).collect();
-        report["excluded_from_global"] = is_excluded(repository.worktree()).into();
+        let listed = |(file, installed): (&SettingsFile, bool)| json!({ "scope": file.label(), "path": path(&file.path), "installed": installed });
+        report["hooks"] = hooks.files().map(listed).collect();
+        report["protected"] = hooks.unprotected().is_none().into();
         report.as_object_mut().into_iter().for_each(|report| {
             report
                 .extend(settings(&shown, context.shown_path(&repository)).map(|(key, value)| (key.to_owned(), value)));
@@ -49,13 +48,20 @@ pub fn run(args: &Args, context: &mut Context) -> Result<()> {
     }
     let protected = hooks.unprotected().map_or_else(|| "yes".to_owned(), |cause| format!("no - {cause}"));
     writeln!(context.out, "Protected: {protected}")?;
+    let not_set_up = hooks.not_set_up();
+    if !hooks.agents.is_empty() && !not_set_up.is_empty() {
+        writeln!(context.out, "Not set up, and so not guarded: {}", not_set_up.join(", "))?;
+    }
     writeln!(context.out)?;
     output::heading(&mut context.out, "Doberman status")?;
     output::section(&mut context.out, "Hooks")?;
-    for (site, _) in hooks.sites().filter(|&(_, is_installed)| is_installed) {
-        writeln!(context.out, "{:15} {}", site.label(), path(site))?;
+    for (file, _) in hooks.files().filter(|&(_, is_installed)| is_installed) {
+        writeln!(context.out, "{:15} {}", file.label(), path(&file.path))?;
     }
-    if !hooks.sites().any(|(_, is_installed)| is_installed) {
+    for (agent, guard) in hooks.guards_elsewhere() {
+        writeln!(context.out, "{:15} {}", agent.about().name, path(guard))?;
+    }
+    if hooks.agents.is_empty() {
         writeln!(context.out, "(none)")?;
     }
     policy_text(&shown, &mut context.out)?;

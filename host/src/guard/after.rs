@@ -43,10 +43,14 @@ impl Guard {
         // Until the store has it, a marker stands for plain outside text.
         let may_wait = scan.exposure.is_none() && scan.addresses.is_empty() && (is_marked || !scan.untrusted);
         let recorded = match self.defer_end(&prepared, ending, may_wait, scan.untrusted) {
-            Ok(true) => Ok(()),
+            Ok(true) => Ok(false),
             _ => self.record_end(&prepared, &scan, ending),
         };
-        Observed::of(&scan, recorded.context("this call's end is not on record"))
+        let is_repeat = recorded.as_ref().is_ok_and(|is_repeat| *is_repeat);
+        Ok(Observed {
+            is_repeat,
+            ..Observed::of(&scan, recorded.map(drop).context("this call's end is not on record"))?
+        })
     }
 
     /// Scans what a call returned on its way, such as a task's status. The call stays open.
@@ -70,17 +74,22 @@ impl Guard {
         prepared.session.as_ref().is_some_and(|session| markers::leave(&self.judge.repository, session, scan).is_ok())
     }
 
-    fn record_end(&mut self, prepared: &Prepared, scan: &Scan, ending: Ending) -> Result<()> {
+    /// Returns whether another hook had recorded it.
+    fn record_end(&mut self, prepared: &Prepared, scan: &Scan, ending: Ending) -> Result<bool> {
         let now = Stamp::now();
         // Settings that the Python release wrote announce some tools only afterwards.
         let is_unannounced = calls::find(usable(&mut self.store)?.connection(), &prepared.key)?.is_none();
         let decided = is_unannounced.then(|| self.decide_prepared(prepared, now));
 
+        let mut is_repeat = false;
         self.write_ends(now, |judge, db, anchor, now| {
+            // Only an output that is withheld gets an answer that could be given twice.
+            is_repeat = ending == Ending::Withheld
+                && calls::find(db, &prepared.key)?.is_some_and(|call| call.has_ended && prepared.key.repeats(&call));
             taint::record_output(db, &judge.scopes(prepared.scope()), scan, now)?;
             judge.end_call(db, anchor, &prepared.key, ending, Some(prepared), now)
         })?;
-        decided.transpose()?.and_then(|ruling| ruling.warning).map_or(Ok(()), |warning| Err(anyhow!(warning)))
+        decided.transpose()?.and_then(|ruling| ruling.warning).map_or(Ok(is_repeat), |warning| Err(anyhow!(warning)))
     }
 
     /// Runs `work` in one transaction, which also stores what was learned in memory.
@@ -107,7 +116,7 @@ impl Observed {
     fn of(scan: &Scan, recorded: Result<()>) -> Result<Self> {
         let redacted = scan.redacted.as_deref().map(serde_json::from_str).transpose()?;
         let has_shown_secret = scan.exposure == Some(Exposure::Shown);
-        Ok(Self { redacted, has_shown_secret, warning: recorded.err().map(|error| describe(&error)) })
+        Ok(Self { redacted, has_shown_secret, is_repeat: false, warning: recorded.err().map(|error| describe(&error)) })
     }
 }
 
@@ -127,7 +136,7 @@ impl Judge {
         let Some(call) = calls::find(db, key)?.filter(|call| !call.has_ended && has_run(call)) else {
             return Ok(None);
         };
-        calls::end(db, call.id, now)?;
+        calls::end(db, call.id, key, now)?;
         if let (State::Asked | State::Approved, Some(prepared)) = (call.state, prepared) {
             taint::advance_clearances(db, prepared.scope(), key.action, Stage::Ran)?;
         }
@@ -138,7 +147,10 @@ impl Judge {
         if let (Ending::Released, true, Some(role), Some(entity)) = (ending, is_allowed, &row.role, &row.entity) {
             prepared.into_iter().try_for_each(|prepared| self.teach(db, prepared, role, entity, now))?;
             let id = row.call_fp.as_deref().and_then(Mark::of_fingerprint);
-            calls::mark_taught(db, entity, id.as_slice(), None)?;
+            let unnamed = prepared.map(|prepared| prepared.request).filter(|request| request.id.is_none());
+            let series = unnamed.and_then(|request| Some(request.call.mark_in(request.session?, &self.key)));
+            let numbered = series.map(|series| calls::next_untaught(db, entity, series)).transpose()?;
+            calls::mark_taught(db, entity, &Vec::from_iter(id.into_iter().chain(numbered)), None)?;
         }
         self.seal_ending(db, anchor, &row, call.state, ending)
     }

@@ -54,9 +54,12 @@ impl Guard {
         let (judgement, PolicyRecord { anchor, unversioned }) = self.judge_prepared(prepared, now)?;
         let Self { judge, store, .. } = self;
         let action_id = store::random_id()?;
-        let mut entry = Entry { judge, anchor: &anchor, prepared, judgement: &judgement, action_id: &action_id, now };
+        let mut entry =
+            Entry { judge, anchor: &anchor, prepared, judgement: &judgement, action_id, is_repeat: false, now };
         let unrecorded = entry.without_approval();
-        let (next, failure) = match store.as_mut().ok().map(|store| store.write(|db| entry.record(db))) {
+        let recorded = store.as_mut().ok().map(|store| store.write(|db| entry.record(db)));
+        let Entry { action_id, is_repeat, .. } = entry;
+        let (next, failure) = match recorded {
             None => (unrecorded, None),
             Some(Err(error)) => (unrecorded, Some(error.context("this decision is not on record"))),
             Some(Ok((next, head))) => {
@@ -69,7 +72,7 @@ impl Guard {
             }
         };
         let failure = failure.or(unversioned.map(|error| error.context("the policy version is not on record")));
-        Ok(Ruling { next, judgement, action_id, warning: failure.map(|error| describe(&error)) })
+        Ok(Ruling { next, judgement, action_id, is_repeat, warning: failure.map(|error| describe(&error)) })
     }
 }
 
@@ -87,7 +90,8 @@ struct Entry<'a> {
     anchor: &'a Anchor,
     prepared: &'a Prepared<'a>,
     judgement: &'a Judgement,
-    action_id: &'a str,
+    action_id: String,
+    is_repeat: bool,
     now: Stamp,
 }
 
@@ -95,7 +99,7 @@ impl Entry<'_> {
     /// Returns the new end of the log's chain, if a row was written.
     fn record(&mut self, db: &Connection) -> Result<(Next, Option<Head>)> {
         let Prepared { request, key, .. } = self.prepared;
-        let may_repeat = request.id.is_some() || request.is_follow_up;
+        let may_repeat = request.id.is_some() || request.fired_at.is_some() || request.is_follow_up;
         let earlier = if may_repeat { calls::just_announced(db, key, self.now)? } else { None };
         let uses_code = self.judgement.decision.acted == Verdict::Auth && request.asking == Asking::Code;
         // Each hook that one approved call fires must let it through.
@@ -112,7 +116,14 @@ impl Entry<'_> {
         let state = if approval.is_some() { State::Approved } else { self.state() };
 
         let (decision, head) = match earlier.filter(|earlier| earlier.state == state && state != State::Approved) {
-            Some(same) => (same.decision, None),
+            Some(same) => {
+                // Each hook's refusal must name the one row that there is.
+                if let Some(row) = same.decision.filter(|_| state != State::Passed) {
+                    self.action_id = decisions::get(db, row)?.map_or(self.action_id.clone(), |row| row.action_id);
+                }
+                self.is_repeat = key.repeats(&same);
+                (same.decision, None)
+            }
             None => {
                 let (decision, head) = self.write_row(db, state, approval)?.unzip();
                 calls::add(db, key, decision, request.channel, state, grant, self.now)?;
@@ -179,13 +190,13 @@ impl Entry<'_> {
         let human_confirmed = auth_result.map(|_| state == State::Approved);
         let row = NewRow {
             at: self.now,
-            action_id: self.action_id,
+            action_id: &self.action_id,
             assessment,
             decision,
             feature_keys: &self.judge.sandbox.feature_keys(&assessment.observation)?,
             entity,
             session: self.prepared.session.as_deref(),
-            call: &call_fingerprint(&self.judge.key, self.prepared.request.id.unwrap_or(self.action_id)),
+            call: &call_fingerprint(&self.judge.key, self.prepared.request.id.unwrap_or(&self.action_id)),
             policy_version: &policy.version,
             outcome: Outcome { auth_result, auth_path: Some(auth_path), human_confirmed, elevation_id: None },
         };

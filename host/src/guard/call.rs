@@ -5,9 +5,11 @@ use std::path::{Path, PathBuf};
 
 use anyhow::Result;
 use serde_json::{Map, Value};
+use sha2::{Digest, Sha256};
 
+use crate::agents;
 use crate::gate::Factor;
-use crate::key::Key;
+use crate::key::{Key, Mark};
 use crate::platform;
 use crate::repository::{Repository, resolve};
 use crate::sandbox::wit::decisions::{self, Oversight, Place, Shell, Withholding};
@@ -31,6 +33,12 @@ impl Call {
     /// A call whose `command`, if it has one, is for a POSIX shell.
     pub fn new(tool: &str, arguments: Map<String, Value>, cwd: &Path) -> Self {
         Self { tool: tool.to_owned(), arguments, cwd: cwd.to_owned(), shell: Shell::Posix }
+    }
+
+    /// Stands in for an id where the agent gives its hooks none. A session's equal calls differ only by [`Mark::numbered`].
+    pub(crate) fn mark_in(&self, session: &str, key: &Key) -> Mark {
+        let arguments = hex::encode(Sha256::digest(Value::Object(self.arguments.clone()).to_string()));
+        key.mark(&["unnamed call", session, &self.tool, &arguments])
     }
 
     pub(crate) fn for_guest(&self) -> Result<decisions::Call> {
@@ -60,6 +68,9 @@ pub(crate) fn place(repository: &Repository) -> Place {
         home: platform::home_dir().map(text).unwrap_or_default(),
         temp: platform::temp_dirs().into_iter().map(text).collect(),
         own,
-        hook_settings: Vec::new(),
+        hook_settings: agents::settings_elsewhere(repository.worktree())
+            .into_iter()
+            .map(|path| path.to_string_lossy().into_owned())
+            .collect(),
     }
 }

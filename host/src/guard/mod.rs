@@ -27,7 +27,7 @@ pub use judge::{Judgement, check, check_under, try_plugins};
 pub use prune::Limits;
 use resident::Resident;
 use serde_json::Value;
-pub(crate) use words::HIDDEN_SECRET;
+pub(crate) use words::{HIDDEN_SECRET, SHOWN_SECRET};
 
 use crate::error::describe;
 use crate::gate::{self, Prompt};
@@ -63,6 +63,12 @@ pub struct Request<'a> {
     pub session: Option<&'a str>,
     /// The agent's own id for the call. Hooks that announce one id together share one decision.
     pub id: Option<&'a str>,
+    /// With no id: the event's time, which is the same for every hook that it fires.
+    #[doc(hidden)]
+    pub fired_at: Option<&'a str>,
+    /// The hook may be running beside the project's own.
+    #[doc(hidden)]
+    pub is_from_fallback: bool,
     /// The user's message that the call answers, if the agent tells.
     pub turn: Option<&'a str>,
     /// How the call came, such as `claude`.
@@ -84,6 +90,8 @@ impl<'a> Request<'a> {
             call,
             session: Some(session),
             id: Some(id),
+            fired_at: None,
+            is_from_fallback: false,
             turn: None,
             channel: "library",
             asking: Asking::Code,
@@ -125,6 +133,9 @@ pub struct Ruling {
     pub action_id: String,
     /// What could not be recorded. It changes no verdict.
     pub warning: Option<String>,
+    /// The other kind of hook has given this very answer.
+    #[doc(hidden)]
+    pub is_repeat: bool,
 }
 
 /// What to do with a call.
@@ -149,6 +160,9 @@ pub struct Observed {
     pub has_shown_secret: bool,
     /// What could not be recorded.
     pub warning: Option<String>,
+    /// The other kind of hook has withheld this very output.
+    #[doc(hidden)]
+    pub is_repeat: bool,
 }
 
 /// A request in the terms of the guest and the store.
@@ -229,6 +243,8 @@ impl Guard {
             session: key.mark(&["session", request.session.unwrap_or_default()]),
             call: request.id.map(|id| call_fingerprint(key, id).mark()),
             action: self.judge.action(&call),
+            event: request.fired_at.map(|time| key.mark(&["event", time])),
+            is_from_fallback: request.is_from_fallback,
         };
         Ok(Prepared { request, call, key, session: request.session.map(stored) })
     }

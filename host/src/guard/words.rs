@@ -12,6 +12,7 @@ const REASONS_GIVEN: usize = 3;
 
 pub const HIDDEN_SECRET: &str =
     "Doberman removed a secret from this output. Do not write the placeholder back over the real value.";
+pub const SHOWN_SECRET: &str = "Doberman: this output holds a secret. Do not repeat it, store it or send it anywhere.";
 
 impl Judgement {
     /// A finding's explanation, with its plugin's own words. Show it; never store it.

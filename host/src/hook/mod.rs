@@ -3,6 +3,7 @@
 
 mod nesting;
 pub mod sessions;
+mod subagents;
 
 use std::io::Read;
 use std::panic::{self, AssertUnwindSafe};
@@ -10,26 +11,36 @@ use std::panic::{self, AssertUnwindSafe};
 use anyhow::{Context, Result, anyhow, ensure};
 use serde_json::Value;
 
-use crate::agents::{Agent, Answer, Caller, Event, Phase, Reply, json};
+use self::subagents::Occasion;
+use crate::agents::hooks::{Answer, Caller, Event, Hook, Origin, Phase, Reply};
+use crate::agents::json;
 use crate::error::describe;
-use crate::guard::{Asking, Guard, HIDDEN_SECRET, Next, Oversight, Request, Withholding};
-use crate::install;
-use crate::names::Named;
+use crate::guard::{Asking, Guard, HIDDEN_SECRET, Next, Observed, Request, SHOWN_SECRET};
+use crate::repository::resolve;
 use crate::sandbox::wit::policies::Concern;
 use crate::text::Plain;
+use crate::{install, platform};
 
 /// Far past what the rules will read, which ask well before this.
 const LARGEST_PAYLOAD: u64 = 256 << 20;
 
-/// `phase` is what the hook's command line says, unless one command serves every event.
-pub fn run(agent: Agent, phase: Option<Phase>, input: impl Read) -> Reply {
-    let payload = read(input).and_then(|bytes| parse(&bytes, agent, phase));
-    let caller = Caller::new(agent, phase, payload.as_ref().unwrap_or(&Value::Null));
-    if caller.phase == Phase::Other {
-        return caller.reply(Answer::NoObjection { warning: None });
+const SILENCE: Answer = Answer::NoObjection { warning: None };
+
+pub fn run(hook: Hook, input: impl Read) -> Reply {
+    let payload = read(input).and_then(|bytes| parse(&bytes, hook));
+    let known = payload.as_ref().unwrap_or(&Value::Null);
+    let caller = Caller::new(hook, known);
+    if hook.is_fallback && caller.agent.origin(known).is_ok_and(|origin| is_elsewhere(hook, &origin)) {
+        return caller.reply(SILENCE);
+    }
+    if !matches!(caller.phase, Phase::Before | Phase::After) {
+        // No call depends on these events, so a failure has nothing to refuse.
+        caller.agent.origin(known).and_then(|origin| note_session(caller.phase, origin)).ok();
+        return caller.reply(SILENCE);
     }
     let answer = || {
-        answer(&caller, payload.and_then(|payload| caller.event(payload)).context("could not read the hook's input")?)
+        let event = payload.and_then(|payload| caller.event(payload)).context("could not read the hook's input")?;
+        answer(hook, &caller, event)
     };
     let answer = panic::catch_unwind(AssertUnwindSafe(answer)).unwrap_or_else(|_| Err(anyhow!("an internal error")));
     caller.reply(answer.unwrap_or_else(|error| {
@@ -47,57 +58,83 @@ pub fn read(input: impl Read) -> Result<Vec<u8>> {
     Ok(bytes)
 }
 
-fn parse(bytes: &[u8], agent: Agent, phase: Option<Phase>) -> Result<Value> {
+fn parse(bytes: &[u8], hook: Hook) -> Result<Value> {
     json::parse(bytes).or_else(|error| {
         let flat = json::parse(&nesting::flattened(bytes)).or(Err(error)).context("it is not valid JSON")?;
         // A call must be judged as it is. An output has reached the agent unless it is replaced.
-        ensure!(Caller::new(agent, phase, &flat).phase != Phase::Before, "it is nested too deeply");
+        ensure!(Caller::new(hook, &flat).phase != Phase::Before, "it is nested too deeply");
         Ok(flat)
     })
 }
 
-fn answer(caller: &Caller, event: Event) -> Result<Answer> {
-    let repository = sessions::repository_of(&event)?;
-    if install::is_excluded(repository.worktree()) {
-        return Ok(Answer::NoObjection { warning: None });
+/// Whether a session is in no repository that is set up. Where that cannot be told, it is guarded.
+fn is_elsewhere(hook: Hook, origin: &Origin) -> bool {
+    sessions::around(origin)
+        .is_ok_and(|found| found.is_none_or(|repository| !install::is_set_up(hook.agent, &repository)))
+}
+
+fn note_session(phase: Phase, mut origin: Origin) -> Result<()> {
+    match phase {
+        Phase::SessionStart => subagents::adopt(&mut origin, Occasion::SessionStart),
+        _ => Ok(()),
     }
-    // The text of a failure cannot be replaced.
-    let is_shown = caller.agent == Agent::ClaudeCode && event.failed && event.output.is_string();
-    let withholding = if is_shown { Withholding::Never } else { Withholding::Always };
+}
+
+fn answer(hook: Hook, caller: &Caller, mut event: Event) -> Result<Answer> {
+    let starts_subagent = caller.phase == Phase::Before && event.call.starts_subagent();
+    subagents::adopt(&mut event.origin, if starts_subagent { Occasion::SubagentStart } else { Occasion::Call })?;
+    // The guest works out `..` from the text, which behind a symlink is not where it leads.
+    if !platform::has_no_link(&event.call.cwd.to_string_lossy()) {
+        event.call.cwd = resolve(&event.call.cwd)?;
+    }
     let request = Request {
         call: &event.call,
-        session: event.session.as_deref(),
+        session: event.origin.session.as_deref(),
         id: event.call_id.as_deref(),
+        fired_at: event.fired_at.as_deref(),
+        is_from_fallback: hook.is_fallback,
         turn: event.turn.as_deref(),
-        channel: caller.agent.name(),
+        channel: caller.agent.about().name,
         asking: Asking::as_allowed(event.can_ask),
         is_follow_up: event.is_follow_up,
         is_changed_tool: false,
-        oversight: Oversight { withholding, ..Oversight::FULL },
-    };
-    let no_objection = |warning: Option<String>| Answer::NoObjection {
-        warning: warning.map(|text| format!("Doberman: {}.", Plain(&text))),
+        oversight: event.oversight,
     };
     // The process is about to end, which frees all this faster.
-    let mut guard = std::mem::ManuallyDrop::new(Guard::open(repository)?);
+    let mut guard = std::mem::ManuallyDrop::new(Guard::open(sessions::repository_of(&event.origin)?)?);
+    let joins_answers = caller.agent.about().joins_answers;
     if caller.phase == Phase::After {
         let observed = guard.observe(request, &event.output, event.failed)?;
-        return Ok(match observed.redacted.or(observed.has_shown_secret.then_some(Value::Null)) {
-            Some(redacted) => {
-                let also = observed.warning.map(|warning| format!(" Also: {}.", Plain(&warning))).unwrap_or_default();
-                Answer::Hide { note: format!("{HIDDEN_SECRET}{also}"), redacted }
-            }
-            None => no_objection(observed.warning),
-        });
+        return Ok(if observed.is_repeat && joins_answers { SILENCE } else { about_output(observed) });
     }
     let ruling = guard.decide(request)?;
     Ok(match ruling.next {
+        // The agent has shown what the call will return. With a secret in that, the call ends here.
+        Next::Run
+            if !event.output.is_null() && guard.scan_partial_output(request, &event.output)?.redacted.is_some() =>
+        {
+            about_output(guard.observe(request, &event.output, false)?)
+        }
         Next::Run => {
             let damage =
                 ruling.judgement.policy.warnings.into_iter().find(|warning| warning.concern == Concern::Damaged);
             no_objection(ruling.warning.or(damage.map(|damage| damage.message)))
         }
         Next::Ask => Answer::Ask(ruling.reason()),
+        Next::Refuse { .. } if ruling.is_repeat && joins_answers => SILENCE,
         Next::Refuse { .. } => Answer::Deny(ruling.reason()),
     })
+}
+
+fn about_output(observed: Observed) -> Answer {
+    let also = observed.warning.as_ref().map(|warning| format!(" Also: {}.", Plain(warning))).unwrap_or_default();
+    match observed.redacted {
+        Some(redacted) => Answer::Hide { note: format!("{HIDDEN_SECRET}{also}"), redacted },
+        None if observed.has_shown_secret => Answer::Note(format!("{SHOWN_SECRET}{also}")),
+        None => no_objection(observed.warning),
+    }
+}
+
+fn no_objection(warning: Option<String>) -> Answer {
+    Answer::NoObjection { warning: warning.map(|text| format!("Doberman: {}.", Plain(&text))) }
 }

@@ -9,7 +9,7 @@ use anyhow::Result;
 use serde::{Deserialize, Serialize};
 use sha2::{Digest, Sha256};
 
-use crate::agents::Event;
+use crate::agents::hooks::Origin;
 use crate::repository::{Repository, resolve};
 use crate::whole_file::Draft;
 use crate::{platform, small_file};
@@ -23,20 +23,23 @@ struct Pin {
     is_repository: bool,
 }
 
-pub fn repository_of(event: &Event) -> Result<Repository> {
+/// The repository around a session's start, if there is one.
+pub fn around(origin: &Origin) -> Result<Option<Repository>> {
+    Repository::around(origin.project.as_ref().unwrap_or(&origin.cwd))
+}
+
+pub fn repository_of(origin: &Origin) -> Result<Repository> {
     let find = || -> Result<Pin> {
-        let start = event.project.as_ref().unwrap_or(&event.cwd);
-        Ok(match Repository::around(start)? {
+        Ok(match around(origin)? {
             Some(repository) => Pin { folder: repository.worktree().to_owned(), is_repository: true },
-            None => Pin { folder: resolve(start)?, is_repository: false },
+            None => Pin { folder: resolve(origin.project.as_ref().unwrap_or(&origin.cwd))?, is_repository: false },
         })
     };
-    let Some(session) = &event.session else {
+    let Some(session) = &origin.session else {
         return find()?.repository();
     };
-    let mut name = Sha256::new().chain_update(session).chain_update("\0");
-    name.update(event.project.as_deref().unwrap_or(Path::new("")).as_os_str().as_encoded_bytes());
-    let path = platform::sessions_dir()?.join(hex::encode(&name.finalize()[..16]));
+    let project = origin.project.as_deref().unwrap_or(Path::new(""));
+    let path = note_path(&[session.as_bytes(), project.as_os_str().as_encoded_bytes()])?;
     if let Some(pin) = read(&path).filter(|pin| pin.folder.is_dir()) {
         return pin.repository();
     }
@@ -49,9 +52,8 @@ pub fn repository_of(event: &Event) -> Result<Repository> {
 /// Lists a repository among [`repositories`], for a session that no hook announces.
 pub fn remember(repository: &Repository) -> Result<()> {
     let (worktree, outside) = (repository.worktree().to_owned(), Repository::outside(PathBuf::new())?);
-    let name = hex::encode(&Sha256::digest(worktree.as_os_str().as_encoded_bytes())[..16]);
     write(
-        &platform::sessions_dir()?.join(name),
+        &note_path(&[worktree.as_os_str().as_encoded_bytes()])?,
         &Pin { folder: worktree, is_repository: repository.root() != outside.root() },
     )
 }
@@ -77,7 +79,16 @@ fn read(path: &Path) -> Option<Pin> {
 }
 
 fn write(path: &Path, pin: &Pin) -> Result<()> {
-    Draft::private(path, &serde_json::to_vec(pin)?)?.commit_unsynced()?;
+    write_note(path, &serde_json::to_vec(pin)?)
+}
+
+/// Where something small about a session is kept for a while.
+pub(super) fn note_path(subject: &[&[u8]]) -> Result<PathBuf> {
+    Ok(platform::sessions_dir()?.join(hex::encode(&Sha256::digest(subject.join(&0))[..16])))
+}
+
+pub(super) fn write_note(path: &Path, bytes: &[u8]) -> Result<()> {
+    Draft::private(path, bytes)?.commit_unsynced()?;
     // Names are hashes, so one new session in 256 sweeps up.
     if path.file_name().is_some_and(|name| name.as_encoded_bytes().starts_with(b"00")) {
         for entry in fs::read_dir(platform::sessions_dir()?)?.flatten() {

@@ -1,47 +1,85 @@
-//! Whether the hooks are installed, intact and firing.
+//! Whether a session that starts here would be guarded, and whether the hooks are intact and firing.
+
+use std::env;
+use std::path::Path;
 
 use jiff::Timestamp;
-use serde_json::Value;
 
-use super::entries::{self, Found};
+use super::file::{gates, main_worktree, reach};
 use super::record::Record;
-use super::{Site, is_excluded, program};
-use crate::agents::Agent;
-use crate::agents::json::Object;
+use super::{Reach, SettingsFile, detect, is_set_up, program};
+use crate::agents::settings::{self, Found, Source, Start};
+use crate::agents::{self, Agent};
 use crate::doctor::{Check, CheckResult, Group, Status};
-use crate::names::Named;
-use crate::repository::Repository;
+use crate::repository::{Repository, resolve};
 use crate::store::calls::Activity;
 
+const SET_UP_AGAIN: &str = "run `doberman setup` again";
 /// Claude Code's own time-out, after which it runs the call.
 const DEFAULT_TIMEOUT_SECONDS: f64 = 600.0;
 
-/// Every settings file of a repository, as read. One that cannot be read has no hooks.
+/// The agents' settings, as a session in the current folder of a repository would find them.
 pub struct Hooks<'a> {
     repository: &'a Repository,
-    sites: Vec<(Site, Object)>,
+    files: Vec<(SettingsFile, Source)>,
+    /// The agents that have hooks of ours somewhere.
+    pub agents: Vec<Standing>,
+}
+
+pub struct Standing {
+    pub agent: &'static dyn Agent,
+    /// A file whose hooks would run, or why none would.
+    pub guard: Result<Source, String>,
 }
 
 impl<'a> Hooks<'a> {
     pub fn read(repository: &'a Repository) -> Self {
-        let with_settings = |site: Site| {
-            let settings = site.read().map(|(_, settings)| settings).unwrap_or_default();
-            (site, settings)
+        let (worktree, current) = (repository.worktree(), env::current_dir().and_then(|folder| resolve(&folder)));
+        let folder = current.as_deref().ok().filter(|folder| folder.starts_with(worktree)).unwrap_or(worktree);
+        let start = Start { folder, worktree, main: main_worktree(repository) };
+        let with_source = |file: SettingsFile| (file.clone(), file.read());
+        let mut hooks = Self {
+            repository,
+            files: SettingsFile::all(repository).into_iter().map(with_source).collect(),
+            agents: Vec::new(),
         };
-        Self { repository, sites: Site::all(repository).into_iter().map(with_settings).collect() }
+        let present = detect(repository);
+        hooks.agents = agents::ALL
+            .into_iter()
+            .filter_map(|agent| hooks.standing(agent, &start, present.contains(&agent)))
+            .collect();
+        hooks
     }
 
-    /// Each file, and whether it has a hook of ours that decides calls.
-    pub fn sites(&self) -> impl Iterator<Item = (&Site, bool)> {
-        let is_installed =
-            |site: &Site, settings| entries::find(settings).iter().any(|found| site.is_gating(found.event));
-        self.sites.iter().map(move |(site, settings)| (site, is_installed(site, settings)))
+    /// Each file that we can put hooks in, and whether it has one that decides calls here.
+    pub fn files(&self) -> impl Iterator<Item = (&SettingsFile, bool)> {
+        self.files.iter().map(|(file, source)| (file, self.acts(file.agent, source)))
+    }
+
+    /// The managed settings and plugins that guard an agent.
+    pub fn guards_elsewhere(&self) -> impl Iterator<Item = (&'static dyn Agent, &Path)> {
+        let guards = self.agents.iter().filter_map(|it| Some((it.agent, it.guard.as_ref().ok()?.path.as_path())));
+        guards.filter(|(_, guard)| self.files.iter().all(|(file, _)| file.path != *guard))
+    }
+
+    /// The agents that this user has, and that have no hooks.
+    pub fn not_set_up(&self) -> Vec<&'static str> {
+        detect(self.repository)
+            .into_iter()
+            .filter(|agent| !self.has(agent.about().name))
+            .map(|agent| agent.about().title)
+            .collect()
     }
 
     /// Why calls here are not guarded, if they are not.
     pub fn unprotected(&self) -> Option<String> {
-        let findings = [self.installed(), self.command(), self.switches().unwrap_or((Status::Ok, String::new()))];
-        findings.into_iter().find(|(status, _)| *status == Status::Fail).map(|(_, detail)| detail)
+        let obstacle =
+            |Standing { agent, guard }: &Standing| Some(format!("{}: {}", agent.about().title, guard.as_ref().err()?));
+        let obstacles: Vec<String> = self.agents.iter().filter_map(obstacle).collect();
+        match (self.agents.is_empty(), obstacles.is_empty()) {
+            (true, _) => Some("no hooks are installed; run `doberman setup`".to_owned()),
+            (_, is_guarded) => (!is_guarded).then(|| obstacles.join("; ")),
+        }
     }
 
     pub fn checks(&self, fired: &[Activity]) -> Vec<Check> {
@@ -49,7 +87,7 @@ impl<'a> Hooks<'a> {
         vec![
             essential("Host hooks", Ok(self.installed())),
             essential("Hook command", Ok(self.command())),
-            essential("Hook integrity", self.switches().map_or_else(|| self.integrity(), Ok)),
+            essential("Hook integrity", self.integrity()),
             essential("Cursor hooks", Ok(self.cursor(fired))),
             essential("Hook timeout", Ok(self.timeout())),
             Check::new("Hook activity", Group::Hooks, Ok(self.activity(fired))),
@@ -57,46 +95,74 @@ impl<'a> Hooks<'a> {
     }
 
     pub fn codex(&self) -> Check {
-        let finding = match (self.has(Agent::Codex), program::on_path("codex")) {
+        let finding = match (self.has("codex"), program::on_path("codex")) {
             (false, _) => (Status::Ok, "not in use"),
             (true, None) => (Status::Warn, "its hooks are installed, but `codex` is not on PATH"),
-            (true, Some(_)) => (Status::Ok, "found; it runs a hook only once you have trusted it under /hooks"),
+            (true, Some(_)) => (Status::Ok, "found"),
         };
         Check::new("Codex CLI", Group::Hooks, Ok((finding.0, finding.1.to_owned())))
     }
 
-    fn has(&self, agent: Agent) -> bool {
-        self.sites().any(|(site, is_installed)| is_installed && site.agent == agent)
+    fn standing(&self, agent: &'static dyn Agent, start: &Start, is_present: bool) -> Option<Standing> {
+        // An agent may read the files of another, which says nothing of whether it is in use.
+        let is_anothers =
+            |source: &Source| self.files.iter().any(|(file, _)| file.agent != agent && file.path == source.path);
+        let ours = agent.sources(start).into_iter().filter(|source| self.acts(agent, source));
+        let judged = ours.map(|source| (obstacle(agent, &source), source));
+        let mut judged: Vec<_> =
+            judged.filter(|(obstacle, source)| !is_anothers(source) || (is_present && obstacle.is_none())).collect();
+        judged.sort_by_key(|(obstacle, _)| obstacle.is_some());
+        let guard = match judged.into_iter().next() {
+            Some((obstacle, source)) => obstacle.map_or(Ok(source), Err),
+            None => {
+                let (file, _) = self.files().find(|(file, acts)| file.agent == agent && *acts)?;
+                Err(format!(
+                    "a session that starts in this folder does not load {}; {SET_UP_AGAIN}",
+                    file.path.display()
+                ))
+            }
+        };
+        Some(Standing { agent, guard })
     }
 
-    fn found(&self) -> impl Iterator<Item = (&Site, Found<'_>)> {
-        self.sites
+    fn acts(&self, agent: &dyn Agent, source: &Source) -> bool {
+        match reach(agent, &source.settings) {
+            Reach::Fallback => is_set_up(agent, self.repository),
+            reach => reach == Reach::Everywhere,
+        }
+    }
+
+    fn has(&self, name: &str) -> bool {
+        self.agents.iter().any(|standing| standing.agent.about().name == name)
+    }
+
+    fn found(&self) -> impl Iterator<Item = (&SettingsFile, Found<'_>)> {
+        self.files
             .iter()
-            .flat_map(|(site, settings)| entries::find(settings).into_iter().map(move |found| (site, found)))
+            .flat_map(|(file, source)| settings::find(&source.settings).into_iter().map(move |found| (file, found)))
     }
 
-    fn any_gating(&self, agent: Agent, is_faulty: impl Fn(&Value) -> bool) -> bool {
-        self.found().any(|(site, found)| site.agent == agent && site.is_gating(found.event) && is_faulty(found.hook))
+    fn any_gating(&self, name: &str, is_faulty: impl Fn(&Found) -> bool) -> bool {
+        self.found()
+            .any(|(file, found)| file.agent.about().name == name && gates(file.agent, &found) && is_faulty(&found))
     }
 
     fn installed(&self) -> (Status, String) {
+        if let Some(cause) = self.unprotected() {
+            return (Status::Fail, cause);
+        }
+        let labels = self.files().filter(|&(_, acts)| acts).map(|(file, _)| file.label());
         let labels: Vec<String> =
-            self.sites().filter(|&(_, is_installed)| is_installed).map(|(site, _)| site.label()).collect();
-        match labels.as_slice() {
-            [] => (Status::Fail, "no hooks are installed; run `doberman setup`".to_owned()),
-            _ if is_excluded(self.repository.worktree()) => {
-                (Status::Fail, "~/.doberman/excluded_projects.json exempts this project from hooks".to_owned())
-            }
-            _ => (Status::Ok, format!("installed: {}", labels.join(", "))),
+            labels.chain(self.guards_elsewhere().map(|(_, path)| path.display().to_string())).collect();
+        match self.not_set_up().as_slice() {
+            [] => (Status::Ok, format!("installed: {}", labels.join(", "))),
+            others => (Status::Warn, format!("installed: {}; not set up: {}", labels.join(", "), others.join(", "))),
         }
     }
 
     fn command(&self) -> (Status, String) {
-        match self.found().find(|(_, found)| !program::exists(found.program())) {
-            Some((_, found)) => (
-                Status::Fail,
-                format!("the hooks run `{}`, which is not found; run `doberman setup` again", found.program()),
-            ),
+        match self.found().find_map(|(_, found)| missing_program(&found)) {
+            Some(cause) => (Status::Fail, cause),
             None if self.found().next().is_none() && !program::exists(program::BARE) => {
                 (Status::Warn, "`doberman` is not on PATH".to_owned())
             }
@@ -104,51 +170,36 @@ impl<'a> Hooks<'a> {
         }
     }
 
-    /// An agent's own switch for all hooks, if it is off.
-    fn switches(&self) -> Option<(Status, String)> {
-        let is_off = |settings: &Object| {
-            settings.get("disableAllHooks") == Some(&Value::Bool(true))
-                || settings.get("hooksConfig").is_some_and(|hooks| hooks["enabled"] == false)
-        };
-        let (site, _) = self.sites.iter().find(|(site, settings)| is_off(settings) && self.has(site.agent))?;
-        Some((Status::Fail, format!("{} turns all hooks off (disableAllHooks or hooksConfig)", site.path.display())))
-    }
-
     fn integrity(&self) -> CheckResult {
         let record = Record::read()?;
-        let mut worst = (Status::Warn, "there is no record of an install; run `doberman setup`".to_owned());
-        let mut is_first = true;
-        for (site, settings) in &self.sites {
-            let Some(program) = record.program(&site.path) else {
+        let mut worst = None;
+        for (file, source) in &self.files {
+            let Some(program) = record.program(&file.path) else {
                 continue;
             };
-            if std::mem::take(&mut is_first) {
-                worst = (Status::Ok, "as installed".to_owned());
-            }
-            let found = entries::find(settings);
-            for entry in
-                entries::entries(site.agent, program).iter().filter(|entry| !found.iter().any(|found| found.is(entry)))
-            {
-                let detail = format!(
-                    "the {} hook in {} was changed or removed; run `doberman setup` again",
-                    entry.event,
-                    site.path.display()
-                );
-                if entry.gates {
-                    return Ok((Status::Fail, detail));
+            worst.get_or_insert((Status::Ok, "as installed".to_owned()));
+            let found = settings::find(&source.settings);
+            for wanted in file.wanted(program, reach(file.agent, &source.settings)) {
+                if !found.iter().any(|found| wanted.is(found)) {
+                    let (event, path) = (wanted.entry.event, file.path.display());
+                    let detail =
+                        format!("the {event} hook in {path} is missing, changed or out of date; {SET_UP_AGAIN}");
+                    if wanted.entry.gates {
+                        return Ok((Status::Fail, detail));
+                    }
+                    worst = Some((Status::Warn, detail));
                 }
-                worst = (Status::Warn, detail);
             }
         }
-        Ok(worst)
+        Ok(worst.unwrap_or((Status::Warn, "there is no record of an install; run `doberman setup`".to_owned())))
     }
 
     fn cursor(&self, fired: &[Activity]) -> (Status, String) {
-        let (status, detail) = if !self.has(Agent::Cursor) {
+        let (status, detail) = if !self.has("cursor") {
             (Status::Ok, "not in use")
-        } else if self.any_gating(Agent::Cursor, |hook| hook["failClosed"] != true) {
+        } else if self.any_gating("cursor", |found| found.hook["failClosed"] != true) {
             (Status::Fail, "an entry lacks failClosed, so a failure would let the call run")
-        } else if fired.iter().any(|fired| fired.channel == Agent::Cursor.name()) {
+        } else if fired.iter().any(|fired| fired.channel == "cursor") {
             (Status::Ok, "they fail closed, and have fired")
         } else {
             (Status::Warn, "installed, but no session has called them yet")
@@ -157,13 +208,10 @@ impl<'a> Hooks<'a> {
     }
 
     fn timeout(&self) -> (Status, String) {
-        if self.any_gating(Agent::ClaudeCode, |hook| {
-            hook["timeout"].as_f64().is_none_or(|seconds| seconds <= DEFAULT_TIMEOUT_SECONDS)
-        }) {
-            return (
-                Status::Fail,
-                "a Claude Code hook has no timeout above 600 s; run `doberman setup` again".to_owned(),
-            );
+        let is_short =
+            |found: &Found| found.hook["timeout"].as_f64().is_none_or(|seconds| seconds <= DEFAULT_TIMEOUT_SECONDS);
+        if self.any_gating("claude", is_short) {
+            return (Status::Fail, format!("a Claude Code hook has no timeout above 600 s; {SET_UP_AGAIN}"));
         }
         (Status::Ok, "long enough".to_owned())
     }
@@ -171,23 +219,34 @@ impl<'a> Hooks<'a> {
     fn activity(&self, fired: &[Activity]) -> (Status, String) {
         let time = |seconds| Timestamp::from_second(seconds).unwrap_or_default().strftime("%F %T UTC").to_string();
         let (mut status, mut details) = (Status::Ok, Vec::new());
-        for &agent in Agent::ALL {
-            match fired.iter().find(|fired| fired.channel == agent.name()) {
+        for about in agents::ALL.map(Agent::about) {
+            match fired.iter().find(|fired| fired.channel == about.name) {
                 Some(fired) => {
-                    let after = fired.after.map_or_else(|| "never".to_owned(), time);
-                    details.push(format!(
-                        "{} last fired before a call {}, after one {after}",
-                        agent.title(),
-                        time(fired.before)
-                    ));
+                    let (before, after) = (time(fired.before), fired.after.map_or_else(|| "never".to_owned(), time));
+                    details.push(format!("{} last fired before a call {before}, after one {after}", about.title));
                 }
-                None if self.has(agent) => {
+                None if self.has(about.name) => {
                     status = Status::Warn;
-                    details.push(format!("{} has not fired here", agent.title()));
+                    details.push(format!("{} has not fired here", about.title));
                 }
                 None => {}
             }
         }
         (status, if details.is_empty() { "no hook has fired here".to_owned() } else { details.join("; ") })
     }
+}
+
+/// Why a source's hooks would not decide every call.
+fn obstacle(agent: &dyn Agent, source: &Source) -> Option<String> {
+    let mut found = settings::find(&source.settings);
+    found.retain(|found| gates(agent, found));
+    let is_narrow = found.iter().all(|found| found.matcher.is_some_and(|matcher| !["", "*", ".*"].contains(&matcher)));
+    let narrow =
+        || is_narrow.then(|| format!("the hook in {} matches only some tools; {SET_UP_AGAIN}", source.path.display()));
+    source.obstacle.clone().or_else(|| found.iter().find_map(missing_program)).or_else(narrow)
+}
+
+fn missing_program(found: &Found) -> Option<String> {
+    let program = found.program();
+    (!program::exists(program)).then(|| format!("the hooks run `{program}`, which is not found; {SET_UP_AGAIN}"))
 }

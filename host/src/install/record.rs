@@ -32,6 +32,10 @@ impl Record {
         self.0.get(&*settings.to_string_lossy()).map(String::as_str)
     }
 
+    pub fn files(&self) -> impl Iterator<Item = &Path> {
+        self.0.keys().map(Path::new)
+    }
+
     /// Saves one entry, under [`lock`].
     pub fn set(&mut self, settings: &Path, program: Option<&str>) -> Result<()> {
         let (path, settings) = (path()?, settings.to_string_lossy().into_owned());

@@ -138,6 +138,7 @@ impl Import<'_> {
             key,
             taught: taught.unwrap_or_default(),
             seen: HashMap::new(),
+            numbered: HashMap::new(),
             summary: Imported::default(),
         };
         let (mut spool, mut calls, mut skipped) = (Spool::default(), Vec::new(), Vec::new());
@@ -217,6 +218,8 @@ struct Jobs<'a> {
     taught: Vec<Mark>,
     /// By call: whether its outcome is known.
     seen: HashMap<Mark, bool>,
+    /// Of each series of equal calls that hooks see with no id: how many have run.
+    numbered: HashMap<Mark, u32>,
     summary: Imported,
 }
 
@@ -258,6 +261,7 @@ impl Jobs<'_> {
                     self.summary.skipped.entry(Skip::UnknownOutcome).and_modify(|count| *count -= 1);
                 }
             }
+            let id = self.as_hooks_know(&past).unwrap_or(id);
             match past.outcome {
                 Outcome::Ran if self.taught.binary_search(&id).is_ok() => self.skip(Skip::AlreadyTaught),
                 Outcome::Ran => return Ok(Some((id, past))),
@@ -267,6 +271,16 @@ impl Jobs<'_> {
             }
         }
         Ok(None)
+    }
+
+    /// The mark that a hook leaves for a call that ran, where it gets no id.
+    fn as_hooks_know(&mut self, past: &Past) -> Option<Mark> {
+        let (Some(session), Record::Call(recorded), Outcome::Ran) = (&past.session.id, &past.record, past.outcome)
+        else {
+            return None;
+        };
+        let series = recorded.call().ok()?.mark_in(session, self.key);
+        Some(series.numbered(*self.numbered.entry(series).and_modify(|number| *number += 1).or_default()))
     }
 
     fn skip(&mut self, why: Skip) {

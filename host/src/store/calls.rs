@@ -14,7 +14,7 @@ const KEPT: i64 = 4096;
 const REPEAT_CALLS: i64 = 128;
 const REPEAT_SECONDS: i64 = 60;
 
-const COLUMNS: &str = "id, decision_id, state, ended_at IS NOT NULL, approval";
+const COLUMNS: &str = "id, decision_id, state, ended_at IS NOT NULL, approval, call";
 
 /// What tells one call from another.
 #[derive(Clone, Copy)]
@@ -24,6 +24,23 @@ pub struct CallKey {
     pub call: Option<Mark>,
     /// The tool and its arguments.
     pub action: Mark,
+    /// With no id, the event stands in for one. A row keeps that of its newest event.
+    pub event: Option<Mark>,
+    pub is_from_fallback: bool,
+}
+
+impl CallKey {
+    /// What a row is known by once this hook has written it, and once the other kind of hook has.
+    fn names(&self) -> [Option<Mark>; 2] {
+        let name = self.call.or(self.event);
+        [self.is_from_fallback, !self.is_from_fallback].map(|flip| name.map(|it| if flip { it.twin() } else { it }))
+    }
+
+    /// Whether the other kind of hook has dealt with this very event. One of this kind does not count,
+    /// since two calls with no id can come in one instant.
+    pub fn repeats(&self, call: &Earlier) -> bool {
+        call.name.is_some() && call.name == self.names()[1]
+    }
 }
 
 /// What the agent was told.
@@ -47,6 +64,7 @@ pub struct Earlier {
     pub has_ended: bool,
     /// What an approval of it holds for.
     pub grant: Option<Mark>,
+    name: Option<Mark>,
 }
 
 /// When a channel, such as `claude`, last fired before and after a call.
@@ -87,7 +105,7 @@ pub fn add(
     now: Stamp,
 ) -> Result<i64> {
     db.prepare_cached("INSERT INTO calls (decision_id, session, call, action, channel, state, approval, decided_at) VALUES (?, ?, ?, ?, ?, ?, ?, ?)")?
-        .execute(params![decision, key.session, key.call, key.action, channel, state.name(), grant, now.timestamp().as_second()])?;
+        .execute(params![decision, key.session, key.names()[0], key.action, channel, state.name(), grant, now.timestamp().as_second()])?;
     let id = db.last_insert_rowid();
     // Now and then, so that most hooks write one page of this table.
     if id % 256 == 0 {
@@ -96,25 +114,28 @@ pub fn add(
     Ok(id)
 }
 
-/// The same call, if another hook has just announced it. With no id of its own, any id fits.
+/// The same call, if another hook has just announced it. With neither an id nor an event, any call fits.
 pub fn just_announced(db: &Connection, key: &CallKey, now: Stamp) -> Result<Option<Earlier>> {
     let query = format!(
         "SELECT {COLUMNS} FROM calls WHERE id > (SELECT max(id) FROM calls) - {REPEAT_CALLS}
-         AND session = ?1 AND action = ?2 AND call = coalesce(?3, call) AND decided_at > ?4 ORDER BY id DESC"
+         AND session = ?1 AND action = ?2 AND call IN (coalesce(?3, call), ?4) AND decided_at > ?5 ORDER BY id DESC"
     );
-    let values = params![key.session, key.action, key.call, now.timestamp().as_second() - REPEAT_SECONDS];
+    let [own, twins] = key.names();
+    let values = params![key.session, key.action, own, twins, now.timestamp().as_second() - REPEAT_SECONDS];
     Ok(db.prepare_cached(&query)?.query_row(values, earlier).optional()?.filter(|earlier| !earlier.has_ended))
 }
 
-/// The call whose end is being reported. Its id tells; with none, it is the oldest of its kind that may have run.
+/// The call whose end is being reported. Its id tells. With none, it is the one that this event has already
+/// ended, or else the oldest of its kind that may have run.
 pub fn find(db: &Connection, key: &CallKey) -> Result<Option<Earlier>> {
     let which = match key.call {
-        Some(_) => "call = ?3 ORDER BY id DESC",
-        None => "call IS ?3 AND ended_at IS NULL AND state != 'refused' ORDER BY id",
+        Some(_) => "call IN (?3, ?4) ORDER BY id DESC",
+        None => "(call IN (?3, ?4) OR (ended_at IS NULL AND state != 'refused')) ORDER BY ended_at IS NULL, id",
     };
     let mut query =
         db.prepare_cached(&format!("SELECT {COLUMNS} FROM calls WHERE session = ?1 AND action = ?2 AND {which}"))?;
-    Ok(query.query_row(params![key.session, key.action, key.call], earlier).optional()?)
+    let [own, twins] = key.names();
+    Ok(query.query_row(params![key.session, key.action, own, twins], earlier).optional()?)
 }
 
 pub fn set_state(db: &Connection, id: i64, state: State) -> Result<()> {
@@ -122,8 +143,12 @@ pub fn set_state(db: &Connection, id: i64, state: State) -> Result<()> {
     Ok(())
 }
 
-pub fn end(db: &Connection, id: i64, now: Stamp) -> Result<()> {
-    db.prepare_cached("UPDATE calls SET ended_at = ? WHERE id = ?")?.execute([now.timestamp().as_second(), id])?;
+pub fn end(db: &Connection, id: i64, key: &CallKey, now: Stamp) -> Result<()> {
+    db.prepare_cached("UPDATE calls SET ended_at = ?, call = coalesce(?, call) WHERE id = ?")?.execute(params![
+        now.timestamp().as_second(),
+        key.names()[0],
+        id
+    ])?;
     Ok(())
 }
 
@@ -142,6 +167,14 @@ pub fn mark_taught(db: &Connection, entity: &EntityId, calls: &[Mark], seed: Opt
         .iter()
         .map(|call| insert.execute(params![entity.digits(), call, seed.map(|seed| seed.0)]))
         .sum::<Result<_, _>>()?)
+}
+
+/// The first of a numbered series that lies past all that an entity has learned.
+pub fn next_untaught(db: &Connection, entity: &EntityId, series: Mark) -> Result<Mark> {
+    let last: Option<Mark> = db
+        .prepare_cached("SELECT max(call) FROM taught_calls WHERE entity = ? AND call BETWEEN ? AND ?")?
+        .query_row(params![entity.digits(), series.numbered(0), series.numbered(u32::MAX)], |row| row.get(0))?;
+    Ok(series.numbered(last.map_or(0, |last| last.number().saturating_add(1))))
 }
 
 /// The calls that an entity has learned, sorted.
@@ -182,5 +215,6 @@ fn earlier(row: &Row) -> rusqlite::Result<Earlier> {
         state: row.get(2)?,
         has_ended: row.get(3)?,
         grant: row.get(4)?,
+        name: row.get(5)?,
     })
 }

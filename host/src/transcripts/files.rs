@@ -6,8 +6,7 @@ use std::path::{Path, PathBuf};
 use anyhow::{Context, Result};
 use walkdir::WalkDir;
 
-use crate::agents::Agent;
-use crate::install::user_folder;
+use crate::agents;
 
 #[derive(Clone)]
 pub struct Files(pub(super) Vec<Entry>);
@@ -43,14 +42,12 @@ impl Files {
         Ok(files)
     }
 
-    /// Every session that Claude Code and Codex keep for this user.
+    /// Every session that the agents keep for this user.
     pub fn discover() -> Result<Self> {
         let mut files = Self(Vec::new());
-        for (agent, name) in
-            [(Agent::ClaudeCode, "projects"), (Agent::Codex, "archived_sessions"), (Agent::Codex, "sessions")]
-        {
-            let folder = user_folder(agent)?.join(name);
-            if folder.is_dir() {
+        for (agent, format) in agents::ALL.iter().filter_map(|agent| Some((agent, agent.transcripts()?))) {
+            let home = agent.user_folder().context("there is no home folder")?;
+            for folder in format.folders().iter().map(|name| home.join(name)).filter(|folder| folder.is_dir()) {
                 files.add_folder(&folder, Origin::Discovered)?;
             }
         }

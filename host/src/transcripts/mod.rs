@@ -3,10 +3,7 @@
 //! The formats are their vendors' own and unstable, so a line that is cut off or unknown
 //! is skipped and counted. Nothing that is read here is ever stored or printed.
 
-mod claude;
-mod codex;
 mod files;
-mod line;
 mod log;
 mod reader;
 mod unknown;
@@ -18,7 +15,8 @@ use anyhow::{Context, Result};
 pub use files::Files;
 pub use reader::{Counts, Reader};
 
-use crate::agents::{Agent, json};
+pub use crate::agents::transcript::Outcome;
+use crate::agents::{Agent, Tool, json};
 use crate::guard::{Call, Oversight, call_fingerprint};
 use crate::key::{Key, Mark};
 use crate::sandbox::wit::decisions::Place;
@@ -47,7 +45,7 @@ pub enum Record {
 }
 
 pub struct RecordedCall {
-    agent: Agent,
+    agent: &'static dyn Agent,
     tool: String,
     /// JSON, parsed only when it is needed, on whichever thread that is.
     input: String,
@@ -64,16 +62,8 @@ pub struct Session {
     pub root: PathBuf,
     /// Counts the files read.
     pub number: usize,
-}
-
-/// That a call ran does not prove that a person approved it.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Outcome {
-    Ran,
-    Failed,
-    Refused,
-    /// It was interrupted, or has no result. This never counts as allowed.
-    Unknown,
+    /// Its id, if the agent gives its hooks no call ids.
+    pub id: Option<String>,
 }
 
 impl Past {
@@ -105,12 +95,16 @@ impl Session {
 impl RecordedCall {
     /// What a hook would have said before the call.
     pub fn oversight(&self) -> Oversight {
-        Oversight::FULL
+        self.translate().map_or(Oversight::FULL, |tool| tool.oversight)
     }
 
     /// The call as a hook would have seen it.
     pub fn call(&self) -> Result<Call> {
+        Ok(self.translate()?.called_in(&self.cwd))
+    }
+
+    fn translate(&self) -> Result<Tool> {
         let input = json::unwrapped(json::parse(self.input.as_bytes()).context("its input is not JSON")?);
-        Ok(self.agent.translate(&self.tool, input)?.called_in(&self.cwd))
+        self.agent.translate(&self.tool, input)
     }
 }

@@ -8,9 +8,9 @@ use std::sync::Arc;
 use anyhow::{Context, Result, ensure};
 
 use super::files::{Entry, Files, Origin};
-use super::line::{self, Fact};
 use super::{Outcome, Past, PastId, Record, RecordedCall, Session, log, unknown};
-use crate::agents::Agent;
+use crate::agents::transcript::{Called, Fact};
+use crate::agents::{self, Agent};
 use crate::bulk::{Chunks, Progress, text_of};
 use crate::repository::{Repository, resolve};
 use crate::store::Store;
@@ -45,14 +45,22 @@ pub struct Reader<'a> {
     pub counts: Counts,
 }
 
+#[derive(Clone, Copy)]
+enum Format {
+    Transcript(&'static dyn Agent),
+    Log,
+}
+
 struct OpenFile {
     entry: Entry,
-    is_known: bool,
+    /// That of the newest line that was understood.
+    format: Option<Format>,
     is_foreign: bool,
     /// What the first line suggests, if the file turns out to be of no known format.
     remedy: Option<&'static str>,
     skipped_lines: u64,
     session: Option<Arc<Session>>,
+    session_id: Option<String>,
     cwd: Arc<PathBuf>,
     time: String,
     /// Each call, and whether its outcome is firm.
@@ -111,20 +119,20 @@ impl<'a> Reader<'a> {
     /// Returns whether the file has more to give.
     fn read_chunk(&mut self, chunks: &mut Chunks<impl Read>, file: &mut OpenFile) -> Result<bool> {
         let chunk = chunks.next(&mut self.buffer).with_context(|| unreadable(&file.entry.path))?;
-        if !file.is_known && file.skipped_lines == 0 {
+        if file.format.is_none() && file.skipped_lines == 0 {
             file.remedy = unknown::remedy(chunk);
         }
         let chunk = simdutf8::basic::from_utf8(chunk).map_or_else(|_| String::from_utf8_lossy(chunk), Into::into);
         let mut facts = Vec::new();
         for line in chunk.lines().map(|line| line.trim_matches(is_padding)).filter(|line| !line.is_empty()) {
-            match Some(line).filter(|line| line.len() < LONGEST_LINE).and_then(|line| line::read(line, &mut facts)) {
-                Some(()) => file.is_known = true,
+            match file.read(line, &mut facts) {
+                Some(Format::Transcript(agent)) => facts.drain(..).for_each(|fact| {
+                    file.add(agent, fact, self.repository, self.counts.files as usize, self.keeps_outputs);
+                }),
+                Some(Format::Log) => {}
                 None => file.skipped_lines += 1,
             }
-            for fact in facts.drain(..) {
-                file.add(fact, self.repository, self.counts.files as usize, self.keeps_outputs);
-            }
-            if file.is_foreign || (!file.is_known && file.skipped_lines == LINES_TO_RECOGNISE) {
+            if file.is_foreign || (file.format.is_none() && file.skipped_lines == LINES_TO_RECOGNISE) {
                 return Ok(false);
             }
         }
@@ -136,7 +144,7 @@ impl<'a> Reader<'a> {
 
     fn close(&mut self, mut file: OpenFile) -> Result<()> {
         let origin = file.entry.origin;
-        if !file.is_known && file.skipped_lines > 0 {
+        if file.format.is_none() && file.skipped_lines > 0 {
             ensure!(origin != Origin::Named, unknown::error(&file.entry.path, file.remedy));
             self.counts.other_files += u64::from(origin == Origin::InNamedFolder);
             return Ok(());
@@ -150,8 +158,11 @@ impl<'a> Reader<'a> {
         }
         // A log is printed newest first.
         file.logged.sort_by_key(|row| row.id);
-        let session =
-            Arc::new(Session { root: self.repository.worktree().to_owned(), number: self.counts.files as usize });
+        let session = Arc::new(Session {
+            root: self.repository.worktree().to_owned(),
+            number: self.counts.files as usize,
+            id: None,
+        });
         let logged = file.logged.into_iter().map(log::Row::into_past);
         self.ready.extend(logged.map(|(id, record, outcome)| Past { id, record, outcome, session: session.clone() }));
         self.counts.files += 1;
@@ -164,11 +175,12 @@ impl OpenFile {
     fn new(entry: Entry, repository: &Repository) -> Self {
         Self {
             entry,
-            is_known: false,
+            format: None,
             is_foreign: false,
             remedy: None,
             skipped_lines: 0,
             session: None,
+            session_id: None,
             cwd: Arc::new(repository.worktree().to_owned()),
             time: String::new(),
             waiting: VecDeque::new(),
@@ -179,13 +191,35 @@ impl OpenFile {
         }
     }
 
-    fn add(&mut self, fact: Fact, repository: &Repository, number: usize, keeps_outputs: bool) {
-        let (agent, id, tool, input) = match fact {
+    /// Files may be joined, so a line that is not of the last one's format is tried as each of the others.
+    fn read<'a>(&mut self, line: &'a str, facts: &mut Vec<Fact<'a>>) -> Option<Format> {
+        if line.len() >= LONGEST_LINE || !line.starts_with('{') {
+            return None;
+        }
+        let mut formats = self.format.into_iter().chain(agents::ALL.map(Format::Transcript)).chain([Format::Log]);
+        let format = formats.find(|format| match format {
+            Format::Transcript(agent) => {
+                agent.transcripts().and_then(|it| it.read(line, &self.entry.path, facts)).is_some()
+            }
+            Format::Log => serde_json::from_str(line).map(|row| self.logged.push(row)).is_ok(),
+        })?;
+        self.format = Some(format);
+        Some(format)
+    }
+
+    fn add(
+        &mut self,
+        agent: &'static dyn Agent,
+        fact: Fact,
+        repository: &Repository,
+        number: usize,
+        keeps_outputs: bool,
+    ) {
+        let Called { id, tool, input } = match fact {
             Fact::Time(time) => return time.clone_into(&mut self.time),
-            Fact::Call { agent, id, tool, input } => (agent, id, tool, input.into_owned()),
-            Fact::Completed { id, .. } if self.numbers.contains_key(&*id) => return,
-            Fact::Completed { id, tool, input } => (Agent::Codex, id, tool.into(), input),
-            Fact::Logged(row) => return self.logged.push(*row),
+            Fact::Session(id) => return self.session_id = Some(id.into_owned()),
+            Fact::Restated(call) if self.numbers.contains_key(&*call.id) => return,
+            Fact::Call(call) | Fact::Restated(call) => call,
             Fact::Folder(folder) => return self.enter(Path::new(&*folder), repository, number),
             Fact::Result { id, outcome, is_firm, output } => {
                 let Some((past, was_firm)) =
@@ -215,7 +249,9 @@ impl OpenFile {
         }
         let session = self
             .session
-            .get_or_insert_with(|| Arc::new(Session { root: repository.worktree().to_owned(), number }))
+            .get_or_insert_with(|| {
+                Arc::new(Session { root: repository.worktree().to_owned(), number, id: self.session_id.clone() })
+            })
             .clone();
         // A repeated line is a call of its own here, and is dropped as a duplicate later.
         self.numbers.entry(id.to_string()).or_insert(self.released + self.waiting.len());
@@ -223,7 +259,7 @@ impl OpenFile {
         let record = Record::Call(RecordedCall {
             agent,
             tool: tool.into_owned(),
-            input,
+            input: input.into_owned(),
             cwd: self.cwd.clone(),
             at: self.time.clone(),
             output: None,
@@ -246,7 +282,7 @@ impl OpenFile {
                 _ if self.entry.origin == Origin::Discovered => return self.is_foreign = true,
                 found => found.map_or_else(|| folder.to_owned(), |found| found.worktree().to_owned()),
             };
-            self.session = Some(Arc::new(Session { root, number }));
+            self.session = Some(Arc::new(Session { root, number, id: self.session_id.clone() }));
         }
         if self.cwd.as_os_str() != folder.as_os_str() {
             self.cwd = Arc::new(folder.to_owned());

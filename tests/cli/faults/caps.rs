@@ -140,7 +140,6 @@ fn a_pipe_or_a_huge_file_in_place_of_any_state_stalls_nothing() {
         ".doberman/policies.db-journal",
         "doberman.policy.yaml",
         ".git",
-        "../home/.doberman/excluded_projects.json",
         "../home/.config/doberman/tally-block",
         "../home/.config/doberman/password.hash",
     ];

@@ -162,7 +162,7 @@ fn imports_at_once_teach_each_call_once_on_any_number_of_threads() {
 #[test]
 fn with_no_argument_only_this_repositorys_sessions_are_read() {
     let repo = TestRepo::new();
-    assert!(repo.run(&["memory", "import"]).ok().stderr.contains("neither Claude Code nor Codex keeps a session"));
+    assert!(repo.run(&["memory", "import"]).ok().stderr.contains("no agent keeps a session"));
     let other = repo.root.with_extension("other");
     for (path, transcript) in [
         (".claude/projects/a/s1.jsonl", claude_shell(&repo.root, "1", "mine")),
@@ -198,7 +198,7 @@ fn a_file_of_no_known_format_is_refused_and_nothing_is_created() {
         exit: 1
         stderr:
         error: import refused - 'bad.jsonl' is of no known format; nothing observed
-        hint: the formats are Claude Code transcripts, Codex rollouts (.jsonl or .jsonl.zst) and the output of `doberman log --jsonl`
+        hint: the formats are the sessions of Claude Code, Codex, Copilot CLI and Gemini CLI (.jsonl or .jsonl.zst), and the output of `doberman log --jsonl`
         hint: a file of trace rows is for `doberman memory seed --from FILE`
         "));
         assert!(

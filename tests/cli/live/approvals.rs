@@ -121,7 +121,11 @@ fn a_recent_approval_makes_the_identical_call_a_confirmation() {
 fn a_code_is_found_from_another_folder() {
     let repo = TestRepo::new();
     let other = TestRepo::new();
-    let code = repo.hook("codex-pre", &shell(&other, "git reset --hard")).approval_code();
+    let reset = || {
+        let payload = shell(&other, "git reset --hard").to_string();
+        Output::of(repo.command(&["hook", "codex-pre"]).current_dir(&other.root), payload)
+    };
+    let code = reset().approval_code();
     assert!(repo.at_terminal(&["approve", &code], "y\n").ok().stdout.contains(other.root.to_str().unwrap()));
-    assert_eq!(repo.hook("codex-pre", &shell(&other, "git reset --hard")).permission(), "pass");
+    assert_eq!(reset().permission(), "pass");
 }

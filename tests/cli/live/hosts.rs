@@ -202,14 +202,13 @@ fn outside_any_repository_nothing_is_left_behind() {
 }
 
 #[test]
-fn an_excluded_project_is_left_alone() {
+fn the_python_releases_list_of_excluded_projects_turns_nothing_off() {
     let repo = TestRepo::new();
     crate::support::write(
         &repo.home.join(".doberman/excluded_projects.json"),
         json!({ "excluded": [repo.root] }).to_string(),
     );
-    assert_eq!(repo.pre(&shell(&repo, "git reset --hard")), "pass");
-    assert!(!repo.db_path().exists());
+    assert_eq!(repo.pre(&shell(&repo, "git reset --hard")), "ask");
 }
 
 #[test]

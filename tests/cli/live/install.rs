@@ -5,14 +5,15 @@ use std::path::Path;
 
 use serde_json::{Value, json};
 
-use super::shell;
+use super::{PASSWORD, shell};
 use crate::support::{Output, TestRepo, write};
 
-const HOSTS: [(&str, &str); 4] = [
+const HOSTS: [(&str, &str); 5] = [
     ("claude", ".claude/settings.json"),
     ("codex", ".codex/hooks.json"),
     ("cursor", ".cursor/hooks.json"),
     ("gemini", ".gemini/settings.json"),
+    ("copilot", ".github/hooks/doberman.json"),
 ];
 
 /// With only `doberman` on `PATH`, so that no agent of this machine is found.
@@ -32,7 +33,7 @@ fn check(repo: &TestRepo, name: &str) -> Value {
 #[test]
 fn each_host_gets_its_entries() {
     let repo = TestRepo::new();
-    let [claude, codex, cursor, gemini] = HOSTS.map(|(host, file)| {
+    let [claude, codex, cursor, gemini, copilot] = HOSTS.map(|(host, file)| {
         run(&repo, &["install-hooks", "--host", host]).ok();
         settings(&repo.root.join(file))
     });
@@ -41,7 +42,7 @@ fn each_host_gets_its_entries() {
     assert_eq!(claude["hooks"]["PostToolUseFailure"][0]["hooks"][0]["command"], "doberman hook post");
     assert_eq!(
         codex["hooks"]["PreToolUse"],
-        json!([{ "matcher": ".*", "hooks": [{ "type": "command", "command": "doberman hook codex-pre" }] }])
+        json!([{ "matcher": ".*", "hooks": [{ "type": "command", "command": "doberman hook codex-pre", "onFailure": "block" }] }])
     );
     assert_eq!(
         (&cursor["version"], &cursor["hooks"]["preToolUse"]),
@@ -52,9 +53,10 @@ fn each_host_gets_its_entries() {
         json!({ "type": "command", "command": "doberman hook gemini", "name": "doberman", "timeout": 660_000 })
     );
     assert_eq!(
-        repo.rows("SELECT rule_id, to_state, approval_method FROM policy_changes"),
-        [json!(["mode", "balanced", "logged"])]
+        copilot["hooks"]["preToolUse"],
+        json!([{ "type": "command", "command": "doberman hook copilot-pre", "timeoutSec": 330 }])
     );
+    assert_eq!(repo.rows("SELECT count(*) FROM policy_changes WHERE to_state = 'installed'"), [json!([9])]);
 }
 
 #[test]
@@ -75,7 +77,7 @@ fn other_settings_and_hooks_stay_as_they_were() {
     run(&repo, &["install-hooks"]).ok();
     assert_eq!(fs::read(path.with_extension("json.bak")).unwrap(), before[&path]);
     let installed = fs::read_to_string(&path).unwrap();
-    assert_eq!(installed.matches("doberman hook pre").count(), 1);
+    assert_eq!(installed.matches("doberman hook pre").count(), 2, "one for tools, and one for skills");
     assert!(run(&repo, &["install-hooks"]).ok().stdout.starts_with("already right"));
     assert_eq!(fs::read_to_string(&path).unwrap(), installed);
     run(&repo, &["uninstall-hooks"]).ok();
@@ -87,7 +89,7 @@ fn other_settings_and_hooks_stay_as_they_were() {
 #[test]
 fn unusable_settings_and_options_exit_2_and_change_nothing() {
     let repo = TestRepo::new();
-    for text in ["{ // mine\n}", "[1]", "{\"hooks\": 1}", "{\"hooks\": {\"PreToolUse\": {}}}"] {
+    for text in ["{\"a\": 1 \"b\": 2}", "[1]", "{\"hooks\": 1}", "{\"hooks\": {\"PreToolUse\": {}}}"] {
         repo.write(".claude/settings.json", text);
         let before = repo.files();
         for args in [
@@ -138,7 +140,7 @@ fn setup_protects_the_agents_that_it_finds_and_doctor_follows_them() {
 
     run(&repo, &["setup", "--yes", "--mode", "light"]).fails_with("weakening denied");
     run(&repo, &["setup", "--yes"]).ok();
-    assert_eq!(HOSTS.map(|(_, file)| repo.root.join(file).exists()), [true, false, false, true]);
+    assert_eq!(HOSTS.map(|(_, file)| repo.root.join(file).exists()), [true, false, false, true, false]);
     assert!(run(&repo, &["status"]).stdout.starts_with("Protected: yes\n"));
     run(&repo, &["doctor"]).ok();
     assert_eq!(
@@ -159,14 +161,12 @@ fn setup_protects_the_agents_that_it_finds_and_doctor_follows_them() {
 
     let path = repo.root.join(".claude/settings.json");
     let installed = fs::read_to_string(&path).unwrap();
-    for (from, to, status) in [
-        ("hook post", "x", "warn"),
-        ("\"block\"", "\"x\"", "fail"),
-        ("{\n  \"hooks", "{\"disableAllHooks\": true, \"hooks", "fail"),
-    ] {
+    for (from, to, status) in [("hook post", "x", "warn"), ("\"block\"", "\"x\"", "fail")] {
         write(&path, installed.replace(from, to));
         assert_eq!(check(&repo, "Hook integrity")["status"], status, "{from}");
     }
+    write(&path, installed.replacen('{', "{\"disableAllHooks\": true,", 1));
+    assert_eq!(check(&repo, "Host hooks")["status"], "fail");
 }
 
 #[test]
@@ -176,4 +176,71 @@ fn local_settings_are_backed_up_where_git_does_not_look() {
     run(&repo, &["install-hooks", "--local"]).ok();
     assert_eq!(fs::read_dir(repo.root.join(".claude")).unwrap().count(), 1);
     assert_eq!(settings(&repo.root.join(".doberman/settings.local.json.bak")), json!({ "env": {} }));
+}
+
+#[test]
+fn comments_stay_and_an_agent_that_cannot_read_them_is_named() {
+    let repo = TestRepo::new();
+    let text = "// Ours\n{\n  \"hooks\": {\n    // Lint first\n    \"Stop\": [] /* none */\n  }\n}\n";
+    for (host, file, is_named) in
+        [("gemini", ".gemini/settings.json", false), ("claude", ".claude/settings.json", true)]
+    {
+        repo.write(file, text);
+        let output = run(&repo, &["install-hooks", "--host", host]).ok();
+        assert_eq!(output.stderr.contains("it cannot read"), is_named, "{output}");
+        let installed = fs::read_to_string(repo.root.join(file)).unwrap();
+        assert!(
+            ["// Ours", "// Lint first", "/* none */", "doberman hook"].iter().all(|kept| installed.contains(kept))
+        );
+        run(&repo, &["uninstall-hooks", "--host", host]).ok();
+        assert_eq!(fs::read_to_string(repo.root.join(file)).unwrap(), text);
+    }
+}
+
+#[test]
+fn one_unusable_file_does_not_stop_the_other_agents_set_up() {
+    let repo = TestRepo::new();
+    repo.write(".claude/settings.json", "{\"env\": hunter2");
+    let output = run(&repo, &["setup", "--yes", "--host", "claude", "--host", "gemini"]);
+    assert!(output.code == 2 && output.stderr.contains(".claude/settings.json"), "{output}");
+    assert!(!output.to_string().contains("hunter2") && !output.stdout.contains("sessions are guarded"), "{output}");
+    assert_eq!(settings(&repo.root.join(".gemini/settings.json"))["hooks"]["BeforeTool"][0]["matcher"], ".*");
+    assert!(run(&repo, &["status"]).stdout.contains("Not set up, and so not guarded: Claude Code\n"));
+}
+
+#[test]
+fn the_users_fallback_stays_while_any_project_relies_on_it() {
+    let repo = TestRepo::new();
+    repo.write("../second/.git/HEAD", "");
+    let command =
+        || settings(&repo.home.join(".gemini/settings.json"))["hooks"]["BeforeTool"][0]["hooks"][0]["command"].clone();
+    for (args, expected) in [
+        (&["install-hooks"][..], json!("doberman hook gemini --fallback")),
+        (&["install-hooks", "--global"], json!("doberman hook gemini")),
+        (&["install-hooks", "--path", "../second"], json!("doberman hook gemini")),
+        (&["uninstall-hooks", "--global"], json!("doberman hook gemini --fallback")),
+        (&["uninstall-hooks"], json!("doberman hook gemini --fallback")),
+        (&["uninstall-hooks", "--path", "../second"], Value::Null),
+    ] {
+        run(&repo, &[args, &["--host", "gemini"]].concat()).ok();
+        assert_eq!(command(), expected, "{args:?}");
+    }
+}
+
+#[test]
+fn taking_hooks_out_passes_the_gate_and_is_on_record_whoever_does_it() {
+    let repo = TestRepo::new();
+    let trail = || repo.rows("SELECT to_state, approved FROM policy_changes WHERE rule_id LIKE 'hooks%' ORDER BY id");
+    let (path, uninstall) = (repo.root.join(".cursor/hooks.json"), ["uninstall-hooks", "--host", "cursor"]);
+    run(&repo, &["install-hooks", "--host", "cursor"]).ok();
+    fs::remove_file(&path).unwrap();
+    run(&repo, &["doctor"]);
+    run(&repo, &["install-hooks", "--host", "cursor"]).ok();
+    repo.enrol_password();
+    assert_eq!(repo.run_with(&uninstall, "y\nwrong\n").code, 1);
+    assert!(fs::read_to_string(&path).unwrap().contains("doberman hook"));
+    repo.run_with(&uninstall, format!("y\n{PASSWORD}\n")).ok();
+    assert!(!fs::read_to_string(&path).unwrap().contains("doberman hook"));
+    let expected = [("installed", 1), ("missing", 1), ("installed", 1), ("removed", 0), ("removed", 1)];
+    assert_eq!(trail(), expected.map(|row| json!(row)));
 }

@@ -1,11 +1,13 @@
 //! The live guard. Every command here is text to judge; none is ever run.
 
 mod approvals;
+mod cursor;
 mod faults;
 mod hosts;
 mod install;
 mod learning;
 mod log;
+mod recorded;
 mod taint;
 
 use std::sync::atomic::{AtomicU32, Ordering};
@@ -15,24 +17,6 @@ use serde_json::{Value, json};
 use crate::support::{Output, TestRepo};
 
 pub const PASSWORD: &str = "correct horse battery";
-
-/// Runs a program on a terminal of its own, and types a line at each prompt.
-const TYPIST: &str = r#"
-import os, pty, sys, time
-pid, terminal = pty.fork()
-if pid == 0:
-    os.execv(sys.argv[1], sys.argv[1:])
-while True:
-    try:
-        shown = os.read(terminal, 4096)
-    except OSError:
-        break
-    sys.stdout.buffer.write(shown)
-    if shown.endswith((b"]: ", b"call: ")):
-        time.sleep(0.1)
-        os.write(terminal, sys.stdin.readline().encode() or b"\x04")
-sys.exit(os.waitstatus_to_exitcode(os.waitpid(pid, 0)[1]))
-"#;
 
 /// A Claude Code or Codex payload, with a call id of its own.
 pub fn call(repo: &TestRepo, tool: &str, input: Value) -> Value {
@@ -87,23 +71,8 @@ impl TestRepo {
         assert_eq!(self.post(payload, json!({ "stdout": "ok" })).stdout, "");
     }
 
-    pub fn at_terminal(&self, args: &[&str], typed: &str) -> Output {
-        Output::of(self.program("python3").args(["-c", TYPIST, env!("CARGO_BIN_EXE_doberman")]).args(args), typed)
-    }
-
     pub fn enrol_password(&self) {
         self.run_with(&["password", "set"], format!("{PASSWORD}\n{PASSWORD}\n")).ok();
-    }
-
-    pub fn log_rows(&self) -> Vec<Value> {
-        let lines = self.run(&["log", "--jsonl", "--all"]).ok().stdout;
-        lines.lines().rev().map(|line| serde_json::from_str(line).unwrap()).collect()
-    }
-
-    pub fn observations(&self) -> i64 {
-        self.rows("SELECT coalesce(sum(count), 0) FROM baseline_counts WHERE feature_key = '__total__'")[0][0]
-            .as_i64()
-            .unwrap()
     }
 }
 

@@ -1,7 +1,7 @@
 use std::io::{self, Write};
 
 use anyhow::{Context as _, Result};
-use doberman::agents::{Agent, json};
+use doberman::agents::{self, json};
 use doberman::error::{UserError, describe};
 use doberman::guard::{self, Judgement};
 use doberman::names::Named;
@@ -55,7 +55,7 @@ impl GivenCall {
                 (name.unwrap_or_default(), input)
             }
         };
-        let tool = Agent::translate_any(&name, &input)
+        let tool = agents::translate_any(&name, &input)
             .map_err(|error| UserError::usage(format!("not a usable call: {}", describe(&error))))?;
         let cwd = if context.path.is_some() { repository.worktree().to_owned() } else { std::env::current_dir()? };
         Ok(tool.called_in(&cwd))

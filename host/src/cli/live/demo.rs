@@ -2,7 +2,7 @@ use std::io::{self, IsTerminal, Write};
 use std::time::Duration;
 
 use anyhow::{Result, ensure};
-use doberman::agents::Agent;
+use doberman::agents::CLAUDE_CODE;
 use doberman::names::Named;
 use doberman::sandbox::wit::verdicts::Mode;
 use doberman::sandbox::wit::verdicts::Verdict::{self, Auth, Block, Pass};
@@ -56,7 +56,7 @@ pub fn run(args: &Args, context: &mut Context) -> Result<()> {
     let (repository, policy) = (context.repository()?, policy::default_for(args.mode)?);
     let (out, mut unexpected) = (&mut context.out, 0);
     for (name, tool, input, expected) in scenarios() {
-        let call = Agent::ClaudeCode.translate(tool, input)?.called_in(repository.worktree());
+        let call = CLAUDE_CODE.translate(tool, input)?.called_in(repository.worktree());
         let decision = guard::check_under(policy.clone(), &repository, &call)?.decision;
         // With nothing learned, the strict modes ask about ordinary calls too.
         let is_step_up = expected == Pass && matches!(args.mode, Mode::Strict | Mode::Paranoid) && !decision.objective;

@@ -2,49 +2,45 @@ use std::io::{self, Write};
 use std::process::ExitCode;
 use std::{env, panic};
 
-use clap::ValueEnum;
-use doberman::agents::{Agent, Phase};
+use clap::builder::PossibleValuesParser;
+use doberman::agents::hooks::{FALLBACK_OPTION, Hook};
 use doberman::platform;
 
 /// Short of the least time that an agent gives a hook, after which it would run the call.
 const LONGEST_RUN_SECONDS: u32 = 300;
 const CRASHED: &str = "Doberman refused this call: its hook ran out of memory, stack or time, or crashed.\n";
 
-#[derive(Clone, Copy, ValueEnum)]
-pub enum Name {
-    /// Claude Code, before a call
-    Pre,
-    /// Claude Code, after a call
-    Post,
-    CodexPre,
-    CodexPost,
-    /// Every event of Cursor
-    Cursor,
-    /// Every event of Gemini CLI
-    Gemini,
+#[derive(clap::Args)]
+pub struct Args {
+    /// `pre` and `post` are Claude Code's; `cursor` and `gemini` serve every event
+    #[arg(value_parser = PossibleValuesParser::new(Hook::names()))]
+    name: String,
+
+    /// Act only in the repositories that are set up for this agent
+    #[arg(long)]
+    fallback: bool,
+}
+
+impl Args {
+    pub fn run(&self) -> ExitCode {
+        Hook::named(&self.name, self.fallback).map_or_else(|| refuse(CRASHED), run)
+    }
 }
 
 /// The hook that the command line names. Building the whole parser would be much of a hook's time.
-pub fn named_in_args() -> Option<Name> {
+pub fn named_in_args() -> Option<Hook> {
     match env::args_os().skip(1).collect::<Vec<_>>().as_slice() {
-        [command, name] if command == "hook" => Name::from_str(name.to_str()?, false).ok(),
+        [command, name] if command == "hook" => Hook::named(name.to_str()?, false),
+        [command, name, option] if command == "hook" && option == FALLBACK_OPTION => Hook::named(name.to_str()?, true),
         _ => None,
     }
 }
 
-pub fn run(name: Name) -> ExitCode {
+pub fn run(hook: Hook) -> ExitCode {
     platform::refuse_on_crash(CRASHED, LONGEST_RUN_SECONDS);
-    let (agent, phase) = match name {
-        Name::Pre => (Agent::ClaudeCode, Some(Phase::Before)),
-        Name::Post => (Agent::ClaudeCode, Some(Phase::After)),
-        Name::CodexPre => (Agent::Codex, Some(Phase::Before)),
-        Name::CodexPost => (Agent::Codex, Some(Phase::After)),
-        Name::Cursor => (Agent::Cursor, None),
-        Name::Gemini => (Agent::Gemini, None),
-    };
     // A panic's message could quote the call, and some hosts read stderr as the answer.
     panic::set_hook(Box::new(|_| {}));
-    let Ok(reply) = panic::catch_unwind(|| doberman::hook::run(agent, phase, io::stdin())) else {
+    let Ok(reply) = panic::catch_unwind(|| doberman::hook::run(hook, io::stdin())) else {
         return refuse(CRASHED);
     };
     reply.stderr.map(|text| writeln!(io::stderr(), "{text}"));

@@ -2,27 +2,25 @@ use std::io::Write;
 
 use anyhow::Result;
 use doberman::agents::Agent;
-use doberman::error::describe;
-use doberman::install::{Change, Scope, Site};
-use doberman::names::Named;
-use doberman::policy::DOCUMENT;
-use doberman::policy::change::ensure_floor;
+use doberman::agents::settings::Scope;
+use doberman::install::health::Hooks;
+use doberman::install::{self, Change, Reach, SettingsFile, trail};
 use doberman::repository::Repository;
 
-use crate::output;
-use crate::{Context, arguments};
+use crate::prompt::Terminal;
+use crate::{Context, arguments, output};
 
 #[derive(clap::Args)]
 pub struct Args {
-    /// claude, codex, cursor or gemini
-    #[arg(long, default_value = "claude", value_parser = arguments::in_any_case::<Agent>)]
-    host: Agent,
+    /// claude, codex, copilot, cursor or gemini
+    #[arg(long, default_value = "claude", value_parser = arguments::agent)]
+    host: &'static dyn Agent,
 
     /// Use your own settings, for every project
     #[arg(short, long)]
     global: bool,
 
-    /// Use .claude/settings.local.json, which is not committed
+    /// Use only .claude/settings.local.json, which is not committed
     #[arg(long, conflicts_with = "global")]
     local: bool,
 
@@ -32,82 +30,93 @@ pub struct Args {
 }
 
 impl Args {
-    fn site(&self, context: &Context) -> Result<Site> {
-        let scope = match (self.global, self.local) {
+    fn scope(&self) -> Scope {
+        match (self.global, self.local) {
             (true, _) => Scope::User,
             (_, true) => Scope::Local,
             _ => Scope::Project,
-        };
-        Site::new(self.host, scope, &context.repository()?)
+        }
     }
 }
 
 pub fn install(args: &Args, context: &mut Context) -> Result<()> {
-    let site = args.site(context)?;
-    apply(&site, &site.install()?, args.dry_run, &mut context.out)?;
     let repository = context.repository()?;
-    if !args.dry_run
-        && is_for_here(site.scope, &repository)
-        && let Err(error) = ensure_floor(&repository, "doberman install-hooks")
-    {
-        output::tell("warning", &format!("the mode in use is not on the ledger: {}", describe(&error)));
+    let changes = install::installing(args.host, args.scope(), &repository)?;
+    apply(&changes, args.dry_run, &mut context.out)?;
+    if !args.dry_run {
+        tell_obstacles(&[args.host], &repository, &mut context.out)?;
     }
     Ok(())
 }
 
-/// A user-wide install may be run from anywhere, and must leave no folder there.
-pub fn is_for_here(scope: Scope, repository: &Repository) -> bool {
-    scope != Scope::User
-        || repository.worktree().join(".git").exists()
-        || repository.state_dir().join(DOCUMENT).exists()
-}
-
-pub fn apply(site: &Site, change: &Change, dry_run: bool, out: &mut impl Write) -> Result<()> {
-    let path = site.path.display().to_string();
-    if dry_run && change.is_needed() {
-        return preview("would write", &path, change, out);
+/// Writes one agent's changes.
+pub fn apply(changes: &[Change], dry_run: bool, out: &mut impl Write) -> Result<()> {
+    for (number, change) in changes.iter().enumerate() {
+        if dry_run && change.is_needed() {
+            preview("would write", change, out)?;
+            continue;
+        }
+        if !dry_run {
+            trail::install(change)?;
+        }
+        let (file, done) = (&change.file, if change.is_needed() { "wrote" } else { "already right:" });
+        let purpose = if number == 0 { "" } else { ", for this project's subfolders and worktrees" };
+        writeln!(out, "{done} {} ({}{purpose})", file.path.display(), file.agent.about().title)?;
+        if let Some(obstacle) = file.read().obstacle {
+            output::tell("warning", &format!("{}: {obstacle}", file.agent.about().title));
+        }
     }
-    if !dry_run {
-        change.write()?;
-    }
-    writeln!(out, "{} {} ({})", if change.is_needed() { "wrote" } else { "already right:" }, path, site.agent.title())?;
-    if change.is_needed() && site.agent == Agent::Codex {
-        writeln!(
-            out,
-            "  Codex skips a new or changed hook until you trust it: open Codex, run /hooks, and trust both."
-        )?;
-    }
-    if change.uses_whole_path() {
+    if changes.iter().any(Change::uses_whole_path) {
         output::tell("note", "`doberman` on your PATH is not this program, so the hooks name it by its whole path");
     }
     Ok(())
 }
 
-pub fn uninstall(args: &Args, context: &mut Context) -> Result<()> {
-    let (site, repository) = (args.site(context)?, context.repository()?);
-    let (change, path, out) = (site.uninstall()?, site.path.display().to_string(), &mut context.out);
-    if !args.dry_run {
-        change.write()?;
-    }
-    for other in Site::all(&repository).iter().filter(|other| other.path != site.path) {
-        if other.uninstall().is_ok_and(|change| change.is_needed()) {
-            let scope = match other.scope {
-                Scope::Project => "",
-                Scope::User => " --global",
-                Scope::Local => " --local",
-            };
-            let options = format!("--host {}{scope}", other.agent.name());
-            output::tell("note", &format!("{} has hooks too; `{options}` removes those", other.path.display()));
+/// Says what still keeps these agents from running their hooks. Returns whether nothing does.
+pub fn tell_obstacles(agents: &[&'static dyn Agent], repository: &Repository, out: &mut impl Write) -> Result<bool> {
+    let mut is_clear = true;
+    for standing in Hooks::read(repository).agents.iter().filter(|standing| agents.contains(&standing.agent)) {
+        if let Err(obstacle) = &standing.guard {
+            is_clear = false;
+            writeln!(out, "{} is not guarded yet, since {obstacle}.", standing.agent.about().title)?;
         }
     }
-    match (change.is_needed(), args.dry_run) {
-        (false, _) => Ok(writeln!(out, "no Doberman hooks in {path}")?),
-        (true, true) => preview("would remove from", &path, &change, out),
-        (true, false) => Ok(writeln!(out, "removed Doberman's hooks from {path}; the policy, log and baselines stay")?),
-    }
+    Ok(is_clear)
 }
 
-fn preview(verb: &str, path: &str, change: &Change, out: &mut impl Write) -> Result<()> {
-    writeln!(out, "[dry-run] {verb} {path}:")?;
+pub fn uninstall(args: &Args, context: &mut Context) -> Result<()> {
+    let repository = context.repository()?;
+    let (changes, out) = (install::uninstalling(args.host, args.scope(), &repository)?, &mut context.out);
+    if !args.dry_run {
+        trail::uninstall(&changes, &repository, &mut Terminal)?;
+    }
+    let is_untouched = |file: &SettingsFile| changes.iter().all(|change| change.file.path != file.path);
+    for other in SettingsFile::all(&repository).iter().filter(|it| is_untouched(it) && it.reach() == Reach::Everywhere)
+    {
+        let scope = match other.scope {
+            Scope::Project => "",
+            Scope::User => " --global",
+            Scope::Local => " --local",
+        };
+        let options = format!("--host {}{scope}", other.agent.about().name);
+        output::tell("note", &format!("{} has hooks too; `{options}` removes those", other.path.display()));
+    }
+    for change in &changes {
+        let path = change.file.path.display();
+        match (change.is_needed(), args.dry_run, change.after) {
+            (false, ..) => writeln!(out, "no Doberman hooks in {path}")?,
+            (true, true, Reach::Nowhere) => preview("would remove from", change, out)?,
+            (true, true, _) => preview("would write", change, out)?,
+            (true, false, Reach::Nowhere) => {
+                writeln!(out, "removed Doberman's hooks from {path}; the policy, log and baselines stay")?;
+            }
+            (true, false, _) => writeln!(out, "the hooks in {path} now act only in the projects that are set up")?,
+        }
+    }
+    Ok(())
+}
+
+fn preview(verb: &str, change: &Change, out: &mut impl Write) -> Result<()> {
+    writeln!(out, "[dry-run] {verb} {}:", change.file.path.display())?;
     Ok(change.hooks.iter().try_for_each(|(event, command)| writeln!(out, "  {event} -> {command}"))?)
 }

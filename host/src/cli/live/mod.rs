@@ -52,12 +52,12 @@ pub enum Command {
     #[command(alias = "dashboard")]
     SessionSummary,
     /// Answer an agent's hook, whose payload is on standard input
-    Hook { name: hook::Name },
+    Hook(hook::Args),
 }
 
 pub fn run(command: Command, context: &mut Context) -> Result<ExitCode> {
     match command {
-        Command::Hook { name } => return Ok(hook::run(name)),
+        Command::Hook(args) => return Ok(args.run()),
         Command::Setup(args) => setup::run(&args, context),
         Command::Check(args) => check::run(args, context),
         Command::Approve(args) => approve::run(&args, context),

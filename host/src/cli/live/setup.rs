@@ -1,11 +1,12 @@
 use std::io::Write;
 
 use anyhow::{Result, ensure};
-use doberman::agents::Agent;
+use doberman::agents::settings::Scope;
+use doberman::agents::{Agent, CLAUDE_CODE};
 use doberman::bulk::Progress;
-use doberman::error::UserError;
+use doberman::error::{UserError, describe};
 use doberman::gate::{Factor, MOST_TRIES, Prompt};
-use doberman::install::{self, Scope, Site};
+use doberman::install;
 use doberman::names::Named;
 use doberman::policy::{self, change};
 use doberman::repository::Repository;
@@ -28,8 +29,8 @@ pub struct Args {
     mode: Option<Mode>,
 
     /// An agent to guard; can be repeated [default: those found, or else claude]
-    #[arg(long, value_parser = arguments::in_any_case::<Agent>)]
-    host: Vec<Agent>,
+    #[arg(long, value_parser = arguments::agent)]
+    host: Vec<&'static dyn Agent>,
 
     /// Put the hooks in your own settings, for every project
     #[arg(short, long)]
@@ -46,21 +47,30 @@ pub fn run(args: &Args, context: &mut Context) -> Result<()> {
     let mut agents = if args.host.is_empty() { install::detect(&repository) } else { args.host.clone() };
     if agents.is_empty() {
         output::tell("note", "no agent was found, so this sets up Claude Code; --host names another");
-        agents.push(Agent::ClaudeCode);
+        agents.push(CLAUDE_CODE);
     }
     let scope = if args.global { Scope::User } else { Scope::Project };
-    let sites = agents.iter().map(|&agent| Site::new(agent, scope, &repository)).collect::<Result<Vec<_>>>()?;
-    // Unusable settings stop the set-up before anything is written.
-    let changes = sites.iter().map(Site::install).collect::<Result<Vec<_>>>()?;
+    let (mut changes, mut failures) = (Vec::new(), Vec::new());
+    // One agent's unusable settings must not leave the others unguarded.
+    agents.retain(|&agent| {
+        let planned = install::installing(agent, scope, &repository);
+        planned.map(|own| changes.push(own)).map_err(|error| failures.push(error)).is_ok()
+    });
+    if agents.is_empty() {
+        return failed(failures);
+    }
 
-    let is_for_here = install_hooks::is_for_here(scope, &repository);
+    // A user-wide install may be run from anywhere, and must leave no folder there.
+    let is_for_here = !args.global
+        || repository.worktree().join(".git").exists()
+        || repository.state_dir().join(policy::DOCUMENT).exists();
     let in_use = policy::current(&repository)?.policy.mode;
     let mode = match args.mode {
         None if asks && is_for_here => ask_mode(in_use)?,
         given => given.unwrap_or(in_use),
     };
     if asks {
-        let titles: Vec<&str> = agents.iter().map(|agent| agent.title()).collect();
+        let titles: Vec<&str> = agents.iter().map(|agent| agent.about().title).collect();
         let place = format!("{}, in {} mode", repository.worktree().display(), mode.name());
         let question =
             format!("Guard {} in {}?", titles.join(", "), if is_for_here { &place } else { "every project" });
@@ -81,17 +91,26 @@ pub fn run(args: &Args, context: &mut Context) -> Result<()> {
             &format!("each repository has its own mode, and {set}; run `doberman mode` in the others"),
         );
     }
-    sites.iter().zip(&changes).try_for_each(|(site, change)| install_hooks::apply(site, change, args.dry_run, out))?;
+    failures.extend(changes.iter().filter_map(|own| install_hooks::apply(own, args.dry_run, out).err()));
     if args.dry_run {
-        return Ok(());
+        return failed(failures);
     }
     offer_import(asks, &repository, context)?;
     let out = &mut context.out;
-    writeln!(out, "New agent sessions are guarded. `doberman doctor` shows when each hook last fired.")?;
+    if install_hooks::tell_obstacles(&agents, &repository, out)? && failures.is_empty() {
+        writeln!(out, "New agent sessions are guarded. `doberman doctor` shows when each hook last fired.")?;
+    }
     if Factor::strongest().is_none() {
         writeln!(out, "Run `doberman password set` next: nothing can be loosened until you have a password or 2FA.")?;
     }
-    Ok(())
+    failed(failures)
+}
+
+/// Tells of each failure, and ends with the last.
+fn failed(mut failures: Vec<anyhow::Error>) -> Result<()> {
+    let last = failures.pop();
+    failures.iter().for_each(|error| output::tell("error", &describe(error)));
+    last.map_or(Ok(()), Err)
 }
 
 /// Past sessions are private, so they teach only if a person says so.

@@ -1,8 +1,8 @@
 //! Hook payloads. Each is read as every agent's.
 
-use doberman::agents::{Agent, Answer, Caller, Phase, json};
+use doberman::agents::hooks::{Answer, Caller, Hook, Phase};
+use doberman::agents::json;
 use doberman::error::describe;
-use doberman::names::Named;
 use serde_json::{Value, json};
 
 use super::PRIVATE;
@@ -25,6 +25,8 @@ pub fn seeds() -> Vec<Vec<u8>> {
     let frames = [
         json!({ "hook_event_name": "PreToolUse", "cwd": "/w", "permission_mode": "plan", "session_id": "s" }),
         json!({ "hook_event_name": "PostToolUseFailure", "error": "hunter2", "tool_response": "Exit code: 1\nOutput:" }),
+        json!({ "hook_event_name": "PostToolUse", "timestamp": "2027-01-02T10:15:49.249Z", "tool_result": { "text_result_for_llm": "hunter2" } }),
+        json!({ "sessionId": "s", "timestamp": 1, "toolName": "a-b_c", "toolArgs": "{}", "error": "hunter2" }),
         json!({ "hook_event_name": "AfterTool", "mcp_context": { "server_name": "a", "tool_name": "b" } }),
         json!({ "hook_event_name": "beforeShellExecution", "cursor_version": "2", "command": "ls", "cwd": "/w" }),
         json!({ "hook_event_name": "postToolUse", "workspace_roots": ["/w", "/x"], "tool_output": "[\"\\ud83d\"]" }),
@@ -43,12 +45,16 @@ pub fn check(bytes: &[u8]) {
         assert_eq!(parsed.as_ref().ok(), Some(&strictly));
     }
     let payload = parsed.unwrap_or_default();
-    for &agent in Agent::ALL {
-        let caller = Caller::new(agent, None, &payload);
+    for name in Hook::names() {
+        let caller = Caller::new(Hook::named(name, false).unwrap(), &payload);
         if caller.phase == Phase::Before {
             let refusal = caller.reply(Answer::Deny("No.".to_owned())).stdout.unwrap();
-            let places =
-                [&refusal["decision"], &refusal["permission"], &refusal["hookSpecificOutput"]["permissionDecision"]];
+            let places = [
+                &refusal["decision"],
+                &refusal["permission"],
+                &refusal["permissionDecision"],
+                &refusal["hookSpecificOutput"]["permissionDecision"],
+            ];
             assert!(places.contains(&&json!("deny")), "a refusal does not refuse");
         }
         let event = match caller.event(payload.clone()) {
@@ -58,9 +64,9 @@ pub fn check(bytes: &[u8]) {
                 continue;
             }
         };
-        assert!(event.cwd.is_absolute() && event.call.cwd.is_absolute() && !event.call.tool.is_empty());
-        let is_shell_tool = payload["tool_name"] == "Bash" && matches!(caller.agent, Agent::ClaudeCode | Agent::Codex);
-        if let Some(command) = payload["tool_input"].get("command").filter(|_| is_shell_tool) {
+        assert!(event.origin.cwd.is_absolute() && event.call.cwd.is_absolute() && !event.call.tool.is_empty());
+        let is_shell_tool = payload["tool_name"] == "Bash" && ["claude", "codex"].contains(&caller.agent.about().name);
+        if let Some(command) = payload["tool_input"].get("command").filter(|it| is_shell_tool && it.is_string()) {
             assert_eq!((&*event.call.tool, &event.call.arguments["command"]), ("run_command", command));
         }
     }

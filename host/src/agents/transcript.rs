@@ -1,31 +1,22 @@
-//! One line of any of the formats, read in a single pass.
+//! What a line of any agent's transcript can say, and the pieces that their readers share.
+//!
+//! The formats are their vendors' own and unstable, so a line that is cut off or unknown is skipped.
 
 use std::borrow::Cow;
 use std::fmt;
 use std::marker::PhantomData;
+use std::path::Path;
 
 use serde::Deserialize;
-use serde::de::{self, Deserializer, IgnoredAny, SeqAccess};
+use serde::de::{self, Deserializer, SeqAccess};
 use serde_json::value::RawValue;
 
-use super::{Outcome, claude, codex, log};
-use crate::agents::Agent;
+pub trait TranscriptFormat: Sync {
+    /// Where the sessions are, below the agent's user folder.
+    fn folders(&self) -> &'static [&'static str];
 
-#[derive(Deserialize)]
-pub struct Line<'a> {
-    #[serde(rename = "type", borrow, default)]
-    pub kind: Text<'a>,
-    #[serde(borrow, default)]
-    pub cwd: Text<'a>,
-    #[serde(borrow)]
-    timestamp: Option<&'a RawValue>,
-    #[serde(borrow)]
-    pub message: Option<claude::Message<'a>>,
-    #[serde(rename = "toolDenialKind", borrow, default)]
-    pub denial: Text<'a>,
-    #[serde(borrow)]
-    pub payload: Option<codex::Item<'a>>,
-    final_verdict: Option<IgnoredAny>,
+    /// Appends the facts of a line of `file`. Returns nothing, and appends none, if it is not of this format.
+    fn read<'a>(&self, line: &'a str, file: &Path, facts: &mut Vec<Fact<'a>>) -> Option<()>;
 }
 
 /// What a line says about calls.
@@ -34,41 +25,52 @@ pub enum Fact<'a> {
     Time(&'a str),
     /// Later calls run in this folder.
     Folder(Cow<'a, str>),
-    Call {
-        agent: Agent,
-        id: Cow<'a, str>,
-        tool: Cow<'a, str>,
-        input: Cow<'a, str>,
-    },
-    /// A firm result is the host's own record of the run, and outranks what the model was told.
+    /// The session's id. Only an agent that gives its hooks no call ids tells this.
+    Session(Cow<'a, str>),
+    Call(Called<'a>),
+    /// A call, unless one with this id was seen already.
+    Restated(Called<'a>),
+    /// A firm result is the agent's own record of the run, and outranks what the model was told.
     Result {
         id: Cow<'a, str>,
         outcome: Outcome,
         is_firm: bool,
         output: Option<&'a RawValue>,
     },
-    /// A call, unless one with this id was seen already.
-    Completed {
-        id: Cow<'a, str>,
-        tool: &'static str,
-        input: String,
-    },
-    Logged(Box<log::Row>),
 }
 
-/// Appends the line's facts. Returns nothing if it is of no known kind.
-pub fn read<'a>(text: &'a str, facts: &mut Vec<Fact<'a>>) -> Option<()> {
-    let line: Line = serde_json::from_str(text).ok().filter(|_| text.starts_with('{'))?;
-    if line.final_verdict.is_some() {
-        facts.push(Fact::Logged(serde_json::from_str(text).ok()?));
-        return Some(());
+pub struct Called<'a> {
+    pub id: Cow<'a, str>,
+    /// As the agent's hooks name it.
+    pub tool: Cow<'a, str>,
+    /// JSON.
+    pub input: Cow<'a, str>,
+}
+
+/// That a call ran does not prove that a person approved it.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Outcome {
+    Ran,
+    Failed,
+    Refused,
+    /// It was interrupted, or has no result. This never counts as allowed.
+    Unknown,
+}
+
+impl<'a> Fact<'a> {
+    pub(super) fn time(json: Option<&'a RawValue>) -> Option<Self> {
+        json.map(|json| Self::Time(json.get().trim_matches('"')))
     }
-    facts.extend(line.timestamp.map(|json| Fact::Time(json.get().trim_matches('"'))));
-    if claude::KINDS.contains(&&*line.kind.0) && line.payload.is_none() {
-        claude::read(line, facts);
-        return Some(());
+
+    pub(super) fn folder(path: Text<'a>) -> Option<Self> {
+        (!path.0.is_empty()).then_some(Self::Folder(path.0))
     }
-    codex::read(line, text, facts)
+}
+
+impl<'a> Called<'a> {
+    pub(super) fn new(id: Cow<'a, str>, tool: Cow<'a, str>, input: Option<&'a RawValue>) -> Self {
+        Self { id, tool, input: input.map_or("null", RawValue::get).into() }
+    }
 }
 
 /// A string, borrowed unless it has escapes. Null is empty.
@@ -124,8 +126,5 @@ pub fn opening(result: &RawValue) -> String {
     // Outputs can be huge, so a long one is cut, at a space, where no escape is split.
     let cut = json.as_bytes().iter().skip(LONG_ENOUGH).position(|&byte| byte == b' ');
     let json = cut.map_or(Cow::Borrowed(json), |cut| format!("{}\"", &json[..LONG_ENOUGH + cut]).into());
-    crate::agents::json::parse(json.as_bytes())
-        .ok()
-        .and_then(|text| text.as_str().map(str::to_owned))
-        .unwrap_or_default()
+    super::json::parse(json.as_bytes()).ok().and_then(|text| text.as_str().map(str::to_owned)).unwrap_or_default()
 }
