@@ -1,0 +1,17 @@
+//! The real agents, driven by a scripted model. `scripts/test-agents` installs them and runs this.
+//!
+//! An agent does run what the model asks, so every call here must be harmless in a throw-away repository.
+#![allow(clippy::unwrap_used)]
+
+mod claude;
+mod codex;
+mod copilot;
+mod every_agent;
+mod gemini;
+mod model;
+mod programs;
+mod rig;
+#[path = "../cli/support.rs"]
+#[allow(dead_code, reason = "the other tests use the rest")]
+mod support;
+mod wire;
