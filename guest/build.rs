@@ -59,8 +59,10 @@ fn main() -> Result<()> {
         formats += &table.compile(format).map_err(|cause| fault(&cause))?;
         examples += &format!("({:?}, &[{}]),\n", format.name, table.example(format).map_err(|cause| fault(&cause))?);
     }
-    let marks: Vec<_> =
-        marks.iter().map(|(text, row)| format!("Mark {{ text: b{text:?}, format: {row} }},\n")).collect();
+    let marks: Vec<_> = marks
+        .iter()
+        .map(|(text, row)| format!("Mark {{ cue: {}, text: b{text:?}, format: {row} }},\n", cue(text)))
+        .collect();
     let statics = format!(
         "static FORMATS: [Format; {}] = [\n{formats}];\nstatic MARKS: [Mark; {}] = [\n{}];\n",
         names.len(),
@@ -69,6 +71,10 @@ fn main() -> Result<()> {
     );
     fs::write(out.join("credentials.rs"), statics)?;
     Ok(fs::write(out.join("credential_examples.rs"), format!("&[\n{examples}]"))?)
+}
+
+fn cue(mark: &str) -> u32 {
+    mark.bytes().take(SHORTEST_MARK).fold(0, |cue, byte| cue << 8 | u32::from(byte))
 }
 
 impl Table {

@@ -797,10 +797,6 @@ formats:
     marks: [IGQV, IGQW, IGAA]
     after: "{url:100..}"
     example: "IGQV{url:150}"
-  - name: X bearer token
-    marks: [AAAAAAAAAAAAAAAAAAAAA]
-    after: "{escaped:70..110}"
-    example: "AAAAAAAAAAAAAAAAAAAAA{escaped:90}"
 
   # Work tools
   - name: Notion token

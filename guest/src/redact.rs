@@ -108,7 +108,7 @@ fn hide(text: &mut String, mut ranges: Vec<Range<usize>>, secrets: &mut BTreeSet
         return;
     }
     ranges.sort_unstable_by_key(|range| range.start);
-    let (mut kept, mut copied_until) = (String::new(), 0);
+    let (mut kept, mut copied_until) = (String::with_capacity(text.len() + ranges.len() * REDACTED.len()), 0);
     for range in ranges {
         if secrets.len() < MOST_SECRETS {
             secrets.extend(text.get(range.clone()).map(str::to_owned));

@@ -8,7 +8,9 @@ import sys
 from harness import Report
 
 # Each is a module here with `run(report: Report) -> None`.
-SUITES: list[str] = ["seed", "policy", "hook", "history", "accuracy", "value", "serve", "scale", "large"]
+SUITES: list[str] = ["seed", "policy", "hook", "history", "accuracy", "value", "serve", "scale", "large", "secrets"]
+# A module called `secrets` would hide Python's own.
+MODULES: dict[str, str] = {"secrets": "redaction"}
 
 
 def main() -> int:
@@ -21,7 +23,7 @@ def main() -> int:
     report = Report()
     for suite in chosen:
         print(f"\n{suite}")
-        importlib.import_module(suite).run(report)
+        importlib.import_module(MODULES.get(suite, suite)).run(report)
     return 1 if report.missed else 0
 
 

@@ -114,6 +114,15 @@ fn stand_ins_code_and_ids_are_left() {
 }
 
 #[test]
+fn plain_words_count_where_only_a_password_can_stand() {
+    assert_none([
+        fault(json!("mysql://app:sunshine@db.internal/shop"), &["sunshine"]),
+        fault(json!("password = 'BlueMonkey'"), &["BlueMonkey"]),
+        fault(json!("passphrase: plum otter canyon violet"), &["plum otter canyon violet"]),
+    ]);
+}
+
+#[test]
 fn structures_name_their_secrets() {
     assert_none(
         [

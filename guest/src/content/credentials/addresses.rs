@@ -1,12 +1,12 @@
 //! Passwords within the address of a service.
 
-use super::Search;
 use super::names::Kind;
 use super::sieve::Cue;
-use super::values::Footing;
-use crate::text::{is_word, run, trim_end};
+use super::values::{Footing, is_remote_password};
+use super::{Search, Sign};
+use crate::text::{holds, is_word, run, trim_end};
 
-pub const CUES: &[Cue] = &[*b"://", *b"@tc", *b":th", *b":54", *b":64"];
+pub const CUES: &[Cue] = &[*b"://", *b":\\/", *b"@tc", *b":th", *b":54", *b":64"];
 
 const LONGEST_LOGIN: usize = 300;
 
@@ -15,6 +15,8 @@ pub fn read(search: &mut Search, at: usize) {
     let rest = &search.text[at..];
     if rest.starts_with(b"://") {
         login_before_host(search, at + "://".len(), b':');
+    } else if rest.starts_with(br":\/\/") {
+        login_before_host(search, at + r":\/\/".len(), b':');
     } else if rest.starts_with(b":thin:") {
         login_before_host(search, at + ":thin:".len(), b'/');
     } else if rest.starts_with(b"@tcp(") {
@@ -52,10 +54,21 @@ fn login_before_host(search: &mut Search, start: usize, separator: u8) {
     let password = &after_user[..memchr::memrchr(b'@', &after_user[..reach]).unwrap_or(first)];
     if password != &rest[..user] {
         let from = start + user + 1;
-        search.offer(from..from + password.len(), Kind::Password, Footing::Setting);
+        let (range, host) = (from..from + password.len(), &after_user[password.len() + 1..reach]);
+        if !search.offer(range.clone(), Kind::Password, Footing::Setting)
+            && is_remote(host)
+            && is_remote_password(password)
+        {
+            search.keep(range, Sign::Name(Kind::Password, Footing::Setting));
+        }
         // Some services take the token as the user, with a password that means nothing.
         search.offer(start..start + user, Kind::Hint, Footing::Setting);
     }
+}
+
+/// A name without a dot is this machine, or a container beside it.
+fn is_remote(host: &[u8]) -> bool {
+    host.contains(&b'.') && !host.starts_with(b"127.") && !holds(host, b"example.")
 }
 
 /// `host:5432:database:user:password`

@@ -4,7 +4,9 @@ use std::ops::Range;
 
 use super::values::{LONGEST_PASSWORD, TOKEN_BYTES};
 use super::words::{bytes_in_words, is_among, is_random, reads_as_words};
-use crate::text::{is_space, is_word, run, trim_end};
+use crate::text::{ByteSet, is_space, is_word, run, trim_end};
+
+static CODE_BYTES: ByteSet = ByteSet::of(b"()[]{}<>|;");
 
 pub fn is_blank(byte: u8) -> bool {
     matches!(byte, b' ' | b'\t')
@@ -79,9 +81,9 @@ fn opens_field(text: &[u8]) -> bool {
 /// Whether a value without quotes is a call, a subscript, a type or the like. So may a random password seem.
 pub fn is_code(value: &[u8]) -> bool {
     let has = |class: fn(&u8) -> bool| value.iter().any(class);
-    let has_operator = value.windows(2).any(|pair| matches!(pair, b"::" | b"?." | b"->" | b"&&"));
+    let has_operator = || value.array_windows().any(|pair| matches!(pair, b"::" | b"?." | b"->" | b"&&"));
     let is_jumbled = || has(u8::is_ascii_uppercase) && has(u8::is_ascii_lowercase) && is_random(value);
-    (has_operator || has(|byte| b"()[]{}<>|;".contains(byte))) && (is_expression(value) || !is_jumbled())
+    (has(|&byte| CODE_BYTES.has(byte)) || has_operator()) && (is_expression(value) || !is_jumbled())
 }
 
 /// Whether `value` starts with a word that is called or has members, or is mostly words.

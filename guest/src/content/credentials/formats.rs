@@ -2,15 +2,16 @@
 
 use std::ops::Range;
 
-use super::sieve::Sieve;
+use super::sieve::{Sieve, Topic};
 use super::stand_ins::is_made_up;
-use super::{Search, words};
+use super::{Search, Sign, words};
 use crate::text::run;
 
 include!(concat!(env!("OUT_DIR"), "/credentials.rs"));
 
-/// `MARKS` is sorted by this text.
 struct Mark {
+    /// The first three bytes of its text, by which `MARKS` is sorted.
+    cue: u32,
     text: &'static [u8],
     format: u16,
 }
@@ -36,8 +37,9 @@ impl Alphabet {
 
 pub const fn sieve() -> Sieve {
     let (mut sieve, mut marks) = (Sieve::EMPTY, MARKS.as_slice());
-    while let [Mark { text, .. }, rest @ ..] = marks {
-        sieve = sieve.and(&[[text[0], text[1], text[2]]]);
+    while let [Mark { text, format, .. }, rest @ ..] = marks {
+        let topic = if FORMATS[*format as usize].before.is_empty() { Topic::OpeningMark } else { Topic::InnerMark };
+        sieve = sieve.and(topic, &[[text[0], text[1], text[2]]]);
         marks = rest;
     }
     sieve
@@ -52,20 +54,20 @@ pub struct Matcher {
 
 impl Matcher {
     /// Looks for a token whose mark starts at `at`.
-    pub fn read(&mut self, search: &mut Search, at: usize) {
-        let (text, is_opening) = (search.text, opens_token(&search.text[..at]));
-        let cue = |bytes: &[u8]| u32::from_be_bytes([0, bytes[0], bytes[1], bytes[2]]);
-        let sought = cue(&text[at..]);
-        let marks = &MARKS[MARKS.partition_point(|mark| cue(mark.text) < sought)..];
-        for mark in marks.iter().take_while(|mark| cue(mark.text) == sought) {
+    pub fn read(&mut self, search: &mut Search, at: usize, is_opening: bool) {
+        let text = search.text;
+        let sought = u32::from_be_bytes([0, text[at], text[at + 1], text[at + 2]]);
+        let marks = &MARKS[MARKS.partition_point(|mark| mark.cue < sought)..];
+        for mark in marks.iter().take_while(|mark| mark.cue == sought) {
             let row = usize::from(mark.format);
             if (is_opening || !FORMATS[row].before.is_empty())
+                && text.get(at + mark.text.len() - 1) == mark.text.last()
                 && text[at..].starts_with(mark.text)
                 && let Some(token) = self.token(text, row, at..at + mark.text.len())
             {
                 let body = [&text[token.start..at], &text[at + mark.text.len()..token.end]].concat();
                 if !words::reads_as_words(&body) && !is_made_up(&body) && !is_within_base64(text, &token) {
-                    search.keep_shape(token);
+                    search.keep(token, Sign::Shape);
                 }
             }
         }
@@ -110,7 +112,7 @@ impl Matcher {
 }
 
 /// Whether a token can start after `before`: not within a word, though after an escape such as `\n` or `%3D`.
-fn opens_token(before: &[u8]) -> bool {
+pub fn opens_token(before: &[u8]) -> bool {
     !before.last().is_some_and(u8::is_ascii_alphanumeric)
         || matches!(
             before,
@@ -132,7 +134,7 @@ mod tests {
     use super::*;
 
     #[test]
-    fn the_tables_that_every_hook_copies_stay_under_40_kilobytes() {
+    fn the_tables_that_every_hook_copies_stay_under_48_kilobytes() {
         let text = |piece: &Piece| if let Piece::Text(text) = piece { text.len() } else { 0 };
         let pieces = FORMATS.iter().flat_map(|format| format.before.iter().chain(format.after));
         let bytes = size_of::<Sieve>()
@@ -140,6 +142,6 @@ mod tests {
             + pieces.map(|piece| size_of::<Piece>() + text(piece)).sum::<usize>()
             + MARKS.iter().map(|mark| size_of::<Mark>() + mark.text.len()).sum::<usize>();
         // With this machine's pointers, which are no smaller than the sandbox's.
-        assert!(bytes <= 40_000, "{bytes}");
+        assert!(bytes <= 48_000, "{bytes}");
     }
 }

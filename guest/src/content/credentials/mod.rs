@@ -3,6 +3,7 @@
 //! `crate::secrets` answers another question: what the baseline's format counts as a secret. That is fixed.
 
 mod addresses;
+mod arguments;
 mod colours;
 mod columns;
 mod extents;
@@ -20,10 +21,11 @@ use std::ops::Range;
 
 use names::Kind;
 pub use names::Name;
-use sieve::Sieve;
+use sieve::{Sieve, Topic};
 pub use values::is_literal;
 use values::{Footing, is_secret};
 
+use crate::memo::Memo;
 use crate::secrets::{assigned_values, credentials, decoded_runs, weak_tokens};
 
 /// How sure a find is. Anything is enough to hide a value in an output, which costs little. A prompt needs more.
@@ -68,13 +70,13 @@ impl<'a> Search<'a> {
     fn offer(&mut self, range: Range<usize>, kind: Kind, footing: Footing) -> bool {
         let is_kept = is_secret(&self.text[range.clone()], kind, footing);
         if is_kept {
-            self.found.push(Found { range, sign: Sign::Name(kind, footing) });
+            self.keep(range, Sign::Name(kind, footing));
         }
         is_kept
     }
 
-    fn keep_shape(&mut self, range: Range<usize>) {
-        self.found.push(Found { range, sign: Sign::Shape });
+    fn keep(&mut self, range: Range<usize>, sign: Sign) {
+        self.found.push(Found { range, sign });
     }
 
     /// The line before `at`, or its last `reach` bytes.
@@ -90,7 +92,12 @@ impl<'a> Search<'a> {
     }
 }
 
-static SIEVE: Sieve = formats::sieve().and(names::CUES).and(addresses::CUES).and(options::CUES).and(private_keys::CUES);
+static SIEVE: Sieve = formats::sieve()
+    .and_in_any_case(Topic::Name, names::CUES)
+    .and(Topic::Address, addresses::CUES)
+    .and(Topic::Option, options::CUES)
+    .and(Topic::Argument, arguments::CUES)
+    .and(Topic::PrivateKey, private_keys::CUES);
 
 /// Where `text` holds secrets. The ranges are in no order, and may overlap.
 pub fn secrets(text: &str) -> impl Iterator<Item = Range<usize>> + use<> {
@@ -129,25 +136,36 @@ fn find_in_clear(text: &str) -> Vec<Found> {
     let mut search = Search::new(text);
     let mut formats = formats::Matcher::default();
     let (mut tables_from, mut keys_from) = (0, 0);
-    for at in SIEVE.places(search.text) {
-        formats.read(&mut search, at);
-        addresses::read(&mut search, at);
-        options::read(&mut search, at);
-        if at >= keys_from {
+    let mut known_names = Memo::default();
+    SIEVE.sift(search.text, |at, topics| {
+        let is_opening = topics.has(Topic::OpeningMark) && formats::opens_token(&search.text[..at]);
+        if is_opening || topics.has(Topic::InnerMark) {
+            formats.read(&mut search, at, is_opening);
+        }
+        if topics.has(Topic::Address) {
+            addresses::read(&mut search, at);
+        }
+        if topics.has(Topic::Option) {
+            options::read(&mut search, at);
+        }
+        if topics.has(Topic::Argument) {
+            arguments::read(&mut search, at);
+        }
+        if topics.has(Topic::PrivateKey) && at >= keys_from {
             keys_from = private_keys::read(&mut search, at);
         }
-        if at >= search.names_from
+        if topics.has(Topic::Name)
+            && at >= search.names_from
             && let Some(place) = names::around(search.text, at)
         {
             search.names_from = place.end;
-            if let Some(name) = Name::in_text(search.text, place.clone()) {
-                syntax::read(&mut search, name, place.clone());
-                if place.start >= tables_from {
-                    tables_from = columns::read(&mut search, place);
-                }
+            let Some(name) = Name::in_text(text, place.clone(), &mut known_names) else { return };
+            syntax::read(&mut search, name, place.clone());
+            if place.start >= tables_from && name.is_explicit() {
+                tables_from = columns::read(&mut search, place);
             }
         }
-    }
+    });
     search.found
 }
 
@@ -168,9 +186,11 @@ fn surest(text: &str, found: &[Found]) -> Option<Certainty> {
             let has_digit = value.bytes().any(|byte| byte.is_ascii_digit());
             let is_firm = (footing == Footing::Setting && kind == Kind::Password)
                 || (footing >= Footing::Quoted && words::is_random(value.as_bytes()));
-            if !has_digit || kind == Kind::Hint {
+            if is_firm && covers(&addresses, range.start) {
+                Certainty::Certain
+            } else if !has_digit || kind == Kind::Hint {
                 Certainty::Plausible
-            } else if is_firm && (covers(&addresses, range.start) || covers(&assigned, range.start)) {
+            } else if is_firm && covers(&assigned, range.start) {
                 Certainty::Certain
             } else if weak_tokens(value).next().is_some() {
                 Certainty::Likely

@@ -2,8 +2,9 @@
 
 use std::ops::Range;
 
-use super::sieve::Cue;
+use super::sieve::{Cue, Topic};
 use super::words::{is_among, words};
+use crate::memo::Memo;
 use crate::text::{ByteSet, run, strip_prefix_folded, strip_suffix_folded, trim_end};
 
 const LONGEST_NAME: usize = 100;
@@ -57,6 +58,22 @@ const HEADS: &[(&str, Head)] = &[
     ("signature", Head::Signature), ("sig", Head::Signature), ("salt", Head::Salt), ("pepper", Head::Salt),
 ];
 
+/// For a first and for a second letter, one bit for each head that has it.
+static HEADS_BY_LETTER: [[u64; 32]; 2] = {
+    let (mut heads, mut row) = ([[0; 32]; 2], 0);
+    while row < HEADS.len() {
+        heads[0][letter(HEADS[row].0.as_bytes()[0])] |= 1 << row;
+        heads[1][letter(HEADS[row].0.as_bytes()[1])] |= 1 << row;
+        row += 1;
+    }
+    heads
+};
+
+/// The same in both cases.
+const fn letter(byte: u8) -> usize {
+    byte as usize % 32
+}
+
 /// The first three letters of each head. `pw` takes a neighbour's help.
 #[rustfmt::skip]
 pub const CUES: &[Cue] = &[
@@ -67,28 +84,35 @@ pub const CUES: &[Cue] = &[
 /// Words that make a key or a token a credential for certain.
 #[rustfmt::skip]
 const GRANTING: &[&str] = &[
-    "api", "secret", "access", "private", "priv", "signing", "encryption", "master", "license", "licence", "auth", "app",
-    "application", "client", "consumer", "subscription", "account", "shared", "admin", "service", "hmac", "aes", "jwt",
-    "deploy", "bearer", "refresh", "oauth", "bot", "root", "security", "webhook", "session", "preshared", "crypt",
+    "api", "secret", "access", "private", "priv", "signing", "encryption", "master", "license", "licence", "auth",
+    "app", "application", "client", "consumer", "subscription", "account", "shared", "admin", "service", "hmac", "aes",
+    "jwt", "deploy", "bearer", "refresh", "oauth", "bot", "root", "security", "webhook", "session", "preshared",
+    "crypt", "unseal", "recovery",
 ];
 
-/// Words that make one something else: a place in a listing, a row, the public half of a pair.
+/// Words that make one something else: a place in a listing, a row, or what anyone may see.
 #[rustfmt::skip]
 const HARMLESS: &[&str] = &[
-    "cache", "idempotency", "page", "next", "prev", "sort", "partition", "object", "continuation", "sync", "resume",
-    "progress", "pagination", "cursor", "csrf", "xsrf", "authenticity", "verification", "foreign", "row", "range", "site",
-    "host", "gpg", "routing", "dedup", "lookup", "map", "file", "project", "issue", "change", "lock", "socket",
-    "request", "update", "starting", "action", "s", "tag", "dkim",
+    "cache", "idempotency", "page", "next", "prev", "sort", "partition", "object", "continuation", "pagination", "csrf",
+    "xsrf", "authenticity", "foreign", "row", "range", "site", "host", "gpg", "dedup", "lookup", "socket", "tag",
+];
+
+/// So do these in an API's answers, though not in the environment: `S3Key` is a path, and `S3_KEY` is not.
+#[rustfmt::skip]
+const HARMLESS_IN_ANSWERS: &[&str] = &[
+    "sync", "resume", "progress", "cursor", "verification", "routing", "map", "file", "project", "issue", "change",
+    "lock", "request", "update", "starting", "action", "s", "dkim",
 ];
 
 /// Words after which a name speaks of a secret, and holds none.
 #[rustfmt::skip]
-const ABOUT: &[&str] = &[
+pub const ABOUT: &[&str] = &[
     "id", "ids", "name", "names", "file", "filename", "path", "dir", "url", "uri", "endpoint", "type", "kind", "length",
     "len", "size", "count", "hash", "digest", "sha", "checksum", "fingerprint", "thumbprint", "ref", "arn", "version",
-    "prefix", "suffix", "pattern", "regex", "regexp", "label", "field", "header", "hint", "format", "policy", "error", "message",
-    "user", "username", "email", "address", "domain", "host", "provider", "alias", "expiry", "expires", "at", "uuid",
-    "algorithm", "usage", "identifier", "index", "code", "class", "mask", "pub", "public", "tenant", "tag", "nonce",
+    "prefix", "suffix", "pattern", "regex", "regexp", "label", "field", "header", "hint", "format", "policy", "error",
+    "message", "user", "username", "email", "address", "domain", "host", "provider", "alias", "expiry", "expires", "at",
+    "uuid", "algorithm", "usage", "identifier", "index", "code", "class", "mask", "pub", "public", "tenant", "tag",
+    "nonce",
 ];
 
 /// Words after a head that only say which one is meant.
@@ -98,11 +122,15 @@ const WHICH: &[&str] = &[
     "prod", "production", "live", "dev", "staging", "test", "primary", "secondary", "confirmation", "confirm", "phrase",
 ];
 
-/// Words that may be joined to `pass` and `pw`.
+/// Words that make `pass` and `pw` a password for certain.
 #[rustfmt::skip]
 const OWNERS: &[&str] = &[
-    "db", "pg", "ssh", "root", "admin", "user", "bind", "require", "store", "key", "smtp", "mail", "ftp", "sql", "mysql",
+    "db", "pg", "ssh", "root", "admin", "user", "bind", "require", "store", "key", "smtp", "mail", "ftp", "sql",
+    "mysql", "auth",
 ];
+
+/// Joined to `pass`, these make another word.
+const NO_OWNERS: &[&str] = &["by", "com", "encom", "sur", "tres", "sub", "render", "low", "high", "band", "ask"];
 
 #[derive(Clone, Copy)]
 pub struct Name {
@@ -119,11 +147,11 @@ pub struct Name {
 
 /// The whole name, if a head starts at `at`.
 pub fn around(text: &[u8], at: usize) -> Option<Range<usize>> {
-    let first = text[at].to_ascii_lowercase();
     let ends_word = |rest: &[u8]| !rest.strip_prefix(b"s").unwrap_or(rest).first().is_some_and(u8::is_ascii_lowercase);
-    let starts_here =
-        |head: &str| head.as_bytes()[0] == first && strip_prefix_folded(&text[at..], head).is_some_and(ends_word);
-    HEADS.iter().any(|(head, _)| starts_here(head)).then_some(())?;
+    let mut heads = HEADS_BY_LETTER[0][letter(text[at])] & HEADS_BY_LETTER[1][letter(text[at + 1])];
+    while !strip_prefix_folded(&text[at..], HEADS.get(heads.trailing_zeros() as usize)?.0).is_some_and(ends_word) {
+        heads &= heads - 1;
+    }
     let before = &text[at.saturating_sub(LONGEST_NAME)..at];
     let mut start = at - (before.len() - trim_end(before, |byte| NAME_BYTES.has(byte)).len());
     // The letter of an escape such as `\n` belongs to no name.
@@ -138,7 +166,9 @@ impl Name {
         // A cue at the very end needs bytes after it.
         let mut padded = [b' '; LONGEST_NAME + 2];
         padded.get_mut(..name.len() + 2)?[..name.len()].copy_from_slice(name);
-        super::SIEVE.places(&padded[..name.len() + 2]).next().and_then(|_| Self::after(b"", name))
+        let (padded, mut has_head) = (&padded[..name.len() + 2], false);
+        super::SIEVE.sift(padded, |at, topics| has_head |= topics.has(Topic::Name) && around(padded, at).is_some());
+        has_head.then(|| Self::after(b"", name))?
     }
 
     /// Whether the name promises a secret by itself, as `api_key` does and `key` does not.
@@ -153,13 +183,15 @@ impl Name {
     }
 
     /// In prose, the word before belongs to the name: `API key`.
-    pub(super) fn in_text(text: &[u8], name: Range<usize>) -> Option<Self> {
-        let before = text[name.start.saturating_sub(16)..name.start].strip_suffix(b" ").unwrap_or_default();
+    pub(super) fn in_text(text: &str, name: Range<usize>, known: &mut Memo<Option<Self>>) -> Option<Self> {
+        let before = text.as_bytes()[name.start.saturating_sub(16)..name.start].strip_suffix(b" ").unwrap_or_default();
         let word_before = &before[trim_end(before, |byte| byte.is_ascii_alphabetic()).len()..];
-        (name.len() <= LONGEST_NAME).then(|| Self::after(word_before, &text[name]))?
+        let both = text.get(name.start - word_before.len() - usize::from(!word_before.is_empty())..name.end)?;
+        *known.get(both, || Self::after(word_before, &text.as_bytes()[name]))
     }
 
     fn after(word_before: &[u8], name: &[u8]) -> Option<Self> {
+        (name.len() <= LONGEST_NAME).then_some(())?;
         let all: Vec<_> = words(name).filter(|word| !word[0].is_ascii_digit()).collect();
         let (place, (head, joined, is_plural)) =
             all.iter().enumerate().rev().find_map(|(place, word)| Some((place, head_of(word)?)))?;
@@ -170,12 +202,14 @@ impl Name {
         let is_capital = !name.iter().any(u8::is_ascii_lowercase);
         let is_public =
             || before.iter().chain([&qualifier]).any(|word| is_among(word, &["public", "pub", "publishable"]));
+        let is_harmless = || is_among(qualifier, HARMLESS) || (!is_capital && is_among(qualifier, HARMLESS_IN_ANSWERS));
         let kind = match head {
-            Head::Key | Head::Token if is_among(qualifier, HARMLESS) || is_public() => return None,
+            Head::Key | Head::Token if is_harmless() || is_public() => return None,
             // A person's login is a name, so only a call's second argument counts.
             Head::Login if all[place].eq_ignore_ascii_case(b"login") => Kind::Key,
             Head::Pat if is_bare && !is_capital => Kind::Hint,
             Head::Password | Head::Pass => Kind::Password,
+            Head::Login if joined.eq_ignore_ascii_case(b"master") => Kind::Password,
             Head::Secret if is_capital || is_granting => Kind::Password,
             Head::Key if is_among(qualifier, &["secret", "preshared"]) && is_capital => Kind::Password,
             Head::Key | Head::Token if is_granting => Kind::Credential,
@@ -209,7 +243,8 @@ fn head_of(word: &[u8]) -> Option<(Head, &[u8], bool)> {
             heads.find_map(|&(text, head)| Some((text, head, strip_suffix_folded(word, text)?)))?;
         // Short heads also end `bypass`, `monkey` and `compat`.
         let may_join = match text {
-            "pass" | "pw" => is_among(joined, OWNERS),
+            "pw" => is_among(joined, OWNERS),
+            "pass" => !is_among(joined, NO_OWNERS),
             "key" | "auth" => GRANTING.iter().any(|it| strip_suffix_folded(joined, it).is_some()),
             "password" | "passwd" | "passphrase" | "pwd" | "secret" | "token" => true,
             _ => false,

@@ -5,9 +5,10 @@ use super::extents::word_at;
 use super::names::Kind;
 use super::sieve::Cue;
 use super::values::Footing;
-use crate::text::{is_word, run};
+use crate::text::{holds, is_word, run};
 
-pub const CUES: &[Cue] = &[*b" -p", *b" -u", *b" -a", *b" -w", *b"--u", *b"-bo"];
+pub const CUES: &[Cue] =
+    &[*b" -p", *b" -P", *b" -u", *b" -a", *b" -w", *b"--u", *b"-bo", *b" -k", *b" -N", *b" -b", *b"ech"];
 
 /// How far before an option its program may stand.
 const REACH: usize = 200;
@@ -19,21 +20,29 @@ enum Takes {
     JoinedPassword,
     /// `user:password`
     Login,
+    FileUserPassword,
 }
 
 /// An option, a word that must precede it on its line, and what it takes then.
 #[rustfmt::skip]
 const OPTIONS: &[(&str, &[&str], Takes)] = &[
     ("-p", &["mysql", "mysqldump", "mysqladmin", "mariadb", "7z"], Takes::JoinedPassword),
-    ("-p", &["login", "sshpass", "mongo", "mongosh", "mongodump", "mongorestore", "cqlsh", "cypher"], Takes::Password),
+    ("-p", &["login", "sshpass", "twine", "cqlsh", "cypher"], Takes::Password),
+    ("-p", &["mongo", "mongosh", "mongodump", "mongorestore"], Takes::Password),
     ("-P", &["sqlcmd", "bcp", "zip", "unzip", "ipmitool", "mosquitto_pub", "mosquitto_sub"], Takes::Password),
     ("-a", &["redis", "valkey"], Takes::Password),
-    ("-w", &["ldapsearch", "ldapadd", "ldapmodify", "security"], Takes::Password),
+    ("-w", &["ldapsearch", "ldapadd", "ldapmodify", "ldapdelete", "ldapwhoami", "security"], Takes::Password),
+    ("-k", &["openssl"], Takes::Password),
+    ("-N", &["keygen"], Takes::Password),
     ("--body", &["secret"], Takes::Password),
     ("-a", &["http", "https"], Takes::Login),
+    ("-b", &["htpasswd"], Takes::FileUserPassword),
     ("-u", &["curl"], Takes::Login),
     ("--user", &["curl"], Takes::Login),
 ];
+
+/// What reads a password from its input.
+const READERS: &[&str] = &["password-stdin", "--with-token", "chpasswd", "passwd --stdin", "sudo -S"];
 
 /// Looks for an option that has its cue at `at`.
 pub fn read(search: &mut Search, at: usize) {
@@ -42,6 +51,7 @@ pub fn read(search: &mut Search, at: usize) {
         [b' ', b'-', ..] => at + 1,
         [b'-', b'-', b'u', ..] => at,
         [b'-', b'b', ..] if at > 0 => at - 1,
+        [b'e', b'c', b'h', b'o', b' ', ..] => return echoed(search, at + "echo ".len()),
         _ => return,
     };
     for &(option, programs, takes) in OPTIONS {
@@ -56,7 +66,12 @@ pub fn read(search: &mut Search, at: usize) {
         if (takes == Takes::JoinedPassword && gap > 0) || !before.split(|&byte| !is_word(byte)).any(is_program) {
             continue;
         }
-        let Some(mut value) = word_at(text, start + option.len() + gap) else { continue };
+        let mut at = start + option.len() + gap;
+        if takes == Takes::FileUserPassword {
+            let words = search.line_after(at, REACH).split_inclusive(|&byte| byte == b' ');
+            at += words.take(2).map(<[u8]>::len).sum::<usize>();
+        }
+        let Some(mut value) = word_at(text, at) else { continue };
         if takes == Takes::Login {
             let Some(colon) = memchr::memchr(b':', &text[value.clone()]) else { continue };
             search.offer(value.start..value.start + colon, Kind::Hint, Footing::Setting);
@@ -64,4 +79,16 @@ pub fn read(search: &mut Search, at: usize) {
         }
         search.offer(value, Kind::Password, Footing::Setting);
     }
+}
+
+/// `echo … | docker login --password-stdin`
+fn echoed(search: &mut Search, at: usize) {
+    let line = search.line_after(at, REACH);
+    let Some(reader) = READERS.iter().find(|reader| holds(line, reader.as_bytes())) else { return };
+    let option = if line.starts_with(b"-n ") { "-n ".len() } else { 0 };
+    let Some(mut value) = word_at(search.text, at + option) else { return };
+    if *reader == "chpasswd" {
+        value.start += memchr::memchr(b':', &search.text[value.clone()]).map_or(0, |colon| colon + 1);
+    }
+    search.offer(value, Kind::Password, Footing::Quoted);
 }

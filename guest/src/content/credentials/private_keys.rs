@@ -2,10 +2,10 @@
 
 use std::ops::Range;
 
-use super::Search;
 use super::sieve::Cue;
 use super::stand_ins::has_marker;
 use super::words::reads_as_words;
+use super::{Search, Sign};
 use crate::text::{ByteSet, holds, run};
 
 pub const CUES: &[Cue] = &[*b"BEG", *b"-Li"];
@@ -33,7 +33,9 @@ pub fn read(search: &mut Search, at: usize) -> usize {
         let line = &text[digits.clone()];
         if line == b"END" || line == b"MAC" {
             if last_line.is_some() {
-                last_of_body(text, &short_runs, digits.start).into_iter().for_each(|tail| search.keep_shape(tail));
+                last_of_body(text, &short_runs, digits.start)
+                    .into_iter()
+                    .for_each(|tail| search.keep(tail, Sign::Shape));
             }
             break;
         } else if line == b"BEGIN" {
@@ -41,7 +43,7 @@ pub fn read(search: &mut Search, at: usize) -> usize {
         } else if line.len() >= SHORTEST_LINE && is_mixed(line) && !has_marker(line) {
             last_line = Some(digits.end);
             short_runs.clear();
-            search.keep_shape(digits);
+            search.keep(digits, Sign::Shape);
         } else if line.len() >= 4 {
             short_runs.push(digits);
         }

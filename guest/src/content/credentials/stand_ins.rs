@@ -23,12 +23,12 @@ const THROW_AWAY: &[&str] = &[
     "password", "passwd", "passphrase", "pass", "pwd", "pw", "word", "secret", "token", "key", "api", "access", "auth",
     "private", "client", "jwt", "bearer", "session", "refresh", "my", "the", "a", "some", "any", "new", "old", "other",
     "another", "super", "very", "top", "strong", "secure", "long", "random", "good", "bad", "valid", "default", "test",
-    "testing", "demo", "dev", "development", "local", "localhost", "temp", "ci", "app", "db", "database", "admin", "root",
-    "user", "username", "guest", "login", "postgres", "postgresql", "mysql", "mariadb", "mongo", "redis", "rabbitmq",
-    "minio", "elastic", "docker", "foo", "bar", "baz", "abc", "abcd", "def", "xyz", "qwerty", "asdf", "letmein", "hunter",
-    "welcome", "hello", "world", "open", "sesame", "aladdin", "keyboard", "cat", "value", "string", "none", "null", "true",
-    "false", "undefined", "required", "optional", "hidden", "masked", "sensitive", "filtered", "unknown", "empty", "unset",
-    "blah", "credentials", "anonymous",
+    "testing", "demo", "dev", "development", "local", "localhost", "temp", "ci", "app", "db", "database", "admin",
+    "root", "user", "username", "guest", "login", "postgres", "postgresql", "mysql", "mariadb", "mongo", "redis",
+    "rabbitmq", "minio", "elastic", "docker", "foo", "bar", "baz", "abc", "abcd", "def", "xyz", "qwerty", "asdf",
+    "letmein", "hunter", "welcome", "hello", "world", "open", "sesame", "aladdin", "keyboard", "cat", "value", "string",
+    "none", "null", "true", "false", "undefined", "required", "optional", "hidden", "masked", "sensitive", "filtered",
+    "unknown", "empty", "unset", "blah", "credentials", "anonymous",
 ];
 
 /// How people spell those words to get past a rule.
@@ -44,17 +44,19 @@ const RESPELT: &[(&str, &str)] = &[
 #[rustfmt::skip]
 const PUBLISHED: &[&str] = &[
     "eyJzdWIiOiIxMjM0NTY3ODkw", "4eC39HqLyjWDarjt", "BQokikJOvBiI2HlW", "16C7e42F292c6912", "Eby8vdM02xNOcqFl",
-    "C2y6yDjf5/R+ob0N", "2YotnFZFEjr1zCsi", "tGzv3JOkF0XG5Qx2", "7Fjfp0ZBr1KtDRbn", "mF_9.B5f-4.1JqM", "czZCaGRSa3F0Mzpn",
-    "JBSWY3DPEHPK3PXP", "123e4567-e89b", "550e8400-e29b", "ABC-DEF1234ghIkl", "eyJpc3MiOiJzdXBhYmFzZS1kZW1v",
+    "C2y6yDjf5/R+ob0N", "2YotnFZFEjr1zCsi", "tGzv3JOkF0XG5Qx2", "7Fjfp0ZBr1KtDRbn", "mF_9.B5f-4.1JqM",
+    "czZCaGRSa3F0Mzpn", "JBSWY3DPEHPK3PXP", "123e4567-e89b", "550e8400-e29b", "ABC-DEF1234ghIkl",
+    "eyJpc3MiOiJzdXBhYmFzZS1kZW1v",
+    "GEZDGNBVGY3TQOJQ",
 ];
 
 /// Where a secret is kept, or what is left of it once encrypted or hashed, and how public keys start.
 #[rustfmt::skip]
 const POINTERS: &[&str] = &[
-    "./", "../", "~/", "arn:", "vault:", "env:", "file:", "ref+", "secret:", "ssm:", "projects/", "enc[", "enc(", "{cipher}",
-    "sha1-", "sha256-", "sha384-", "sha512-", "sha256:", "sha1:", "md5:", "$2a$", "$2b$", "$2y$", "$argon2", "npm:",
-    "workspace:", "process.env", "ssh-rsa", "ssh-ed25519", "-----", "pk_live_", "pk_test_", "urn:", "localhost:", "this.", "self.", "/^",
-    "MFkwEwYHKoZI", "MIIBIjANBgkq",
+    "./", "../", "~/", "arn:", "vault:", "env:", "file:", "ref+", "secret:", "ssm:", "projects/", "enc[", "enc(",
+    "{cipher}", "sha1-", "sha256-", "sha384-", "sha512-", "sha256:", "sha1:", "md5:", "$2a$", "$2b$", "$2y$", "$argon2",
+    "npm:", "workspace:", "process.env", "ssh-rsa", "ssh-ed25519", "-----", "pk_live_", "pk_test_", "urn:",
+    "localhost:", "this.", "self.", "/^", "MFkwEwYHKoZI", "MIIBIjANBgkq",
 ];
 
 const FILE_ENDINGS: &[&str] = &[
@@ -74,7 +76,7 @@ pub fn is_reference(value: &[u8]) -> bool {
     let is_opened = match value {
         [b'$', b'(', ..] | [b'$', b'{', b'{' | b'A'..=b'Z' | b'a'..=b'z' | b'_', ..] | [b'$', b'{', .., b'}'] => true,
         [b'{', b'{' | b'%' | b'"' | b'\\', ..] | [b'%' | b'#', b'(' | b'{', ..] => true,
-        [b'<', b'%' | b'?' | b'<', ..] | [b'[', b'"' | b'\'', ..] => true,
+        [b'<', b'%' | b'?' | b'<', ..] | [b'[', b'"' | b'\'', ..] | [b'[', b'f', b'"' | b'\'', ..] => true,
         [b'<', inner @ .., b'>'] | [b'[', inner @ .., b']'] | [b'(', inner @ .., b')'] | [b'{', inner @ .., b'}'] => {
             !is_random(inner)
         }

@@ -19,8 +19,8 @@ pub static TOKEN_BYTES: ByteSet = ByteSet::alphanumeric(b"_-+/.~%");
 /// Words that come with a number, in the names of types and algorithms.
 #[rustfmt::skip]
 const NUMBERED: &[&str] = &[
-    "sha", "md", "base", "utf", "int", "uint", "u", "i", "f", "float", "aes", "rsa", "hs", "rs", "es", "ed", "x", "pkcs",
-    "oauth", "http", "ipv", "v", "s", "ec", "win", "argon", "pbkdf", "tls", "ssl", "bytes", "arg", "param",
+    "sha", "md", "base", "utf", "int", "uint", "u", "i", "f", "float", "aes", "rsa", "hs", "rs", "es", "ed", "x",
+    "pkcs", "oauth", "http", "ipv", "v", "s", "ec", "win", "argon", "pbkdf", "tls", "ssl", "bytes", "arg", "param",
 ];
 
 /// Words of sentences, which passphrases lack.
@@ -42,13 +42,16 @@ pub enum Footing {
     Setting,
 }
 
-pub fn is_secret(value: &[u8], kind: Kind, footing: Footing) -> bool {
-    let shortest = match kind {
+pub fn shortest(kind: Kind) -> usize {
+    match kind {
         Kind::Hint => UNMISTAKABLE,
         Kind::Key => SHORTEST_KEY,
         Kind::Credential => SHORTEST_CREDENTIAL,
         Kind::Password => SHORTEST_PASSWORD,
-    };
+    }
+}
+
+pub fn is_secret(value: &[u8], kind: Kind, footing: Footing) -> bool {
     let fits = || {
         if value.iter().any(u8::is_ascii_whitespace) {
             kind == Kind::Password && footing > Footing::Loose && is_spaced_password(value, footing)
@@ -56,7 +59,16 @@ pub fn is_secret(value: &[u8], kind: Kind, footing: Footing) -> bool {
             !is_numeral(value) && (is_generated(value, kind, footing) || is_chosen(value, kind, footing))
         }
     };
-    value.len() >= shortest && fits() && !is_reference(value) && !is_made_up(value) && !is_throw_away(value)
+    value.len() >= shortest(kind) && fits() && !is_stand_in(value)
+}
+
+/// Whether `value` is a password where nothing else can stand, and on a machine that others can reach.
+pub fn is_remote_password(value: &[u8]) -> bool {
+    value.len() >= SHORTEST_PASSWORD && value.iter().all(u8::is_ascii_alphanumeric) && !is_stand_in(value)
+}
+
+fn is_stand_in(value: &[u8]) -> bool {
+    is_reference(value) || is_made_up(value) || is_throw_away(value)
 }
 
 /// Whether a piece of an outbound call could be a secret that was hidden, rather than a word or a number.
@@ -150,13 +162,18 @@ fn is_chosen(value: &[u8], kind: Kind, footing: Footing) -> bool {
         && value.iter().all(|&byte| byte.is_ascii_alphanumeric() || is_separator(byte))
         && !(has(value, u8::is_ascii_lowercase) && has(value, u8::is_ascii_uppercase) && !value.contains(&b'.'));
     match footing {
-        Footing::Loose => {
-            has_number && !is_name && value.len() >= SHORTEST_CREDENTIAL && (is_password || has_symbol(value))
-        }
+        Footing::Loose if !has_number => is_password && value.contains(&b'-') && is_phrase(value, 4),
+        Footing::Loose => !is_name && value.len() >= SHORTEST_CREDENTIAL && (is_password || has_symbol(value)),
         _ if has_number => !is_name || is_password || footing == Footing::Setting,
-        _ if has_symbol(value) => value.len() >= SHORTEST_CREDENTIAL,
+        _ if has_symbol(value) => {
+            value.len() >= SHORTEST_CREDENTIAL && has(value, u8::is_ascii_lowercase) && !value.ends_with(b"**")
+        }
         Footing::Setting => {
             (is_password && value.len() >= 10 && has(value, u8::is_ascii_lowercase)) || is_phrase(value, 4)
+        }
+        Footing::Quoted if is_password && value.iter().all(u8::is_ascii_alphabetic) => {
+            // Translations of the word itself are shorter, or one capitalised word.
+            (value.len() >= 10 && all.len() > 1) || (value.len() >= 12 && value[0].is_ascii_lowercase())
         }
         _ => is_password && is_phrase(value, 3),
     }

@@ -3,10 +3,9 @@
 use std::ops::Range;
 
 use super::super::extents::{is_quote, string_at};
-use super::super::names::{Head, Kind};
-use super::super::values::Footing;
-use super::super::words::{is_among, words};
-use super::{REACH, Reader, offer_string};
+use super::super::names::{Head, Kind, Name};
+use super::super::values::{Footing, TOKEN_BYTES};
+use super::{REACH, Reader, offer_string, scheme_length};
 use crate::text::{is_space, is_word, run, trim_end};
 
 const LONGEST_TYPE: usize = 48;
@@ -23,12 +22,12 @@ impl Reader<'_, '_> {
         (is_sign && (1..=4).contains(&declared.split(|&byte| byte == b' ').count())).then_some(sign)
     }
 
-    /// As in `setPassword("…")`. Any other function may take a prompt or an id.
+    /// As in `setPassword("…")`. Under other names, the string may be an id.
     pub(super) fn call(&mut self, open: usize) {
-        let function = self.text[self.place.clone()].rsplit(|&byte| byte == b'.').next().unwrap_or_default();
-        let is_setter = words(function).next().is_some_and(|verb| is_among(verb, &["set", "with", "password"]));
         match string_at(self.text, open + 1) {
-            Some(string) if is_setter && self.text.get(string.end + 1) == Some(&b')') => {
+            Some(string)
+                if self.name.kind == Kind::Password && matches!(self.text.get(string.end + 1), Some(b')' | b'}')) =>
+            {
                 self.offer(string, Footing::Quoted);
             }
             _ => self.expression(open),
@@ -37,11 +36,13 @@ impl Reader<'_, '_> {
 
     /// The strings in code such as `env("KEY") || "…"` and `BasicAuth("user", "…")`.
     pub(super) fn expression(&mut self, mut at: usize) {
-        let end = at + self.search.line_after(at, REACH).len();
+        let line = self.search.line_after(at, REACH);
+        let end = at + memchr::memrchr3(b'"', b'\'', b'`', line).unwrap_or(0);
         let (mut depth, mut name) = (0, self.name);
         while at < end {
             match self.text[at] {
                 b'(' | b'[' => depth += 1,
+                b'{' if at == self.place.end => depth += 1,
                 b')' | b']' | b',' if depth == 0 => return,
                 b')' | b']' => depth -= 1,
                 b',' if name.head == Head::Login => name.kind = Kind::Password,
@@ -55,6 +56,35 @@ impl Reader<'_, '_> {
                 _ => {}
             }
             at += 1;
+        }
+    }
+
+    /// For any syntax that is not known here: an unmistakable token that only punctuation parts from the name.
+    pub(super) fn after_punctuation(&mut self, name: Name) {
+        const WIDEST_GAP: usize = 24;
+        let (mut at, end) = (self.place.end, self.text.len().min(self.place.end + WIDEST_GAP));
+        while at < end && !self.text[at].is_ascii_alphanumeric() {
+            if matches!(self.text[at - 1..], [b'"' | b'\'' | b':', b'/' | b'+', next, ..] if next.is_ascii_alphanumeric())
+            {
+                break;
+            }
+            // These end a statement, an item, a line or a part of a path.
+            if matches!(
+                self.text[at..],
+                [b';' | b'}' | b'/' | b'\n' | b'@' | b'#' | b'$', ..]
+                    | [b')' | b']', b',', ..]
+                    | [b'\\', b'n' | b'r', ..]
+            ) {
+                return;
+            }
+            at += 1;
+            at += scheme_length(name, &self.text[at..]);
+        }
+        let token = at..at + run(&self.text[at..], |byte| TOKEN_BYTES.has(byte));
+        let token = token.start..token.end + run(&self.text[token.end..], |byte| byte == b'=');
+        let is_string = is_quote(self.text[at - 1]) && self.text.get(token.end) == Some(&self.text[at - 1]);
+        if at > self.place.end + 1 && (is_string || self.ends_line(token.end)) {
+            self.search.offer(token, Kind::Hint, Footing::Loose);
         }
     }
 
