@@ -59,11 +59,6 @@ pub fn sessions_dir() -> Result<PathBuf> {
     Ok(user_dir()?.join("sessions"))
 }
 
-/// Where the Python release keeps a user's totals and excluded projects.
-pub fn python_dir() -> Result<PathBuf> {
-    Ok(path_from_env("DOBERMAN_HOME").or_else(home_dir).context("there is no home folder")?.join(".doberman"))
-}
-
 /// Whether only root can change a file or folder. Windows has no such test, so there it holds.
 pub fn is_roots_alone(found: &fs::Metadata) -> bool {
     #[cfg(unix)]

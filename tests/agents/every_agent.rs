@@ -26,6 +26,7 @@ under_each_agent!(
     a_session_in_a_subfolder_is_guarded,
     a_session_in_a_worktree_is_guarded,
     hooks_that_are_installed_twice_act_once,
+    a_sessions_record_outlasts_git_clean,
     another_repository_is_left_alone,
     the_model_hears_each_answer_once,
     a_missing_program_stops_every_call,
@@ -95,6 +96,19 @@ fn the_model_hears_each_answer_once(agent: Agent) {
         assert_eq!(result.matches(words).count(), 1, "{result}");
     }
     session.end();
+}
+
+fn a_sessions_record_outlasts_git_clean(agent: Agent) {
+    let mut rig = Rig::guarded(agent);
+    let mut session = rig.start();
+    for command in ["ls", "ls", "cat .env"] {
+        session.shell(command);
+    }
+    session.end();
+    rig.git(&["clean", "-xfdq"]);
+    assert_eq!(rig.verdicts(), ["PASS", "PASS", "BLOCK"]);
+    let verified = rig.doberman(&["policy-versions", "--verify"]).ok();
+    assert_holds(&verified.stderr, "the hooks are missing");
 }
 
 fn another_repository_is_left_alone(agent: Agent) {

@@ -97,7 +97,7 @@ const COMMANDS: &[(Route, &str)] = &[
     (Gate, "plugins remove no"),
     (Gate, "decision-log-prune --max-rows 0"),
     (Gate, "audit reseal"),
-    (Free, "uninstall-hooks --dry-run"),
+    (Gate, "uninstall-hooks"),
 ];
 
 /// All that stands between an agent and a call, or keeps the record of one.

@@ -46,8 +46,7 @@ impl Change {
 pub fn record(repository: &Repository, agent: &str, file: &Path, change: Change) -> Result<()> {
     let step = change.step(repository, agent, file);
     let is_news = |db: &Connection| -> Result<bool> {
-        let newest = "SELECT to_state FROM policy_changes WHERE rule_id = ? AND approved IS 1 ORDER BY id DESC";
-        let state = db.query_row(newest, [&step.rule], |row| Ok(rows::text(row, 0))).optional()?.flatten();
+        let state = newest_state(db, &step.rule)?;
         Ok(state.is_none_or(|state| (state == HOOKS_INSTALLED) != (step.after == HOOKS_INSTALLED)))
     };
     if Store::read(repository, is_news)? == Some(false) {
@@ -61,6 +60,17 @@ pub fn record(repository: &Repository, agent: &str, file: &Path, change: Change)
     let attempt = Attempt { steps: vec![step.clone()], class, reason: reason.to_owned(), method };
     let mut sandbox = Sandbox::new(None)?;
     ledger::append_after(&mut Turn::take(repository, &mut sandbox)?, |db| Ok(is_news(db)?.then_some(attempt))).map(drop)
+}
+
+/// Whether the ledger says anything of a file's hooks.
+pub fn is_on_record(repository: &Repository, agent: &str, file: &Path) -> Result<bool> {
+    let rule = Change::Installed.step(repository, agent, file).rule;
+    Ok(Store::read(repository, |db| newest_state(db, &rule))?.flatten().is_some())
+}
+
+fn newest_state(db: &Connection, rule: &str) -> Result<Option<String>> {
+    let newest = "SELECT to_state FROM policy_changes WHERE rule_id = ? AND approved IS 1 ORDER BY id DESC";
+    Ok(db.query_row(newest, [rule], |row| Ok(rows::text(row, 0))).optional()?.flatten())
 }
 
 /// The ledger's rows about hooks, by the interval that each fell into. The first also has those before it.

@@ -17,7 +17,7 @@ use crate::sandbox::wit::decisions::{Assessment, EarlierStepUp, Egress, Taint};
 use crate::seals::Anchor;
 use crate::stamp::Stamp;
 use crate::store::taint::{self, Scopes};
-use crate::store::{baselines, calls, decisions, has_table};
+use crate::store::{baselines, calls, decisions};
 
 /// Where and when a call is made.
 pub(super) struct Setting<'a> {
@@ -85,7 +85,7 @@ impl Records for LiveRecords<'_> {
             return Ok((Vec::new(), false));
         };
         let entity = sandbox.entity_id(&assessment.observation.role, self.repository)?;
-        let stands_refused = has_table(db, "calls")? && calls::stands_refused(db, self.setting.action)?;
+        let stands_refused = calls::stands_refused(db, self.setting.action)?;
         Ok((decisions::recent_step_ups(db, &entity)?, stands_refused))
     }
 }

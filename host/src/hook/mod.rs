@@ -16,10 +16,11 @@ use crate::agents::hooks::{Answer, Caller, Event, Hook, Origin, Phase, Reply};
 use crate::agents::json;
 use crate::error::describe;
 use crate::guard::{Asking, Guard, HIDDEN_SECRET, Next, Observed, Request, SHOWN_SECRET};
-use crate::repository::resolve;
+use crate::install::{self, trail};
+use crate::repository::{Repository, resolve};
 use crate::sandbox::wit::policies::Concern;
 use crate::text::Plain;
-use crate::{install, platform};
+use crate::{platform, state};
 
 /// Far past what the rules will read, which ask well before this.
 const LARGEST_PAYLOAD: u64 = 256 << 20;
@@ -74,10 +75,16 @@ fn is_elsewhere(hook: Hook, origin: &Origin) -> bool {
 }
 
 fn note_session(phase: Phase, mut origin: Origin) -> Result<()> {
-    match phase {
-        Phase::SessionStart => subagents::adopt(&mut origin, Occasion::SessionStart),
-        _ => Ok(()),
+    if phase == Phase::Other {
+        return Ok(());
     }
+    subagents::adopt(&mut origin, if phase == Phase::SessionStart { Occasion::SessionStart } else { Occasion::Call })?;
+    save(&sessions::repository_of(&origin)?)
+}
+
+/// The slow housekeeping, which waits for a session's start or end.
+pub fn save(repository: &Repository) -> Result<()> {
+    trail::catch_up(repository).and(state::save(repository))
 }
 
 fn answer(hook: Hook, caller: &Caller, mut event: Event) -> Result<Answer> {

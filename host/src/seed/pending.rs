@@ -86,7 +86,6 @@ impl PendingSeed {
             let seed = seeds::begin(db, source, self.spool.rows(), now)?;
             self.load(|entity, _| baselines::load_for_learning(db, entity))?;
             let entities = self.fold(|entity, role, changes| {
-                calls::drop_stale_marks(db, entity)?;
                 ensure!(calls::mark_taught(db, entity, taught_calls, Some(seed))? == taught_calls.len(), Overtaken);
                 save(db, seed, entity, role, changes, now)
             })?;

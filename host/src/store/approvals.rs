@@ -5,7 +5,6 @@ use jiff::SignedDuration;
 use rusqlite::{Connection, OptionalExtension, params};
 use serde::{Deserialize, Serialize};
 
-use super::has_table;
 use crate::key::Fingerprint;
 use crate::stamp::Stamp;
 
@@ -73,9 +72,6 @@ pub fn request(
 
 /// The codes that wait for a person, oldest first.
 pub fn pending(db: &Connection, now: Stamp) -> Result<Vec<Pending>> {
-    if !has_table(db, "approval_codes")? {
-        return Ok(Vec::new());
-    }
     let mut query = db.prepare(
         "SELECT code, decision_id, question_json, expires_at FROM approval_codes WHERE method IS NULL AND expires_at > ? ORDER BY 2",
     )?;

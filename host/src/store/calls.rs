@@ -4,8 +4,8 @@ use anyhow::Result;
 use rusqlite::types::{FromSql, FromSqlError, FromSqlResult, ValueRef};
 use rusqlite::{Connection, OptionalExtension, Row, params};
 
+use super::EntityId;
 use super::seeds::SeedId;
-use super::{EntityId, has_table};
 use crate::key::Mark;
 use crate::stamp::Stamp;
 
@@ -179,29 +179,11 @@ pub fn next_untaught(db: &Connection, entity: &EntityId, series: Mark) -> Result
 
 /// The calls that an entity has learned, sorted.
 pub fn taught(db: &Connection, entity: &EntityId) -> Result<Vec<Mark>> {
-    if !has_table(db, "taught_calls")? || is_forgotten(db, entity)? {
-        return Ok(Vec::new());
-    }
     let mut query = db.prepare("SELECT call FROM taught_calls WHERE entity = ? ORDER BY call")?;
     Ok(query.query_map([entity.digits()], |row| row.get(0))?.collect::<Result<_, _>>()?)
 }
 
-/// The Python release's reset and prune leave our marks behind.
-pub fn drop_stale_marks(db: &Connection, entity: &EntityId) -> Result<()> {
-    if is_forgotten(db, entity)? {
-        db.execute("DELETE FROM taught_calls WHERE entity = ?", [entity.digits()])?;
-    }
-    Ok(())
-}
-
-fn is_forgotten(db: &Connection, entity: &EntityId) -> Result<bool> {
-    Ok(!db.prepare_cached("SELECT 1 FROM baseline_counts WHERE entity_id = ?")?.exists([entity.as_str()])?)
-}
-
 pub fn activity(db: &Connection) -> Result<Vec<Activity>> {
-    if !has_table(db, "calls")? {
-        return Ok(Vec::new());
-    }
     let mut query = db.prepare("SELECT channel, max(decided_at), max(ended_at) FROM calls GROUP BY channel")?;
     let rows =
         query.query_map([], |row| Ok(Activity { channel: row.get(0)?, before: row.get(1)?, after: row.get(2)? }))?;

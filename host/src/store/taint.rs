@@ -119,7 +119,7 @@ pub fn read(db: &Connection, scopes: &Scopes, egress: &Egress, action: Mark, now
     for kind in Kind::ALL {
         *kind.flag(&mut taint) = names.iter().any(|name| name == kind.name());
     }
-    if !egress.destinations.is_empty() && super::has_table(db, "session_approvals")? {
+    if !egress.destinations.is_empty() {
         let mut cleared = db.prepare_cached(
             "SELECT clearance FROM session_approvals WHERE scope = ? AND at >= ? AND (stage = ? OR stage = ? AND action != ?)",
         )?;
@@ -127,7 +127,7 @@ pub fn read(db: &Connection, scopes: &Scopes, egress: &Egress, action: Mark, now
         let values = params![scopes.session, since, Stage::Ran.name(), Stage::Approved.name(), action];
         taint.clearances = cleared.query_map(values, |row| row.get(0))?.collect::<Result<_, _>>()?;
     }
-    if egress.untrusted_hosts.is_empty() || !super::has_table(db, "session_egress")? {
+    if egress.untrusted_hosts.is_empty() {
         return Ok(taint);
     }
     let mut hosts = BTreeSet::new();

@@ -1,13 +1,10 @@
 //! The output of `log --jsonl`, ours or the Python release's.
 
-use anyhow::Result;
-use rusqlite::Connection;
 use serde::Deserialize;
 use serde_json::Value;
 
 use super::{Outcome, PastId, Record};
 use crate::sandbox::wit::pasts::Logged;
-use crate::store::decisions;
 
 #[derive(Deserialize)]
 pub struct Row {
@@ -28,16 +25,6 @@ pub struct Row {
 }
 
 impl Row {
-    /// The Python release prints our rows without what tells them apart from its own.
-    pub fn complete_from(&mut self, db: &Connection) -> Result<()> {
-        if self.call_fp.is_none()
-            && let Some(stored) = decisions::get(db, self.id)?.filter(|stored| stored.ts == self.ts)
-        {
-            (self.call_fp, self.feature_keys) = (stored.call_fp, stored.feature_keys);
-        }
-        Ok(())
-    }
-
     pub fn into_past(self) -> (PastId, Record, Outcome) {
         let outcome = self.outcome();
         let id = self.call_fp.map_or_else(|| PastId::Call(format!("{} {}", self.id, self.ts)), PastId::Fingerprint);

@@ -13,7 +13,6 @@ use crate::agents::transcript::{Called, Fact};
 use crate::agents::{self, Agent};
 use crate::bulk::{Chunks, Progress, text_of};
 use crate::repository::{Repository, resolve};
-use crate::store::Store;
 
 /// A longer line is skipped and counted.
 const LONGEST_LINE: usize = 32 << 20;
@@ -153,9 +152,6 @@ impl<'a> Reader<'a> {
             return Ok(());
         }
         self.ready.extend(std::iter::from_fn(|| file.release()));
-        if !file.logged.is_empty() {
-            Store::read(self.repository, |db| file.logged.iter_mut().try_for_each(|row| row.complete_from(db)))?;
-        }
         // A log is printed newest first.
         file.logged.sort_by_key(|row| row.id);
         let session = Arc::new(Session {

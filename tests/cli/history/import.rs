@@ -256,16 +256,6 @@ fn our_own_log_teaches_what_the_hooks_did() {
     let transitions = "SELECT from_state, to_state FROM baseline_transitions ORDER BY 1";
     assert_eq!(fresh.rows(transitions), repo.rows(transitions));
     assert_eq!(repo.import(&log)["skipped"]["already_taught"], 3);
-
-    // As the Python release prints the same rows.
-    let without_ours = log.replace("\"call_fp\"", "\"a\"").replace("\"feature_keys\"", "\"b\"");
-    assert_eq!(
-        tally(&repo.import(without_ours)),
-        json!({ "seeded": 0, "already_taught": 3, "unknown_outcome": 1, "refused": 1 })
-    );
-    // As its prune leaves the store.
-    repo.db().execute("DELETE FROM baseline_counts", []).unwrap();
-    assert_eq!(repo.import(&log)["seeded"], 3);
 }
 
 #[test]

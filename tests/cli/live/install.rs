@@ -244,3 +244,19 @@ fn taking_hooks_out_passes_the_gate_and_is_on_record_whoever_does_it() {
     let expected = [("installed", 1), ("missing", 1), ("installed", 1), ("removed", 0), ("removed", 1)];
     assert_eq!(trail(), expected.map(|row| json!(row)));
 }
+
+#[test]
+fn a_fallback_is_on_record_only_where_it_acts() {
+    let repo = TestRepo::new();
+    repo.write("../second/.git/HEAD", "");
+    repo.ran(&shell(&repo, "ls"));
+    let trail = || {
+        run(&repo, &["doctor"]);
+        repo.rows("SELECT to_state FROM policy_changes WHERE rule_id LIKE '%gemini:~%' ORDER BY id")
+    };
+    run(&repo, &["install-hooks", "--host", "gemini", "--path", "../second"]).ok();
+    assert!(trail().is_empty());
+    run(&repo, &["install-hooks", "--host", "gemini"]).ok();
+    run(&repo, &["uninstall-hooks", "--host", "gemini"]).ok();
+    assert_eq!(trail(), [json!(["installed"]), json!(["removed"])]);
+}

@@ -14,6 +14,7 @@ use doberman::stamp::Stamp;
 use doberman::{policy, seals};
 
 use crate::Context;
+use crate::live::install_hooks;
 use crate::output;
 use crate::prompt::Terminal;
 
@@ -49,6 +50,7 @@ pub fn run(command: Command, context: &mut Context) -> Result<ExitCode> {
 }
 
 fn export(repository: &Repository, file: &Path, out: &mut impl Write) -> Result<()> {
+    install_hooks::note_missing(repository);
     let report = audit::export(repository, file)?;
     writeln!(out, "Exported {} to {}.", report::contents(&report), file.display())?;
     report.signer.iter().try_for_each(|key| writeln!(out, "Signed by {key}"))?;

@@ -116,6 +116,19 @@ pub fn uninstall(args: &Args, context: &mut Context) -> Result<()> {
     Ok(())
 }
 
+/// For the commands that tell what was enforced, and that may write.
+pub fn note_missing(repository: &Repository) {
+    if trail::catch_up(repository).is_err() {
+        warn_of_missing(repository);
+    }
+}
+
+pub fn warn_of_missing(repository: &Repository) {
+    for file in trail::missing(repository) {
+        output::tell("warning", &format!("the hooks are missing from {}; run `doberman setup`", file.path.display()));
+    }
+}
+
 fn preview(verb: &str, change: &Change, out: &mut impl Write) -> Result<()> {
     writeln!(out, "[dry-run] {verb} {}:", change.file.path.display())?;
     Ok(change.hooks.iter().try_for_each(|(event, command)| writeln!(out, "  {event} -> {command}"))?)

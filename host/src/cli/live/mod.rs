@@ -5,7 +5,7 @@ mod approve;
 pub mod check;
 mod demo;
 pub mod hook;
-mod install_hooks;
+pub mod install_hooks;
 mod log;
 mod log_prune;
 mod revoke;

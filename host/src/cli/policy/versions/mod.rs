@@ -11,6 +11,8 @@ use anyhow::Result;
 use doberman::repository::Repository;
 use doberman::stamp::Stamp;
 
+use crate::live::install_hooks;
+
 #[derive(clap::Args)]
 pub struct Args {
     /// Print the snapshot with this id, or with one that starts with these 8 or more hex digits
@@ -40,6 +42,11 @@ pub struct Args {
 
 pub fn run(args: &Args, repository: &Repository, out: &mut impl Write) -> Result<ExitCode> {
     let json = args.json;
+    if args.verify {
+        install_hooks::warn_of_missing(repository);
+    } else if args.timeline {
+        install_hooks::note_missing(repository);
+    }
     match (&args.show, args.at, &args.diff[..]) {
         (Some(id), ..) => show::run(id, json, repository, out)?,
         (_, Some(time), _) => timeline::at(time, json, repository, out)?,
