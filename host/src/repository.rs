@@ -1,6 +1,7 @@
 //! Finding a repository's root, and its state folder.
 
 use std::path::{Component, Path, PathBuf};
+use std::process::{Command, Stdio};
 use std::sync::{Arc, Mutex, PoisonError};
 use std::{env, fmt, fs, io};
 
@@ -9,6 +10,7 @@ use sha2::{Digest, Sha256};
 
 use crate::error::UserError;
 use crate::key::Key;
+use crate::seals::Anchor;
 use crate::state::{Location, copy};
 use crate::{platform, policy, small_file, whole_file};
 
@@ -47,8 +49,13 @@ impl Repository {
         let start = resolve(folder)?;
         let is_home =
             |folder: &Path| platform::home_dir().is_some_and(|home| resolve(&home).is_ok_and(|home| home == folder));
+        let checkout = start.ancestors().find(|folder| folder.join(".git").exists());
+        let is_inner_root = |folder: &Path| {
+            has_own_state(folder)
+                && !checkout.is_some_and(|outer| would_shed(folder, Self::at(outer.to_owned()).root()))
+        };
         // The Python release kept per-user files in `~/.doberman`.
-        let is_root = |folder: &&Path| folder.join(".git").exists() || (has_own_state(folder) && !is_home(folder));
+        let is_root = |folder: &&Path| Some(*folder) == checkout || (is_inner_root(folder) && !is_home(folder));
         // A repository of dotfiles does not make one project of all that lies below it, unless it was given a policy.
         let has_policy = |root: &Path| {
             let state = root.join(STATE_DIR);
@@ -68,7 +75,8 @@ impl Repository {
 
     /// `worktree` is resolved.
     pub(crate) fn at(worktree: PathBuf) -> Self {
-        let main = if has_own_state(&worktree) { None } else { shared_root(&worktree) };
+        let shared = worktree.join(".git").is_file().then(|| shared_root(&worktree)).flatten();
+        let main = shared.filter(|main| !has_own_state(&worktree) || would_shed(&worktree, main));
         Self { root: main.unwrap_or_else(|| worktree.clone()), worktree, location: Arc::default() }
     }
 
@@ -117,6 +125,11 @@ impl Repository {
     /// The path of a file in the state folder, once both are safe to write. It creates the folder.
     #[doc(hidden)]
     pub fn writable(&self, name: &str) -> Result<PathBuf> {
+        if name == policy::PIN
+            && let Some(pin) = self.location().pin_in_copy()
+        {
+            return Ok(pin);
+        }
         let folder = self.state_dir();
         let file = folder.join(name);
         let is_there = check_writable(&folder)? && check_writable(&file)?;
@@ -137,6 +150,29 @@ impl Repository {
 /// Deleting `.doberman/` does not hand a folder with a policy over to the one around it.
 fn has_own_state(folder: &Path) -> bool {
     folder.join(STATE_DIR).is_dir() || copy::has_policy(folder)
+}
+
+/// Whether a state folder that was pulled into `inner` would take it out from under the floors of `outer`.
+fn would_shed(inner: &Path, outer: &Path) -> bool {
+    let is_guarded = |root| Anchor::path(root).is_ok_and(|anchor| anchor.exists());
+    !is_guarded(inner) && is_guarded(outer) && came_with_clone(inner)
+}
+
+/// Whether git tracks a root's state folder, which is then someone else's work.
+pub(crate) fn came_with_clone(root: &Path) -> bool {
+    if root.join(STATE_DIR).is_symlink() {
+        return true;
+    }
+    let mut above = root.ancestors().map(|folder| folder.join(".git"));
+    let Some(git) = above.find(|git| git.exists()).filter(|git| git.is_file() || git.join("index").exists()) else {
+        return false;
+    };
+    let mut list = Command::new("git");
+    list.args(["-c", "core.fsmonitor=false", "ls-files", "--", ":(icase).doberman"]).current_dir(root);
+    match list.env_remove("GIT_DIR").env_remove("GIT_INDEX_FILE").stdin(Stdio::null()).output() {
+        Ok(listed) if listed.status.success() => !listed.stdout.is_empty(),
+        _ => fs::read(git.join("index")).ok().is_none_or(|index| memchr::memmem::find(&index, b".doberman").is_some()),
+    }
 }
 
 /// Each byte that is not UTF-8 is a `?`.
@@ -181,6 +217,9 @@ fn shared_root(folder: &Path) -> Option<PathBuf> {
 /// Makes `path` absolute and free of `.` and `..`, following symlinks as far as it exists.
 pub fn resolve(path: &Path) -> io::Result<PathBuf> {
     let absolute = std::path::absolute(path)?;
+    if absolute.to_str().is_some_and(platform::has_no_link) {
+        return Ok(absolute.components().collect());
+    }
     let mut links_left = MOST_LINKS;
     Ok(dunce::canonicalize(&absolute).unwrap_or_else(|_| follow(PathBuf::new(), &absolute, &mut links_left)))
 }

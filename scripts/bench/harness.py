@@ -2,12 +2,13 @@
 
 import os
 import shutil
+import sqlite3
 import statistics
 import subprocess
 import tempfile
 import time
 from collections.abc import Callable, Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import closing, contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -38,6 +39,15 @@ class Repo:
         if done.returncode not in exits:
             raise RuntimeError(f"{argv} exited {done.returncode}: {done.stderr}")
         return done.stdout
+
+    def seal_added_rows(self) -> None:
+        """Only the migration seals rows that were not written by Doberman, so the state is put back before it."""
+        with closing(sqlite3.connect(self.root / ".doberman/doberman.db")) as db:
+            db.execute("PRAGMA user_version = 1")
+        for view in self.root.glob(".doberman/doberman.db-view-*"):
+            view.unlink()
+        shutil.rmtree(self.home / ".config/doberman/anchors")
+        self.run([DOBERMAN, "policy-versions"])
 
     def seconds(self, argv: Argv, stdin: Path = Path(os.devnull), exits: Sequence[int] = (0,)) -> float:
         """The wall time from spawning a command to its end. Its output is dropped."""

@@ -51,7 +51,7 @@ def count(repo: Repo, query: str) -> int:
 
 
 def fill(repo: Repo, mode: str) -> None:
-    """A hundred real decisions are copied; the next hook seals the copies."""
+    """A hundred real decisions are copied, and the copies sealed."""
     repo.run([DOBERMAN, "setup", "--yes", "--host", "claude", "--mode", mode])
     repo.run([DOBERMAN, "memory", "seed", "--from", traces.write(repo.home / "traces.jsonl", 5_000)])
     calls = payloads(repo, seed=2)
@@ -61,6 +61,7 @@ def fill(repo: Repo, mode: str) -> None:
         columns = ", ".join(name for _, name, *_ in db.execute("PRAGMA table_info(decisions)") if name != "id")
         for _ in range(LOGGED // 100 - 1):
             db.execute(f"INSERT INTO decisions ({columns}) SELECT {columns} FROM decisions WHERE id <= 100")
+    repo.seal_added_rows()
     repo.run([DOBERMAN, "hook", "pre"], json.dumps(next(calls)))
 
 

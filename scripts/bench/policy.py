@@ -33,7 +33,7 @@ def add_observations(repo: Repo, count: int) -> None:
         db.executemany("INSERT INTO policy_versions VALUES (?, ?, ?)", zip(ids, forms, times))
         rows = ((time, ids[n % VERSIONS]) for n, time in enumerate(times))
         db.executemany("INSERT INTO policy_observations (ts, version, origin) VALUES (?, ?, 'observed')", rows)
-    repo.run([DOBERMAN, "policy-versions"])
+    repo.seal_added_rows()
 
 
 def verify_seconds(observations: int) -> float:

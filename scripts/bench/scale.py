@@ -92,7 +92,7 @@ def log_decisions(repo: Repo, size: Size) -> None:
         values = ", ".join(fresh.get(name, name) for name in columns)
         copy = f"INSERT INTO decisions ({', '.join(columns)}) SELECT {values} FROM decisions WHERE id <= 100"
         db.executemany(copy, ((number,) for number in range(size.decisions // 100 - 1)))
-    repo.run([DOBERMAN, "policy-versions"])
+    repo.seal_added_rows()
 
 
 def fill(repo: Repo, size: Size, report: Report) -> None:

@@ -12,13 +12,15 @@ fn mode_in(repo: &TestRepo, folder: &Path) -> String {
     Output::of(repo.command(&["mode"]).current_dir(folder), "").ok().stdout.trim().to_owned()
 }
 
+fn git(repo: &TestRepo, line: &str) {
+    let mut git = repo.program("git");
+    Output::of(git.args(["-c", "user.name=a", "-c", "user.email=a@example.com"]).args(line.split(' ')), "").ok();
+}
+
 #[test]
 fn the_worktrees_of_a_bare_clone_share_one_policy_and_log() {
     let repo = TestRepo::new();
-    let git = |line: &str| {
-        let mut git = repo.program("git");
-        Output::of(git.args(["-c", "user.name=a", "-c", "user.email=a@example.com"]).args(line.split(' ')), "").ok()
-    };
+    let git = |line| git(&repo, line);
     for line in ["init", "commit --allow-empty -m a", "clone --bare . ../tree/.bare"] {
         git(line);
     }
@@ -31,6 +33,20 @@ fn the_worktrees_of_a_bare_clone_share_one_policy_and_log() {
     repo.pre(&with(shell(&repo, "ls"), json!({ "cwd": tree.join("two") })));
     assert_eq!(repo.says("log --jsonl --path ../tree/one").lines().count(), 1);
     assert_eq!(repo.says("mode"), "balanced (default)");
+}
+
+#[test]
+fn a_state_folder_that_is_pulled_sheds_no_floor() {
+    let repo = TestRepo::new();
+    repo.write("web/.doberman/policies.yaml", "mode: balanced\n");
+    repo.write(".doberman/role.yaml", "role: fullstack\n");
+    for line in ["init", "add --force .", "commit -m a", "worktree add ../linked"] {
+        git(&repo, line);
+    }
+    repo.write("own/.doberman/policies.yaml", "mode: strict\n");
+    repo.says("mode paranoid");
+    let modes = ["web", "../linked", "../linked/web", "own"].map(|folder| mode_in(&repo, &repo.root.join(folder)));
+    assert_eq!(modes, ["paranoid", "paranoid", "paranoid", "strict"]);
 }
 
 #[test]

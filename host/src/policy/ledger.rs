@@ -1,8 +1,5 @@
 //! The ledger: every attempt to change the policy, and the approvals that follow from them.
 
-use std::fs;
-use std::process::{Command, Stdio};
-
 use anyhow::Result;
 use rusqlite::Connection;
 use serde::Serialize;
@@ -11,7 +8,7 @@ use serde_json::json;
 use crate::gate::Method;
 use crate::names::Named;
 use crate::platform;
-use crate::repository::Repository;
+use crate::repository::{Repository, came_with_clone};
 use crate::sandbox::wit::policies::{Approval, Class, Step};
 use crate::seals::tail::Tail;
 use crate::seals::{Anchor, AnchorState, Chain, Head, Turn, Writer, rows};
@@ -140,7 +137,9 @@ impl Trust {
         Ok(match anchor.state {
             AnchorState::Damaged => Self::None,
             AnchorState::Valid | AnchorState::OtherKey if !is_sealed => Self::None,
-            AnchorState::Missing | AnchorState::OtherKey if has_rows(db) && came_with_clone(repository) => Self::None,
+            AnchorState::Missing | AnchorState::OtherKey if has_rows(db) && came_with_clone(repository.root()) => {
+                Self::None
+            }
             _ if is_sealed => Self::Sealed,
             _ if repository.location().is_unmigrated() => Self::All,
             _ => Self::None,
@@ -181,30 +180,13 @@ fn has_rows(db: &Connection) -> bool {
     db.prepare("SELECT 1 FROM policy_changes").and_then(|mut query| query.exists([])).unwrap_or(false)
 }
 
-/// Whether git tracks the state folder, whose approvals would then be someone else's.
-fn came_with_clone(repository: &Repository) -> bool {
-    if repository.state_dir().is_symlink() {
-        return true;
-    }
-    let mut above = repository.root().ancestors().map(|folder| folder.join(".git"));
-    let Some(git) = above.find(|git| git.exists()).filter(|git| git.is_file() || git.join("index").exists()) else {
-        return false;
-    };
-    let mut list = Command::new("git");
-    list.args(["-c", "core.fsmonitor=false", "ls-files", "--", ":(icase).doberman"]).current_dir(repository.root());
-    match list.env_remove("GIT_DIR").env_remove("GIT_INDEX_FILE").stdin(Stdio::null()).output() {
-        Ok(listed) if listed.status.success() => !listed.stdout.is_empty(),
-        _ => fs::read(git.join("index")).ok().is_none_or(|index| memchr::memmem::find(&index, b".doberman").is_some()),
-    }
-}
-
 /// Writes an attempt's rows, sealed and anchored, and returns their `ts`.
 pub fn append(turn: &mut Turn, attempt: Attempt) -> Result<Stamp> {
     append_after(turn, |_| Ok(Some(attempt)))
 }
 
 /// Records any break, and anchors the ledger. Rows that lack a seal can tighten the approvals, and no more.
-pub(crate) fn adopt_and_anchor(turn: &mut Turn) -> Result<()> {
+pub(crate) fn anchor(turn: &mut Turn) -> Result<()> {
     append_after(turn, |_| Ok(None)).map(drop)
 }
 

@@ -193,7 +193,7 @@ impl InForce {
     fn record(&self, turn: &mut Turn) -> Result<()> {
         // Another process may have recorded it, or saved a newer one, while this one waited.
         let present = Self::during(turn, Stamp::now())?;
-        let settled = if present.has_unanchored_rows { ledger::adopt_and_anchor(turn) } else { Ok(()) };
+        let settled = if present.has_unanchored_rows { ledger::anchor(turn) } else { Ok(()) };
         let pinned = present.pin(turn);
         let is_outdated = present.resolved.version != self.resolved.version;
         // A decision may be about to name this version, so it must be stored.

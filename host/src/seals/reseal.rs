@@ -31,7 +31,7 @@ pub fn reseal(repository: &Repository, problems: usize, prompt: &mut dyn Prompt)
     let method = gate::approve(repository, &mut sandbox, &steps, REASON, prompt)?;
 
     let mut turn = Turn::take(repository, &mut sandbox)?;
-    ledger::adopt_and_anchor(&mut turn)?;
+    ledger::anchor(&mut turn)?;
     turn.anchor.body.approved.retain(|(rule, _)| steps.iter().all(|step| step.rule != *rule));
     let mut store = turn.store()?;
     let Turn { sandbox, anchor, .. } = &mut turn;

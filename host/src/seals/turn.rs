@@ -79,7 +79,7 @@ impl<'a> Turn<'a> {
         self.anchor.body.recorded = None;
         self.anchor.body.retention_days = None;
         self.anchor.body.ledger_row = 0;
-        if has_store || self.anchor.comes_late(&Head::EMPTY) { ledger::adopt_and_anchor(self) } else { self.save() }
+        if has_store || self.anchor.comes_late(&Head::EMPTY) { ledger::anchor(self) } else { self.save() }
     }
 }
 
@@ -125,7 +125,7 @@ pub fn catch_up(
     if is_behind(Chain::Ledger)? || is_behind(Chain::Decisions)? || !copy::is_current(repository, &location) {
         let mut turn = Turn::take(repository, sandbox)?;
         if is_behind(Chain::Ledger)? {
-            ledger::adopt_and_anchor(&mut turn)?;
+            ledger::anchor(&mut turn)?;
         }
         if is_behind(Chain::Decisions)? {
             decisions::anchor_all(&mut turn)?;

@@ -10,6 +10,7 @@ use super::plan::{self, Arrival, Source};
 use super::view::{Lineage, Slot, View};
 use crate::key::Key;
 use crate::platform;
+use crate::policy::PIN;
 use crate::repository::{Repository, path_text};
 use crate::seals::{Anchor, AnchorState, Chain};
 use crate::store;
@@ -143,9 +144,15 @@ impl Location {
 
     /// The checkout's file of that name, or else the copy's while that stands in for a lost one.
     pub(crate) fn policy_file(&self, name: &str) -> PathBuf {
-        let own = self.folder.join(name);
+        let pin = (name == PIN).then(|| self.pin_in_copy()).flatten().filter(|pin| pin.exists());
+        let own = pin.unwrap_or_else(|| self.folder.join(name));
         let copy = self.arrival.as_ref().and_then(|arrival| arrival.files.as_ref()).or(self.stand_in.as_ref());
         copy.filter(|_| own.symlink_metadata().is_err()).map_or(own, |copy| copy.join(name))
+    }
+
+    /// Hooks move the team's pin, so it goes with the databases while the checkout cannot be written.
+    pub(crate) fn pin_in_copy(&self) -> Option<PathBuf> {
+        self.stand_in.as_ref().map(|copy| copy.join(PIN))
     }
 
     /// The stores in which other keys, or other views of the folder, have logged calls.

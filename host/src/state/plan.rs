@@ -162,7 +162,8 @@ impl Choice<'_> {
         };
 
         if fs::symlink_metadata(&own_path).is_ok() {
-            let Some(db) = was_put_back.then(|| store::peek(&own_path).ok()?).flatten() else {
+            let open = if stand_in.is_some() { store::peek } else { store::open_for_reading };
+            let Some(db) = was_put_back.then(|| open(&own_path).ok()?).flatten() else {
                 return (own, false);
             };
             return match copy_path.zip(copy) {

@@ -101,13 +101,16 @@ fn what_root_creates_belongs_to_the_folders_owner() {
 fn a_read_only_checkout_is_guarded_and_logged_in_the_users_folder() {
     for repo in [TestRepo::new(), guarded()] {
         let rows = repo.log_rows().len();
+        repo.write("doberman.policy.yaml", "version: 1\nblocked: [new/**]\n");
         repo.sh("chmod -R a-w .");
         let checkout = || repo.files().into_iter().filter(|(path, _)| path.starts_with(&repo.root)).collect::<Vec<_>>();
         let before = checkout();
-        let answers = ["ls", "rm -rf ~"].map(|command| repo.hook("codex-pre", &shell(&repo, command)).permission());
+        let answers =
+            ["ls", "echo a > new/a"].map(|command| repo.hook("codex-pre", &shell(&repo, command)).permission());
         assert_eq!(answers, ["pass", "deny"]);
         assert_eq!(repo.log_rows().len(), rows + 2);
-        assert!(repo.cli("doctor").stdout.contains("as the checkout cannot be written"));
+        let report = repo.cli("doctor").stdout;
+        assert!(report.contains("as the checkout cannot be written") && !report.contains("read-only"), "{report}");
         repo.assert_verifies();
         assert!(checkout() == before);
         repo.sh("chmod -R u+w .");

@@ -20,6 +20,7 @@ use crate::support::{Output, TestRepo, skip};
 
 type Command = fn(&TestRepo) -> Output;
 
+const IGNORE_FILE: &str = ".doberman/.gitignore";
 /// How long a rival runs alone. One that takes longer is waiting for a lock, or else runs alongside.
 const HEAD_START: Duration = Duration::from_millis(60);
 
@@ -43,6 +44,7 @@ struct Trials {
     before: Facts,
     after: Facts,
     known_files: BTreeSet<PathBuf>,
+    ignored: Option<Vec<u8>>,
 }
 
 fn survives(repo: TestRepo, command: Command, kills: usize) {
@@ -90,7 +92,8 @@ impl Trials {
         assert!(steps.iter().any(|step| step.path.is_absolute()), "it writes no file: {output}");
         let known_files = start.files().chain(Snapshot::of(&repo).files()).cloned().collect();
         let offset = thread::current().name().unwrap().bytes().map(usize::from).sum();
-        Self { after: state::facts(&repo), repo, command, offset, start, steps, output, before, known_files }
+        let ignored = fs::read(repo.root.join(IGNORE_FILE)).ok();
+        Self { ignored, after: state::facts(&repo), repo, command, offset, start, steps, output, before, known_files }
     }
 
     /// Up to `most` of the steps that are `wanted`, evenly apart. Each `variant` takes others.
@@ -149,6 +152,8 @@ impl Trials {
         let is_expected = |path: &PathBuf| {
             let name = path.to_str().unwrap();
             ["-journal", "-wal", "-shm", ".db-new", ".lockout", ".used"].iter().any(|end| name.ends_with(end))
+                // Named after the key, which is new each time if there was none.
+                || (name.contains("doberman.db-view-") && path.extension().is_some_and(|end| end != "doberman-new"))
                 || self.known_files.contains(path)
                 || may_stay.as_ref() == Some(path)
         };
@@ -176,11 +181,11 @@ impl Trials {
             finished.retain(|name, _| found[name] == self.before[name]);
             assert_among(&finished, &[&self.after], &again);
         }
-        let ignore = repo.root.join(".doberman/.gitignore");
-        if self.known_files.contains(&ignore) && repo.db_path().exists() {
-            assert_eq!(fs::read(ignore).unwrap(), b"*\n");
-        }
         state::assert_exports(repo);
+        let ignore = repo.root.join(IGNORE_FILE);
+        if self.ignored.is_some() && repo.db_path().exists() {
+            assert_eq!(fs::read(ignore).ok(), self.ignored);
+        }
     }
 
     /// The facts after both in either order, and after the rival alone.

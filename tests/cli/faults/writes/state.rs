@@ -48,7 +48,9 @@ const SECRETS: [&str; 3] = ["password.hash", "totp.secret", "audit.key"];
 pub fn facts(repo: &TestRepo) -> Facts {
     let status = repo.cli("status --json").ok().json();
     let mut facts = Facts::from(["mode", "enforcement", "prefs", "role"].map(|key| (key, status[key].clone())));
-    let db = Connection::open_with_flags(repo.db_path(), OpenFlags::SQLITE_OPEN_READ_ONLY).ok();
+    let copies = fs::read_dir(repo.user_file("copies")).into_iter().flatten();
+    let mut stores = [repo.db_path()].into_iter().chain(copies.map(|copy| copy.unwrap().path().join("doberman.db")));
+    let db = stores.find_map(|store| Connection::open_with_flags(store, OpenFlags::SQLITE_OPEN_READ_ONLY).ok());
     for (table, query) in QUERIES {
         let db = db.as_ref().filter(|db| db.table_exists(None, table).unwrap());
         let name = if table == "policy_changes" { WEAKENINGS } else { table };

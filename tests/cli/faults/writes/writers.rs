@@ -14,6 +14,7 @@ use crate::seed::{ROW, varied_rows};
 use crate::support::{Output, TestRepo, write};
 
 const FEW_KILLS: usize = 4;
+const SOME_KILLS: usize = 40;
 /// For the commands that must write several files in the right order.
 const EVERY_KILL: usize = 1000;
 
@@ -34,6 +35,7 @@ writers! {
     hook_that_hides_a_secret: used(), |repo| returning(repo, &secret());
     hook_that_finds_a_new_policy: team_file(used(), "[a/**]"), |repo| repo.hook("pre", &shell(repo, "ls"));
     hook_that_rebuilds_a_plugin: with_outdated_plugin(), |repo| repo.hook("pre", &shell(repo, "ls")), EVERY_KILL;
+    hook_that_restores: without_state(used()), |repo| repo.hook("pre", &shell(repo, "ls")), SOME_KILLS;
     serve: used(), |repo| repo.run_with(&SERVER, mcp_call("ls"));
 
     first_seed: with_history(TestRepo::without_key()), |repo| repo.cli("memory seed --from rows.jsonl");
@@ -92,6 +94,12 @@ pub const RIVALS: [(&str, Command); 3] = [
     ("a policy change", |repo| repo.cli("egress-velocity fanout 3")),
     ("a prune", |repo| repo.answering("decision-log-prune --max-rows 1", YES)),
 ];
+
+fn without_state(repo: TestRepo) -> TestRepo {
+    repo.says("session-summary");
+    fs::remove_dir_all(repo.root.join(".doberman")).unwrap();
+    repo
+}
 
 fn with_factor(repo: &TestRepo, line: &str) -> Output {
     repo.answering(line, PASSWORD)
