@@ -57,6 +57,17 @@ fn the_copy_has_every_row_after_each_command_that_writes() {
 }
 
 #[test]
+fn the_end_of_a_session_saves_it_and_so_does_the_start_of_the_next() {
+    for (hook, event) in [("post", "SessionEnd"), ("codex-post", "SessionEnd"), ("cursor", "sessionStart")] {
+        let repo = TestRepo::new();
+        repo.busy_session(3);
+        let ids = json!({ "session_id": "busy", "conversation_id": "busy", "cwd": repo.root, "workspace_roots": [repo.root] });
+        repo.hook(hook, &crate::live::with(ids, json!({ "hook_event_name": event }))).ok();
+        repo.assert_copied(event);
+    }
+}
+
+#[test]
 fn hooks_save_it_as_the_log_grows() {
     let repo = TestRepo::new();
     repo.busy_session(1);

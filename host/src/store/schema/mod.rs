@@ -115,6 +115,10 @@ fn migrate(db: &Connection) -> Result<()> {
             db.execute_batch(&format!("DROP TABLE {table}"))?;
         }
     }
+    // The Python release's reset and prune left the marks of what they forgot.
+    db.execute_batch(
+        "DELETE FROM taught_calls WHERE entity NOT IN (SELECT substr(entity_id, 6, 16) FROM baseline_counts)",
+    )?;
     // The oldest releases stored destinations in clear.
     db.execute_batch(
         "DELETE FROM baseline_counts WHERE feature_key GLOB 'destination:*' AND feature_key NOT GLOB 'destination:hmac:*'",
