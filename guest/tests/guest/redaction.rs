@@ -207,6 +207,15 @@ fn a_call_is_stopped_only_for_what_is_surely_a_secret() {
 }
 
 #[test]
+fn a_value_that_is_cut_short_loses_no_other_text() {
+    for padding in ["", "x"] {
+        let row = format!("user,password\n{}{padding},tiger4lily{}\nnext", "a".repeat(950), "é".repeat(50));
+        let shown = redacted(json!(row)).0.to_string();
+        assert!(shown.contains(REDACTED) && shown.ends_with("é\\nnext\""), "{shown}");
+    }
+}
+
+#[test]
 fn no_repeated_piece_takes_quadratic_time() {
     let pieces = [
         "eyJ-",
@@ -235,6 +244,7 @@ fn no_repeated_piece_takes_quadratic_time() {
         "-Xk4Vb1Nm8Ty5Hc3Jd6q7_token\n",
         "pw=\"{",
         "pw/",
+        "pw%%",
         "\\",
     ];
     for piece in pieces {

@@ -101,7 +101,7 @@ static SIEVE: Sieve = formats::sieve()
 
 /// Where `text` holds secrets. The ranges are in no order, and may overlap.
 pub fn secrets(text: &str) -> impl Iterator<Item = Range<usize>> + use<> {
-    find(text).into_iter().map(|found| found.range)
+    whole_characters(text, find(text))
 }
 
 /// The part of `value` that is a secret, where a structure such as JSON gives it this name.
@@ -110,7 +110,13 @@ pub fn secret_named(name: Name, value: &str) -> impl Iterator<Item = Range<usize
     if name.is_explicit() {
         syntax::offer_string(&mut search, name, 0..value.len(), Footing::Quoted);
     }
-    search.found.into_iter().map(|found| found.range)
+    whole_characters(value, search.found)
+}
+
+/// A reader that stops at its reach may do so within a character.
+fn whole_characters(text: &str, found: Vec<Found>) -> std::vec::IntoIter<Range<usize>> {
+    let widen = |Found { range, .. }| text.floor_char_boundary(range.start)..text.ceil_char_boundary(range.end);
+    found.into_iter().map(widen).collect::<Vec<_>>().into_iter()
 }
 
 /// That of the surest secret in `text`.

@@ -64,6 +64,7 @@ impl Reader<'_, '_> {
         const WIDEST_GAP: usize = 24;
         let (mut at, end) = (self.place.end, self.text.len().min(self.place.end + WIDEST_GAP));
         while at < end && !self.text[at].is_ascii_alphanumeric() {
+            // Base64 may start with a symbol.
             if matches!(self.text[at - 1..], [b'"' | b'\'' | b':', b'/' | b'+', next, ..] if next.is_ascii_alphanumeric())
             {
                 break;
@@ -80,10 +81,14 @@ impl Reader<'_, '_> {
             at += 1;
             at += scheme_length(name, &self.text[at..]);
         }
-        let token = at..at + run(&self.text[at..], |byte| TOKEN_BYTES.has(byte));
-        let token = token.start..token.end + run(&self.text[token.end..], |byte| byte == b'=');
+        if at <= self.place.end + 1 {
+            return;
+        }
+        let line = self.search.line_after(at, REACH);
+        let digits = run(line, |byte| TOKEN_BYTES.has(byte));
+        let token = at..at + digits + run(&line[digits..], |byte| byte == b'=');
         let is_string = is_quote(self.text[at - 1]) && self.text.get(token.end) == Some(&self.text[at - 1]);
-        if at > self.place.end + 1 && (is_string || self.ends_line(token.end)) {
+        if is_string || self.ends_line(token.end) {
             self.search.offer(token, Kind::Hint, Footing::Loose);
         }
     }

@@ -140,9 +140,10 @@ impl Reader<'_, '_> {
             self.offer(start..start + length, Footing::Setting);
         } else if let Some(string) = string_at(self.text, start) {
             // A plan shows the old value and the new.
-            let new = self.skip_any(string.end, &["\" -> "]);
-            for string in [Some(string.clone()), (new > string.end).then(|| string_at(self.text, new)).flatten()] {
-                string.map(|string| self.offer(string, if is_setting { Footing::Setting } else { Footing::Quoted }));
+            let new = opening(&self.text[string.end..], &["\" -> "])
+                .and_then(|arrow| string_at(self.text, string.end + arrow));
+            for string in new.into_iter().chain([string]) {
+                self.offer(string, if is_setting { Footing::Setting } else { Footing::Quoted });
             }
         } else if !matches!(spelt, b"=" | b":" | b":=" | b":-" | b"?=" | b"=>") && !is_cell {
             // The other signs belong to code, where only a string is a value.

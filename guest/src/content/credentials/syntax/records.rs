@@ -72,7 +72,7 @@ impl Reader<'_, '_> {
             let sign = self.skip_blanks(self.skip_any(at, CLOSERS));
             let is_member = matches!(self.text.get(sign), Some(b':' | b'=' | b'>')) || word.starts_with(b"--");
             let ends_in = |ending| is_member && strip_suffix_folded(word, ending).is_some();
-            if before.ends_with(b"<") && is_member && (ends_in("value") || word == b"string") {
+            if before.ends_with(b"<") && self.text.get(sign) == Some(&b'>') && (ends_in("value") || word == b"string") {
                 self.content(sign + 1);
                 return true;
             } else if ends_in("value")
