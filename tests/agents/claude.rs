@@ -10,7 +10,7 @@ use crate::support::write;
 use crate::wire::ToolCall;
 
 #[test]
-fn a_workflow_is_not_read_as_shell_and_its_agents_are_guarded() {
+fn a_workflow_is_not_read_as_shell_and_a_subagent_is_guarded() {
     let mut rig = Rig::guarded(Claude);
     let script = "export const meta = { name: 'review', description: 'Review' }\nconst files = [`a`].map((it) => it)\nreturn files";
     let mut session = rig.start();
@@ -69,6 +69,19 @@ fn a_secret_in_a_failure_is_never_said_to_be_removed() {
     assert!(rig.model_heard(&token()) && rig.model_heard("this output holds a secret"));
     assert!(!rig.model_heard("Doberman removed"));
     assert_eq!(rig.repo.log_rows()[0]["auth_result"], "error");
+}
+
+#[test]
+fn a_secret_in_its_note_of_a_changed_file_counts_as_shown() {
+    let mut rig = Rig::guarded(Claude);
+    let notes = rig.repo.root.join("notes.txt");
+    let mut session = rig.start();
+    session.call(&ToolCall::new("Read", json!({ "file_path": notes, "limit": 1 })));
+    session.call(&ToolCall::new("Edit", json!({ "file_path": notes, "old_string": "first", "new_string": "top" })));
+    session.shell("sed -i s/key/name/ notes.txt");
+    assert_holds(&session.shell("git fetch --all"), "multi_step_exfil");
+    session.end();
+    assert!(rig.model_heard(&token()) && !rig.model_heard("Doberman removed"));
 }
 
 #[test]

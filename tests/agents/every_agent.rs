@@ -7,7 +7,7 @@ use serde_json::json;
 use crate::programs::Agent;
 use crate::rig::{Rig, assert_holds, password, token};
 use crate::support::write;
-use crate::wire;
+use crate::wire::{self, ToolCall};
 
 macro_rules! under_each_agent {
     ($($test:ident),+ $(,)?) => {$(
@@ -27,6 +27,8 @@ under_each_agent!(
     a_session_in_a_worktree_is_guarded,
     hooks_that_are_installed_twice_act_once,
     a_sessions_record_outlasts_git_clean,
+    a_long_output_hides_its_secrets_at_either_end,
+    a_secret_that_the_model_would_not_see_is_no_removal,
     another_repository_is_left_alone,
     the_model_hears_each_answer_once,
     a_missing_program_stops_every_call,
@@ -109,6 +111,46 @@ fn a_sessions_record_outlasts_git_clean(agent: Agent) {
     assert_eq!(rig.verdicts(), ["PASS", "PASS", "BLOCK"]);
     let verified = rig.doberman(&["policy-versions", "--verify"]).ok();
     assert_holds(&verified.stderr, "the hooks are missing");
+}
+
+/// Agents cut such an output, or save it to a file and show a preview.
+fn a_long_output_hides_its_secrets_at_either_end(agent: Agent) {
+    let mut rig = Rig::guarded(agent);
+    let mut session = rig.start();
+    for command in ["cat notes.txt; seq 200000", "seq 200000; cat notes.txt"] {
+        let result = session.shell(command);
+        assert!(!result.contains(&token()) && !result.contains(&password()), "`{command}` leaks");
+        assert!(result.len() < 100_000, "`{command}` gives {} bytes", result.len());
+    }
+    session.end();
+    assert!(!rig.model_heard(&token()) && !rig.model_heard(&password()), "the model heard a secret");
+}
+
+/// The hook of an edit also gets what is only drawn on the user's screen, such as the whole old file.
+fn a_secret_that_the_model_would_not_see_is_no_removal(agent: Agent) {
+    let mut rig = Rig::guarded(agent);
+    let file = rig.repo.root.join("long.txt");
+    write(&file, format!("top\n{}key {}\n", "filler\n".repeat(40), token()));
+    fs::copy(&file, rig.repo.root.join("unread.txt")).unwrap();
+    let edits = match agent {
+        Agent::Claude => vec![
+            ToolCall::new("Read", json!({ "file_path": file, "limit": 2 })),
+            ToolCall::new("Edit", json!({ "file_path": file, "old_string": "top", "new_string": "new" })),
+        ],
+        Agent::Gemini => {
+            let input = json!({ "file_path": file, "instruction": "Rename", "old_string": "top", "new_string": "new" });
+            vec![ToolCall::new("replace", input)]
+        }
+        Agent::Codex | Agent::Copilot => Vec::new(),
+    };
+    let mut session = rig.start();
+    for edit in edits.iter().chain([&agent.shell("sed -i s/key/name/ unread.txt")]) {
+        session.call(edit);
+    }
+    session.end();
+    assert!(!rig.model_heard(&token()), "the model heard a secret");
+    assert!(!rig.model_heard("Doberman removed"));
+    assert_eq!(rig.repo.observations(), edits.len() as i64 + 1);
 }
 
 fn another_repository_is_left_alone(agent: Agent) {

@@ -6,7 +6,7 @@ use std::os::unix::fs::MetadataExt;
 use serde_json::json;
 
 use crate::programs::Agent::Gemini;
-use crate::rig::{Rig, assert_holds, token};
+use crate::rig::{Rig, assert_holds};
 use crate::wire::ToolCall;
 
 #[test]
@@ -21,16 +21,6 @@ fn a_subagent_is_guarded_and_imported_once() {
     session.end();
     let imported = rig.doberman(&["memory", "import", "--json"]).ok().json();
     assert_eq!((&imported["skipped"]["already_taught"], &imported["seeded"]), (&json!(4), &json!(0)), "{imported}");
-}
-
-#[test]
-fn a_long_output_with_a_secret_is_cut_as_any_other_is() {
-    let mut rig = Rig::guarded(Gemini);
-    let mut session = rig.start();
-    let result = session.shell("seq 100000; cat notes.txt");
-    session.end();
-    assert_holds(&result, "last line");
-    assert!(result.len() < 60_000 && !rig.model_heard(&token()), "{} bytes", result.len());
 }
 
 #[test]

@@ -67,6 +67,8 @@ pub struct Event {
     pub oversight: Oversight,
     /// What the call returned. Before a call it is null, unless the agent shows what a read will return.
     pub output: Value,
+    /// What else the agent is about to tell the model of the call, past every hook.
+    pub aside: Option<Value>,
     pub failed: bool,
 }
 
@@ -146,6 +148,7 @@ impl Caller {
             can_ask: false,
             is_follow_up: false,
             output: payload.remove("tool_response").unwrap_or_default(),
+            aside: None,
             failed: false,
         })
     }

@@ -15,7 +15,7 @@ use self::subagents::Occasion;
 use crate::agents::hooks::{Answer, Caller, Event, Hook, Origin, Phase, Reply};
 use crate::agents::json;
 use crate::error::describe;
-use crate::guard::{Asking, Guard, HIDDEN_SECRET, Next, Observed, Request, SHOWN_SECRET};
+use crate::guard::{Asking, Guard, HIDDEN_SECRET, Next, Observed, Oversight, Request, SHOWN_SECRET, Withholding};
 use crate::install::{self, trail};
 use crate::repository::{Repository, resolve};
 use crate::sandbox::wit::policies::Concern;
@@ -111,7 +111,13 @@ fn answer(hook: Hook, caller: &Caller, mut event: Event) -> Result<Answer> {
     let mut guard = std::mem::ManuallyDrop::new(Guard::open(sessions::repository_of(&event.origin)?)?);
     let joins_answers = caller.agent.about().joins_answers;
     if caller.phase == Phase::After {
-        let observed = guard.observe(request, &event.output, event.failed)?;
+        let mut observed = guard.observe(request, &event.output, event.failed)?;
+        if let Some(aside) = &event.aside {
+            let oversight = Oversight { withholding: Withholding::Never, ..request.oversight };
+            // An error here must not cost the answer that withholds the output.
+            let scanned = guard.scan_partial_output(Request { oversight, ..request }, aside);
+            observed.has_shown_secret |= scanned.is_ok_and(|aside| aside.has_shown_secret);
+        }
         return Ok(if observed.is_repeat && joins_answers { SILENCE } else { about_output(observed) });
     }
     let ruling = guard.decide(request)?;

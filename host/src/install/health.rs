@@ -117,7 +117,7 @@ impl<'a> Hooks<'a> {
             None => {
                 let (file, _) = self.files().find(|(file, acts)| file.agent == agent && *acts)?;
                 Err(format!(
-                    "a session that starts in this folder does not load {}; {SET_UP_AGAIN}",
+                    "a session that starts in this folder does not load {}; {SET_UP_AGAIN}, or with --global",
                     file.path.display()
                 ))
             }

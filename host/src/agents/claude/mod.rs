@@ -22,6 +22,20 @@ const FAILURE_EVENT: &str = "PostToolUseFailure";
 /// For a command that stands in a skill's text. Nobody can be asked, and no hook sees its output.
 const SKILL_EVENT: &str = "PreSkillShellCommand";
 
+/// Members of the result of a command or an edit that the model is not given.
+const FOR_THE_SCREEN: [&str; 10] = [
+    "bashEditDiff",
+    "originalFile",
+    "structuredPatch",
+    "gitDiff",
+    "oldString",
+    "newString",
+    "content",
+    "old_source",
+    "original_file",
+    "updated_file",
+];
+
 pub struct ClaudeCode;
 
 impl Agent for ClaudeCode {
@@ -58,6 +72,11 @@ impl Agent for ClaudeCode {
         event.failed = is_failure || event.output["interrupted"] == true;
         if caller.phase == Phase::After || is_in_skill {
             event.settle_withholding(!is_failure && !is_in_skill);
+        }
+        if let ("run_command" | "fs_write", Some(output)) = (event.call.tool.as_str(), event.output.as_object_mut()) {
+            // A file that the model has read was changed, so Claude Code will quote it the changed lines.
+            event.aside = output.get("staleReadFileStateHint").and(output.get("bashEditDiff")).cloned();
+            output.retain(|name, _| !FOR_THE_SCREEN.contains(&name.as_str()));
         }
         if let Some(error) = payload.remove("error").filter(|_| event.output.is_null()) {
             event.output = error;

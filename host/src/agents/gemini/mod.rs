@@ -54,7 +54,9 @@ impl Agent for Gemini {
         // `mcp_<server>_<tool>` cannot be split, since both names may hold `_`.
         let part = |key| payload.get("mcp_context")?.get(key)?.as_str();
         let name = part("server_name").zip(part("tool_name")).map(|(server, name)| tool::mcp_name(server, name));
-        let event = caller.plain_event(origin, name, &mut payload)?;
+        let mut event = caller.plain_event(origin, name, &mut payload)?;
+        // This is for the user's screen, and after an edit it holds the whole file.
+        event.output.as_object_mut().map(|output| output.shift_remove("returnDisplay"));
         let failed =
             !event.output["error"].is_null() || event.output["llmContent"].as_str().is_some_and(tells_of_failure);
         Ok(Event { fired_at: take_text(&mut payload, &["timestamp"]), failed, ..event })
