@@ -315,12 +315,16 @@ fn a_setting_loosens_only_through_the_gate_and_onto_the_ledger() {
         let repo = TestRepo::with_password();
         repo.write(file, strict);
         let before = Protection::of(&repo);
-        let edits: [(&str, &dyn Fn()); 6] = [
+        let edits: [(&str, &dyn Fn()); 7] = [
             ("an edit", &|| repo.write(file, weaker)),
             ("damage", &|| repo.write(file, "{")),
             ("an empty file", &|| repo.write(file, "")),
             ("deleting the file", &|| fs::remove_file(repo.root.join(file)).unwrap()),
             ("deleting the state", &|| fs::remove_dir_all(repo.root.join(".doberman")).unwrap()),
+            ("deleting its copy too", &|| {
+                fs::remove_dir_all(repo.root.join(".doberman")).unwrap();
+                fs::remove_dir_all(repo.user_file("copies")).unwrap();
+            }),
             ("an edit after that", &|| repo.write(file, weaker)),
         ];
         for (name, edit) in edits {

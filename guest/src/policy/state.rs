@@ -1,7 +1,6 @@
 //! The sources, read and weighed against each other.
 
 use super::approved::Approved;
-use super::class::MODE;
 use super::compare::role_differences;
 use super::document::{self, BUILT_IN_THRESHOLDS, Document, FILE as DOCUMENT};
 use super::floors::Floors;
@@ -131,7 +130,6 @@ impl<'a> State<'a> {
             built_in_thresholds: BUILT_IN_THRESHOLDS.to_vec(),
             items: self.checklist(sources).into_iter().map(listed).collect(),
             expires_at: doc.enforcement_expires_at.filter(is_running),
-            has_mode_floor: self.approved.get(MODE).is_some(),
             team_rejection: self.team.rejection.as_ref().map(ToString::to_string),
             pending_globs: self.team.pending().try_into().unwrap_or(u32::MAX),
         }

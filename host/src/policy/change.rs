@@ -9,11 +9,9 @@ use super::ledger::{self, Attempt};
 use super::{DOCUMENT, InForce, PIN, ROLE};
 use crate::error::{UserError, describe};
 use crate::gate::{self, Method, Prompt};
-use crate::names::Named;
 use crate::repository::Repository;
 use crate::sandbox::Sandbox;
 use crate::sandbox::wit::policies::{Class, Edit, File, Plan};
-use crate::sandbox::wit::verdicts::Mode;
 use crate::seals::Turn;
 use crate::stamp::Stamp;
 
@@ -46,28 +44,6 @@ pub fn apply(repository: &Repository, edits: &[Edit], reason: &str, prompt: &mut
         saved.warnings.push(format!("the policy was not pinned: {}", describe(&error)));
     }
     Ok(saved)
-}
-
-/// Sets the mode as `doberman mode` would, and puts it on the ledger.
-pub fn set_up(repository: &Repository, mode: Mode, prompt: &mut dyn Prompt) -> Result<Saved> {
-    let reason = "doberman setup wizard";
-    let saved = apply(repository, &[Edit::Mode(mode)], reason, prompt)?;
-    ensure_floor(repository, reason)?;
-    Ok(saved)
-}
-
-/// Puts the mode in use on the ledger, unless a mode has been approved. A damaged policy sets no floor.
-pub fn ensure_floor(repository: &Repository, reason: &str) -> Result<()> {
-    let mut sandbox = super::sandbox()?;
-    let mut turn = Turn::take(repository, &mut sandbox)?;
-    let present = InForce::during(&mut turn, Stamp::now())?;
-    let mode = present.resolved.policy.mode;
-    if !present.overview(turn.sandbox)?.has_mode_floor
-        && turn.sandbox.propose(&present.sources, &[Edit::Mode(mode)]).is_ok()
-    {
-        ledger::append(&mut turn, Attempt::neutral("mode", "(absent)", mode.name(), reason, Method::Logged))?;
-    }
-    Ok(())
 }
 
 struct Change<'a> {

@@ -8,8 +8,9 @@ use doberman::error::{UserError, describe};
 use doberman::gate::{Factor, MOST_TRIES, Prompt};
 use doberman::install;
 use doberman::names::Named;
-use doberman::policy::{self, change};
+use doberman::policy;
 use doberman::repository::Repository;
+use doberman::sandbox::wit::policies::Edit;
 use doberman::sandbox::wit::verdicts::Mode;
 use doberman::transcripts::{Files, Reader};
 
@@ -80,7 +81,7 @@ pub fn run(args: &Args, context: &mut Context) -> Result<()> {
     let out = &mut context.out;
     if is_for_here {
         if !args.dry_run {
-            output::warn(&change::set_up(&repository, mode, &mut Terminal)?.warnings);
+            crate::policy::change(&repository, Edit::Mode(mode), "doberman setup wizard")?;
         }
         writeln!(out, "{}mode {}", if args.dry_run { "[dry-run] " } else { "" }, mode.name())?;
     }
