@@ -1,7 +1,6 @@
 use std::io::Write;
 
 use anyhow::Result;
-use doberman::error::describe;
 use doberman::gate::{Factor, totp};
 
 use crate::prompt::Terminal;
@@ -32,10 +31,7 @@ pub fn run(command: &Command, context: &mut Context) -> Result<()> {
             "2FA is enrolled. The address is not shown again."
         }
         Command::Remove => {
-            totp::remove(&mut Terminal)?;
-            if let Err(error) = context.repository().and_then(|repository| totp::record_removal(&repository)) {
-                output::tell("warning", &format!("removed, but not on the ledger: {}", describe(&error)));
-            }
+            totp::remove(&context.repository()?, &mut Terminal)?;
             if Factor::strongest().is_none() {
                 output::tell("warning", "no factor is left, so nothing can be weakened until `doberman password set`");
             }

@@ -5,7 +5,7 @@ use std::path::Path;
 use anyhow::{Context, Result, ensure};
 use totp_rs::{Builder, Secret};
 
-use super::{Denial, Factor, Method, Prompt};
+use super::{Denial, Factor, Prompt};
 use crate::error::UserError;
 use crate::policy::ledger::{self, Attempt};
 use crate::repository::Repository;
@@ -55,22 +55,20 @@ pub fn set_up(force: bool, prompt: &mut dyn Prompt, show: impl FnOnce(&str) -> R
     Err(Denial::Wrong(Factor::Totp).into_error("enrolment").hint(hint).into())
 }
 
-pub fn remove(prompt: &mut dyn Prompt) -> Result<()> {
+/// Factors belong to the user and ledgers to repositories, so the row goes to `repository`, if that is guarded.
+pub fn remove(repository: &Repository, prompt: &mut dyn Prompt) -> Result<()> {
     ensure!(Factor::Totp.is_enrolled(), not_enrolled());
     let confirmed = if prompt.confirm("Remove 2FA?") { Ok(()) } else { Err(Denial::NotConfirmed) };
-    confirmed.and_then(|()| Factor::Totp.ask("removing 2FA", prompt)).map_err(|denial| denial.into_error("removal"))?;
-    Factor::Totp.remove()
-}
-
-/// Factors belong to the user and ledgers to repositories, so the row goes where the command was run.
-pub fn record_removal(repository: &Repository) -> Result<()> {
+    let method = confirmed.and_then(|()| Factor::Totp.ask("removing 2FA", prompt));
+    let method = method.map_err(|denial| denial.into_error("removal"))?;
     if repository.state_dir().is_dir() {
         let steps = vec![Step { rule: "2fa".to_owned(), before: "enrolled".to_owned(), after: "(absent)".to_owned() }];
-        let reason = "doberman 2fa remove".to_owned();
-        let attempt = Attempt { steps, class: Class::Weaken, reason, method: Method::TwoFactor };
-        ledger::append(&mut Turn::take(repository, &mut Sandbox::new(None)?)?, attempt)?;
+        let attempt = Attempt { steps, class: Class::Weaken, reason: "doberman 2fa remove".to_owned(), method };
+        Turn::take(repository, &mut Sandbox::new(None)?)
+            .and_then(|mut turn| ledger::append(&mut turn, attempt))
+            .context("2FA is not removed unless the ledger records it")?;
     }
-    Ok(())
+    Factor::Totp.remove()
 }
 
 /// The password ends a lock-out of codes.

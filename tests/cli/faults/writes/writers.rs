@@ -84,7 +84,7 @@ writers! {
     uninstall_hooks: used(), |repo| repo.cli("uninstall-hooks");
     password_set: TestRepo::without_key(), |repo| repo.answering("password set", "a long password\na long password\n");
     two_factor_setup: TestRepo::with_password(), |repo| repo.enrol_two_factor(0);
-    two_factor_remove: with_two_factor(), |repo| repo.answering("2fa remove", &format!("y\n{}\n", next_code(repo)));
+    two_factor_remove: after(with_two_factor(), "mode strict"), |repo| repo.answering("2fa remove", &format!("y\n{}\n", next_code(repo)));
     two_factor_reset: with_two_factor(), |repo| with_factor(repo, "2fa reset-lockout");
 }
 
