@@ -15,6 +15,7 @@ SOURCE_ENDINGS: set[str] = {
     ".c", ".cjs", ".h", ".html", ".js", ".json", ".md", ".mjs", ".py", ".rs", ".rst", ".sh", ".toml", ".ts", ".txt",
     ".yaml", ".yml",
 }  # fmt: skip
+MARKER: str = "[secret removed by Doberman]"
 BATCH_BYTES: int = 4 << 20
 # A secret counts as withheld only if no piece of this length is left.
 PIECE: int = 6
@@ -48,7 +49,7 @@ def as_shown(repo: Repo, texts: Iterable[str]) -> Iterator[tuple[str, str]]:
 
 
 def is_withheld(sample: Sample, shown: str) -> bool:
-    around = sample.text.replace(sample.secret, "")
+    around = sample.text.replace(sample.secret, MARKER)
     pieces = (sample.secret[start : start + PIECE] for start in range(len(sample.secret) - PIECE + 1))
     return not any(piece in shown and piece not in around for piece in pieces)
 

@@ -14,6 +14,9 @@ const LINKS: &[&str] = &["is", "was", "to", "by", "=", "-", "0"];
 /// Words that may come between a name and such a link.
 const ASIDES: &[&str] = &["for", "of", "has", "set", "with", "is:", "reset", "changed"];
 
+/// In words.
+const LONGEST_ASIDE: usize = 8;
+
 impl Reader<'_, '_> {
     pub(super) fn after_blank(&mut self, at: usize) {
         let is_password = self.name.kind == Kind::Password;
@@ -45,7 +48,7 @@ impl Reader<'_, '_> {
     fn sentence(&mut self, mut at: usize) {
         let (text, end) = (self.text, at + self.search.line_after(at, REACH / 2).len());
         let word_at = |at: usize| &text[at..at + run(&text[at..end], |byte| !is_blank(byte))];
-        let mut words_left = usize::MAX;
+        let mut words_left = LONGEST_ASIDE;
         if !is_among(word_at(at), LINKS) && !is_among(word_at(at), ASIDES) && text[at] != b'(' {
             // The sentence may have turned to something else, so only an unmistakable token close by counts.
             (words_left, self.name.kind) = (2, Kind::Hint);
