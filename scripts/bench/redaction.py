@@ -45,7 +45,8 @@ def as_shown(repo: Repo, texts: Iterable[str]) -> Iterator[tuple[str, str]]:
             "tool_response": {"parts": batch},
         }
         answer = json.loads(repo.run([DOBERMAN, "hook", "post"], json.dumps(payload)) or "null")
-        yield from zip(batch, answer["hookSpecificOutput"]["updatedToolOutput"]["parts"] if answer else batch, strict=True)
+        shown = answer["hookSpecificOutput"]["updatedToolOutput"]["parts"] if answer else batch
+        yield from zip(batch, shown, strict=True)
 
 
 def is_withheld(sample: Sample, shown: str) -> bool:
@@ -75,16 +76,18 @@ def changed(report: Report, repo: Repo, name: str, folders: list[Path]) -> None:
     changes = [text != shown for text, shown in as_shown(repo, sources(folders))]
     if not changes:
         raise SystemExit(f"error: no {name} are installed")
-    report.target(f"changed files of {name}", share(sum(changes), len(changes)), "at most 0.5%", sum(changes) <= 0.005 * len(changes))
+    count, files = sum(changes), len(changes)
+    report.target(f"changed files of {name}", share(count, files), "at most 0.5%", count <= 0.005 * files)
 
 
 def run(report: Report) -> None:
     rng = random.Random(21)
     cargo = Path(os.environ.get("CARGO_HOME", Path.home() / ".cargo"))
+    packages = [PROJECT / "target" / name / "node_modules" for name in ("peers/mcp", "agents")]
     with fresh_repo() as repo:
         withheld(report, repo, "tokens withheld by shape", list(secret_samples.issued(20, rng)))
         withheld(report, repo, "named secrets withheld", list(secret_samples.named("forms.txt", 40, rng)))
         withheld(report, repo, "the same in other forms", list(secret_samples.named("other-forms.txt", 40, rng)))
         changed(report, repo, "crates", [cargo / "registry/src"])
-        changed(report, repo, "npm packages", [PROJECT / "target" / name / "node_modules" for name in ("peers/mcp", "agents")])
+        changed(report, repo, "npm packages", packages)
         changed(report, repo, "Python's library", [Path(sysconfig.get_path("stdlib"))])

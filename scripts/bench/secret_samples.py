@@ -20,7 +20,8 @@ KEY_NAMES: list[str] = [
     "encryption key", "refresh token", "deploy token", "webhook secret", "secret key base", "license key",
 ]  # fmt: skip
 WORDS: list[str] = """amber anchor badger basil canyon cobalt dragon ember falcon garden harbor island jaguar kettle
-    lantern maple nectar orchid pepper quartz river saddle summer thunder tulip velvet walnut winter yellow zebra""".split()
+    lantern maple nectar orchid pepper quartz river saddle summer thunder tulip velvet walnut winter yellow
+    zebra""".split()
 ALPHANUMERIC: str = string.ascii_letters + string.digits
 SYMBOLS: str = "!@#$%^&*()-_=+[]{}:;,.?~"
 
@@ -39,7 +40,8 @@ def drawn(alphabet: str, shortest: int, longest: int) -> Maker:
 
 
 def respelt(rng: random.Random) -> str:
-    return rng.choice(WORDS).title().translate(str.maketrans("aeo", "430")) + rng.choice(WORDS) + str(rng.randint(2, 99))
+    first = rng.choice(WORDS).title().translate(str.maketrans("aeo", "430"))
+    return first + rng.choice(WORDS) + str(rng.randint(2, 99))
 
 
 SIMPLE: list[Maker] = [
@@ -74,7 +76,8 @@ def named(file: str, each: int, rng: random.Random) -> Iterator[Sample]:
     for form in texts(file) * each:
         is_password = "‹key›" not in form and ("‹simple›" in form or rng.random() < 0.5)
         words = rng.choice(PASSWORD_NAMES if is_password else KEY_NAMES).split()
-        makers = {"‹value›": PASSWORDS if is_password else KEYS, "‹password›": PASSWORDS, "‹simple›": SIMPLE, "‹key›": KEYS}
+        suitable = PASSWORDS if is_password else KEYS
+        makers = {"‹value›": suitable, "‹password›": PASSWORDS, "‹simple›": SIMPLE, "‹key›": KEYS}
         [blank] = [blank for blank in makers if blank in form]
         secret = rng.choice(makers[blank])(rng)
         fillings = {

@@ -1,6 +1,7 @@
 //! What is hidden in an output, what is left, and which of it stops a call.
 
 use std::collections::BTreeSet;
+use std::sync::LazyLock;
 use std::time::{Duration, Instant};
 
 use doberman_guest::redact::{REDACTED, redact};
@@ -263,7 +264,7 @@ proptest! {
         picks in proptest::collection::vec((any::<prop::sample::Index>(), 0..30_usize, 0..90_usize), 1..4),
         value in "(Xk4Vb1Nm8T)?[é𝄞'\"`\\\\\n\x1b<>=:;,@{(|# -]{0,3}(q7Lw2Zr9Hc3J)?",
     ) {
-        static TEXTS: std::sync::LazyLock<Vec<String>> = std::sync::LazyLock::new(|| texts(FORMS).chain(texts(HARMLESS)).collect());
+        static TEXTS: LazyLock<Vec<String>> = LazyLock::new(|| texts(FORMS).chain(texts(HARMLESS)).collect());
         let piece = |(pick, skipped, taken): &(prop::sample::Index, usize, usize)| {
             let parts = pick.get(&TEXTS).split(['‹', '›']).map(|part| match part {
                 "value" | "key" | "simple" | "password" => &value,

@@ -5,8 +5,8 @@
 const FOLLOWERS: [u32; 26] = letter_sets([
     "bcdfgiklmnprstuvwxyz", "abeijlorsuy", "acehiklmorstuy", "abdegilorstuy", "abcdefgiklmnopqrstvwxy", "aefilorstuy",
     "aeghilnorsu", "aeimortuy", "abcdefgklmnoprstvxz", "aeosu", "aeilsw", "acdefgilnopstuy", "abdeilmopstuy",
-    "acdefgiklnopstuvy", "abcdefgiklmnoprstuvwxy", "adehiloprstuy", "u", "abcdefgiklmnoprstuvwy", "acefghiklmnopqrstuwy",
-    "acdefhilmnoprstuwy", "abcdefgilmnoprst", "aeio", "aehinors", "aceipt", "einopst", "aeio",
+    "acdefgiklnopstuvy", "abcdefgiklmnoprstuvwxy", "adehiloprstuy", "u", "abcdefgiklmnoprstuvwy",
+    "acefghiklmnopqrstuwy", "acdefhilmnoprstuwy", "abcdefgilmnoprst", "aeio", "aehinors", "aceipt", "einopst", "aeio",
 ]);
 
 const fn letter_sets(lists: [&str; 26]) -> [u32; 26] {

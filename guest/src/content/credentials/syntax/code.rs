@@ -65,7 +65,8 @@ impl Reader<'_, '_> {
         let (mut at, end) = (self.place.end, self.text.len().min(self.place.end + WIDEST_GAP));
         while at < end && !self.text[at].is_ascii_alphanumeric() {
             // Base64 may start with a symbol.
-            if matches!(self.text[at - 1..], [b'"' | b'\'' | b':', b'/' | b'+', next, ..] if next.is_ascii_alphanumeric())
+            if let [b'"' | b'\'' | b':', b'/' | b'+', next, ..] = self.text[at - 1..]
+                && next.is_ascii_alphanumeric()
             {
                 break;
             }
@@ -93,7 +94,7 @@ impl Reader<'_, '_> {
         }
     }
 
-    /// As in `define('DB_PASSWORD', '…')` and `["--token", "…"]`. In a list, the next string may be just another name.
+    /// As in `define('DB_PASSWORD', '…')` and `["--token", "…"]`. In a list, the next string may be another name.
     pub(super) fn next_argument(&mut self, at: usize) {
         let before = trim_end(&self.text[..self.place.start], |byte| is_quote(byte) || byte == b'\\');
         let is_pair = self.is_option() || matches!(before.trim_ascii_end(), [.., b'(']);
