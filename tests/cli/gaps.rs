@@ -95,7 +95,7 @@ fn an_ask_that_was_never_answered_can_be_pruned_after_a_day() {
 fn time_without_hooks_is_told() {
     as_its_user(|repo| {
         repo.says("policy-versions");
-        let record = |agent, file: &Path, change| hooks::record(&repo.repository(), agent, file, change).unwrap();
+        let record = |agent, file: &Path, change| hooks::record(&repo.repository(), agent, &[file], change).unwrap();
         let (claude, codex) = (repo.root.join(".claude/settings.json"), repo.home.join(".codex/hooks.json"));
         for change in [Change::Installed, Change::Installed, Change::Removed(Method::Password), Change::FoundMissing] {
             record("claude", &claude, change);

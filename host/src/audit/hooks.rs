@@ -42,14 +42,20 @@ impl Change {
     }
 }
 
-/// Puts a change on the ledger, unless that says as much already.
-pub fn record(repository: &Repository, agent: &str, file: &Path, change: Change) -> Result<()> {
-    let step = change.step(repository, agent, file);
-    let is_news = |db: &Connection| -> Result<bool> {
-        let state = newest_state(db, &step.rule)?;
-        Ok(state.is_none_or(|state| (state == HOOKS_INSTALLED) != (step.after == HOOKS_INSTALLED)))
+/// Puts a change to some of an agent's files on the ledger, at once, unless that says as much already.
+pub fn record(repository: &Repository, agent: &str, files: &[&Path], change: Change) -> Result<()> {
+    let steps: Vec<Step> = files.iter().map(|file| change.step(repository, agent, file)).collect();
+    let news = |db: &Connection| -> Result<Vec<Step>> {
+        let mut news = Vec::new();
+        for step in &steps {
+            let state = newest_state(db, &step.rule)?;
+            if state.is_none_or(|state| (state == HOOKS_INSTALLED) != (step.after == HOOKS_INSTALLED)) {
+                news.push(step.clone());
+            }
+        }
+        Ok(news)
     };
-    if Store::read(repository, is_news)? == Some(false) {
+    if steps.is_empty() || Store::read(repository, news)?.is_some_and(|news| news.is_empty()) {
         return Ok(());
     }
     let (class, reason, method) = match change {
@@ -57,9 +63,10 @@ pub fn record(repository: &Repository, agent: &str, file: &Path, change: Change)
         Change::Removed(method) => (Class::Weaken, "doberman uninstall-hooks", method),
         Change::FoundMissing => (Class::Neutral, "found missing", Method::Logged),
     };
-    let attempt = Attempt { steps: vec![step.clone()], class, reason: reason.to_owned(), method };
+    let attempt =
+        |steps: Vec<Step>| (!steps.is_empty()).then(|| Attempt { steps, class, reason: reason.to_owned(), method });
     let mut sandbox = Sandbox::new(None)?;
-    ledger::append_after(&mut Turn::take(repository, &mut sandbox)?, |db| Ok(is_news(db)?.then_some(attempt))).map(drop)
+    ledger::append_after(&mut Turn::take(repository, &mut sandbox)?, |db| news(db).map(attempt)).map(drop)
 }
 
 /// Whether the ledger says anything of a file's hooks.

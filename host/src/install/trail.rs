@@ -12,15 +12,13 @@ use crate::repository::Repository;
 use crate::sandbox::Sandbox;
 use crate::store::Store;
 
-/// Writes a change that puts hooks in place.
-pub fn install(change: &Change) -> Result<()> {
-    let file = &change.file;
+/// Writes one agent's changes that put hooks in place.
+pub fn install(changes: &[Change]) -> Result<()> {
+    let files = || changes.iter().map(|change| (&change.file, change.after));
     // What was missing until now is a gap, even though it ends here.
-    if is_missing(file) {
-        in_each_repository(file, |repository| note(file, change.after, repository, Some(Event::FoundMissing)))?;
-    }
-    change.write()?;
-    in_each_repository(file, |repository| note(file, change.after, repository, None))
+    note_everywhere(&Vec::from_iter(files().filter(|(file, _)| is_missing(file))), Event::FoundMissing)?;
+    changes.iter().try_for_each(Change::write)?;
+    note_everywhere(&Vec::from_iter(files()), Event::Installed)
 }
 
 /// Writes changes that take hooks out, once they have passed the gate, if a factor is enrolled.
@@ -41,9 +39,7 @@ pub fn uninstall(changes: &[Change], repository: &Repository, prompt: &mut dyn P
         _ => Method::Logged,
     };
     // The rows come first: after a crash in between, they claim less protection than there was.
-    for Change { file, before, .. } in weakening {
-        in_each_repository(file, |repository| note(file, *before, repository, Some(Event::Removed(method))))?;
-    }
+    note_everywhere(&Vec::from_iter(weakening.iter().map(|it| (&it.file, it.before))), Event::Removed(method))?;
     changes.iter().try_for_each(Change::write)?;
     // A fallback that stays may have stopped acting here, or begun to.
     let mut fallbacks = recorded(repository).filter(|file| has_record(repository) && file.reach() == Reach::Fallback);
@@ -78,26 +74,42 @@ fn has_record(repository: &Repository) -> bool {
 fn note_state(file: &SettingsFile, repository: &Repository, loss: Event) -> Result<()> {
     let reach = file.reach();
     let acts = reach == Reach::Everywhere || (reach == Reach::Fallback && is_set_up(file.agent, repository));
-    note(file, reach, repository, (!acts).then_some(loss))
+    note([(file, reach)], repository, if acts { Event::Installed } else { loss })
 }
 
-/// Notes a `loss` of hooks, or else that they are in place. A fallback is no news where it never acted.
-fn note(file: &SettingsFile, reach: Reach, repository: &Repository, loss: Option<Event>) -> Result<()> {
-    let agent = file.agent.about().name;
-    if reach == Reach::Fallback
-        && !is_set_up(file.agent, repository)
-        && (loss.is_none() || !hooks::is_on_record(repository, agent, &file.path)?)
-    {
-        return Ok(());
+/// A file, and the reach of the hooks that an event is about.
+type Hooked<'a> = (&'a SettingsFile, Reach);
+
+/// Notes an event in one agent's files. A fallback is no news where it never acted.
+fn note<'a>(files: impl IntoIterator<Item = Hooked<'a>>, repository: &Repository, event: Event) -> Result<()> {
+    let (mut agent, mut paths) = ("", Vec::new());
+    for (file, reach) in files {
+        agent = file.agent.about().name;
+        if reach != Reach::Fallback
+            || is_set_up(file.agent, repository)
+            || (!matches!(event, Event::Installed) && hooks::is_on_record(repository, agent, &file.path)?)
+        {
+            paths.push(file.path.as_path());
+        }
     }
-    hooks::record(repository, agent, &file.path, loss.unwrap_or(Event::Installed))
+    hooks::record(repository, agent, &paths, event)
 }
 
 /// The user's settings concern every repository that sessions have begun in, and start a record in none.
-fn in_each_repository(file: &SettingsFile, work: impl Fn(&Repository) -> Result<()>) -> Result<()> {
-    if file.scope == Scope::User {
-        // One that cannot be written must not hold up the rest. Its next session catches up.
-        sessions::repositories()?.iter().filter(|it| has_record(it)).for_each(|repository| drop(work(repository)));
+fn note_everywhere(files: &[Hooked], event: Event) -> Result<()> {
+    let Some((SettingsFile { repository, scope, .. }, _)) = files.first() else {
+        return Ok(());
+    };
+    if *scope != Scope::User || has_record(repository) {
+        note(files.iter().copied(), repository, event)?;
     }
-    if file.scope != Scope::User || has_record(&file.repository) { work(&file.repository) } else { Ok(()) }
+    let users = || files.iter().copied().filter(|(file, _)| file.scope == Scope::User);
+    if users().next().is_some() {
+        // One that cannot be written must not hold up the rest. Its next session catches up.
+        sessions::repositories()?
+            .iter()
+            .filter(|it| has_record(it))
+            .for_each(|other| drop(note(users(), other, event)));
+    }
+    Ok(())
 }

@@ -31,9 +31,9 @@ pub struct Message {
 pub struct Refused {
     pub sketch: Sketch,
     pub code: i32,
-    pub why: String,
+    pub why: Box<str>,
     /// Its members, if it is a batch. Under one revision they are taken one by one.
-    pub batch: Vec<Result<Message, Refused>>,
+    pub batch: Box<[Result<Message, Refused>]>,
 }
 
 /// As much as can be told of a bad line, so that whoever waits for it can be answered.
@@ -141,7 +141,7 @@ impl Sketch {
     }
 
     pub fn refuse(self, why: &str) -> Refused {
-        Refused { sketch: self, code: INVALID_REQUEST, why: why.to_owned(), batch: Vec::new() }
+        Refused { sketch: self, code: INVALID_REQUEST, why: why.into(), batch: Box::default() }
     }
 }
 

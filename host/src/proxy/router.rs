@@ -109,7 +109,7 @@ impl Router {
     pub fn on_client_line(&mut self, line: Line, out: &mut Outbox) {
         let message = match line {
             Ok(message) => message,
-            Err(refused) if self.is_batch(&refused) => return self.on_batch(refused.batch, out),
+            Err(refused) if self.is_batch(&refused) => return self.on_batch(refused.batch.into(), out),
             Err(refused) => return self.refuse_client_line(&refused, out),
         };
         let (id, params) = (message.id(), &message.json["params"]);

@@ -51,13 +51,13 @@ pub fn install(args: &Args, context: &mut Context) -> Result<()> {
 
 /// Writes one agent's changes.
 pub fn apply(changes: &[Change], dry_run: bool, out: &mut impl Write) -> Result<()> {
+    if !dry_run {
+        trail::install(changes)?;
+    }
     for (number, change) in changes.iter().enumerate() {
         if dry_run && change.is_needed() {
             preview("would write", change, out)?;
             continue;
-        }
-        if !dry_run {
-            trail::install(change)?;
         }
         let (file, done) = (&change.file, if change.is_needed() { "wrote" } else { "already right:" });
         let purpose = if number == 0 { "" } else { ", for this project's subfolders and worktrees" };

@@ -81,7 +81,7 @@ writers! {
 
     setup: with_settings(TestRepo::without_key()), |repo| repo.cli("setup --yes --mode strict --host claude --host codex");
     install_hooks: with_settings(TestRepo::new()), |repo| repo.cli("install-hooks");
-    uninstall_hooks: used(), |repo| repo.cli("uninstall-hooks");
+    uninstall_hooks: used(), |repo| repo.answering("uninstall-hooks", YES);
     password_set: TestRepo::without_key(), |repo| repo.answering("password set", "a long password\na long password\n");
     two_factor_setup: TestRepo::with_password(), |repo| repo.enrol_two_factor(0);
     two_factor_remove: after(with_two_factor(), "mode strict"), |repo| repo.answering("2fa remove", &format!("y\n{}\n", next_code(repo)));

@@ -46,5 +46,5 @@ pub fn check(bytes: &[u8]) {
 /// What is relayed and what is judged, or why neither is.
 fn read(bytes: &[u8], chunk_size: usize) -> Vec<Result<(Vec<u8>, Value), String>> {
     let lines = Lines::new(BufReader::with_capacity(chunk_size, bytes));
-    lines.map(|line| line.map(|message| (message.line, message.json)).map_err(|refused| refused.why)).collect()
+    lines.map(|line| line.map(|message| (message.line, message.json)).map_err(|refused| refused.why.into())).collect()
 }
