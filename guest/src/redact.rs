@@ -15,12 +15,70 @@ const MOST_SECRETS: usize = 256;
 pub const REDACTED: &str = "[secret removed by Doberman]";
 /// Most keys are shorter than any token, and need no scan.
 const SHORTEST_SHAPE: usize = 16;
+/// A secret is looked for again by this many of its first bytes.
+const OPENING: usize = 8;
 
 static BASE64_DIGITS: ByteSet = ByteSet::alphanumeric(b"+/=\r\n");
 
 /// Hides the secrets in `value`, and adds them to `secrets`. Only strings change, so every shape stays.
 pub fn redact(value: &mut Json, secrets: &mut BTreeSet<String>) {
     redact_named(value, None, secrets);
+    // A value that has its name in one line may stand alone in another, as in an error about it.
+    if let Some(copies) = Copies::of(secrets) {
+        copies.hide_in(value);
+    }
+}
+
+/// Finds the secrets that are known already, in one pass however many they are.
+struct Copies<'a> {
+    /// A bit for each hash of a secret's opening.
+    openings: [u64; 1024],
+    /// Sorted, so that those with one opening lie together.
+    secrets: Vec<&'a [u8]>,
+}
+
+impl<'a> Copies<'a> {
+    fn of(secrets: &'a BTreeSet<String>) -> Option<Self> {
+        // A plain word would be hidden in every sentence that has it.
+        let distinct = secrets.iter().filter(|secret| secret.len() >= OPENING && content::is_literal(secret));
+        let secrets: Vec<&[u8]> = distinct.map(String::as_bytes).collect();
+        let mut copies = (!secrets.is_empty()).then_some(Self { openings: [0; 1024], secrets })?;
+        for (word, bit) in copies.secrets.iter().filter_map(|secret| secret.first_chunk().map(Self::slot)) {
+            copies.openings[word] |= bit;
+        }
+        Some(copies)
+    }
+
+    fn slot(opening: &[u8; OPENING]) -> (usize, u64) {
+        let hash = u64::from_le_bytes(*opening).wrapping_mul(0x9e37_79b9_7f4a_7c15) >> 48;
+        (hash as usize >> 6, 1 << (hash & 63))
+    }
+
+    fn hide_in(&self, value: &mut Json) {
+        match value {
+            Json::String(text) => {
+                let ranges = self.find(text.as_bytes());
+                replace(text, ranges);
+            }
+            Json::Array(items) => items.iter_mut().for_each(|item| self.hide_in(item)),
+            Json::Object(members) => members.values_mut().for_each(|member| self.hide_in(member)),
+            _ => {}
+        }
+    }
+
+    fn find(&self, text: &[u8]) -> Vec<Range<usize>> {
+        let mut ranges: Vec<Range<usize>> = Vec::new();
+        for (start, opening) in text.array_windows::<OPENING>().enumerate() {
+            let (word, bit) = Self::slot(opening);
+            if self.openings[word] & bit != 0 && ranges.last().is_none_or(|last| last.end <= start) {
+                let alike = &self.secrets[self.secrets.partition_point(|secret| secret[..OPENING] < opening[..])..];
+                let found =
+                    alike.iter().take_while(|it| it.starts_with(opening)).filter(|it| text[start..].starts_with(it));
+                ranges.extend(found.last().map(|longest| start..start + longest.len()));
+            }
+        }
+        ranges
+    }
 }
 
 fn redact_named(value: &mut Json, name: Option<Name>, secrets: &mut BTreeSet<String>) {
@@ -99,20 +157,22 @@ fn is_binary(text: &str) -> bool {
 
 fn redact_text(text: &mut String, name: Option<Name>, secrets: &mut BTreeSet<String>) {
     let named = name.into_iter().flat_map(|name| content::secret_named(name, text));
-    let ranges = content::secrets(text).chain(named).collect();
-    hide(text, ranges, secrets);
+    let ranges: Vec<Range<usize>> = content::secrets(text).chain(named).collect();
+    for range in &ranges {
+        if secrets.len() < MOST_SECRETS {
+            secrets.extend(text.get(range.clone()).map(str::to_owned));
+        }
+    }
+    replace(text, ranges);
 }
 
-fn hide(text: &mut String, mut ranges: Vec<Range<usize>>, secrets: &mut BTreeSet<String>) {
+fn replace(text: &mut String, mut ranges: Vec<Range<usize>>) {
     if ranges.is_empty() {
         return;
     }
     ranges.sort_unstable_by_key(|range| range.start);
     let (mut kept, mut copied_until) = (String::with_capacity(text.len() + ranges.len() * REDACTED.len()), 0);
     for range in ranges {
-        if secrets.len() < MOST_SECRETS {
-            secrets.extend(text.get(range.clone()).map(str::to_owned));
-        }
         if let Some(before) = text.get(copied_until..range.start) {
             kept.extend([before, REDACTED]);
         }

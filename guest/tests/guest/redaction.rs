@@ -281,3 +281,13 @@ proptest! {
         prop_assert!(kept.iter().all(|part| text.contains(part)) && kept.concat().len() + hidden >= text.len());
     }
 }
+
+#[test]
+fn a_second_copy_of_a_hidden_value_goes_too() {
+    let value = SIMPLE[1];
+    let stdout = format!("DB_PASSWORD={value}\nAPI_TOKEN={value}Zt4\n«{value}Zt4» and {} differ", &value[..10]);
+    let (hidden, secrets) = redacted(json!({ "stderr": [format!("login with {value} failed")], "stdout": stdout }));
+    let stdout = format!("DB_PASSWORD={REDACTED}\nAPI_TOKEN={REDACTED}\n«{REDACTED}» and {} differ", &value[..10]);
+    assert_eq!(hidden, json!({ "stderr": [format!("login with {REDACTED} failed")], "stdout": stdout }));
+    assert_eq!(secrets.len(), 2);
+}
