@@ -81,12 +81,15 @@ pub fn update(repository: &Repository, news: News) -> Result<()> {
     let run = || -> Result<()> {
         let _lock = platform::lock_private_dir(&copy)?;
         FILES.iter().try_for_each(|name| mirror(&location.folder.join(name), &copy.join(name)))?;
-        for database in [Database::Catalogue, Database::Store] {
+        let save = |database: Database| {
             let (source, target) = (location.path(database), database.in_copy(&copy));
-            if source.exists() && !(target.exists() && extend(&source, &target, database, news).unwrap_or(false)) {
-                transfer::vacuum(&store::open_for_writing(&source)?, &target)?;
+            if !source.exists() || (target.exists() && extend(&source, &target, database, news).unwrap_or(false)) {
+                return Ok(());
             }
-        }
+            transfer::vacuum(&source, &target)
+        };
+        // One that is damaged must not keep the other from being saved.
+        save(Database::Catalogue).and(save(Database::Store))?;
         Ok(Draft::private(&copy.join(STAMP), location.view.turn.to_string().as_bytes())?.commit_unsynced()?)
     };
     run().with_context(|| format!("could not save the copy in {}", copy.display()))
@@ -185,10 +188,18 @@ fn copy_unsealed(db: &Connection) -> Result<()> {
             .exists([])?;
     for table in baselines::TABLES {
         let columns = texts(db, &format!("SELECT name FROM pragma_table_info('{table}', 'main')"))?.join(", ");
-        let mut delete = db.prepare(&format!("DELETE FROM copy.{table} WHERE entity_id = ?"))?;
+        // Hooks never rewrite a score, and scores are most of a baseline.
+        let not_in = |schema| match table {
+            "score_history" if !is_bulk => {
+                format!("AND id NOT IN (SELECT id FROM {schema}.{table} WHERE entity_id = ?1)")
+            }
+            _ => String::new(),
+        };
+        let mut delete = db.prepare(&format!("DELETE FROM copy.{table} WHERE entity_id = ?1 {}", not_in("main")))?;
         // Baselines are listed in the order of their rows.
         let mut insert = db.prepare(&format!(
-            "INSERT OR REPLACE INTO copy.{table} (rowid, {columns}) SELECT rowid, * FROM main.{table} WHERE entity_id = ?"
+            "INSERT OR REPLACE INTO copy.{table} (rowid, {columns}) SELECT rowid, * FROM main.{table} WHERE entity_id = ?1 {}",
+            not_in("copy")
         ))?;
         changed.iter().try_for_each(|entity| delete.execute([entity]).and(insert.execute([entity])).map(drop))?;
     }

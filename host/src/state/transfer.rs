@@ -6,7 +6,6 @@ use std::path::{Path, PathBuf};
 use std::time::Duration;
 
 use anyhow::{Context, Result, bail};
-use rusqlite::Connection;
 
 use crate::platform::{self, FileState};
 use crate::store;
@@ -36,8 +35,11 @@ pub fn snapshot(source: &Path, target: &Path) -> Result<()> {
     bail!("it is written too often")
 }
 
-/// Copies a database through its connection. An earlier `target` stays beside the new one.
-pub fn vacuum(source: &Connection, target: &Path) -> Result<()> {
+/// Copies a database under its locks. An earlier `target` stays beside the new one.
+pub fn vacuum(source: &Path, target: &Path) -> Result<()> {
+    let source = store::open_for_writing(source)?;
+    // The draft is synced once, when it is whole.
+    source.pragma_update(None, "synchronous", "OFF")?;
     let draft = fresh_draft(target)?;
     platform::create_private_file(&draft)?;
     source.execute("VACUUM INTO CAST(? AS TEXT)", [draft.as_os_str().as_encoded_bytes()])?;

@@ -52,6 +52,15 @@ fn the_copy_has_every_row_after_each_command_that_writes() {
         repo.assert_copied(line);
         assert!(!repo.copy_path().with_extension("db-replaced").exists(), "{line} copied all of it");
     }
+    repo.seed(ROW.replace("unknown", "fullstack").repeat(3000)).ok();
+    let scores = repo.rows("SELECT min(id), max(id) FROM score_history");
+    for call in [shell(&repo, "ls"), shell(&repo, "make")] {
+        repo.pre(&call);
+        repo.post(&call, json!("ok"));
+    }
+    assert_ne!(repo.rows("SELECT min(id), max(id) FROM score_history")[0][0], scores[0][0], "no score was pushed out");
+    repo.says("session-summary");
+    repo.assert_copied("learning");
     repo.answering("audit reseal", YES).ok();
     repo.assert_copied("a reseal");
 }
