@@ -93,7 +93,8 @@ fn an_unusable_key_is_named_and_never_replaced() {
 
 #[test]
 fn a_newer_store_is_refused() {
-    for newer in ["UPDATE schema_version SET version = 18", "PRAGMA user_version = 99"] {
+    let of_python = "PRAGMA user_version = 0; CREATE TABLE schema_version AS SELECT 18 AS version";
+    for newer in [of_python, "PRAGMA user_version = 99"] {
         let repo = TestRepo::new();
         repo.seed(ROW).ok();
         repo.db().execute_batch(newer).unwrap();

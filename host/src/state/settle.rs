@@ -28,6 +28,7 @@ impl Repository {
         if location.is_settled() && (!has_calls || location.view.has_calls || location.is_on_copy()) {
             return Ok(location);
         }
+        location.writable(self, Database::Store)?;
         let mut sandbox = Sandbox::new(None)?;
         match Turn::take_for(self, &mut sandbox, has_calls) {
             Ok(turn) => Ok(Arc::new(turn.location.clone())),

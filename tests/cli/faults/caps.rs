@@ -149,7 +149,7 @@ fn a_pipe_or_a_huge_file_in_place_of_any_state_stalls_nothing() {
     let huge = |path: &Path| File::create(path).unwrap().set_len(10 << 30).unwrap();
     for path in &paths {
         for put in [&pipe as &dyn Fn(&Path), &huge] {
-            fs::remove_file(path).or_else(|_| fs::remove_dir(path)).ok();
+            fs::remove_file(path).or_else(|_| fs::remove_dir_all(path)).ok();
             fs::create_dir_all(path.parent().unwrap()).unwrap();
             put(path);
             let hook = in_time(&repo, &["hook", "pre"], &shell(&repo, HARMFUL).to_string());

@@ -28,7 +28,9 @@ const QUERIES: [(&str, &str); 9] = [
     ("baseline_state", "SELECT entity_id FROM baseline_state ORDER BY 1"),
     (
         "policy_changes",
-        "SELECT DISTINCT rule_id FROM policy_changes WHERE approved AND classification = 'weaken' ORDER BY 1",
+        // Each settings file gets its row in a step of its own, before any hook is removed.
+        "SELECT DISTINCT iif(rule_id GLOB 'hooks:*', 'hooks', rule_id) FROM policy_changes
+         WHERE approved AND classification = 'weaken' ORDER BY 1",
     ),
 ];
 const FILES: [&str; 9] = [
