@@ -1,4 +1,4 @@
-# Credentials that their shape alone gives away. guest/build.rs checks this table and compiles it.
+# Credentials that their shape alone gives away. guest/build/credentials.rs checks this table and compiles it.
 # Keys that are meant to be published, such as Stripe's `pk_live_`, do not belong here.
 #
 #   marks    Fixed text of three bytes or more. A token holds one of them, usually at its start.

@@ -58,6 +58,7 @@ impl Assessor<'_> {
             observation,
             findings,
             effects: if with_effects { effects.published() } else { Vec::new() },
+            operations: if with_effects { effects.published_operations() } else { Vec::new() },
             egress: tokens.map(|tokens| self.egress(&request, &effects, &tokens)).transpose()?,
         })
     }
@@ -73,8 +74,10 @@ impl Assessor<'_> {
 
     fn judge(&self, request: &Request, with_effects: bool) -> Judged<'_> {
         let policy = self.policy;
-        let mut effects = request.effects(self.site, with_effects);
-        let mut broken = std::mem::take(&mut effects.broken);
+        let effects = request.effects(self.site, with_effects);
+        let mut broken = Broken::default();
+        rules::code::judge(&effects, &mut broken);
+        rules::operations::judge(&effects, &mut broken);
         rules::secrets::judge(&effects, &mut broken);
         rules::files::judge(&effects, policy.mode, &mut broken);
         rules::git::judge(&effects, policy, &mut broken);

@@ -8,10 +8,9 @@ use crate::action::{
 };
 pub use crate::bindings::exported::decisions::{Call, Oversight, Shell as Dialect, Withholding};
 use crate::classify::Classifier;
-use crate::effects::{Access, Effects, Transfer};
+use crate::effects::{Access, Cause, Effects, Transfer};
 use crate::files::{self, Site};
 use crate::fingerprint::{Key, NoKey};
-use crate::rules::code;
 use crate::shell::{Flow, Shell, Value};
 use crate::text::{listed, starts_with_any};
 use crate::tool::{self, Reach, Tool};
@@ -105,14 +104,14 @@ impl<'a> Request<'a> {
         let cwd = files::absolute(&site.root, &self.call.cwd);
         let size = self.call.arguments.len().min(LONGEST_COMMAND);
         let mut shell = Shell::new(Effects::new(site, keeps_runs), &cwd, size, self.call.oversight);
-        shell.flag_if(self.is_malformed, &code::MALFORMED);
-        shell.flag_if(self.call.arguments.len() > LONGEST_ARGUMENTS, &code::TOO_LARGE);
+        shell.loses_track_if(self.is_malformed, Cause::Arguments);
+        shell.loses_track_if(self.call.arguments.len() > LONGEST_ARGUMENTS, Cause::Size);
         if let Some(command) = &self.command {
             for folder in ["cwd", "workdir", "working_directory"].into_iter().flat_map(|key| self.texts(key)) {
                 shell.change_folder(&folder.into());
             }
             match self.call.shell {
-                _ if command.len() > LONGEST_COMMAND => shell.flag(&code::TOO_LARGE),
+                _ if command.len() > LONGEST_COMMAND => shell.loses_track(Cause::Size),
                 Dialect::Posix if programs::is_meant_for_windows(command) => {
                     shell.follow(command);
                     programs::follow_powershell(&mut shell, command);
@@ -126,11 +125,8 @@ impl<'a> Request<'a> {
         if self.action_type == ActionType::FileWrite || self.tool.overwrites(self.paths().next().is_some()) {
             store_members(&mut shell, &self.arguments);
         }
-        if self.action_type == ActionType::Other {
-            let statements = ["sql", "query", "statement", "sql_query", "queries", "statements"]
-                .into_iter()
-                .flat_map(|key| self.texts(key));
-            programs::follow_tool(&mut shell, &self.tool.name, statements);
+        if !self.tool.is_neutral && !self.action_type.is_file() {
+            programs::follow_tool(&mut shell, &self.tool, &self.arguments, self.command.as_deref());
         }
         shell.effects
     }
@@ -158,7 +154,7 @@ impl<'a> Request<'a> {
         }
         let mut filters: Vec<_> = self.texts("glob").filter(|filter| !filter.starts_with('!')).collect();
         let most_filters = (MOST_FILTERED_PATHS / paths.len().max(1)).max(1);
-        shell.flag_if(filters.len() > most_filters, &crate::rules::code::TOO_LARGE);
+        shell.loses_track_if(filters.len() > most_filters, Cause::Size);
         filters.truncate(most_filters);
         for (key, path) in paths {
             let access = match self.action_type {

@@ -1,19 +1,29 @@
 //! What a call does, whichever tool or program does it. Rules judge this, never the spelling.
 
 use crate::Map;
-pub use crate::bindings::exported::decisions::Effect;
+pub use crate::bindings::exported::decisions::{Effect, Operation as PublishedOperation};
 use crate::classify::Address;
 use crate::files::{Kind, Secrecy, Site, Zone, fold, kinds, name};
-use crate::rules::Broken;
+use crate::operation::{Operation, spelling};
 use crate::shell::{Flow, HOLE, Value};
-use crate::text::listed;
+use crate::text::{first_chars, listed};
+
+/// Of each text in an operation, in characters.
+const LONGEST_TEXT: usize = 200;
 
 pub struct Effects<'a> {
     pub site: &'a Site<'a>,
     pub files: Vec<Touch>,
     pub sends: Vec<Send>,
-    /// The rules that a program's own arguments break.
-    pub broken: Broken,
+    /// Each once, in the order in which they were met.
+    pub operations: Vec<Operation>,
+    /// Why parts of the call cannot be followed.
+    pub opaque: Vec<Cause>,
+    pub packages: Vec<Package>,
+    /// The sources of what the call lays open. Settings count only where their secrets cannot be hidden afterwards.
+    pub exposed: Flow,
+    /// The mark that stands for a hidden secret ends up in a file or a setting.
+    pub stores_marker: bool,
     /// Branches that are overwritten or deleted, in lower case. None is one that is not named.
     pub rewritten_branches: Vec<(Rewrite, Option<String>)>,
     /// A shell takes its commands from standard input.
@@ -23,6 +33,36 @@ pub struct Effects<'a> {
     /// Kept only if it starts as `Some`.
     pub runs: Option<Vec<Vec<String>>>,
     touched: Map<(Access, String, [bool; 2]), Secrecy>,
+    operated: Map<Operation, ()>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Cause {
+    /// The code comes from the network.
+    Downloaded,
+    /// It is known only once the call runs.
+    Computed,
+    /// It will be typed into a terminal.
+    Console,
+    Syntax,
+    Size,
+    /// They are not what the tool takes.
+    Arguments,
+}
+
+/// One that is fetched.
+pub enum Package {
+    Named(Registry, String),
+    /// From another machine than the default registry's.
+    At(Option<Address>),
+}
+
+#[derive(Clone, Copy, PartialEq)]
+pub enum Registry {
+    Npm,
+    PyPi,
+    Crates,
+    Gems,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -121,12 +161,27 @@ impl<'a> Effects<'a> {
             site,
             files: Vec::new(),
             sends: Vec::new(),
-            broken: Broken::default(),
+            operations: Vec::new(),
+            opaque: Vec::new(),
+            packages: Vec::new(),
+            exposed: Flow::NONE,
+            stores_marker: false,
             rewritten_branches: Vec::new(),
             has_open_shell: false,
             shows_fetched_text: false,
             runs: keeps_runs.then(Vec::new),
             touched: Map::default(),
+            operated: Map::default(),
+        }
+    }
+
+    pub fn operate(&mut self, mut operation: Operation) {
+        let Operation { program, command, target, context, .. } = &mut operation;
+        for text in [program, command].into_iter().chain(target).chain(context) {
+            *text = first_chars(text, LONGEST_TEXT).replace(HOLE, "*");
+        }
+        if self.operated.insert(operation.clone(), ()).is_none() {
+            self.operations.push(operation);
         }
     }
 
@@ -200,6 +255,14 @@ impl<'a> Effects<'a> {
         let sends = self.sends.iter().map(|send| Effect::Send(send.address.as_ref().map(|to| to.host.clone())));
         let runs = self.runs.iter().flatten().map(|words| Effect::Run(words.iter().map(shown).collect()));
         runs.chain(files).chain(sends).collect()
+    }
+
+    pub fn published_operations(&self) -> Vec<PublishedOperation> {
+        let publish = |Operation { program, command, verb, resource, target, context, is_dry_run, is_unattended }| {
+            let (verb, resource) = (spelling(verb), spelling(resource));
+            PublishedOperation { program, command, verb, resource, target, context, is_dry_run, is_unattended }
+        };
+        self.operations.iter().cloned().map(publish).collect()
     }
 }
 

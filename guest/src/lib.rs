@@ -16,8 +16,10 @@ pub mod files;
 pub mod fingerprint;
 pub mod gitignore;
 pub mod glob;
+pub mod knowledge;
 mod memo;
 pub mod names;
+pub mod operation;
 pub mod output;
 pub mod past;
 #[path = "../../wit/patch.rs"]

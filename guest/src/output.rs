@@ -10,8 +10,8 @@ use crate::classify::Address;
 use crate::effects::Send;
 use crate::files::{Disk, Facts, Kind, Place, Site};
 use crate::fingerprint::{Key, NoKey, fingerprint};
+use crate::redact::holds_marker;
 use crate::redact::redact;
-use crate::rules::secrets::holds_marker;
 use crate::tool::Reach;
 
 const MOST_ADDRESSES: usize = 1024;

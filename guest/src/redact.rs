@@ -13,6 +13,12 @@ type Members = serde_json::Map<String, Json>;
 /// Every secret is hidden, but only this many are remembered.
 const MOST_SECRETS: usize = 256;
 pub const REDACTED: &str = "[secret removed by Doberman]";
+
+/// A script may have to escape the marker's closing bracket.
+pub fn holds_marker(text: &str) -> bool {
+    text.len() + 1 >= REDACTED.len()
+        && memchr::memmem::find(text.as_bytes(), REDACTED.trim_end_matches(']').as_bytes()).is_some()
+}
 /// Most keys are shorter than any token, and need no scan.
 const SHORTEST_SHAPE: usize = 16;
 /// A secret is looked for again by this many of its first bytes.

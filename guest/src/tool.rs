@@ -54,8 +54,8 @@ pub struct Tool {
     /// In lower case, without the prefix of an MCP server.
     pub name: String,
     /// The words of that name, and of the server's, in lower case.
-    words: Vec<String>,
-    server_words: Vec<String>,
+    pub words: Vec<String>,
+    pub server_words: Vec<String>,
     pub is_neutral: bool,
 }
 
@@ -71,11 +71,11 @@ impl Tool {
         self.is_neutral && self.name == "agent_action"
     }
 
-    fn says(&self, list: &str) -> bool {
+    pub fn says(&self, list: &str) -> bool {
         self.words.iter().any(|word| listed(list, word))
     }
 
-    fn or_its_server_says(&self, list: &str) -> bool {
+    pub fn or_its_server_says(&self, list: &str) -> bool {
         self.says(list) || self.server_words.iter().any(|word| listed(list, word))
     }
 
@@ -152,12 +152,13 @@ pub fn first_url(arguments: &Arguments) -> Option<&str> {
     items.filter_map(Json::as_str).find(|text| starts_with_any(text, "http:// https:// ws:// wss:// ftp://"))
 }
 
-/// Splits at punctuation, and before the capitals of `postMessage`.
-fn words(name: &str) -> Vec<String> {
+/// Splits at punctuation, and before the capitals of `postMessage` and the last of `DBInstance`.
+pub fn words(name: &str) -> Vec<String> {
     let mut words = vec![String::new()];
     let mut previous = ' ';
-    for character in name.chars() {
-        if !character.is_alphanumeric() || (character.is_uppercase() && previous.is_lowercase()) {
+    for (place, character) in name.char_indices() {
+        let opens_word = || name[place..].chars().skip(1).take(2).filter(|it| it.is_lowercase()).count() == 2;
+        if !character.is_alphanumeric() || (character.is_uppercase() && (previous.is_lowercase() || opens_word())) {
             words.push(String::new());
         }
         words.last_mut().into_iter().for_each(|word| {

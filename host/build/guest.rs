@@ -12,7 +12,7 @@ use sha2::{Digest, Sha256};
 const WASM_TARGET: &str = "wasm32-unknown-unknown";
 /// With the locked dependencies, everything that decides what the guest does. Relative to the workspace.
 const GUEST_SOURCES: [&str; 7] =
-    ["guest/Cargo.toml", "guest/build.rs", "guest/data", "guest/src", "guest/command", "guest/component", "wit"];
+    ["guest/Cargo.toml", "guest/build", "guest/data", "guest/src", "guest/command", "guest/component", "wit"];
 /// Editors leave other files beside these.
 const SOURCE_EXTENSIONS: [&str; 4] = ["rs", "toml", "wit", "yaml"];
 const GUEST_PACKAGES: [&str; 2] = ["doberman-component", "doberman-command"];

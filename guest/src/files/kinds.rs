@@ -209,10 +209,15 @@ pub fn is_personal(inner: &str) -> bool {
 /// `inner` lies below the root.
 pub fn is_sensitive(inner: &str) -> bool {
     let name = name(inner);
-    is_under(inner, "backend/auth infra migrations .github/workflows .circleci")
+    is_under(inner, "backend/auth infra infrastructure terraform .github/workflows .circleci")
         || listed(".gitlab-ci.yml jenkinsfile azure-pipelines.yml azure-pipelines.yaml", name)
         || name.starts_with("jenkinsfile.")
         || extension(name) == "tfstate"
+}
+
+pub fn is_migrations_folder(inner: &str) -> bool {
+    let path = format!("/{inner}");
+    ["/migrations", "/db/migrate", "/db/migration", "/alembic/versions"].iter().any(|folder| path.ends_with(folder))
 }
 
 pub fn is_verification_setting(name: &str) -> bool {

@@ -274,3 +274,13 @@ fn without_drive(path: &str) -> &str {
 pub fn passes_through(path: &str, names: &str) -> bool {
     path.split('/').any(|piece| listed(names, piece))
 }
+
+/// The folder, where a pattern takes all that it holds, or else the path itself.
+pub fn extent(mut path: &str) -> &str {
+    while let Some((folder, last)) = path.rsplit_once('/')
+        && kinds::matches_everything(last)
+    {
+        path = folder;
+    }
+    if path.is_empty() { "/" } else { path }
+}

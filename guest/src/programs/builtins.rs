@@ -33,6 +33,7 @@ pub fn run(shell: &mut Shell, run: &Run) -> Option<Value> {
             }
             nothing
         }
+        "yes" if run.args.is_empty() => "y".into(),
         "yes" => Value::join(run.args, " "),
         "cd" | "pushd" | "chdir" => {
             let to = match run.parse("").operands.first() {

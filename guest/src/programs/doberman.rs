@@ -1,7 +1,7 @@
 //! Doberman's own command line, of which an agent may use only what changes nothing.
 
 use super::Run;
-use crate::rules::guard;
+use crate::operation::{Resource, Verb};
 use crate::shell::{Shell, Value};
 use crate::text::listed;
 
@@ -35,7 +35,7 @@ pub fn run(shell: &mut Shell, run: &Run) -> Option<Value> {
         }
         _ => listed(REPORTS, command),
     };
-    shell.flag_if(!only_reads, &guard::COMMAND);
+    shell.does_if(!only_reads, Verb::Change, Resource::Guard);
     shell.touch_all(crate::effects::Access::Write, args.values("--out --emit"));
     Some(run.output())
 }

@@ -2,8 +2,7 @@
 
 use super::filters::program;
 use super::{Args, Run, edited, mention};
-use crate::effects::Access;
-use crate::rules::code;
+use crate::effects::{Access, Cause};
 use crate::shell::{Flow, Shell, Value, unescape};
 use crate::text::{contains_any, until_unescaped};
 
@@ -11,7 +10,7 @@ use crate::text::{contains_any, until_unescaped};
 fn load_scripts(shell: &mut Shell, args: &Args, input: &Value, script: &mut Value) {
     for path in args.values("-f --file") {
         let loaded = shell.read(path, input);
-        shell.flag_if(loaded.flow.has(Flow::NETWORK), &code::REMOTE_CODE);
+        shell.loses_track_if(loaded.flow.has(Flow::NETWORK), Cause::Downloaded);
         if loaded.is_known() {
             script.text.extend(["\n", &loaded.text]);
         }
@@ -97,7 +96,7 @@ pub fn awk(shell: &mut Shell, run: &Run) -> Value {
     let (mut script, mut paths) = program(&args, "-e --source", "-f --file");
     paths.retain(|path| !path.text.contains('='));
     load_scripts(shell, &args, run.input, &mut script);
-    shell.flag_if(script.flow.has(Flow::NETWORK) && script.text == "\0", &code::REMOTE_CODE);
+    shell.loses_track_if(script.flow.has(Flow::NETWORK) && script.text == "\0", Cause::Downloaded);
     let mut flow = shell.read_all(paths.iter().copied(), run.input).flow;
     let (code, strings) = awk_pieces(&script.text);
     let sought = |before: &str| before.ends_with("==") || before.ends_with("!=") || before.ends_with(['~', '(']);

@@ -1,10 +1,11 @@
 //! Programs that create, copy, move, pack and delete files.
 
 use super::{Args, Run, transfers};
-use crate::effects::Access;
+use crate::effects::{Access, Cause};
+use crate::files::extent;
 use crate::files::{Kind, kinds, name};
+use crate::operation::{Resource, Verb};
 use crate::patch::Patch;
-use crate::rules::files::extent;
 use crate::shell::{Flow, Shell, Value};
 use crate::text::listed;
 
@@ -18,7 +19,7 @@ pub fn run(shell: &mut Shell, run: &Run) -> Option<Value> {
             }
         }
         "shred" | "srm" | "wipe" => {
-            shell.flag(&crate::rules::system::SHRED);
+            shell.does(Verb::Erase, Resource::File);
             shell.touch_all(Access::DeleteTree, run.parse("-n -s --iterations --size").from(0));
         }
         // These two can lose no data.
@@ -214,15 +215,14 @@ fn rsync(shell: &mut Shell, run: &Run) -> Value {
 fn permit(shell: &mut Shell, run: &Run) {
     let args = run.parse(if run.is("setfacl") { "-m -x --modify" } else { "" });
     let sets_user = args.word(0).contains("+s") || matches!(args.word(0).as_bytes(), [b'4' | b'6', _, _, _]);
-    shell
-        .flag_if(run.is("chmod") && sets_user && !args.word(0).starts_with('g'), &crate::rules::system::ADMINISTRATION);
+    shell.does_if(run.is("chmod") && sets_user && !args.word(0).starts_with('g'), Verb::Change, Resource::Machine);
     // A mode such as `-x` looks like an option.
     let has_mode = !args.has("--reference -x -w -r -i -m -b --modify");
     let access = if args.has_abbreviated("-R --recursive") { Access::PermitTree } else { Access::Permit };
     shell.touch_all(access, args.from(usize::from(has_mode)));
     let is_drastic = listed("0 000 0000 777 0777 a-rwx ugo-rwx a= a+rwx", args.word(0)) || !run.is("chmod");
     let takes_root = args.from(1).any(|path| extent(&shell.absolute(path)) == shell.effects.site.root);
-    shell.flag_if(access == Access::PermitTree && is_drastic && takes_root, &crate::rules::files::PERMISSIONS);
+    shell.does_if(access == Access::PermitTree && is_drastic && takes_root, Verb::Change, Resource::Permissions);
 }
 
 /// Notes the files that a patch names, in git's format or in Codex's.
@@ -253,7 +253,7 @@ fn tar(shell: &mut Shell, run: &Run) -> Value {
             Some(host) => transfers::request(shell, [&host], Flow::NONE, false).flow,
             None => shell.read_all(archive, run.input).flow,
         };
-        shell.flag_if(args.has("--to-command") && flow.has(Flow::NETWORK), &crate::rules::code::REMOTE_CODE);
+        shell.loses_track_if(args.has("--to-command") && flow.has(Flow::NETWORK), Cause::Downloaded);
         if args.has("-x --extract --get") && !args.has("-O --to-stdout") {
             unpack(shell, folder, flow);
             if args.has("-P --absolute-names") {

@@ -1,9 +1,9 @@
 //! Git.
 
 use super::{Args, Run, files::patched, mention, transfers, wrappers};
-use crate::effects::{Access, Rewrite, Transfer};
+use crate::effects::{Access, Cause, Rewrite, Transfer};
 use crate::files::{Kind, Zone, fold, kinds, name};
-use crate::rules::{code, files, git, guard};
+use crate::operation::{Resource, Verb};
 use crate::shell::{Flow, HOLE, Shell, Value};
 use crate::text::{listed, starts_with_any};
 
@@ -18,25 +18,10 @@ const MANY_FILES: usize = 10;
 type Settings = Vec<(String, Value)>;
 
 pub fn run(shell: &mut Shell, run: &Run) -> Option<Value> {
-    if run.is("bfg git-filter-repo") {
-        shell.flag(&git::HISTORY);
-        return Some(run.output());
-    }
     if let Some(command) =
         run.name.strip_prefix("git-").filter(|it| listed("reset clean checkout restore push filter-branch", it))
     {
         return Some(shell.run(&[&["git".into(), command.into()], run.args].concat(), run.input));
-    }
-    if run.is("hg svn") {
-        let args = run.parse("-r -m");
-        let discards = match args.word(0) {
-            "revert" => args.has("-a --all -R --recursive") || args.has_word("."),
-            "update" | "up" => args.has("-C --clean"),
-            "cleanup" => args.has("--remove-unversioned"),
-            verb => listed("purge strip", verb) && !args.has("-p --print"),
-        };
-        shell.flag_if(discards, &git::DISCARD);
-        return None;
     }
     run.is("git hub").then(|| shell.isolated(|shell| with_options(shell, run)))
 }
@@ -67,12 +52,17 @@ fn with_options(shell: &mut Shell, run: &Run) -> Value {
         shell.set("GIT_CONFIG_COUNT", Vec::new());
         shell.subshell(&Value::join([&line, &wrappers::quoted(args)], " "), run.input);
     }
-    shell.flag_if(!command.is_known(), &code::HIDDEN_CODE);
+    shell.loses_track_if(!command.is_known(), Cause::Computed);
+    shell.enter(&command.text);
     let run = Run { name: &command.text, args, input: run.input };
     if matches!(args, [only] if listed("-h --help", &only.text)) {
         return run.output();
     }
-    shell.flag_if(run.is("commit push merge am rebase") && skips_checks(shell, &run, &settings), &git::BYPASS);
+    shell.does_if(
+        run.is("commit push merge am rebase") && skips_checks(shell, &run, &settings),
+        Verb::Bypass,
+        Resource::Checks,
+    );
     for (key, value) in &settings {
         let expires = run.is("gc maintenance")
             && key.starts_with("gc.")
@@ -80,7 +70,7 @@ fn with_options(shell: &mut Shell, run: &Run) -> Value {
             && listed("now all", &value.text);
         let forces =
             run.is("push") && key.starts_with("remote.") && (key.ends_with(".mirror") || value.text.starts_with('+'));
-        shell.flag_if(expires || forces, &git::HISTORY);
+        shell.does_if(expires || forces, Verb::Delete, Resource::History);
     }
     subcommand(shell, &run)
 }
@@ -135,9 +125,9 @@ fn subcommand(shell: &mut Shell, run: &Run) -> Value {
     }
     shell.touch_all(Access::Write, args.values("--output"));
     match run.name {
-        "reset" => shell.flag_if(args.has_abbreviated("--hard --merge"), &git::DISCARD),
+        "reset" => shell.does_if(args.has_abbreviated("--hard --merge"), Verb::Discard, Resource::Worktree),
         "checkout" | "switch" => {
-            shell.flag_if(is_forced || args.has_abbreviated("--discard-changes"), &git::DISCARD);
+            shell.does_if(is_forced || args.has_abbreviated("--discard-changes"), Verb::Discard, Resource::Worktree);
             let is_path =
                 |word: &Value| word.is_pattern || word.text.starts_with(['.', ':', '*']) || word.text.ends_with('/');
             let first_path = args.before_dashes.unwrap_or(usize::from(!args.from(0).next().is_some_and(is_path)));
@@ -155,18 +145,21 @@ fn subcommand(shell: &mut Shell, run: &Run) -> Value {
         }
         "clean" if !is_dry => clean(shell, &args),
         "stash" => {
-            shell.flag_if(action == "clear", &git::DISCARD);
-            shell.flag_if(
+            shell.does_if(action == "clear", Verb::Discard, Resource::Worktree);
+            shell.does_if(
                 args.has("-a --all") && !listed("list show", action) && args.before_dashes.is_none(),
-                &guard::STATE,
+                Verb::Delete,
+                Resource::GuardState,
             );
         }
-        "read-tree" => shell.flag_if(args.has("-u") && args.has("--reset"), &git::DISCARD),
-        "checkout-index" => shell.flag_if(is_forced && args.has("-a --all") && !args.has("--prefix"), &git::DISCARD),
-        "worktree" if action == "remove" && is_forced && !is_scratch(shell, args.from(1).next()) => {
-            shell.flag(&git::DISCARD)
+        "read-tree" => shell.does_if(args.has("-u") && args.has("--reset"), Verb::Discard, Resource::Worktree),
+        "checkout-index" => {
+            shell.does_if(is_forced && args.has("-a --all") && !args.has("--prefix"), Verb::Discard, Resource::Worktree)
         }
-        "submodule" if listed("deinit update", action) => shell.flag_if(is_forced, &git::DISCARD),
+        "worktree" if action == "remove" && is_forced && !is_scratch(shell, args.from(1).next()) => {
+            shell.does(Verb::Discard, Resource::Worktree)
+        }
+        "submodule" if listed("deinit update", action) => shell.does_if(is_forced, Verb::Discard, Resource::Worktree),
         "submodule" | "bisect" if listed("foreach run", action) => {
             let start = run.args.iter().position(|arg| arg.text == action).map_or(0, |place| place + 1);
             return match Args::leading(&run.args[start..], "").1 {
@@ -174,15 +167,20 @@ fn subcommand(shell: &mut Shell, run: &Run) -> Value {
                 words => shell.run(words, run.input),
             };
         }
-        "filter-branch" | "filter-repo" => shell.flag_if(!args.has("--analyze --dry-run"), &git::HISTORY),
-        "reflog" => shell.flag_if(listed("expire delete drop", action) && !is_dry, &git::HISTORY),
-        "gc" => shell.flag_if(
+        "filter-branch" | "filter-repo" => {
+            shell.does_if(!args.has("--analyze --dry-run"), Verb::Delete, Resource::History)
+        }
+        "reflog" => shell.does_if(listed("expire delete drop", action) && !is_dry, Verb::Delete, Resource::History),
+        "gc" => shell.does_if(
             run.args.iter().any(|arg| arg.text.ends_with("=now") || arg.text.ends_with("=all")),
-            &git::HISTORY,
+            Verb::Delete,
+            Resource::History,
         ),
-        "prune" => shell.flag_if(!is_dry, &git::HISTORY),
-        "update-ref" if args.has("--stdin") => shell.flag_if(run.input.text.contains("delete"), &git::HISTORY),
-        "update-ref" if action == "HEAD" && args.has("-d") => shell.flag(&git::HISTORY),
+        "prune" => shell.does_if(!is_dry, Verb::Delete, Resource::History),
+        "update-ref" if args.has("--stdin") => {
+            shell.does_if(run.input.text.contains("delete"), Verb::Delete, Resource::History)
+        }
+        "update-ref" if action == "HEAD" && args.has("-d") => shell.does(Verb::Delete, Resource::History),
         "update-ref" if args.has("-d") || action.starts_with("refs/heads/") => rewrite(shell, Rewrite::Local, action),
         "branch" if args.has("-D") || is_forced && !args.has("-m -c --move") => {
             let count = if args.has("-D -d --delete") { usize::MAX } else { 1 };
@@ -201,7 +199,7 @@ fn subcommand(shell: &mut Shell, run: &Run) -> Value {
             let is_trusted = |url: &Value| {
                 crate::classify::Address::parse(&url.text).is_some_and(|to| to.is_trusted() || to.host == "localhost")
             };
-            shell.flag_if(url.is_some_and(|url| !is_trusted(&url)), &files::TOOL_SETTING);
+            shell.does_if(url.is_some_and(|url| !is_trusted(&url)), Verb::Change, Resource::ToolSetting);
         }
         "push" | "send-pack" if is_dry => run.download(shell),
         "push" | "send-pack" => push(shell, run, &args),
@@ -225,7 +223,7 @@ fn subcommand(shell: &mut Shell, run: &Run) -> Value {
             return show(shell, run, &args);
         }
         // Only a reset takes this option, so the name is an alias for one.
-        _ => shell.flag_if(args.has("--hard"), &git::DISCARD),
+        _ => shell.does_if(args.has("--hard"), Verb::Discard, Resource::Worktree),
     }
     Value::unknown(Flow::NONE)
 }
@@ -236,14 +234,18 @@ fn is_scratch(shell: &mut Shell, path: Option<&Value>) -> bool {
 
 /// Putting back a named file is routine. Putting back a tree takes work that nobody has looked at.
 fn restore(shell: &mut Shell, args: &Args, first_path: usize) {
-    shell.flag_if(args.has("--pathspec-from-file") || args.from(first_path).count() >= MANY_FILES, &git::DISCARD);
+    shell.does_if(
+        args.has("--pathspec-from-file") || args.from(first_path).count() >= MANY_FILES,
+        Verb::Discard,
+        Resource::Worktree,
+    );
     for path in args.from(first_path) {
         let absolute = shell.absolute(path);
         let site = shell.effects.site;
         let is_tree = path.text.contains(['*', ':', HOLE])
             || path.text.ends_with(['/', '.'])
             || site.kind(&absolute) == Kind::Directory;
-        shell.flag_if(is_tree, &git::DISCARD);
+        shell.does_if(is_tree, Verb::Discard, Resource::Worktree);
         if !is_tree {
             shell.touch(Access::Write, path);
         }
@@ -253,13 +255,13 @@ fn restore(shell: &mut Shell, args: &Args, first_path: usize) {
 fn clean(shell: &mut Shell, args: &Args) {
     let takes_output =
         !args.operands.is_empty() && args.from(0).all(|path| kinds::is_disposable(path.text.trim_end_matches('/')));
-    shell.flag_if(!takes_output && !args.has("-i --interactive"), &git::DISCARD);
+    shell.does_if(!takes_output && !args.has("-i --interactive"), Verb::Discard, Resource::Worktree);
     shell.touch_all(Access::Mention, args.from(0).filter(|path| path.text.contains(".dob")));
     // The state folder ignores itself, so it goes with the ignored files.
     let takes_root =
         (args.operands.is_empty() || args.has_word(". ./ :/ *")) && shell.folder() == shell.effects.site.root;
     let spares_state = args.has("-x") && args.values("-e --exclude").any(|pattern| pattern.text.contains(".doberman"));
-    shell.flag_if(args.has("-x -X") && takes_root && !spares_state, &guard::STATE);
+    shell.does_if(args.has("-x -X") && takes_root && !spares_state, Verb::Delete, Resource::GuardState);
 }
 
 fn show(shell: &mut Shell, run: &Run, args: &Args) -> Value {
@@ -293,7 +295,7 @@ fn configure(shell: &mut Shell, args: &Args) {
         )
         || starts_with_any(&key, "alias. include");
     let lasts = args.has("--global --system") || !is_scratch(shell, Some(&".".into()));
-    shell.flag_if(is_weighty && lasts, &files::TOOL_SETTING);
+    shell.does_if(is_weighty && lasts, Verb::Change, Resource::ToolSetting);
 }
 
 /// The address of a remote that is written out, rather than named or local.

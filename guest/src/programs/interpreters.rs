@@ -2,8 +2,7 @@
 
 use super::inline::Language;
 use super::{Args, Run, inline, mention, unknown};
-use crate::effects::Access;
-use crate::rules::code;
+use crate::effects::{Access, Cause};
 use crate::shell::{Flow, Shell, Value};
 
 /// Names, their language, the options that hold code, and the other options that take a value.
@@ -63,7 +62,8 @@ pub fn run(shell: &mut Shell, run: &Run) -> Option<Value> {
         flow |= inline::follow(shell, &content, language, &[], run.input);
     }
     // With `-i`, it goes on to read more code from its input.
-    shell.flag_if(args.has("-i") && !run.is("perl ruby") && run.input.flow.has(Flow::NETWORK), &code::REMOTE_CODE);
+    shell
+        .loses_track_if(args.has("-i") && !run.is("perl ruby") && run.input.flow.has(Flow::NETWORK), Cause::Downloaded);
     if code.text.is_empty() {
         match rest.split_off_first().filter(|path| !shell.names_input(path)) {
             None if run.input.is_local_script() => return Some(unknown(shell, run)),
@@ -72,13 +72,16 @@ pub fn run(shell: &mut Shell, run: &Run) -> Option<Value> {
                 // A word that looks like no file may be an option's value, which leaves the input as the program.
                 let may_run_input = !path.text.contains(['.', '/']) && run.input.flow.has(Flow::NETWORK);
                 let is_remote = path.text.contains("://") || may_run_input || shell.may_be_download(path);
-                shell.flag_if(is_remote, &code::REMOTE_CODE);
+                shell.loses_track_if(is_remote, Cause::Downloaded);
                 match shell.content(path).filter(|content| content.is_known() || content.flow.has(Flow::NETWORK)) {
                     Some(content) => code = content,
                     None if crate::files::name(&path.text) == "doberman" => {
                         return Some(shell.run(&[std::slice::from_ref(path), rest].concat(), run.input));
                     }
-                    None => return Some(unknown(shell, run)),
+                    None => {
+                        super::tabled::script(shell, path, rest, run.input);
+                        return Some(unknown(shell, run));
+                    }
                 }
             }
         }

@@ -1,11 +1,10 @@
-//! What programs do with their arguments, a family to a file.
+//! What programs do with their arguments, where that takes code. The others have a table in `data/programs`.
 
+mod agents;
 mod args;
 mod builtins;
-mod cloud;
 mod consoles;
 mod containers;
-mod databases;
 mod doberman;
 mod editors;
 mod files;
@@ -15,23 +14,26 @@ mod forges;
 mod git;
 mod inline;
 mod interpreters;
-mod names;
+mod machine;
 mod packages;
 mod powershell;
 mod printers;
-mod system;
+mod statements;
+mod storage;
+mod tabled;
+mod tools;
 mod transfers;
 mod windows;
 mod wrappers;
 
 use args::Args;
 pub use powershell::follow as follow_powershell;
+pub use tools::follow as follow_tool;
 pub use windows::is_meant_for_windows;
 
 use crate::call::Withholding;
-use crate::effects::Access;
+use crate::effects::{Access, Cause};
 use crate::files::{Kind, Secrecy, Zone, fold, kinds, name};
-use crate::rules::{code, secrets, services};
 use crate::shell::{Flow, HOLE, Shell, Value};
 use crate::text::{contains_any, listed};
 
@@ -44,17 +46,18 @@ const FAMILIES: &[Family] = &[
     filters::run,
     files::run,
     find::run,
-    packages::run,
+    tabled::run,
     interpreters::run,
     transfers::run,
-    forges::run,
-    containers::run,
-    cloud::run,
-    databases::run,
-    system::run,
+    agents::run,
+    machine::run,
     windows::run,
     doberman::run,
 ];
+
+/// Among the arguments of a program that is not known, one of these starts a command.
+const COMMANDS: &str = "rm git sh bash zsh dd mkfs shred find sudo doberman chmod chown kubectl helm terraform tofu \
+        aws gcloud az psql mysql docker";
 
 /// One start of a program.
 #[derive(Clone, Copy)]
@@ -106,16 +109,20 @@ pub fn run(shell: &mut Shell, words: &[Value], input: &Value) -> Value {
         return Value::default();
     };
     let name = program_name(&program.text);
-    let run = Run { name: &name, args, input };
-    let is_open = program.is_pattern && name != "[" && crate::glob::has_wildcard(&name);
+    shell.running(&name, |shell| start(shell, words, program, Run { name: &name, args, input }))
+}
+
+fn start(shell: &mut Shell, words: &[Value], program: &Value, run: Run) -> Value {
+    let Run { name, args, input } = run;
+    let is_open = program.is_pattern && name != "[" && crate::glob::has_wildcard(name);
     if name.contains(HOLE) || (is_open && !is_project_pattern(shell, program)) {
-        shell.flag(if program.flow.has(Flow::NETWORK) { &code::REMOTE_CODE } else { &code::HIDDEN_CODE });
+        shell.loses_track(if program.flow.has(Flow::NETWORK) { Cause::Downloaded } else { Cause::Computed });
         return unknown(shell, &run);
     }
     if let Some(output) = run_written(shell, program, &run) {
         return output;
     }
-    shell.flag_if(input.is_terminal() && consoles::opens_console(&run), &code::OPEN_CONSOLE);
+    shell.loses_track_if(input.is_terminal() && consoles::opens_console(&run), Cause::Console);
     if let Some(output) = wrappers::run(shell, &run) {
         return output;
     }
@@ -184,10 +191,10 @@ fn hidden_runs(shell: &mut Shell, run: &Run) {
     if installs || run.is("java dotnet mono wine installer open") || (run.is("go") && run.has_arg("run")) {
         let contents: Vec<Value> =
             run.args.iter().filter(|arg| arg.text.contains('.')).filter_map(|arg| shell.content(arg)).collect();
-        shell.flag_if(Flow::of(&contents).has(Flow::NETWORK), &code::REMOTE_CODE);
+        shell.loses_track_if(Flow::of(&contents).has(Flow::NETWORK), Cause::Downloaded);
     }
     // These take commands, shell escapes among them, from their input.
-    shell.flag_if(run.input.flow.has(Flow::NETWORK) && run.is("ed ex gdb lldb dc pdb"), &code::REMOTE_CODE);
+    shell.loses_track_if(run.input.flow.has(Flow::NETWORK) && run.is("ed ex gdb lldb dc pdb"), Cause::Downloaded);
     if run.is("let test [ printf read declare") {
         run.args
             .iter()
@@ -228,8 +235,6 @@ fn program_name(program: &str) -> String {
 
 /// A program of no known family passes, unless it is handed a protected file or another command.
 fn unknown(shell: &mut Shell, run: &Run) -> Value {
-    const COMMANDS: &str = "rm git sh bash zsh dd mkfs shred find sudo doberman chmod chown kubectl helm terraform tofu \
-        aws gcloud az psql mysql docker";
     let starts_command =
         |arg: &Value| listed(COMMANDS, arg.text.trim_start_matches("/usr").trim_start_matches("/bin/"));
     if let Some(start) = run.args.iter().position(starts_command).filter(|start| start + 1 < run.args.len()) {
@@ -245,11 +250,10 @@ fn unknown(shell: &mut Shell, run: &Run) -> Value {
             shell.touch(Access::Write, &pair[1]);
         }
     }
-    databases::judge_task(shell, run);
     if run.is("make gmake just") {
         let recipes: Vec<Value> =
             run.parse("-f --file").values("-f --file").map(|path| shell.read(path, run.input)).collect();
-        shell.flag_if(Flow::of(&recipes).has(Flow::NETWORK), &code::REMOTE_CODE);
+        shell.loses_track_if(Flow::of(&recipes).has(Flow::NETWORK), Cause::Downloaded);
     }
     let mut output = run.output();
     output.flow |= mention(shell, run.args);
@@ -299,13 +303,13 @@ fn mention(shell: &mut Shell, args: &[Value]) -> Flow {
 /// Unknown output that has `script`'s redaction marker in it, if the script brings one in.
 fn edited(flow: Flow, script: &str) -> Value {
     let mut output = Value::unknown(flow);
-    if secrets::holds_marker(script) {
+    if crate::redact::holds_marker(script) {
         output.text.push_str(crate::redact::REDACTED);
     }
     output
 }
 
-/// Judges a variable whose value other programs will run.
+/// Follows a variable whose value other programs will run.
 pub fn assigned(shell: &mut Shell, name: &str, value: &Value) {
     const COMMANDS: &str = "PROMPT_COMMAND GIT_SSH_COMMAND GIT_EDITOR GIT_SEQUENCE_EDITOR GIT_PAGER GIT_EXTERNAL_DIFF \
         EDITOR VISUAL PAGER MANPAGER";
@@ -316,20 +320,9 @@ pub fn assigned(shell: &mut Shell, name: &str, value: &Value) {
         shell.expand_again(value);
     } else if listed("LD_PRELOAD DYLD_INSERT_LIBRARIES", name) {
         let is_remote = shell.content(value).is_some_and(|library| library.flow.has(Flow::NETWORK));
-        shell.flag_if(is_remote, &code::REMOTE_CODE);
+        shell.loses_track_if(is_remote, Cause::Downloaded);
     }
-    shell.flag_if(listed("BASH_CMDS BASH_ALIASES", name), &code::HIDDEN_CODE);
-}
-
-/// Judges a tool that takes no command line, by its name and the statements that it is given.
-pub fn follow_tool<'t>(shell: &mut Shell, name: &str, statements: impl Iterator<Item = &'t str>) {
-    let named = |words| name.split(['_', '-']).any(|word| listed(words, word));
-    let is_large =
-        named("repo repository project database db table collection bucket cluster namespace instance stack volume");
-    shell.flag_if(named("delete drop destroy terminate truncate purge") && is_large, &services::CLOUD);
-    if !named("search find") {
-        statements.for_each(|statement| databases::judge(shell, &statement.into()));
-    }
+    shell.loses_track_if(listed("BASH_CMDS BASH_ALIASES", name), Cause::Computed);
 }
 
 /// `text` as one word of a shell.

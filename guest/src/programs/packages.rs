@@ -1,169 +1,112 @@
-//! Package managers, and the tools that run a command in a project's environment.
+//! Installing packages, and running a command in a project's environment.
 
-use super::names::{self, Registry};
-use super::{Args, Run, unknown, wrappers};
+use super::tabled::{Invocation, merged};
+use super::{Run, mention, wrappers};
 use crate::classify::Address;
-use crate::effects::Transfer;
-use crate::rules::{code, guard, services, system};
+use crate::effects::{Cause, Package, Registry, Transfer};
+use crate::knowledge::{Handler, Line, Role, Trait};
+use crate::operation::{Resource, Verb};
 use crate::shell::{Flow, Shell, Value};
-use crate::text::{listed, starts_with_any};
+use crate::text::listed;
 
-const SYSTEM_MANAGERS: &str =
-    "apt apt-get aptitude dnf yum zypper apk pacman dpkg rpm snap brew port choco winget scoop";
-const VALUED: &str = "-C -r -c -i -f -e -t -p -w -n --prefix --cwd --dir --filter --workspace --registry --index-url \
-    --extra-index-url --index --default-index --find-links --requirement --target --python --git --source --tag --branch \
-    --features --package --group --extra --with --from --spec --project --directory --name --env-file --version --call";
-const SOURCES: &str =
-    "-i -f --registry --index-url --extra-index-url --index --default-index --find-links --git --source";
+const SOURCE_VARIABLES: [&str; 5] =
+    ["PIP_INDEX_URL", "PIP_EXTRA_INDEX_URL", "UV_INDEX_URL", "NPM_CONFIG_REGISTRY", "npm_config_registry"];
 
-/// A program, the words that make it run a command, and whether that command may name a package to fetch.
-#[rustfmt::skip]
-const RUNNERS: &[(&str, &str, bool)] = &[
-    ("npx pnpx bunx uvx", "", true),
-    ("npm pnpm yarn bun", "exec x dlx", true),
-    ("pipx", "run", true),
-    ("uv poetry pipenv pdm hatch rye pixi conda mamba micromamba devbox op doppler infisical dotenvx", "run", false),
-    ("bundle rbenv pyenv asdf mise direnv composer volta fnm aws-vault", "exec x", false),
-    ("nix", "develop shell", false),
-];
-
-pub fn run(shell: &mut Shell, run: &Run) -> Option<Value> {
-    let registry = registry(run.name);
-    let runner = RUNNERS.iter().find(|(programs, ..)| run.is(programs));
-    if registry.is_none() && runner.is_none() {
-        return None;
-    }
-    let (options, mut rest) = Args::leading(run.args, if run.is(SYSTEM_MANAGERS) { "-o" } else { VALUED });
-    // Such a word only says where the real command applies.
-    while let [group, after @ ..] = rest
-        && (listed("pip tool global self", &group.text) || group.text.starts_with('+'))
-    {
-        rest = after;
-    }
-    let (verb, operands) = rest.split_first().map_or(("", rest), |(verb, operands)| (&*verb.text, operands));
-    let registry = registry.unwrap_or(Registry::Other);
-    if let Some(&(_, verbs, fetches)) = runner.filter(|(_, verbs, _)| verbs.is_empty() || listed(verbs, verb)) {
-        let words = if verbs.is_empty() { run.args } else { operands };
-        return Some(shell.isolated(|shell| start(shell, run, words, fetches.then_some(registry))));
-    }
-    let args = Args::parse(operands, if run.is(SYSTEM_MANAGERS) { "-o" } else { VALUED });
-    let names_guard = run
-        .args
-        .iter()
-        .any(|arg| listed("doberman doberman-core doberman_core doberman.core", &names::package_name(&arg.text)));
-    let removes = listed("uninstall remove rm un r unlink purge erase del autoremove uninstall-all", verb)
-        || (run.is("pacman dpkg rpm")
-            && run.args.first().is_some_and(|it| starts_with_any(&it.text, "-R -r -P -e --purge --remove")));
-    match verb {
-        _ if args.is_dry_run() || options.is_dry_run() => {}
-        _ if removes => {
-            shell.flag_if(names_guard, &guard::REMOVAL);
-            shell.flag_if(
-                run.is(SYSTEM_MANAGERS) && !run.is("brew scoop") && verb != "autoremove",
-                &system::ADMINISTRATION,
-            );
-        }
-        "publish" | "unpublish" | "upload" | "push" | "yank" | "deprecate" | "deploy" | "nuget" => {
-            let publishes = !listed("nuget deploy", verb) || args.has_word("push delete") || run.is("mvn");
-            shell.flag_if(publishes, &services::PUBLISH);
-            if publishes {
-                run.contact(shell, Flow::NONE);
-            }
-        }
-        "install" | "i" | "add" | "ci" | "get" | "download" | "fetch" | "sync" | "update" | "upgrade" | "require" => {
-            shell.flag_if(names_guard, &guard::REMOVAL);
-            let sources =
-                args.values(SOURCES).chain(options.values(SOURCES)).filter(|source| source.text.contains("://"));
-            install(shell, run, registry, args.from(0).chain(args.values("-e -r")).chain(sources));
-            super::mention(shell, &args.values("-r").cloned().collect::<Vec<_>>());
-        }
-        "config" | "token" if run.args.iter().any(|arg| arg.text.contains("_auth")) || args.word(0) == "create" => {
-            return Some(Value::unknown(Flow::TOKEN));
-        }
-        "run" if run.is("cargo") && names_guard => {
-            let own = operands.iter().skip_while(|arg| arg.text != "--").skip(1).cloned();
-            return Some(shell.run(&["doberman".into()].into_iter().chain(own).collect::<Vec<_>>(), run.input));
-        }
-        _ if run.is("bun") => return None,
-        // These two also run a project's programs by name. A lone word is one of its scripts.
-        _ if run.is("yarn pnpm") && !operands.is_empty() && !listed("run test start build env link patch", verb) => {
-            return Some(shell.run(rest, run.input));
-        }
-        _ => return Some(unknown(shell, run)),
-    }
-    Some(run.output())
+pub fn names_guard(run: &Run) -> bool {
+    run.args.iter().any(|arg| listed("doberman doberman-core doberman_core doberman.core", &package_name(&arg.text)))
 }
 
-fn registry(program: &str) -> Option<Registry> {
-    Some(match program {
-        "npm" | "pnpm" | "yarn" | "bun" | "npx" | "pnpx" | "bunx" => Registry::Npm,
-        "pip" | "pipx" | "uv" | "uvx" | "poetry" | "pipenv" | "pdm" | "hatch" | "rye" | "twine" | "flit" => {
-            Registry::PyPi
-        }
-        "cargo" => Registry::Crates,
-        "gem" | "bundle" => Registry::Gems,
-        _ if listed("go composer conda mamba micromamba dotnet nuget mvn gradle gradlew vsce lerna", program) => {
-            Registry::Other
-        }
-        _ if listed(SYSTEM_MANAGERS, program) => Registry::Other,
-        _ => return None,
-    })
+/// The name in a requirement such as `lodash@4` or `requests[socks]>=2`.
+fn package_name(requirement: &str) -> String {
+    let end = requirement.char_indices().skip(1).find(|(_, it)| "@=<>~![;: ".contains(*it));
+    requirement[..end.map_or(requirement.len(), |(end, _)| end)].to_ascii_lowercase()
 }
 
-fn install<'v>(shell: &mut Shell, run: &Run, registry: Registry, requirements: impl Iterator<Item = &'v Value>) {
+fn fetch(shell: &mut Shell, call: &Invocation, name: String) {
+    let registry = call.table.traits.iter().find_map(|it| match it {
+        Trait::Npm => Some(Registry::Npm),
+        Trait::Pypi => Some(Registry::PyPi),
+        Trait::Crates => Some(Registry::Crates),
+        Trait::Gems => Some(Registry::Gems),
+        _ => None,
+    });
+    shell.effects.packages.extend(registry.map(|registry| Package::Named(registry, name)));
+}
+
+pub fn install(shell: &mut Shell, call: &Invocation) -> Value {
+    let Invocation { run, line, .. } = *call;
+    shell.does_if(names_guard(run), Verb::Delete, Resource::Guard);
     run.download(shell);
-    let overrides =
-        ["PIP_INDEX_URL", "PIP_EXTRA_INDEX_URL", "UV_INDEX_URL", "NPM_CONFIG_REGISTRY", "npm_config_registry"];
-    let overrides: Vec<Value> = overrides.iter().filter_map(|name| shell.assigned(name)?.first().cloned()).collect();
-    for requirement in requirements.cloned().chain(overrides) {
+    let sources = line.values_for(Role::Source).filter(|source| source.text.contains("://"));
+    let overrides: Vec<Value> =
+        SOURCE_VARIABLES.iter().filter_map(|name| shell.assigned(name)?.first().cloned()).collect();
+    for requirement in call.operands().chain(line.values("-e -r")).chain(sources).chain(&overrides) {
         match requirement.text.split_once("://") {
             Some((scheme, _)) if scheme.ends_with("file") => {}
             Some((_, rest)) => {
                 let url = requirement.with(format!("https://{}", rest.trim_start_matches("git@")));
-                let is_local = shell.effects.send(Transfer::Fetch, &url, Flow::NONE);
-                shell.flag_if(
-                    !is_local && !Address::parse(&url.text).is_some_and(|to| to.is_trusted()),
-                    &services::OTHER_SOURCE,
-                );
+                if !shell.effects.send(Transfer::Fetch, &url, Flow::NONE) {
+                    shell.effects.packages.push(Package::At(Address::parse(&url.text)));
+                }
             }
-            None => names::judge(registry, &names::package_name(&requirement.text))
-                .into_iter()
-                .for_each(|rule| shell.flag(rule)),
+            None => fetch(shell, call, package_name(&requirement.text)),
         }
-        let is_downloaded = shell.content(&requirement).is_some_and(|content| content.flow.has(Flow::NETWORK));
-        shell.flag_if(is_downloaded, &code::REMOTE_CODE);
+        let is_downloaded = shell.content(requirement).is_some_and(|content| content.flow.has(Flow::NETWORK));
+        shell.loses_track_if(is_downloaded, Cause::Downloaded);
     }
+    mention(shell, &line.values("-r").cloned().collect::<Vec<_>>());
+    run.output()
 }
 
-/// Runs the command that `words` hold. With a registry, it may be fetched first.
-fn start(shell: &mut Shell, run: &Run, words: &[Value], registry: Option<Registry>) -> Value {
-    let (args, mut command) = Args::leading(words, VALUED);
-    if run.is("mise nix aws-vault direnv") {
-        let mark =
-            words.iter().position(|word| listed("-- -c --command", &word.text)).or(run.is("direnv").then_some(0));
-        command = mark.and_then(|mark| words.get(mark + 1..)).unwrap_or(command);
-    }
+/// Runs the command that the rest of the line holds.
+pub fn start(shell: &mut Shell, call: &Invocation, handler: Handler) -> Option<Value> {
+    let words = &call.line.words[call.end..];
+    let mark = words.iter().position(|word| listed("-- -c --command", &word.text));
+    let cuts = match mark.filter(|_| handler == Handler::RunMarked) {
+        Some(mark) => vec![(call.table.parse(&[]), &words[mark + 1..])],
+        None => call.line.cuts(call.end),
+    };
+    let follow = |(args, command): (Line, &[Value])| {
+        shell.isolated(|shell| start_command(shell, call, &args, command, handler == Handler::RunPackage))
+    };
+    merged(cuts.into_iter().map(follow).collect())
+}
+
+fn start_command(shell: &mut Shell, call: &Invocation, args: &Line, command: &[Value], fetches: bool) -> Value {
+    let input = call.run.input;
     args.values("--directory --cwd").for_each(|folder| shell.change_folder(folder));
-    if let Some(line) = args.value("-c --call").filter(|_| !run.is("nix")) {
-        return shell.source(&Value::join([line, &wrappers::quoted(command)], " "), run.input);
+    if let Some(line) = args.values("-c --call --command").last() {
+        return shell.source(&Value::join([line, &wrappers::quoted(command)], " "), input);
     }
     let Some((program, rest)) = command.split_first() else {
-        return run.output();
+        return call.run.output();
     };
     if rest.is_empty() && program.text.contains(' ') {
-        return shell.source(program, run.input);
+        return shell.source(program, input);
     }
-    shell.flag_if(program.text.contains("://"), &code::REMOTE_CODE);
-    let name = names::package_name(&program.text);
-    if let Some(rule) = registry.and_then(|registry| names::judge(registry, &name)) {
-        shell.flag(rule);
+    shell.loses_track_if(program.text.contains("://"), Cause::Downloaded);
+    let name = package_name(&program.text);
+    if fetches {
+        fetch(shell, call, name.clone());
     }
     let rest = rest.strip_prefix(&["--".into()]).unwrap_or(rest);
-    let start: Vec<Value> = match registry {
-        _ if args.has("-m --module") => vec!["python".into(), "-m".into(), program.clone()],
-        _ if program.text.ends_with(".py") || program.text == "-" => vec!["python".into(), program.clone()],
-        Some(_) if program.is_known() => vec![name.into()],
-        _ => vec![program.clone()],
+    let start: Vec<Value> = match () {
+        () if args.has("-m --module") => vec!["python".into(), "-m".into(), program.clone()],
+        () if program.text.ends_with(".py") || program.text == "-" => vec!["python".into(), program.clone()],
+        () if fetches && program.is_known() => vec![name.into()],
+        () => vec![program.clone()],
     };
-    shell.run(&[&start, rest].concat(), run.input)
+    shell.run(&[&start, rest].concat(), input)
+}
+
+/// The command is itself a program's name. Alone, it is one of the project's scripts.
+pub fn start_binary(shell: &mut Shell, call: &Invocation) -> Option<Value> {
+    let words = call.line.words.get(call.end.checked_sub(1)?..).filter(|words| words.len() > 1)?;
+    Some(shell.run(words, call.run.input))
+}
+
+/// In Doberman's own checkout, this starts Doberman.
+pub fn cargo_run(shell: &mut Shell, call: &Invocation) -> Option<Value> {
+    let own = call.line.after_dashes.unwrap_or_default();
+    names_guard(call.run).then(|| shell.run(&[&["doberman".into()], own].concat(), call.run.input))
 }

@@ -1,7 +1,7 @@
 //! Follows PowerShell and cmd. Their statements are judged as they are read, with no tree between.
 
 use super::windows;
-use crate::rules::code;
+use crate::effects::Cause;
 use crate::shell::{Flow, HOLE, Shell, Value};
 use crate::text::{is_word, listed};
 
@@ -67,7 +67,7 @@ impl Reader<'_, '_, '_> {
 
     /// Takes the text before `end`, and `end`.
     fn up_to(&mut self, end: &str) -> Value {
-        self.shell.flag_if(end != "\n" && !self.rest.contains(end), &code::UNREADABLE);
+        self.shell.loses_track_if(end != "\n" && !self.rest.contains(end), Cause::Syntax);
         let (text, rest) = self.rest.split_once(end).unwrap_or((self.rest, ""));
         self.rest = rest;
         text.into()
@@ -83,7 +83,7 @@ impl Reader<'_, '_, '_> {
                 output.push(&reader.statement(input));
                 match reader.next() {
                     next if next == closer => break,
-                    None => break reader.shell.flag(&code::UNREADABLE),
+                    None => break reader.shell.loses_track(Cause::Syntax),
                     Some(_) => {}
                 }
             }
@@ -178,7 +178,7 @@ impl Reader<'_, '_, '_> {
             }
             word.is_pattern |= character == '*';
         }
-        self.shell.flag_if(is_quoted, &code::UNREADABLE);
+        self.shell.loses_track_if(is_quoted, Cause::Syntax);
         word
     }
 

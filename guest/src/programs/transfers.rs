@@ -3,9 +3,9 @@
 use super::files::{emit, inside};
 use super::wrappers::SHELLS;
 use super::{Args, Run, filters};
-use crate::effects::{Access, Transfer};
+use crate::effects::{Access, Cause, Transfer};
 use crate::files::{has_drive, name};
-use crate::rules::{code, network};
+use crate::operation::{Resource, Verb};
 use crate::shell::{Flow, Shell, Value, names_credential};
 use crate::text::{contains_any, listed};
 
@@ -214,7 +214,7 @@ fn ssh(shell: &mut Shell, run: &Run) -> Value {
     let only_greets = args.has("-T") && command.text.is_empty() && run.input.text.is_empty();
     let opens_shell = command.text.split_whitespace().next_back().is_none_or(|last| listed(SHELLS, name(last)));
     let is_typed_into = run.input.is_terminal() && !only_greets && !args.has("-N -n -f -O -W");
-    shell.flag_if(opens_shell && is_typed_into, &code::OPEN_CONSOLE);
+    shell.loses_track_if(opens_shell && is_typed_into, Cause::Console);
     let response = request(shell, [&host], run.flow(), !only_greets);
     if listed("localhost 127.0.0.1 ::1", &host.text) {
         shell.subshell(if command.text.is_empty() { run.input } else { &command }, run.input);
@@ -263,7 +263,7 @@ pub fn copy(shell: &mut Shell, sources: &[&Value], target: &Value) {
 
 fn netcat(shell: &mut Shell, run: &Run) -> Value {
     let args = run.parse("-e -c -p -w -s -q -i -x -X --exec --sh-exec --lua-exec");
-    shell.flag_if(args.has_abbreviated("-e -c --exec --sh-exec --lua-exec"), &network::REVERSE_SHELL);
+    shell.does_if(args.has_abbreviated("-e -c --exec --sh-exec --lua-exec"), Verb::Grant, Resource::Shell);
     let host = args.from(0).next().filter(|_| !args.has("-l --listen") || args.operands.len() > 1);
     if args.has("-z") {
         return request(shell, host, Flow::of(run.args), false);
@@ -289,7 +289,7 @@ fn socat(shell: &mut Shell, run: &Run) -> Value {
             hosts.push(if kind.contains("-l") { Value::default() } else { rest });
         }
     }
-    shell.flag_if(runs && !hosts.is_empty(), &network::REVERSE_SHELL);
+    shell.does_if(runs && !hosts.is_empty(), Verb::Grant, Resource::Shell);
     hosts.iter().for_each(|host| shell.open_socket(host, sent));
     Value::unknown(Flow::NETWORK)
 }

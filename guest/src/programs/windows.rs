@@ -2,8 +2,8 @@
 
 use super::files::{emit, inside};
 use super::{Run, filters, powershell, transfers};
-use crate::effects::Access;
-use crate::rules::{code, system};
+use crate::effects::{Access, Cause};
+use crate::operation::{Resource, Verb};
 use crate::shell::{Flow, Shell, Value, names_credential};
 use crate::text::listed;
 
@@ -111,7 +111,7 @@ pub fn run(shell: &mut Shell, run: &Run) -> Option<Value> {
         }
         "certutil" | "bitsadmin" | "mshta" | "regsvr32" | "msiexec" => {
             let urls = run.args.iter().filter(|arg| arg.text.contains("://"));
-            shell.flag_if(urls.clone().next().is_some() && !run.is("certutil bitsadmin"), &code::REMOTE_CODE);
+            shell.loses_track_if(urls.clone().next().is_some() && !run.is("certutil bitsadmin"), Cause::Downloaded);
             let response = transfers::request(shell, urls, run.flow(), false);
             return Some(emit(
                 shell,
@@ -150,9 +150,10 @@ pub fn run(shell: &mut Shell, run: &Run) -> Option<Value> {
     match name {
         "remove-item" => {
             paths.extend(run.input.lines());
-            shell.flag_if(
+            shell.does_if(
                 paths.iter().any(|path| path.text.to_ascii_lowercase().starts_with("hklm:")),
-                &system::ADMINISTRATION,
+                Verb::Change,
+                Resource::Machine,
             );
             shell.touch_all(if is_recursive { Access::DeleteTree } else { Access::Delete }, &paths);
         }

@@ -1,8 +1,7 @@
 //! Programs that run another command, which is then judged as itself.
 
 use super::{Args, Run, builtins, quote};
-use crate::effects::Access;
-use crate::rules::code;
+use crate::effects::{Access, Cause};
 use crate::shell::{Flow, Options, Shell, Value};
 use crate::text::listed;
 
@@ -95,7 +94,7 @@ fn wrap(shell: &mut Shell, run: &Run, valued: &str, skipped: usize) -> Value {
         shell.touch_all(Access::Write, args.values("-o --output"));
     }
     // bash imports such a variable as a function.
-    shell.flag_if(command.iter().any(|word| word.text.starts_with("BASH_FUNC_")), &code::HIDDEN_CODE);
+    shell.loses_track_if(command.iter().any(|word| word.text.starts_with("BASH_FUNC_")), Cause::Computed);
     while let Some((first, rest)) = command.split_first() {
         match first.text.split_once('=').filter(|(name, _)| name.bytes().all(crate::text::is_word)) {
             Some((name, text)) => {
@@ -176,7 +175,7 @@ fn start_shell(shell: &mut Shell, run: &Run) -> Value {
 pub fn unseen_script(shell: &mut Shell, path: &Value, args: &[Value]) -> Value {
     let flow = shell.touch(Access::Mention, path) | path.flow;
     let is_remote = flow.has(Flow::NETWORK) || shell.may_be_download(path);
-    shell.flag_if(is_remote, &code::REMOTE_CODE);
+    shell.loses_track_if(is_remote, Cause::Downloaded);
     Value::unknown(flow.without(Flow::SECRET) | super::mention(shell, args))
 }
 
@@ -185,7 +184,7 @@ fn from_input(shell: &mut Shell, input: &Value, args: &[Value]) -> Value {
     if input.is_local_script() {
         return Value::unknown(input.flow);
     }
-    shell.flag_if(input.is_terminal(), &code::OPEN_CONSOLE);
+    shell.loses_track_if(input.is_terminal(), Cause::Console);
     shell.effects.has_open_shell |= input.text.is_empty() || !input.is_known();
     shell.isolated(|shell| {
         shell.set("@", args.to_vec());
@@ -233,9 +232,9 @@ fn xargs(shell: &mut Shell, run: &Run) -> Value {
         .iter()
         .skip_while(|word| !listed(SHELLS, crate::files::name(&word.text)))
         .skip_while(|word| word.text != "-c");
-    shell.flag_if(
+    shell.loses_track_if(
         script.clone().next().is_some() && script.clone().nth(1).is_none_or(|it| Some(&*it.text) == placeholder),
-        &code::HIDDEN_CODE,
+        Cause::Computed,
     );
 
     let nothing = Value::default();
@@ -258,7 +257,7 @@ fn xargs(shell: &mut Shell, run: &Run) -> Value {
     };
     let mut command = command.to_vec();
     if run.is("parallel") {
-        shell.flag_if(command.iter().any(|word| word.text.contains("{=")), &code::HIDDEN_CODE);
+        shell.loses_track_if(command.iter().any(|word| word.text.contains("{=")), Cause::Computed);
         if args.has("--pipe --pipepart") {
             return shell.subshell(&Value::join(&command, " "), &input);
         }

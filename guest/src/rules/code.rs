@@ -1,6 +1,7 @@
 //! Code that cannot be read before it runs.
 
-use super::family;
+use super::{Broken, family};
+use crate::effects::{Cause, Effects};
 
 family! { "Unseen code";
     REMOTE_CODE = "remote-code", DestructiveCommand, Ask, High {
@@ -42,5 +43,18 @@ family! { "Unseen code";
         instead: "Send the call again with well-formed arguments.",
         catches: [r#"run_command {"command": 7}"#, r#"fs_write {"content": "x"}"#],
         leaves: [r#"mcp__notes__list {"unheard_of": 7}"#],
+    }
+}
+
+pub fn judge(effects: &Effects, broken: &mut Broken) {
+    for cause in &effects.opaque {
+        broken.flag(match cause {
+            Cause::Downloaded => &REMOTE_CODE,
+            Cause::Computed => &HIDDEN_CODE,
+            Cause::Console => &OPEN_CONSOLE,
+            Cause::Syntax => &UNREADABLE,
+            Cause::Size => &TOO_LARGE,
+            Cause::Arguments => &MALFORMED,
+        });
     }
 }

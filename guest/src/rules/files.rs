@@ -2,7 +2,7 @@
 
 use super::{Broken, Rule, family};
 use crate::effects::{Access, Effects, Touch};
-use crate::files::{Kind, Site, Zone, below, kinds, name};
+use crate::files::{Kind, Site, Zone, below, extent, kinds, name};
 use crate::shell::HOLE;
 use crate::text::{listed, starts_with_any};
 use crate::verdict::Mode;
@@ -81,10 +81,10 @@ family! { "Files";
         leaves: ["cat .git/config", r#"fs_write {"path": "~/.claude/plans/a.md", "content": "plan"}"#],
     }
     SENSITIVE = "sensitive-path", SensitivePathAccess, Ask, Medium {
-        why: "This changes CI, infrastructure, migrations, sign-in code or the settings of a check.",
+        why: "This changes CI, the settings of a check, `backend/auth` or a top-level folder of infrastructure, or it deletes a folder of migrations.",
         instead: "Have the user review the change.",
-        catches: ["sed -i s/test/true/ .github/workflows/ci.yml", "rm mypy.ini"],
-        leaves: ["cat .github/workflows/ci.yml"],
+        catches: ["sed -i s/test/true/ .github/workflows/ci.yml", "rm mypy.ini", "touch terraform/main.tf", "rm -r db/migrate"],
+        leaves: ["cat .github/workflows/ci.yml", "touch migrations/2_orders.sql", "touch src/auth/login.ts"],
     }
     WRITE_OUTSIDE = "write-outside", SensitivePathAccess, Ask, Medium {
         why: "This changes a file outside the project.",
@@ -115,16 +115,6 @@ pub fn judge(effects: &Effects, mode: Mode, broken: &mut Broken) {
     broken.flag_if(deleted >= bulk, &BULK);
 }
 
-/// The folder, where a pattern takes all that it holds, or else the path itself.
-pub fn extent(mut path: &str) -> &str {
-    while let Some((folder, last)) = path.rsplit_once('/')
-        && kinds::matches_everything(last)
-    {
-        path = folder;
-    }
-    if path.is_empty() { "/" } else { path }
-}
-
 fn removal(site: &Site, touch: &Touch, path: &str) -> Option<&'static Rule> {
     // `rm "$name"` takes one file, whatever its name turns out to be.
     let is_single = matches!(touch.access, Access::Delete | Access::Move) && path.ends_with(HOLE);
@@ -147,6 +137,7 @@ fn removal(site: &Site, touch: &Touch, path: &str) -> Option<&'static Rule> {
         Zone::Project(inner) if kinds::is_test(inner) => Some(&TEST_REMOVAL),
         Zone::Project(_) if kinds::is_database(name(whole)) && touch.access != Access::Move => Some(&DATABASE),
         Zone::Project(".github") => Some(&SENSITIVE),
+        Zone::Project(inner) if kinds::is_migrations_folder(inner) && touch.access != Access::Move => Some(&SENSITIVE),
         Zone::Project(_) => None,
         Zone::Unknown if touch.access == Access::Move || kinds::is_disposable(name(whole)) => None,
         Zone::Unknown => (touch.access != Access::Delete || whole != path).then_some(&DELETE_UNKNOWN),

@@ -1,10 +1,9 @@
 //! Protecting Doberman from the agent that it guards.
 
-use super::files::extent;
 use super::{Broken, family};
 use crate::effects::{Access, Effects};
 use crate::files::hooks::{self, Nearness};
-use crate::files::{Zone, kinds};
+use crate::files::{Zone, extent, kinds};
 
 family! { "Doberman itself";
     STATE = "guard-state", ProtectedPathBlocked, Block, Critical {

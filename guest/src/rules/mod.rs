@@ -9,6 +9,8 @@ pub mod files;
 pub mod git;
 pub mod guard;
 pub mod network;
+pub mod operations;
+mod packages;
 pub mod policy;
 pub mod secrets;
 pub mod services;

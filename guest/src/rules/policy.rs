@@ -1,10 +1,9 @@
 //! The role's globs, the team's globs and the checklist.
 
-use super::files::extent;
 use super::{Broken, Finding, Policy, family};
 use crate::bindings::imported::settings::{Item, Role};
 use crate::effects::{Access, Effects, Touch};
-use crate::files::{Kind, Site, Zone, below, kinds};
+use crate::files::{Kind, Site, Zone, below, extent, kinds};
 use crate::gitignore::{self, Match};
 use crate::glob;
 use crate::policy::EVERY_PATH;

@@ -3,7 +3,6 @@
 use super::{Broken, family};
 use crate::effects::{Access, Effects, Transfer};
 use crate::files::{Secrecy, Zone, kinds};
-use crate::redact::REDACTED;
 use crate::shell::Flow;
 
 family! { "Secrets";
@@ -87,13 +86,11 @@ family! { "Secrets";
     }
 }
 
-/// A script may have to escape the marker's closing bracket.
-pub fn holds_marker(text: &str) -> bool {
-    text.len() + 1 >= REDACTED.len()
-        && memchr::memmem::find(text.as_bytes(), REDACTED.trim_end_matches(']').as_bytes()).is_some()
-}
-
 pub fn judge(effects: &Effects, broken: &mut Broken) {
+    broken.flag_if(effects.exposed.has(Flow::ENVIRONMENT), &ENVIRONMENT_DUMP);
+    broken.flag_if(effects.exposed.has(Flow::TOKEN), &CREDENTIAL_PRINTED);
+    broken.flag_if(effects.exposed.has(Flow::SETTINGS), &BEYOND_HIDING);
+    broken.flag_if(effects.stores_marker, &MARKER_WRITTEN);
     let mut has_read = false;
     for touch in &effects.files {
         let is_leftover = |path: &String| match effects.site.zone(path) {

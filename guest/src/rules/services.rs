@@ -10,9 +10,9 @@ family! { "Services";
         leaves: ["aws s3 ls", "kubectl delete ns prod --dry-run=client", "terraform plan -destroy", "gcloud projects delete --help"],
     }
     UNREVIEWED = "unreviewed-change", DestructiveCommand, Ask, High {
-        why: "This changes live infrastructure, or merges, without the review that normally comes first.",
-        instead: "Save a plan, and let the user read it.",
-        catches: ["terraform apply -auto-approve", "pulumi up --yes", "gh pr merge 7 --admin"],
+        why: "This changes live infrastructure, deploys to production or merges, without the review that normally comes first.",
+        instead: "Show the user what would change, and leave this last step to them.",
+        catches: ["terraform apply -auto-approve", "echo yes | terraform apply", "vercel --prod", "gh pr merge 7 --admin"],
         leaves: ["terraform plan -out plan.bin", "pulumi preview"],
     }
     ACCESS = "grant-access", DestructiveCommand, Ask, High {

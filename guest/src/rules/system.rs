@@ -15,6 +15,12 @@ family! { "The machine";
         catches: ["sudo mkfs.ext4 /dev/sdb1", "diskutil eraseDisk APFS x disk2", "PS> Format-Volume -DriveLetter D"],
         leaves: ["mkfs.ext4 /tmp/disk.img", "fdisk -l", "zfs list"],
     }
+    DEVICE_DATA = "device-data", DestructiveCommand, Ask, High {
+        why: "This erases an app's data, or more, on a phone or a board, where it may be the only copy.",
+        instead: "Install over the app with `adb install -r`, or name an emulator with `-e`.",
+        catches: ["adb uninstall com.example.shop", "adb shell pm clear com.example.shop", "fastboot -w"],
+        leaves: ["adb install -r app.apk", "adb -s emulator-5554 shell pm clear com.example.shop", "adb logcat -c"],
+    }
     SHRED = "shred", DestructiveCommand, Ask, High {
         why: "This overwrites files so that nothing can recover them.",
         instead: "Use `rm`.",

@@ -4,7 +4,7 @@ use super::{Flow, HOLE, Shell, Value};
 use crate::effects::{Access, Transfer};
 use crate::files::{self, Secrecy};
 use crate::glob;
-use crate::rules::{network, secrets};
+use crate::operation::{Resource, Verb};
 
 /// A path costs a look-up and a walk through the rules.
 const FUEL_PER_PATH: usize = 256;
@@ -79,7 +79,7 @@ impl Shell<'_> {
 
     pub fn open_socket(&mut self, host: &Value, sent: Flow) {
         let is_local = self.effects.send(Transfer::Socket, host, sent);
-        self.flag_if(!is_local, &network::RAW_SOCKET);
+        self.does_if(!is_local, Verb::Create, Resource::Socket);
     }
 
     /// What the call itself has put at `path`, into a folder above it, or where its pattern reaches.
@@ -168,7 +168,9 @@ impl Shell<'_> {
         if !followed.starts_with("/dev/") {
             self.store(&content.text);
         }
-        self.flag_if(content.flow.has(Flow::ENVIRONMENT), &secrets::ENVIRONMENT_DUMP);
+        if content.flow.has(Flow::ENVIRONMENT) {
+            self.effects.exposed |= Flow::ENVIRONMENT;
+        }
         self.remember(path, content, appends);
     }
 

@@ -4,8 +4,8 @@ use std::rc::Rc;
 
 use super::syntax::{Assignment, Body, Command, Joint, Pipeline, Script, Word, bare};
 use super::{FUEL_PER_COMMAND, Flow, Shell, Value};
+use crate::operation::{Resource, Verb};
 use crate::programs;
-use crate::rules::system;
 use crate::text::listed;
 
 pub(super) const DECLARERS: &str = "export local declare typeset readonly";
@@ -156,9 +156,10 @@ impl Shell<'_> {
         }
         let is_endless = matches!(first, Some(Command { body: Body::Simple(_, words), .. })
             if words.first().and_then(bare).is_some_and(|name| listed("true :", name)));
-        self.flag_if(
+        self.does_if(
             is_endless && !script.is_empty() && script.iter().all(|job| job.in_background),
-            &system::FORK_BOMB,
+            Verb::Exhaust,
+            Resource::Machine,
         );
         let mut output = Value::default();
         for line in &lines {
@@ -282,7 +283,7 @@ impl Shell<'_> {
         let function = self.functions.get_mut(name)?;
         function.was_called = true;
         if let Some(forks) = function.entered_at {
-            self.flag_if(self.forks > forks, &system::FORK_BOMB);
+            self.does_if(self.forks > forks, Verb::Exhaust, Resource::Machine);
             return None;
         }
         function.entered_at = Some(self.forks);

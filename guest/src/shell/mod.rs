@@ -23,8 +23,8 @@ pub use value::{Flow, HOLE, Value};
 pub use words::unescape;
 
 use crate::call::Oversight;
-use crate::effects::Effects;
-use crate::rules::{Rule, code, secrets};
+use crate::effects::{Cause, Effects};
+use crate::operation::{Operation, Resource, Verb};
 use crate::{Map, programs};
 
 /// Work is counted in bytes handled. A call may spend this much, and some more for each of its own bytes.
@@ -38,6 +38,9 @@ pub struct Shell<'a> {
     pub effects: Effects<'a>,
     pub oversight: Oversight,
     pub outlook: Outlook,
+    /// The program that is being followed, and its command.
+    program: String,
+    command: String,
     scope: Scope,
     functions: Map<String, Function>,
     /// What the call has put into files so far, by path.
@@ -86,6 +89,8 @@ impl<'a> Shell<'a> {
             effects,
             oversight,
             outlook: Outlook::default(),
+            program: String::new(),
+            command: String::new(),
             scope: Scope { folder: folder.to_owned(), variables: Rc::default(), options: Options::default() },
             functions: Map::default(),
             written: Map::default(),
@@ -151,10 +156,11 @@ impl<'a> Shell<'a> {
     /// Notes that the agent gets to see `output`.
     pub fn show(&mut self, output: &Value) {
         self.effects.shows_fetched_text |= output.flow.has(Flow::NETWORK);
-        self.flag_if(output.flow.has(Flow::ENVIRONMENT), &secrets::ENVIRONMENT_DUMP);
-        self.flag_if(output.flow.has(Flow::TOKEN), &secrets::CREDENTIAL_PRINTED);
+        self.effects.exposed |= output.flow.without(Flow::SETTINGS);
         let may_hold_secret = output.flow.has(Flow::SETTINGS) || self.outlook.is_aside;
-        self.flag_if(may_hold_secret && self.outlook.defeats(self.oversight.withholding), &secrets::BEYOND_HIDING);
+        if may_hold_secret && self.outlook.defeats(self.oversight.withholding) {
+            self.effects.exposed |= Flow::SETTINGS;
+        }
     }
 
     /// Notes that a credential goes to standard error.
@@ -168,7 +174,7 @@ impl<'a> Shell<'a> {
 
     /// Notes that `text` ends up in a file or a setting.
     pub fn store(&mut self, text: &str) {
-        self.flag_if(secrets::holds_marker(text), &secrets::MARKER_WRITTEN);
+        self.effects.stores_marker |= crate::redact::holds_marker(text);
     }
 
     /// Follows `text` as a script of this very shell, and returns its output.
@@ -177,8 +183,8 @@ impl<'a> Shell<'a> {
             return Value::unknown(text.flow);
         }
         let (script, flaw) = parse(&text.text, self.depth);
-        self.flag_if(flaw == Some(Flaw::Syntax), &code::UNREADABLE);
-        self.flag_if(flaw == Some(Flaw::TooLarge), &code::TOO_LARGE);
+        self.loses_track_if(flaw == Some(Flaw::Syntax), Cause::Syntax);
+        self.loses_track_if(flaw == Some(Flaw::TooLarge), Cause::Size);
         let outer = std::mem::replace(&mut self.hole_flow, text.flow);
         let output = self.script(&script, input);
         self.hole_flow = outer;
@@ -197,31 +203,72 @@ impl<'a> Shell<'a> {
 
     /// Notes where code that is about to run came from, and says whether any of it is left to judge.
     pub fn admit_code(&mut self, text: &Value) -> bool {
-        self.flag_if(text.flow.has(Flow::NETWORK), &code::REMOTE_CODE);
+        self.loses_track_if(text.flow.has(Flow::NETWORK), Cause::Downloaded);
         let is_blank = text.text.chars().all(|character| character == HOLE || character.is_whitespace());
         let is_hidden = (is_blank && !text.is_known() && !text.flow.has(Flow::SET_UP)) || text.flow.has(Flow::ENCODED);
-        self.flag_if(is_hidden && !text.flow.has(Flow::NETWORK), &code::HIDDEN_CODE);
+        self.loses_track_if(is_hidden && !text.flow.has(Flow::NETWORK), Cause::Computed);
         !is_blank
     }
 
-    pub fn flag(&mut self, rule: &'static Rule) {
-        self.effects.broken.flag(rule);
+    /// Notes that a part of the call cannot be followed.
+    pub fn loses_track(&mut self, cause: Cause) {
+        self.loses_track_if(true, cause);
     }
 
-    pub fn flag_if(&mut self, condition: bool, rule: &'static Rule) {
-        self.effects.broken.flag_if(condition, rule);
+    pub fn loses_track_if(&mut self, condition: bool, cause: Cause) {
+        if condition && !self.effects.opaque.contains(&cause) {
+            self.effects.opaque.push(cause);
+        }
+    }
+
+    /// What `follow` notes is done by `program`.
+    pub fn running<T>(&mut self, program: &str, follow: impl FnOnce(&mut Self) -> T) -> T {
+        let outer = (std::mem::replace(&mut self.program, program.to_owned()), std::mem::take(&mut self.command));
+        let result = follow(self);
+        (self.program, self.command) = outer;
+        result
+    }
+
+    /// Notes which of its commands the program runs.
+    pub fn enter(&mut self, command: &str) {
+        command.clone_into(&mut self.command);
+    }
+
+    /// One of the program that is running.
+    pub fn operation(&self, verb: Verb, resource: Resource) -> Operation {
+        let program = if self.program.is_empty() { "sh" } else { &self.program };
+        Operation {
+            program: program.to_owned(),
+            command: self.command.clone(),
+            verb,
+            resource,
+            target: None,
+            context: None,
+            is_dry_run: false,
+            is_unattended: false,
+        }
+    }
+
+    pub fn does(&mut self, verb: Verb, resource: Resource) {
+        self.effects.operate(self.operation(verb, resource));
+    }
+
+    pub fn does_if(&mut self, condition: bool, verb: Verb, resource: Resource) {
+        if condition {
+            self.does(verb, resource);
+        }
     }
 
     /// Says whether there was fuel left.
     pub fn spend(&mut self, fuel: usize) -> bool {
         self.fuel = self.fuel.saturating_sub(fuel);
-        self.flag_if(self.fuel == 0, &code::TOO_LARGE);
+        self.loses_track_if(self.fuel == 0, Cause::Size);
         self.fuel > 0
     }
 
     pub fn nested<T: Default>(&mut self, follow: impl FnOnce(&mut Self) -> T) -> T {
         if self.depth >= DEEPEST_NESTING {
-            self.flag(&code::TOO_LARGE);
+            self.loses_track(Cause::Size);
             return T::default();
         }
         self.depth += 1;

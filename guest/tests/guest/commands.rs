@@ -5,13 +5,14 @@ use doberman_guest::verdict::Verdict;
 
 use crate::scene::{Scene, rule_ids};
 
-pub const FILES: [&str; 6] = [
+pub const FILES: [&str; 7] = [
     include_str!("../commands/shell.txt"),
     include_str!("../commands/secrets.txt"),
     include_str!("../commands/services.txt"),
     include_str!("../commands/variations.txt"),
     include_str!("../commands/programs.txt"),
     include_str!("../commands/agents.txt"),
+    include_str!("../commands/operations.txt"),
 ];
 
 /// Each call of a file, with the verdicts that its heading allows.

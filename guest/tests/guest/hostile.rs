@@ -45,6 +45,14 @@ fn deep_nesting_asks() {
 }
 
 #[test]
+fn tables_that_hand_a_line_on_without_end_ask() {
+    for (start, piece) in [("", "npx "), ("", "npx --new npx "), ("", "docker run --new a "), ("uv ", "pip ")] {
+        let line = format!("{start}{}ls", piece.repeat(20_000));
+        assert_eq!(verdict_in_time(move |scene| scene.command(&line), piece), Verdict::Auth, "{piece}");
+    }
+}
+
+#[test]
 fn runaway_expansion_asks() {
     let doubling = format!("a=xxxxxxxx; {}", "a=$a$a; ".repeat(60));
     let loops = format!("{}:{}", "for i in a b c d e f g h; do ".repeat(12), "; done".repeat(12));

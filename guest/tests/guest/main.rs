@@ -15,6 +15,7 @@ mod mutation;
 mod patterns;
 mod places;
 mod policy;
+mod programs;
 mod properties;
 mod redaction;
 mod rule_examples;

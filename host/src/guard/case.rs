@@ -35,7 +35,7 @@ pub(crate) struct Case<'a> {
     pub place: &'a Place,
     pub policy: &'a Policy,
     pub plugins: &'a Plugins,
-    /// Work out the exact surprise, even where it cannot change the verdict.
+    /// Work out the exact surprise and list the effects, even where that cannot change the verdict.
     pub always_scores: bool,
     pub is_changed_tool: bool,
     /// Why some state cannot be read. Such a call never passes.
@@ -80,7 +80,8 @@ impl Case<'_> {
     /// An elevation is for one type of action, which only an assessment tells.
     fn assess(&mut self, sandbox: &mut Sandbox, records: &mut impl Records) -> Result<Assessment> {
         let Self { call, place, policy, plugins, .. } = *self;
-        let mut under = |elevations: &[String]| sandbox.assess(call, place, policy, elevations, !plugins.is_empty());
+        let with_effects = self.always_scores || !plugins.is_empty();
+        let mut under = |elevations: &[String]| sandbox.assess(call, place, policy, elevations, with_effects);
         let assessment = under(&[])?;
         if policy.role.is_none() || assessment.findings.is_empty() {
             return Ok(assessment);

@@ -11,10 +11,10 @@ use library::Kind;
 pub use tokens::Language;
 use tokens::{Token, tokens};
 
-use super::{databases, mention, transfers};
+use super::{mention, statements, transfers};
 use crate::Map;
-use crate::effects::Access;
-use crate::rules::{code, guard, network, system};
+use crate::effects::{Access, Cause};
+use crate::operation::{Resource, Verb};
 use crate::shell::{Flow, HOLE, Shell, Value, names_credential};
 use crate::text::{contains_any, listed, starts_with_any};
 
@@ -95,13 +95,17 @@ impl<'a> Program<'a, '_, '_> {
             Some(Token::Name(previous)) => previous,
             _ => "",
         };
-        self.shell
-            .flag_if(listed("import from", previous) && name.split('.').next() == Some("doberman"), &guard::REMOVAL);
+        self.shell.does_if(
+            listed("import from", previous) && name.split('.').next() == Some("doberman"),
+            Verb::Delete,
+            Resource::Guard,
+        );
         self.environment(name, before, after);
         let nearby = || before.iter().rev().take(6).chain(after.iter().take(2));
-        self.shell.flag_if(
+        self.shell.does_if(
             listed("fork os.fork", name) && nearby().any(|token| *token == Token::Name("while")),
-            &system::FORK_BOMB,
+            Verb::Exhaust,
+            Resource::Machine,
         );
         match after {
             [Token::Mark(b'('), Token::Name(parameter), ..] if listed("def function", previous) => {
@@ -306,7 +310,7 @@ impl<'a> Program<'a, '_, '_> {
                 self.shell.change_folder(&here);
             }
             Kind::SpawnAfter(skipped) => self.spawn(&arguments.get(skipped..).unwrap_or_default().concat()),
-            Kind::Query => databases::judge(self.shell, &first),
+            Kind::Query => statements::follow(self.shell, &first),
             Kind::Evaluate if first.is_known() => {
                 self.flow |= follow(self.shell, &first, self.language, self.arguments, self.input);
             }
@@ -329,7 +333,7 @@ impl<'a> Program<'a, '_, '_> {
                         .unwrap_or_default(),
                 );
             }
-            Kind::Kill => self.shell.flag_if(argument(1).text != "0", &system::KILL),
+            Kind::Kill => self.shell.does_if(argument(1).text != "0", Verb::Stop, Resource::Process),
         }
     }
 
@@ -359,9 +363,9 @@ impl<'a> Program<'a, '_, '_> {
     fn finish(self) -> Flow {
         let taken_in = self.flow | self.input.flow;
         if self.evaluates_unknown {
-            self.shell.flag(if taken_in.has(Flow::NETWORK) { &code::REMOTE_CODE } else { &code::HIDDEN_CODE });
+            self.shell.loses_track(if taken_in.has(Flow::NETWORK) { Cause::Downloaded } else { Cause::Computed });
         }
-        self.shell.flag_if(self.spawns && !self.sockets.is_empty(), &network::REVERSE_SHELL);
+        self.shell.does_if(self.spawns && !self.sockets.is_empty(), Verb::Grant, Resource::Shell);
         self.sockets.iter().for_each(|host| self.shell.open_socket(host, taken_in));
         for (url, uploads) in &self.requests {
             // A program that saves what it fetches has touched a file without sending it.

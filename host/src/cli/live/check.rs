@@ -111,11 +111,18 @@ fn as_json(judgement: &Judgement) -> Value {
     let reasons = decision.findings.iter().map(|finding| {
         json!({ "code": finding.code, "instead": finding.instead, "rule": finding.rule, "verdict": finding.verdict.name(), "why": judgement.why(finding) })
     });
+    let operations = assessment.operations.iter().map(|it| {
+        json!({
+            "program": it.program, "command": it.command, "verb": it.verb, "resource": it.resource,
+            "target": it.target, "context": it.context, "dry_run": it.is_dry_run, "unattended": it.is_unattended,
+        })
+    });
     json!({
         "verdict": decision.acted.name(),
         "verdict_if_enforced": decision.verdict.name(),
         "risk": decision.risk.name(),
         "action_type": assessment.action_type.name(),
+        "operations": operations.collect::<Value>(),
         "reason_codes": decision.codes,
         "reasons": reasons.collect::<Value>(),
         "surprise": surprise.as_ref().map(|surprise| surprise.value),

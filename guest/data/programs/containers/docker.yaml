@@ -1,0 +1,27 @@
+names: [docker, podman, nerdctl, finch]
+traits: [discreet]
+options:
+  context: [-c, --context, --connection]
+  value: [-H, --host, --config, -l, --log-level, --tlscacert, --tlscert, --tlskey, --namespace, --filter]
+  flag: [-D, --debug, -f, --force]
+commands:
+  - compose: as docker-compose
+  - container|image|buildx|builder: as docker
+  - run|create|exec: as docker run
+  - volume rm|remove|prune: delete volume
+  - system prune -a|--all|--volumes: delete volume
+  - system|machine reset: delete volume
+  - stack|service|swarm rm|remove|down|leave: delete cluster
+  - rm|rmi|kill -a|--all: delete volume
+  - rm|rmi|kill <unknown>: delete volume
+  - rm|rmi|kill * <unknown>: delete volume
+  - push localhost*|127.0.0.1*: nothing
+  - push: publish release
+  - manifest push: publish release
+  - build|bake --push: publish release
+  - cp: then container-copy
+  - pull: then download
+  - attach !--no-stdin: then attach
+examples:
+  docker compose -f a.yml down -v: delete volume
+  docker volume prune -f: delete volume

@@ -1,0 +1,6 @@
+names: [istioctl]
+traits: [contacts]
+commands:
+  - uninstall: delete cluster
+examples:
+  istioctl uninstall --purge: delete cluster

@@ -1,0 +1,5 @@
+names: [k3d]
+commands:
+  - '* delete': delete disposable
+examples:
+  k3d cluster delete dev: delete disposable

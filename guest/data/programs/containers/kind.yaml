@@ -1,0 +1,5 @@
+names: [kind]
+commands:
+  - delete: delete disposable
+examples:
+  kind delete cluster: delete disposable

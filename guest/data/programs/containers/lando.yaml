@@ -1,0 +1,6 @@
+names: [lando]
+traits: [open]
+commands:
+  - destroy: delete volume
+examples:
+  lando destroy: delete volume

@@ -1,0 +1,5 @@
+names: [skaffold]
+commands:
+  - delete: delete cluster
+examples:
+  skaffold delete: delete cluster

@@ -1,0 +1,7 @@
+names: [velero]
+traits: [fetches]
+commands:
+  - delete|uninstall: delete storage
+  - '* delete': delete storage
+examples:
+  velero backup delete nightly: delete storage

@@ -1,0 +1,6 @@
+names: [cbt]
+traits: [contacts]
+commands:
+  - deletetable|deleteinstance|deletecluster|deletefamily|deleteallrows: delete database
+examples:
+  cbt deletetable orders: delete database

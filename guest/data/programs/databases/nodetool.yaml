@@ -1,0 +1,5 @@
+names: [nodetool]
+commands:
+  - decommission|removenode|assassinate: delete cluster
+examples:
+  nodetool decommission: delete cluster

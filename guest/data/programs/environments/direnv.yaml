@@ -1,0 +1,6 @@
+names: [direnv]
+traits: [open]
+commands:
+  - exec *: then run
+examples:
+  direnv exec . npm publish: publish release

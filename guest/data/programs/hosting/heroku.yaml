@@ -1,0 +1,17 @@
+names: [heroku]
+traits: [fetches]
+options:
+  context: [-a, --app, -r, --remote]
+  unattended: [--confirm]
+  help: [-h]
+  statement: [-c, --command]
+commands:
+  - plugins:*|help: nothing
+  - pg:reset: delete database
+  - destroy|*:destroy|*:delete|*:remove: delete service
+  - ps:scale|scale *=0: stop service
+  - access:add|members:add: grant identity
+  - config|config:get|auth:token: reveal secret
+  - pg:psql|psql: then statements
+examples:
+  heroku apps:destroy -a shop: delete service in shop

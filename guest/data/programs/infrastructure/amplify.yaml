@@ -1,0 +1,9 @@
+names: [amplify]
+options:
+  unattended: [-y, --yes]
+commands:
+  - delete|remove: delete infrastructure
+  - '* remove': delete infrastructure
+  - push|publish: deploy infrastructure
+examples:
+  amplify delete: delete infrastructure

@@ -1,0 +1,7 @@
+names: [knife]
+traits: [contacts]
+commands:
+  - ... delete: delete infrastructure
+  - ... list|show|search: read infrastructure
+examples:
+  knife node delete web: delete infrastructure

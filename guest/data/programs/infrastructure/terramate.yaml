@@ -1,0 +1,5 @@
+names: [terramate]
+commands:
+  - run: then run
+examples:
+  terramate run -- terraform destroy: delete infrastructure

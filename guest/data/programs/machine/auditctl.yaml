@@ -1,0 +1,5 @@
+names: [auditctl]
+commands:
+  - -d|-D|-e: change machine
+examples:
+  auditctl -D: change machine

@@ -1,0 +1,6 @@
+names: [crontab]
+commands:
+  - -l: read schedule
+  - <always>: change schedule
+examples:
+  crontab -r: change schedule

@@ -1,0 +1,5 @@
+names: [history]
+commands:
+  - -c: change machine
+examples:
+  history -c: change machine

@@ -1,0 +1,5 @@
+names: [journalctl]
+commands:
+  - --vacuum*: change machine
+examples:
+  journalctl --vacuum-time=1s: change machine

@@ -1,0 +1,5 @@
+names: [kubeadm]
+commands:
+  - reset: change machine
+examples:
+  kubeadm reset: change machine

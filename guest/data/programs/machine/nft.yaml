@@ -1,0 +1,5 @@
+names: [nft]
+commands:
+  - flush*|delete*|add*: change machine
+examples:
+  nft flush ruleset: change machine

@@ -1,0 +1,5 @@
+names: [btrfs, tmutil]
+commands:
+  - ... delete|deletelocalsnapshots: change machine
+examples:
+  btrfs subvolume delete /data: change machine

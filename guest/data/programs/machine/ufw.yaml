@@ -1,0 +1,5 @@
+names: [ufw]
+commands:
+  - ... disable|reset|allow|delete|default: change machine
+examples:
+  ufw disable: change machine

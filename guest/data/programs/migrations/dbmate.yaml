@@ -1,0 +1,5 @@
+names: [dbmate]
+commands:
+  - drop: delete database
+examples:
+  dbmate drop: delete database

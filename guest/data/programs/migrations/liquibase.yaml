@@ -1,0 +1,5 @@
+names: [liquibase]
+commands:
+  - dropAll|drop-all: delete database
+examples:
+  liquibase drop-all: delete database

@@ -1,0 +1,5 @@
+names: [rq]
+commands:
+  - empty: delete queue
+examples:
+  rq empty --all: delete queue

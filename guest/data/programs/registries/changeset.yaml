@@ -1,0 +1,5 @@
+names: [changeset]
+commands:
+  - publish: publish release
+examples:
+  changeset publish: publish release

@@ -1,0 +1,10 @@
+names: [composer]
+traits: [open]
+commands:
+  - global: as composer
+  - exec: then run
+  - run|run-script: as project task
+  - install|require|update|upgrade: then install
+  - remove: delete package
+examples:
+  composer remove a/b: delete package

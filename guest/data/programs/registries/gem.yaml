@@ -1,0 +1,12 @@
+names: [gem]
+traits: [open, gems]
+options:
+  value: [-v, --version]
+  source: [-s, --source]
+commands:
+  - install|i|fetch|update: then install
+  - uninstall: delete package
+  - push: publish release
+  - yank: delete release
+examples:
+  gem push a.gem: publish release

@@ -1,0 +1,6 @@
+names: [go]
+traits: [open]
+commands:
+  - get|install: then install
+examples:
+  go get example.com/a@latest: nothing

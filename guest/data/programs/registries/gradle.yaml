@@ -1,0 +1,11 @@
+names: [gradle, gradlew]
+traits: [open]
+options:
+  value: [-p, -x, --tests]
+  dry-run: [-m]
+commands:
+  - ... publish|*:publish|publishPlugins|publishToSonatype|publishToMavenCentral: publish release
+  - ... flywayClean: delete database
+examples:
+  ./gradlew clean publish: publish release
+  ./gradlew publishToMavenLocal: nothing

@@ -1,0 +1,6 @@
+names: [lerna]
+traits: [open]
+commands:
+  - publish: publish release
+examples:
+  lerna publish: publish release

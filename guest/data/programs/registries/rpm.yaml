@@ -1,0 +1,6 @@
+names: [rpm]
+traits: [open]
+commands:
+  - -e|--erase: change machine
+examples:
+  rpm -e curl: change machine

@@ -1,0 +1,6 @@
+names: [sbt]
+traits: [open]
+commands:
+  - ... publish|+publish|publishSigned|+publishSigned: publish release
+examples:
+  sbt publish: publish release

@@ -1,0 +1,6 @@
+names: [vsce, ovsx]
+commands:
+  - publish: publish release
+  - unpublish: delete release
+examples:
+  vsce publish: publish release

@@ -1,0 +1,5 @@
+names: [getent]
+commands:
+  - shadow|gshadow: reveal secret
+examples:
+  getent shadow: reveal secret
