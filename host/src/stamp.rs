@@ -1,4 +1,4 @@
-//! Instants as both releases store them.
+//! Instants as they are stored.
 
 use std::fmt;
 use std::str::FromStr;

@@ -16,7 +16,7 @@ pub struct Elevation {
     pub task: Option<String>,
 }
 
-/// Those of both releases, oldest first.
+/// Oldest first.
 pub fn live(db: &Connection, now: Stamp) -> Result<Vec<Elevation>> {
     let mut query = db.prepare_cached(
         "SELECT id, scope_glob, expires_at, single_use, task_id FROM elevations
