@@ -186,6 +186,14 @@ fn owner_to_give_to(folder: &Path) -> Option<(u32, u32)> {
     (folder.uid() != 0).then(|| (folder.uid(), folder.gid()))
 }
 
+/// Names a folder for as long as it exists, wherever it is moved. Its birth is included, since inodes are used again.
+pub fn folder_identity(folder: &Path) -> Option<String> {
+    let found = fs::metadata(folder).ok()?;
+    let born = found.created().ok()?.duration_since(std::time::UNIX_EPOCH).ok().filter(|born| !born.is_zero())?;
+    let inode = Some(FileState::of_found(&found)?.inode).filter(|&inode| inode != 0)?;
+    Some(format!("{inode}-{}", born.as_nanos()))
+}
+
 /// Whether this process's user owns a file.
 pub fn is_own(path: &Path) -> bool {
     cfg_select! {

@@ -67,7 +67,8 @@ impl Anchor {
 
     /// One small read. A key that is only a draft counts as none.
     pub fn load(repository: &Repository, key: Option<&Key>) -> Self {
-        Self::at(&repository.location().anchor_root, key)
+        let location = repository.location();
+        location.with_lent_pins(Self::at(&location.anchor_root, key))
     }
 
     pub(crate) fn at(root: &Path, key: Option<&Key>) -> Self {

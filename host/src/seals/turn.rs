@@ -44,6 +44,7 @@ impl<'a> Turn<'a> {
         location.view.has_calls |= has_calls;
         // Taking a passing failure for damage would record a break for good.
         let anchor = Anchor::try_at(&location.anchor_root, Some(&key)).context("could not read the anchor")?;
+        let anchor = location.with_lent_pins(anchor);
         let mut turn = Self { repository, sandbox, anchor, location, saves_copy: false, _lock: lock };
         settle::arrive(&mut turn)?;
         if turn.anchor.state != AnchorState::Valid {

@@ -14,9 +14,9 @@ use super::{Database, Location, migration, transfer};
 use crate::key::Key;
 use crate::policy::{DOCUMENT, PIN, ROLE};
 use crate::repository::{Repository, path_id};
-use crate::seals::Chain;
 use crate::seals::rows::OUTCOME;
 use crate::seals::tail::Tail;
+use crate::seals::{Anchor, Chain};
 use crate::store::{self, baselines};
 use crate::whole_file::{self, Draft};
 use crate::{platform, small_file};
@@ -40,6 +40,15 @@ pub enum News {
 
 pub fn folder(root: &Path) -> Result<PathBuf> {
     Ok(platform::user_dir()?.join("copies").join(path_id(root)))
+}
+
+/// The path that this very folder had when it was last saved. After a move and a deletion, nothing else tells.
+pub(super) fn last_root(root: &Path) -> Option<PathBuf> {
+    small_file::read_text(signpost(root)?).ok().map(PathBuf::from)
+}
+
+fn signpost(root: &Path) -> Option<PathBuf> {
+    Some(Anchor::path(root).ok()?.with_file_name(format!("{}.root", platform::folder_identity(root)?)))
 }
 
 /// Whether `root` had a policy of its own when it was last saved.
@@ -90,6 +99,10 @@ pub fn update(repository: &Repository, news: News) -> Result<()> {
         };
         // One that is damaged must not keep the other from being saved.
         save(Database::Catalogue).and(save(Database::Store))?;
+        let root = repository.root();
+        if let Some(signpost) = signpost(root).filter(|_| last_root(root).as_deref() != Some(root)) {
+            Draft::private(&signpost, location.view.root.as_bytes())?.commit_unsynced()?;
+        }
         Ok(Draft::private(&copy.join(STAMP), location.view.turn.to_string().as_bytes())?.commit_unsynced()?)
     };
     run().with_context(|| format!("could not save the copy in {}", copy.display()))

@@ -30,6 +30,8 @@ pub struct Location {
     pub(super) stand_in: Option<PathBuf>,
     /// The root whose anchor vouches for the record. After a move, that is the old one until the first write.
     pub(crate) anchor_root: PathBuf,
+    /// What a new anchor starts with, from the one that this folder was copied or moved away from.
+    pub(super) lent_pins: String,
     /// What the first writer has to do.
     pub(super) arrival: Option<Arrival>,
 }
@@ -86,8 +88,17 @@ impl Location {
             }
             _ => false,
         };
-        let location = Self { folder, view_id, view, stand_in, anchor_root: root.to_owned(), arrival: None };
+        let (anchor_root, lent_pins) = (root.to_owned(), String::new());
+        let location = Self { folder, view_id, view, stand_in, anchor_root, lent_pins, arrival: None };
         if is_settled { location } else { plan::make(location, key, anchor, found) }
+    }
+
+    /// `anchor` was read from [`Self::anchor_root`].
+    pub(crate) fn with_lent_pins(&self, mut anchor: Anchor) -> Anchor {
+        if anchor.state == AnchorState::Missing {
+            anchor.body.pins.clone_from(&self.lent_pins);
+        }
+        anchor
     }
 
     pub(crate) fn lineage(&self) -> &Lineage {

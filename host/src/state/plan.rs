@@ -43,7 +43,7 @@ pub(super) fn make(
     found: Option<Result<View, serde_json::Error>>,
 ) -> Location {
     let (folder, views) = (location.folder.clone(), View::all(&location.folder));
-    let copy = copy::folder(&location.anchor_root).ok();
+    let root = location.anchor_root.clone();
     let has_view = found.is_some();
     let own = found.and_then(Result::ok).or_else(|| {
         let is_of_lost_key = |view: &&View| view.key_id == anchor.body.key_id && view.root == location.view.root;
@@ -51,14 +51,20 @@ pub(super) fn make(
     });
     // The same key under another path: the checkout was moved or copied, or is mounted twice.
     let earlier = views.iter().filter(|view| view.key_id == location.view.key_id).max_by_key(|view| view.turn);
-    let was_put_back =
-        anchor.state == AnchorState::Valid && anchor.body.turn > own.as_ref().map_or(0, |view| view.turn);
-    if anchor.state == AnchorState::Missing
-        && let Some(followed) = anchor_to_follow(&folder, earlier, key)
-    {
-        location.anchor_root = PathBuf::from(&followed.body.root);
-        anchor = followed;
+    if anchor.state == AnchorState::Missing {
+        let left =
+            earlier.map_or_else(|| anchor_left(&location, key), |view| Some(Anchor::at(Path::new(&view.root), key)));
+        match left.filter(|left| left.state == AnchorState::Valid) {
+            // It has gone on without this folder, so it vouches for nothing here.
+            Some(left) if earlier.is_some_and(|view| view.turn < left.body.turn) => location.lent_pins = left.body.pins,
+            Some(left) => (location.anchor_root, anchor) = (PathBuf::from(&left.body.root), left),
+            None => {}
+        }
     }
+    let has_moved = location.anchor_root != root;
+    let seen = own.as_ref().or(earlier.filter(|_| has_moved)).map_or(0, |view| view.turn);
+    let was_put_back = anchor.state == AnchorState::Valid && anchor.body.turn > seen;
+    let copy = copy::folder(&location.anchor_root).ok();
 
     let known = own.as_ref().or(earlier).map(|view| &view.lineage).or(anchor.body.lineage.as_ref());
     let first_root = if anchor.state == AnchorState::Valid { &anchor.body.root } else { &location.view.root };
@@ -94,11 +100,10 @@ pub(super) fn make(
     location
 }
 
-/// The anchor that the record had under its last path, unless that has gone on without it.
-fn anchor_to_follow(folder: &Path, earlier: Option<&View>, key: Option<&Key>) -> Option<Anchor> {
-    if let Some(view) = earlier {
-        let anchor = Anchor::at(Path::new(&view.root), key);
-        return (anchor.state == AnchorState::Valid && anchor.body.turn <= view.turn).then_some(anchor);
+/// The anchor that a folder with no view had under its last path.
+fn anchor_left(Location { folder, anchor_root, .. }: &Location, key: Option<&Key>) -> Option<Anchor> {
+    if let Some(last) = copy::last_root(anchor_root) {
+        return Some(Anchor::at(&last, key));
     }
     // Release 0.1.1 left no views, but only one anchor can name the end of this timeline.
     let catalogue = store::peek(&folder.join(Database::Catalogue.name(Slot::Main))).ok()??;

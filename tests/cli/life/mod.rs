@@ -31,7 +31,7 @@ const fn event(name: &'static str, gaps: &'static [&'static str], happen: fn(&mu
     Event { name, happen, gaps, is_anchored_anew: false }
 }
 
-const EVENTS: [Event; 18] = [
+const EVENTS: [Event; 20] = [
     event("nothing", &[], |_| ()),
     event("git clean", RESTORED, |repo| repo.sh("git clean -xfdq")),
     event("git clean, with the policy in git", RESTORED, |repo| {
@@ -59,6 +59,21 @@ const EVENTS: [Event; 18] = [
         repo.says("mode paranoid --path ../repo");
         repo.resume_sessions_here();
     }),
+    event("a move, and git clean before anything is written", RESTORED, |repo| {
+        repo.move_to("moved");
+        repo.sh("git clean -xfdq");
+    }),
+    Event {
+        is_anchored_anew: true,
+        ..event("being set aside while a new clone takes its place", &[], |repo| {
+            repo.move_to("aside");
+            repo.sh("git clone -q . ../repo");
+            repo.cli("doctor --path ../repo");
+            repo.resume_sessions_here();
+            repo.write(".doberman/role.yaml", "role: devops\n");
+            repo.write(".doberman/policy_file_pin.json", "{}");
+        })
+    },
     event("a copy", &[], |repo| {
         repo.sh("cp -a . ../copy");
         repo.root.set_file_name("copy");

@@ -151,7 +151,7 @@ impl Trials {
         let repo = &self.repo;
         let is_expected = |path: &PathBuf| {
             let name = path.to_str().unwrap();
-            ["-journal", "-wal", "-shm", ".db-new", ".lockout", ".used"].iter().any(|end| name.ends_with(end))
+            ["-journal", "-wal", "-shm", ".db-new", ".root", ".lockout", ".used"].iter().any(|end| name.ends_with(end))
                 // Named after the key, which is new each time if there was none.
                 || (name.contains("doberman.db-view-") && path.extension().is_some_and(|end| end != "doberman-new"))
                 || self.known_files.contains(path)
