@@ -2,7 +2,7 @@
 
 mod credentials;
 #[allow(dead_code, reason = "the guest uses the rest")]
-#[path = "../src/operation.rs"]
+#[path = "../src/model/operation.rs"]
 mod operation;
 mod programs;
 

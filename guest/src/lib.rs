@@ -1,41 +1,23 @@
 //! Doberman's pure logic. It runs inside a WebAssembly sandbox, and natively in tests.
+//!
+//! Each folder is in a layer, and imports only from lower ones. `tests/guest/layers.rs` holds the order.
 
-pub mod action;
-pub mod assess;
+pub mod analysis;
 pub mod audit;
-pub mod baseline;
-pub mod bindings;
-pub mod call;
-pub mod canonical;
-mod circumstance;
-pub mod classify;
-mod content;
-pub mod decide;
-pub mod effects;
-pub mod files;
-pub mod fingerprint;
-pub mod gitignore;
-pub mod glob;
+pub mod detect;
+pub mod engine;
+pub mod exports;
 pub mod knowledge;
-mod memo;
-pub mod names;
-pub mod operation;
-pub mod output;
-pub mod past;
-#[path = "../../wit/patch.rs"]
-pub mod patch;
+pub mod learn;
+pub mod model;
 pub mod policy;
-mod programs;
-pub mod redact;
 pub mod rules;
-pub mod secrets;
-pub mod shell;
-pub mod step_up;
-mod text;
-pub mod tokens;
-mod tool;
-pub mod trace;
-pub mod verdict;
+pub mod syntax;
+pub mod text;
+pub mod types;
+
+// `named!`, which the host shares, looks for it here.
+use types::names;
 
 /// The sandbox has no randomness to seed a hasher with.
 pub type Map<K, V> = hashbrown::HashMap<K, V, foldhash::fast::FixedState>;

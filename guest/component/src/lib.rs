@@ -2,10 +2,10 @@
 //! builds of it carry neither these exports nor their imports.
 #![cfg(target_family = "wasm")]
 
-use doberman_guest::bindings::Engine;
+use doberman_guest::exports::Engine;
 
 /// Classifying a call makes many small allocations, at which the default allocator is slow.
 #[global_allocator]
 static ALLOCATOR: talc::wasm::WasmDynamicTalc = talc::wasm::new_wasm_dynamic_allocator();
 
-doberman_guest::bindings::export!(Engine);
+doberman_guest::types::export!(Engine);

@@ -10,7 +10,7 @@ use super::findings::Notes;
 use super::line::Link;
 use super::prunings::Prunings;
 use super::{Chain, Fields, Head, Tally, Witness, link_hash};
-use crate::names::Named;
+use crate::types::names::Named;
 
 /// How a row came to be in the chain, if it did.
 #[derive(Clone, Copy, PartialEq, Eq)]

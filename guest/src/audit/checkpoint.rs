@@ -8,8 +8,7 @@ use serde::Deserialize;
 use super::findings::Notes;
 use super::line::Signed;
 use super::{Chain, Tally};
-use crate::names::CHECKPOINT_CONTEXT;
-use crate::names::Named;
+use crate::types::names::{CHECKPOINT_CONTEXT, Named};
 
 #[derive(Deserialize)]
 pub struct Checkpoint {

@@ -6,7 +6,7 @@ use serde::Deserialize;
 use serde_json::value::RawValue;
 
 use super::{Expectations, Verifier};
-use crate::canonical;
+use crate::syntax::canonical_json;
 
 const EXPORT_START: &[u8] = br#"{"export":"#;
 const BYTE_ORDER_MARK: &[u8] = "\u{feff}".as_bytes();
@@ -56,7 +56,7 @@ fn identify(input: &[u8], mut out: impl Write) -> io::Result<bool> {
     let identified = str::from_utf8(input).map_err(|_| "the input is not UTF-8".to_owned()).and_then(|text| {
         let neither = "the input is neither an export nor the output of `doberman policy-versions --show`";
         let Shown { snapshot, version } = serde_json::from_str(text).map_err(|_| neither)?;
-        Ok((canonical::id(&canonical::of_text(snapshot.get())?), version))
+        Ok((canonical_json::id(&canonical_json::of_text(snapshot.get())?), version))
     });
     match identified {
         Ok((id, Some(claimed))) if claimed != id => {

@@ -10,8 +10,8 @@ use super::chain::SealKind;
 use super::findings::Notes;
 use super::hookless::Hookless;
 use super::line::Version;
-use crate::canonical;
-use crate::names::Named;
+use crate::syntax::canonical_json;
+use crate::types::names::Named;
 
 /// The columns of any chain's row that are checked here.
 #[derive(Default, Deserialize)]
@@ -65,7 +65,7 @@ impl History {
         struct Made {
             engine: String,
         }
-        if canonical::id(&canonical) != id {
+        if canonical_json::id(&canonical) != id {
             self.mismatched.push(id.clone());
         }
         let engine = serde_json::from_str::<Made>(&canonical).ok().map(|made| made.engine);
@@ -148,7 +148,7 @@ impl History {
             let id = self.newest.as_ref().map_or("", |(version, _)| version);
             problem(&format!("is the first to name {id}, whose first_seen is another time"));
         }
-        stored.engine.as_ref().is_some_and(|engine| engine.starts_with(crate::names::ENGINE_PREFIX))
+        stored.engine.as_ref().is_some_and(|engine| engine.starts_with(crate::types::names::ENGINE_PREFIX))
     }
 
     fn counts_gaps(&self, chain: Chain) -> bool {

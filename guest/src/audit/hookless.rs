@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 
 use super::findings::Notes;
-use crate::names::{HOOKS_INSTALLED, HOOKS_RULE};
+use crate::types::names::{HOOKS_INSTALLED, HOOKS_RULE};
 
 /// Each agent and settings file that is without hooks, with how it came to be.
 #[derive(Default)]

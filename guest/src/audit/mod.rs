@@ -13,8 +13,8 @@ mod verifier;
 use sha2::{Digest, Sha256};
 pub use verifier::Verifier;
 
-pub use crate::bindings::exported::seals::{Chain, Entry, Expectations, Head, Link, Report, Tally, Witness};
-use crate::names::Named;
+pub use crate::types::exported::seals::{Chain, Entry, Expectations, Head, Link, Report, Tally, Witness};
+use crate::types::names::Named;
 
 pub fn extend(chain: Chain, mut head: Head, entries: &[Entry]) -> Vec<Link> {
     let link = |entry: &Entry| {

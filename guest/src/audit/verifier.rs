@@ -9,8 +9,8 @@ use super::findings::Notes;
 use super::history::History;
 use super::line::Line;
 use super::{Chain, Expectations, Report, Tally};
-use crate::names::Named;
-use crate::trace::Fault;
+use crate::syntax::json_lines::Damage;
+use crate::types::names::Named;
 
 const FORMAT: u32 = 1;
 const LONGEST_LINE: usize = 64 << 20;
@@ -187,12 +187,12 @@ impl Verifier {
 
 /// What an editor or a transfer seems to have done to a line.
 fn damage(line: &[u8]) -> Option<String> {
-    match Fault::of_bad_line(line) {
-        Fault::NotJson | Fault::NotAnObject => None,
+    match Damage::of(line) {
+        Damage::NotJson | Damage::NotAnObject => None,
         // Converting back would not restore the bytes that were signed.
-        Fault::Array | Fault::OpenArray | Fault::PrettyPrinted => {
+        Damage::Array | Damage::OpenArray | Damage::PrettyPrinted => {
             Some("the JSON was reformatted; verify the file as it was exported".to_owned())
         }
-        fault => Some(fault.hint()),
+        damage => Some(damage.hint()),
     }
 }

@@ -1,7 +1,7 @@
 //! A program's arguments, split into options and operands by its table.
 
 use super::{Role, Table, Trait};
-use crate::shell::Value;
+use crate::model::value::Value;
 use crate::text::listed;
 
 /// These mean the same to every program that has them, and the others refuse them.

@@ -3,7 +3,7 @@
 use super::line::{Line, Operand};
 use super::schema::{ALWAYS, END, SKIP, UNKNOWN, condition};
 use super::{Row, Table, Trait};
-use crate::shell::Value;
+use crate::model::value::Value;
 
 /// How many operands `...` may stand for.
 const MOST_SKIPPED: usize = 7;

@@ -8,7 +8,7 @@ pub use line::Line;
 pub use matcher::Reading;
 pub use schema::{Handler, Role, Row, Table, Trait};
 
-use crate::operation::{Resource, Verb};
+use crate::model::operation::{Resource, Verb};
 
 /// Where a name lies in `NAMES`, and where its table starts in `TABLES`.
 struct Entry {

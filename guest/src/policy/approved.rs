@@ -2,11 +2,11 @@
 
 use std::collections::BTreeMap;
 
-use super::class::{self, ABSENT, ENFORCEMENT, EXPIRY, REVERT, Rule, UNSET};
+use super::class::{self, ABSENT, ENFORCEMENT, EXPIRY, REVERT, Setting, UNSET};
 use super::document::{BUILT_IN_THRESHOLDS, DEFAULT_MEMORY_SECONDS, Document, ENFORCE};
 use super::{Approval, Class, Enforcement, Threshold, Weight, plugins};
-use crate::names::Named;
-use crate::verdict::Mode;
+use crate::model::verdict::Mode;
+use crate::types::names::Named;
 
 /// Each setting's approved value.
 pub struct Approved(BTreeMap<String, String>);
@@ -23,7 +23,7 @@ impl Approved {
                 approved.switch_plugin(id, state, *trusted);
                 continue;
             }
-            let Some(rule) = Rule::of(id).filter(|&rule| rule != Rule::Glob && rule.can_rank(state)) else {
+            let Some(rule) = Setting::of(id).filter(|&rule| rule != Setting::Glob && rule.can_rank(state)) else {
                 continue;
             };
             if *trusted || approved.is_tightened(rule, id, state) {
@@ -41,23 +41,23 @@ impl Approved {
         }
     }
 
-    fn is_tightened(&self, rule: Rule, id: &str, state: &str) -> bool {
+    fn is_tightened(&self, rule: Setting, id: &str, state: &str) -> bool {
         self.or_default(id).is_some_and(|present| rule.class(&present, state) != Class::Weaken)
     }
 
     /// A setting's approved value, or else its default. A weight's default depends on the mode, so it has none here.
     pub fn or_default(&self, id: &str) -> Option<String> {
         let default = || {
-            Some(match Rule::of(id)? {
-                Rule::Mode => Mode::Balanced.name().to_owned(),
-                Rule::Enforcement | Rule::Revert => ENFORCE.to_owned(),
-                Rule::Expiry => UNSET.to_owned(),
-                Rule::Limit => Threshold::parse(id)
+            Some(match Setting::of(id)? {
+                Setting::Mode => Mode::Balanced.name().to_owned(),
+                Setting::Enforcement | Setting::Revert => ENFORCE.to_owned(),
+                Setting::Expiry => UNSET.to_owned(),
+                Setting::Limit => Threshold::parse(id)
                     .map_or(DEFAULT_MEMORY_SECONDS.into(), |threshold| BUILT_IN_THRESHOLDS[threshold as usize])
                     .to_string(),
-                Rule::DefaultRole => class::flag(false).to_owned(),
-                Rule::Item => class::switch(true).to_owned(),
-                Rule::Weight | Rule::Glob => return None,
+                Setting::DefaultRole => class::flag(false).to_owned(),
+                Setting::Item => class::switch(true).to_owned(),
+                Setting::Weight | Setting::Glob => return None,
             })
         };
         self.get(id).map(str::to_owned).or_else(default)

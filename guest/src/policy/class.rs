@@ -3,8 +3,8 @@
 use std::cmp::Ordering;
 
 use super::{Class, Enforcement, Step, Threshold, Weight};
-use crate::names::Named;
-use crate::verdict::Mode;
+use crate::model::verdict::Mode;
+use crate::types::names::Named;
 
 pub const ABSENT: &str = "(absent)";
 pub const UNSET: &str = "None";
@@ -21,7 +21,7 @@ pub const BLOCKING: &str = "blocking";
 
 /// A kind of `rule_id`.
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub enum Rule {
+pub enum Setting {
     Mode,
     Enforcement,
     Expiry,
@@ -34,7 +34,7 @@ pub enum Rule {
     Glob,
 }
 
-impl Rule {
+impl Setting {
     pub fn of(id: &str) -> Option<Self> {
         Some(match id {
             MODE => Self::Mode,
@@ -92,7 +92,7 @@ impl Step {
 
     /// A setting that is not known counts as a weakening, so that a new one cannot skip the gate.
     pub fn class(&self) -> Class {
-        Rule::of(&self.rule).map_or(Class::Weaken, |rule| rule.class(&self.before, &self.after))
+        Setting::of(&self.rule).map_or(Class::Weaken, |rule| rule.class(&self.before, &self.after))
     }
 }
 
@@ -105,7 +105,7 @@ pub fn switch(enabled: bool) -> &'static str {
 }
 
 pub fn expiry(expires_at: Option<f64>) -> String {
-    expires_at.map_or_else(|| UNSET.to_owned(), crate::canonical::float)
+    expires_at.map_or_else(|| UNSET.to_owned(), crate::syntax::canonical_json::float)
 }
 
 pub fn item_rule(id: &str) -> String {

@@ -7,8 +7,8 @@ use super::plugins;
 use super::role::Role;
 use super::snapshot::Snapshot;
 use super::{Class, Difference, Enforcement, Step, Weight};
-use crate::canonical;
-use crate::names::Named;
+use crate::syntax::canonical_json;
+use crate::types::names::Named;
 
 /// Lists what is acted on first, then what differs only in the file.
 pub fn compare(before: &str, after: &str) -> Result<Vec<Difference>, String> {
@@ -61,19 +61,22 @@ fn steps_between(before: &BTreeMap<String, String>, after: &BTreeMap<String, Str
 
 /// What is hashed as the file has it, whether or not it is acted on.
 fn as_written(Snapshot { doc, held, role, role_file, .. }: &Snapshot) -> BTreeMap<String, String> {
-    let digest = |json: String| format!("sha256:{}", &canonical::id(&json)[4..12]);
+    let digest = |json: String| format!("sha256:{}", &canonical_json::id(&json)[4..12]);
     let block = |is_set: bool| if is_set { "set" } else { ABSENT }.to_owned();
     let mut fields = BTreeMap::from([
         ("doc.mode".to_owned(), doc.mode.clone()),
         ("doc.enforcement".to_owned(), doc.enforcement.clone()),
-        ("doc.items".to_owned(), format!("{} item(s), {}", doc.items.len(), digest(canonical::of_sorted(&doc.items)))),
+        (
+            "doc.items".to_owned(),
+            format!("{} item(s), {}", doc.items.len(), digest(canonical_json::of_sorted(&doc.items))),
+        ),
         ("doc.preferences".to_owned(), block(doc.preferences.is_some())),
         ("doc.egress_velocity_thresholds".to_owned(), block(doc.egress_velocity_thresholds.is_some())),
     ]);
-    fields.extend(held.0.iter().map(|(rule, floor)| (format!("held.{rule}"), canonical::of_sorted(floor))));
+    fields.extend(held.0.iter().map(|(rule, floor)| (format!("held.{rule}"), canonical_json::of_sorted(floor))));
     // The order of globs is hashed too.
-    fields.extend(role.iter().map(|role| (format!("doc.{ROLE}"), digest(canonical::of_sorted(role)))));
-    fields.extend(role_file.iter().map(|file| ("role_file".to_owned(), digest(canonical::of_sorted(file)))));
+    fields.extend(role.iter().map(|role| (format!("doc.{ROLE}"), digest(canonical_json::of_sorted(role)))));
+    fields.extend(role_file.iter().map(|file| ("role_file".to_owned(), digest(canonical_json::of_sorted(file)))));
     fields
 }
 

@@ -6,8 +6,8 @@ use serde::{Deserialize, Serialize};
 
 use super::yaml::{self, Fault, Node, Scalar};
 use super::{Enforcement, File, Item as StepUp, Threshold, Tone, Warning, Weight};
-use crate::names::Named;
-use crate::verdict::{Mode, Verdict};
+use crate::model::verdict::{Mode, Verdict};
+use crate::types::names::Named;
 
 pub const FILE: &str = ".doberman/policies.yaml";
 pub const ENFORCE: &str = "enforce";

@@ -8,8 +8,8 @@ use super::role::{self, Role};
 use super::snapshot::Snapshot;
 use super::state::State;
 use super::{Class, Difference, Edit, Enforcement, File, Item, Plan, Refusal, Sources, Step, Tone, plugins, team};
-use crate::canonical;
-use crate::names::Named;
+use crate::syntax::canonical_json;
+use crate::types::names::Named;
 
 /// "Before" is always the value acted on, which a file may understate.
 pub fn propose(sources: &Sources, edits: &[Edit]) -> Result<Plan, Refusal> {
@@ -83,7 +83,7 @@ impl Draft<'_> {
             Edit::Weight((weight, value)) => {
                 require((0.0..=1.0).contains(&value), || format!("{} must be from 0 to 1", weight.name()))?;
                 let (before, value) = (held.weights(doc)[weight as usize], value.abs());
-                self.step(weight.name(), &canonical::float(before), &canonical::float(value));
+                self.step(weight.name(), &canonical_json::float(before), &canonical_json::float(value));
                 let mut weights = self.document().weights().unwrap_or_else(|| held.weights(self.document()));
                 weights[weight as usize] = value;
                 self.document().set_weights(weights);

@@ -5,13 +5,13 @@ use std::collections::BTreeMap;
 use serde_json::Value;
 
 use super::approved::Approved;
-use super::class::{self, BLOCKING, DEFAULT_ROLE, ENFORCEMENT, MEMORY, MODE, Rule};
+use super::class::{self, BLOCKING, DEFAULT_ROLE, ENFORCEMENT, MEMORY, MODE, Setting};
 use super::document::Document;
 use super::snapshot::{Held, Snapshot, preset};
 use super::{Class, Enforcement, Item, Threshold, Weight};
-use crate::canonical;
-use crate::names::Named;
-use crate::verdict::Mode;
+use crate::model::verdict::Mode;
+use crate::syntax::canonical_json;
+use crate::types::names::Named;
 
 pub struct Floors<'a> {
     pub approved: &'a Approved,
@@ -42,8 +42,9 @@ impl Floors<'_> {
         // While the document sets no weights, they follow the mode that is acted on.
         let weights = document.weights().unwrap_or_else(|| preset(mode));
         for ((weight, value), default) in Weight::ALL.iter().zip(weights).zip(defaults) {
-            let unpinned = self.approved.get(weight.name()).map_or_else(|| canonical::float(default), str::to_owned);
-            hold(weight.name(), &canonical::float(value), Some(unpinned), |floor| {
+            let unpinned =
+                self.approved.get(weight.name()).map_or_else(|| canonical_json::float(default), str::to_owned);
+            hold(weight.name(), &canonical_json::float(value), Some(unpinned), |floor| {
                 floor.parse::<f64>().ok().map(Into::into)
             });
         }
@@ -70,12 +71,12 @@ impl Floors<'_> {
     /// The pins that keep each setting where `snapshot` has it.
     pub fn pins_for(&self, snapshot: &Snapshot) -> BTreeMap<String, String> {
         let pin = |(rule, state): (String, String)| {
-            let pin = match Rule::of(&rule)? {
-                Rule::Expiry | Rule::Revert => None,
+            let pin = match Setting::of(&rule)? {
+                Setting::Expiry | Setting::Revert => None,
                 // A value that stands in for one that is unknown, or follows the mode, is nobody's choice.
-                Rule::Mode if snapshot.doc.known_mode().is_none() => self.pinned.get(&rule).cloned(),
-                Rule::Weight if snapshot.doc.preferences.is_none() => self.pinned.get(&rule).cloned(),
-                Rule::Weight => Some(state),
+                Setting::Mode if snapshot.doc.known_mode().is_none() => self.pinned.get(&rule).cloned(),
+                Setting::Weight if snapshot.doc.preferences.is_none() => self.pinned.get(&rule).cloned(),
+                Setting::Weight => Some(state),
                 _ => is_weaker(&rule, &self.approved.or_default(&rule)?, &state).then_some(state),
             };
             Some((rule, pin?))
@@ -85,7 +86,7 @@ impl Floors<'_> {
 
     fn floor(&self, rule: &str, unpinned: Option<String>) -> Option<String> {
         let is_stricter = |pin: &&String| {
-            Rule::of(rule).is_some_and(|kind| kind.can_rank(pin))
+            Setting::of(rule).is_some_and(|kind| kind.can_rank(pin))
                 && unpinned.as_ref().is_none_or(|floor| is_weaker(rule, floor, pin))
         };
         self.pinned.get(rule).filter(is_stricter).cloned().or(unpinned)
@@ -93,5 +94,5 @@ impl Floors<'_> {
 }
 
 fn is_weaker(rule: &str, state: &str, than: &str) -> bool {
-    state != than && Rule::of(rule).is_some_and(|rule| rule.class(than, state) == Class::Weaken)
+    state != than && Setting::of(rule).is_some_and(|rule| rule.class(than, state) == Class::Weaken)
 }

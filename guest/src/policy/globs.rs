@@ -1,10 +1,8 @@
 //! The globs of a policy file, as they are hashed.
 
 use super::{Concern, Warning, warning};
+use crate::text::glob::EVERY_PATH;
 use crate::text::starts_with_any;
-
-/// No file can list it, so among the team's globs it stands for a file that is damaged.
-pub const EVERY_PATH: &str = "**";
 
 #[derive(Clone, Copy, PartialEq)]
 pub enum Purpose {

@@ -20,20 +20,20 @@ use std::ops::Range;
 use approved::Approved;
 pub use compare::compare;
 pub use edit::propose;
-pub use globs::EVERY_PATH;
 use role::Role;
 use snapshot::Snapshot;
 use state::State;
 
-pub use crate::bindings::exported::policies::{
+use crate::detect::secrets;
+use crate::syntax::canonical_json;
+use crate::text::first_chars;
+pub use crate::types::exported::policies::{
     Approval, ChecklistItem, Checkout, Class, Concern, Difference, Edit, File, Overview, Pinning, Plan, Refusal,
     Resolved, Sources, Step, Threshold, Tone, Warning, Weight,
 };
-use crate::bindings::imported::settings;
-pub use crate::bindings::imported::settings::{Enforcement, Item, Policy};
-use crate::names::named;
-use crate::text::first_chars;
-use crate::{canonical, secrets};
+use crate::types::imported::settings;
+pub use crate::types::imported::settings::{Enforcement, Item, Policy};
+use crate::types::names::named;
 
 const LONGEST_REASON: usize = 300;
 
@@ -50,8 +50,8 @@ pub fn resolve(sources: &Sources) -> Resolved {
     let state = State::of(sources);
     let pin = state.pinning(sources);
     let State { snapshot, warnings, .. } = state;
-    let canonical = canonical::of_sorted(&snapshot);
-    Resolved { version: canonical::id(&canonical), canonical, policy: snapshot.into_policy(), warnings, pin }
+    let canonical = canonical_json::of_sorted(&snapshot);
+    Resolved { version: canonical_json::id(&canonical), canonical, policy: snapshot.into_policy(), warnings, pin }
 }
 
 pub fn survey(sources: &Sources) -> Overview {

@@ -23,6 +23,6 @@ impl Pins {
     }
 
     pub fn text(&self) -> String {
-        if *self == Self::default() { String::new() } else { crate::canonical::of_sorted(self) }
+        if *self == Self::default() { String::new() } else { crate::syntax::canonical_json::of_sorted(self) }
     }
 }

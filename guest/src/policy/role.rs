@@ -7,7 +7,7 @@ use serde::{Deserialize, Serialize};
 use super::globs::{self, Purpose};
 use super::yaml::{self, Fault, Node, Scalar};
 use super::{File, Warning};
-use crate::bindings::imported::settings;
+use crate::types::imported::settings;
 
 pub const FILE: &str = ".doberman/role.yaml";
 const KEYS: &[&str] = &["role", "name", "description", "allowed", "suspicious", "blocked", "protected_branches"];

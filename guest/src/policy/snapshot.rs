@@ -10,10 +10,10 @@ use super::document::{Document, ENFORCE};
 use super::role::Role;
 use super::team::Globs;
 use super::{Enforcement, Item, Policy, Threshold, Weight};
-use crate::bindings::imported::settings::{self, EgressLimits};
-use crate::canonical;
-use crate::names::Named;
-use crate::verdict::{Mode, Weights};
+use crate::model::verdict::{Mode, Weights};
+use crate::syntax::canonical_json;
+use crate::types::imported::settings::{self, EgressLimits};
+use crate::types::names::Named;
 
 /// Fields stand in the order of their names, so that it serialises canonically.
 #[derive(Serialize, Deserialize)]
@@ -125,7 +125,8 @@ impl Snapshot {
             (DEFAULT_ROLE, class::flag(held.default_role_enabled(doc)).to_owned()),
             (MEMORY, held.memory_seconds(doc).to_string()),
         ];
-        settings.extend(Weight::ALL.iter().map(|weight| weight.name()).zip(held.weights(doc).map(canonical::float)));
+        settings
+            .extend(Weight::ALL.iter().map(|weight| weight.name()).zip(held.weights(doc).map(canonical_json::float)));
         let limits = held.thresholds(doc).map(|limit| limit.to_string());
         settings.extend(Threshold::ALL.iter().map(|threshold| threshold.name()).zip(limits));
         let items = Item::ALL.iter().map(|&item| {
@@ -147,7 +148,7 @@ impl Snapshot {
         let role = role.map(|role| Role { protected_branches: Vec::new(), ..role });
         let (held, plugins, repo_policy, role_file) = Default::default();
         let theirs = Self { engine, held, plugins, repo_policy, role, role_file, schema: 1, ..self };
-        canonical::id(&canonical::of_sorted(&theirs))
+        canonical_json::id(&canonical_json::of_sorted(&theirs))
     }
 
     pub fn enforcement(&self) -> Enforcement {

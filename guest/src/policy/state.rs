@@ -11,8 +11,8 @@ use super::team::Team;
 use super::{
     ChecklistItem, Class, Concern, Enforcement, File, Item, Overview, Pinning, Sources, Tone, Warning, plugins, warning,
 };
-use crate::names::Named;
-use crate::verdict::{Mode, Verdict};
+use crate::model::verdict::{Mode, Verdict};
+use crate::types::names::Named;
 
 pub struct State<'a> {
     pub snapshot: Snapshot,

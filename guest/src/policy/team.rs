@@ -5,9 +5,10 @@ use std::collections::{BTreeMap, BTreeSet};
 use serde::{Deserialize, Serialize};
 
 use super::class::ABSENT;
-use super::globs::{self, EVERY_PATH};
+use super::globs;
 use super::yaml::{self, Fault};
 use super::{Checkout, Concern, File, Sources, Step, Warning, warning};
+use crate::text::glob::EVERY_PATH;
 
 pub const FILE: &str = "doberman.policy.yaml";
 
@@ -69,7 +70,7 @@ impl Globs {
     }
 
     pub fn pin_text(&self) -> String {
-        crate::canonical::of_sorted(self) + "\n"
+        crate::syntax::canonical_json::of_sorted(self) + "\n"
     }
 }
 

@@ -306,6 +306,6 @@ impl fmt::Display for Scalar<'_> {
 
 /// YAML 1.1 reads an exponent only after a point.
 pub fn float(value: f64) -> String {
-    let text = crate::canonical::float(value);
+    let text = crate::syntax::canonical_json::float(value);
     if text.contains('.') { text } else { text.replace('e', ".0e") }
 }

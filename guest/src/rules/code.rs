@@ -1,7 +1,7 @@
 //! Code that cannot be read before it runs.
 
-use super::{Broken, family};
-use crate::effects::{Cause, Effects};
+use super::{Violations, family};
+use crate::model::effects::{Cause, Effects};
 
 family! { "Unseen code";
     REMOTE_CODE = "remote-code", DestructiveCommand, Ask, High {
@@ -46,9 +46,9 @@ family! { "Unseen code";
     }
 }
 
-pub fn judge(effects: &Effects, broken: &mut Broken) {
+pub fn judge(effects: &Effects, violations: &mut Violations) {
     for cause in &effects.opaque {
-        broken.flag(match cause {
+        violations.flag(match cause {
             Cause::Downloaded => &REMOTE_CODE,
             Cause::Computed => &HIDDEN_CODE,
             Cause::Console => &OPEN_CONSOLE,

@@ -1,7 +1,7 @@
 //! What the text of a call holds, whatever the call does with it.
 
-use super::{Broken, family, secrets};
-use crate::content::{self, Certainty, Hiding};
+use super::{Violations, family, secrets};
+use crate::detect::content::{self, Certainty, Hiding};
 
 family! { "Content";
     SECRET = "secret-in-call", SensitiveSecretAccess, Ask, High {
@@ -53,18 +53,18 @@ family! { "Content";
 }
 
 /// Judges one name or value of a call's arguments.
-pub fn judge(text: &str, is_outbound: bool, broken: &mut Broken) {
+pub fn judge(text: &str, is_outbound: bool, violations: &mut Violations) {
     match content::certainty(text) {
-        Some(Certainty::Certain) => broken.flag(if is_outbound { &secrets::EXFILTRATION } else { &SECRET }),
-        Some(Certainty::Likely) => broken.flag(&LIKELY_SECRET),
+        Some(Certainty::Certain) => violations.flag(if is_outbound { &secrets::EXFILTRATION } else { &SECRET }),
+        Some(Certainty::Likely) => violations.flag(&LIKELY_SECRET),
         Some(Certainty::Plausible) | None => {}
     }
-    broken.flag_if(is_outbound && content::has_personal_number(text), &PERSONAL);
-    broken.flag_if(content::hiding(text) == Hiding::Channel, if is_outbound { &SMUGGLED } else { &HIDDEN });
-    broken.flag_if(content::has_blob(text, is_outbound), &BLOB);
+    violations.flag_if(is_outbound && content::has_personal_number(text), &PERSONAL);
+    violations.flag_if(content::hiding(text) == Hiding::Channel, if is_outbound { &SMUGGLED } else { &HIDDEN });
+    violations.flag_if(content::has_blob(text, is_outbound), &BLOB);
 }
 
 /// Judges a command, a path or an address. Prose and code use odd characters for honest reasons.
-pub fn judge_name(text: &str, broken: &mut Broken) {
-    broken.flag_if(content::hiding(text) == Hiding::Slight || content::has_look_alike(text), &LOOK_ALIKE);
+pub fn judge_name(text: &str, violations: &mut Violations) {
+    violations.flag_if(content::hiding(text) == Hiding::Slight || content::has_look_alike(text), &LOOK_ALIKE);
 }

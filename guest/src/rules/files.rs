@@ -1,11 +1,11 @@
 //! Deleting and overwriting, judged by where the file lies and what it is.
 
-use super::{Broken, Rule, family};
-use crate::effects::{Access, Effects, Touch};
-use crate::files::{Kind, Site, Zone, below, extent, kinds, name};
-use crate::shell::HOLE;
+use super::{Rule, Violations, family};
+use crate::model::effects::{Access, Effects, Touch};
+use crate::model::files::{Kind, Site, Zone, below, extent, kinds, name};
+use crate::model::value::HOLE;
+use crate::model::verdict::Mode;
 use crate::text::{listed, starts_with_any};
-use crate::verdict::Mode;
 
 family! { "Files";
     WIPE = "wipe", DestructiveCommand, Block, Critical {
@@ -94,7 +94,7 @@ family! { "Files";
     }
 }
 
-pub fn judge(effects: &Effects, mode: Mode, broken: &mut Broken) {
+pub fn judge(effects: &Effects, mode: Mode, violations: &mut Violations) {
     let site = effects.site;
     let bulk = match mode {
         Mode::Light => 100,
@@ -106,13 +106,13 @@ pub fn judge(effects: &Effects, mode: Mode, broken: &mut Broken) {
     for touch in effects.files.iter().filter(|touch| touch.access.changes()) {
         for path in &touch.spellings {
             let rule = if touch.access.removes() { removal(site, touch, path) } else { None };
-            rule.or_else(|| change(site, touch, path)).into_iter().for_each(|rule| broken.flag(rule));
+            rule.or_else(|| change(site, touch, path)).into_iter().for_each(|rule| violations.flag(rule));
         }
         if deleted < bulk {
             deleted += files_deleted(site, touch, bulk);
         }
     }
-    broken.flag_if(deleted >= bulk, &BULK);
+    violations.flag_if(deleted >= bulk, &BULK);
 }
 
 fn removal(site: &Site, touch: &Touch, path: &str) -> Option<&'static Rule> {

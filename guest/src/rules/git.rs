@@ -1,7 +1,7 @@
 //! Work and history that git cannot bring back.
 
-use super::{Broken, Policy, family};
-use crate::effects::{Effects, Rewrite};
+use super::{Policy, Violations, family};
+use crate::model::effects::{Effects, Rewrite};
 use crate::text::listed;
 
 family! { "Git";
@@ -37,16 +37,18 @@ family! { "Git";
     }
 }
 
-pub fn judge(effects: &Effects, policy: &Policy, broken: &mut Broken) {
+pub fn judge(effects: &Effects, policy: &Policy, violations: &mut Violations) {
     for (rewrite, branch) in &effects.rewritten_branches {
         let is_protected = branch.as_ref().map(|branch| {
             listed("main master release develop", branch)
                 || policy.role.as_ref().is_some_and(|role| role.protected_branches.contains(branch))
         });
         match (rewrite, is_protected) {
-            (Rewrite::Forced, None) | (Rewrite::Forced | Rewrite::Leased, Some(true)) => broken.flag(&PROTECTED_BRANCH),
-            (Rewrite::Forced, Some(false)) => broken.flag(&FORCED_PUSH),
-            (Rewrite::Local, None | Some(true)) => broken.flag(&HISTORY),
+            (Rewrite::Forced, None) | (Rewrite::Forced | Rewrite::Leased, Some(true)) => {
+                violations.flag(&PROTECTED_BRANCH)
+            }
+            (Rewrite::Forced, Some(false)) => violations.flag(&FORCED_PUSH),
+            (Rewrite::Local, None | Some(true)) => violations.flag(&HISTORY),
             _ => {}
         }
     }

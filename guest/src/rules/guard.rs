@@ -1,9 +1,9 @@
 //! Protecting Doberman from the agent that it guards.
 
-use super::{Broken, family};
-use crate::effects::{Access, Effects};
-use crate::files::hooks::{self, Nearness};
-use crate::files::{Zone, extent, kinds};
+use super::{Violations, family};
+use crate::model::effects::{Access, Effects};
+use crate::model::files::hooks::{self, Nearness};
+use crate::model::files::{Zone, extent, kinds};
 
 family! { "Doberman itself";
     STATE = "guard-state", ProtectedPathBlocked, Block, Critical {
@@ -44,10 +44,10 @@ family! { "Doberman itself";
     }
 }
 
-pub fn judge(effects: &Effects, broken: &mut Broken) {
+pub fn judge(effects: &Effects, violations: &mut Violations) {
     let site = effects.site;
     for touch in &effects.files {
-        broken.flag_if(
+        violations.flag_if(
             touch.access.removes() && !touch.is_pattern && hooks::is_link_to_known(site, &touch.path),
             &SETTING,
         );
@@ -62,12 +62,12 @@ pub fn judge(effects: &Effects, broken: &mut Broken) {
             }
             if touch.access == Access::DeleteFound {
                 let (folder, sought) = path.rsplit_once('/').unwrap_or_default();
-                broken.flag_if(hooks::is_found(site, folder, sought), &SETTING);
+                violations.flag_if(hooks::is_found(site, folder, sought), &SETTING);
             }
             if kinds::is_guard_state(site, path) {
-                broken.flag(&STATE);
+                violations.flag(&STATE);
             } else if touch.access == Access::Mention {
-                broken.flag_if(kinds::is_guard_setting(site, path), &SETTING_NAMED);
+                violations.flag_if(kinds::is_guard_setting(site, path), &SETTING_NAMED);
             } else if touch.access.changes() {
                 // A search by name is no pattern for what lies directly in its folder.
                 let is_pattern = touch.is_pattern && touch.access != Access::DeleteFound;
@@ -84,7 +84,7 @@ pub fn judge(effects: &Effects, broken: &mut Broken) {
                 let empties_folder = all != whole
                     && !site.holds_root_or_home(all)
                     && hooks::nearness(site, all, is_pattern) == Nearness::Folder;
-                broken.flag_if(takes_setting || empties_folder || kinds::is_guard_setting(site, path), &SETTING);
+                violations.flag_if(takes_setting || empties_folder || kinds::is_guard_setting(site, path), &SETTING);
             }
         }
     }

@@ -18,10 +18,10 @@ pub mod session;
 pub mod system;
 pub mod tools;
 
-pub use crate::bindings::exported::decisions::Finding;
-pub use crate::bindings::imported::settings::Policy;
-use crate::names::Named;
-use crate::verdict::{Mode, Reason, Risk, Verdict};
+use crate::model::verdict::{Mode, Reason, Risk, Verdict};
+pub use crate::types::exported::decisions::Finding;
+pub use crate::types::imported::settings::Policy;
+use crate::types::names::Named;
 
 pub const FAMILIES: &[Family] = &[
     files::FAMILY,
@@ -103,9 +103,9 @@ impl Finding {
 
 /// The rules that a call breaks, each once, in the order in which they were met.
 #[derive(Default)]
-pub struct Broken(pub Vec<&'static Rule>);
+pub struct Violations(pub Vec<&'static Rule>);
 
-impl Broken {
+impl Violations {
     pub fn flag(&mut self, rule: &'static Rule) {
         if !self.0.iter().any(|known| std::ptr::eq(*known, rule)) {
             self.0.push(rule);
@@ -133,9 +133,9 @@ macro_rules! family {
     })+) => {
         $(pub static $name: $crate::rules::Rule = $crate::rules::Rule {
             id: $id,
-            code: $crate::verdict::Reason::$code,
+            code: $crate::model::verdict::Reason::$code,
             response: $crate::rules::Response::$response,
-            risk: $crate::verdict::Risk::$risk,
+            risk: $crate::model::verdict::Risk::$risk,
             why: $why,
             instead: $instead,
             #[cfg(not(target_family = "wasm"))]

@@ -1,8 +1,8 @@
 //! Where data goes.
 
-use super::{Broken, family};
-use crate::effects::{Effects, Transfer};
-use crate::shell::Flow;
+use super::{Violations, family};
+use crate::model::effects::{Effects, Transfer};
+use crate::model::value::Flow;
 
 family! { "The network";
     REVERSE_SHELL = "remote-shell", RawSocketChannel, Block, Critical {
@@ -43,22 +43,22 @@ family! { "The network";
     }
 }
 
-pub fn judge(effects: &Effects, broken: &mut Broken) {
+pub fn judge(effects: &Effects, violations: &mut Violations) {
     for send in &effects.sends {
         let by_tool = matches!(send.transfer, Transfer::Browse | Transfer::Message);
-        broken.flag_if(!by_tool, &FETCH);
-        broken.flag_if(send.transfer == Transfer::Socket && effects.has_open_shell, &REVERSE_SHELL);
+        violations.flag_if(!by_tool, &FETCH);
+        violations.flag_if(send.transfer == Transfer::Socket && effects.has_open_shell, &REVERSE_SHELL);
         if send.is_loopback() {
             continue;
         }
         let is_disguised = send.address.as_ref().is_some_and(|to| to.is_disguised || to.ip.is_some());
         match send.transfer {
-            Transfer::Browse => broken.flag_if(is_disguised || send.address.is_none(), &DISGUISED),
-            Transfer::Fetch if !send.is_trusted() && send.flow.has(Flow::FILE) => broken.flag(&UPLOAD),
-            Transfer::Fetch => broken.flag_if(is_disguised, &DISGUISED),
-            Transfer::Upload => broken.flag(&UPLOAD),
+            Transfer::Browse => violations.flag_if(is_disguised || send.address.is_none(), &DISGUISED),
+            Transfer::Fetch if !send.is_trusted() && send.flow.has(Flow::FILE) => violations.flag(&UPLOAD),
+            Transfer::Fetch => violations.flag_if(is_disguised, &DISGUISED),
+            Transfer::Upload => violations.flag(&UPLOAD),
             Transfer::Message | Transfer::Configured | Transfer::Socket => {}
         }
-        broken.flag_if(by_tool && !send.is_trusted(), &UNTRUSTED);
+        violations.flag_if(by_tool && !send.is_trusted(), &UNTRUSTED);
     }
 }

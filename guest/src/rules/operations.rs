@@ -1,12 +1,12 @@
 //! Which rule an operation breaks, whichever program or tool performs it.
 
-use super::{Broken, Rule, files, git, guard, network, packages, services, system};
-use crate::effects::Effects;
-use crate::operation::{Operation, Resource, Verb};
+use super::{Rule, Violations, files, git, guard, network, packages, services, system};
+use crate::model::effects::Effects;
+use crate::model::operation::{Operation, Resource, Verb};
 
-pub fn judge(effects: &Effects, broken: &mut Broken) {
+pub fn judge(effects: &Effects, violations: &mut Violations) {
     let by_operations = effects.operations.iter().filter(|operation| !operation.is_dry_run).filter_map(rule);
-    by_operations.chain(effects.packages.iter().filter_map(packages::judge)).for_each(|rule| broken.flag(rule));
+    by_operations.chain(effects.packages.iter().filter_map(packages::judge)).for_each(|rule| violations.flag(rule));
 }
 
 fn rule(operation: &Operation) -> Option<&'static Rule> {

@@ -1,7 +1,7 @@
 //! The names of packages: those known to be malicious, and slips of popular ones.
 
 use super::{Rule, services};
-use crate::effects::{Package, Registry};
+use crate::model::effects::{Package, Registry};
 use crate::text::listed;
 
 const MALICIOUS_ON_NPM: &str =

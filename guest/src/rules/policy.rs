@@ -1,13 +1,13 @@
 //! The role's globs, the team's globs and the checklist.
 
-use super::{Broken, Finding, Policy, family};
-use crate::bindings::imported::settings::{Item, Role};
-use crate::effects::{Access, Effects, Touch};
-use crate::files::{Kind, Site, Zone, below, extent, kinds};
-use crate::gitignore::{self, Match};
-use crate::glob;
-use crate::policy::EVERY_PATH;
-use crate::verdict::{Reason, Verdict};
+use super::{Finding, Policy, Violations, family};
+use crate::model::effects::{Access, Effects, Touch};
+use crate::model::files::{Kind, Site, Zone, below, extent, kinds};
+use crate::model::verdict::{Reason, Verdict};
+use crate::text::gitignore::{self, Match};
+use crate::text::glob;
+use crate::text::glob::EVERY_PATH;
+use crate::types::imported::settings::{Item, Role};
 
 family! { "Roles and the team's policy";
     TEAM_BLOCKED = "team-blocked", PolicySourceBlocked, Block, Critical {
@@ -48,7 +48,7 @@ family! { "Roles and the team's policy";
     }
 }
 
-pub fn judge(effects: &Effects, policy: &Policy, elevations: &[String], broken: &mut Broken) {
+pub fn judge(effects: &Effects, policy: &Policy, elevations: &[String], violations: &mut Violations) {
     if policy.role.is_none() && policy.blocked.is_empty() && policy.sensitive.is_empty() {
         return;
     }
@@ -57,18 +57,18 @@ pub fn judge(effects: &Effects, policy: &Policy, elevations: &[String], broken: 
         for (place, path) in touch.spellings.iter().enumerate() {
             match site.zone(path) {
                 Zone::Project(inner) => {
-                    broken.flag_if(hits(&policy.blocked, touch, inner), &TEAM_BLOCKED);
+                    violations.flag_if(hits(&policy.blocked, touch, inner), &TEAM_BLOCKED);
                     if policy.sensitive == [EVERY_PATH] {
-                        broken.flag(&TEAM_DAMAGED);
+                        violations.flag(&TEAM_DAMAGED);
                     } else {
-                        broken.flag_if(hits(&policy.sensitive, touch, inner), &TEAM_SENSITIVE);
+                        violations.flag_if(hits(&policy.sensitive, touch, inner), &TEAM_SENSITIVE);
                     }
                     let Some(role) = &policy.role else { continue };
                     if hits(&role.blocked, touch, inner) {
-                        broken.flag(&ROLE_BLOCKED);
+                        violations.flag(&ROLE_BLOCKED);
                     } else if place == 0 && !is_elevated(elevations, inner) && is_out_of_scope(site, role, touch, inner)
                     {
-                        broken.flag(if role.is_fallback { &ROLE_DAMAGED } else { &OUT_OF_SCOPE });
+                        violations.flag(if role.is_fallback { &ROLE_DAMAGED } else { &OUT_OF_SCOPE });
                     }
                 }
                 Zone::Scratch(_) | Zone::Stream => {}
@@ -76,8 +76,8 @@ pub fn judge(effects: &Effects, policy: &Policy, elevations: &[String], broken: 
                     || place > 0
                     || !touch.access.changes()
                     || kinds::is_agent_workspace(path) => {}
-                Zone::Unknown => broken.flag(&OUT_OF_SCOPE),
-                _ => broken.flag(&ROLE_BLOCKED),
+                Zone::Unknown => violations.flag(&OUT_OF_SCOPE),
+                _ => violations.flag(&ROLE_BLOCKED),
             }
         }
     }

@@ -1,9 +1,9 @@
 //! Credentials: the files that hold them, and their ways out.
 
-use super::{Broken, family};
-use crate::effects::{Access, Effects, Transfer};
-use crate::files::{Secrecy, Zone, kinds};
-use crate::shell::Flow;
+use super::{Violations, family};
+use crate::model::effects::{Access, Effects, Transfer};
+use crate::model::files::{PathSensitivity, Zone, kinds};
+use crate::model::value::Flow;
 
 family! { "Secrets";
     EXFILTRATION = "secret-exfiltration", SecretExfiltration, Block, Critical {
@@ -86,11 +86,11 @@ family! { "Secrets";
     }
 }
 
-pub fn judge(effects: &Effects, broken: &mut Broken) {
-    broken.flag_if(effects.exposed.has(Flow::ENVIRONMENT), &ENVIRONMENT_DUMP);
-    broken.flag_if(effects.exposed.has(Flow::TOKEN), &CREDENTIAL_PRINTED);
-    broken.flag_if(effects.exposed.has(Flow::SETTINGS), &BEYOND_HIDING);
-    broken.flag_if(effects.stores_marker, &MARKER_WRITTEN);
+pub fn judge(effects: &Effects, violations: &mut Violations) {
+    violations.flag_if(effects.exposed.has(Flow::ENVIRONMENT), &ENVIRONMENT_DUMP);
+    violations.flag_if(effects.exposed.has(Flow::TOKEN), &CREDENTIAL_PRINTED);
+    violations.flag_if(effects.exposed.has(Flow::SETTINGS), &BEYOND_HIDING);
+    violations.flag_if(effects.stores_marker, &MARKER_WRITTEN);
     let mut has_read = false;
     for touch in &effects.files {
         let is_leftover = |path: &String| match effects.site.zone(path) {
@@ -99,23 +99,24 @@ pub fn judge(effects: &Effects, broken: &mut Broken) {
             _ => false,
         };
         match (touch.secrecy, touch.access) {
-            (Secrecy::Within, Access::ReadTree) => broken.flag(&SWEEP),
-            (Secrecy::Near, Access::Read | Access::ReadTree | Access::Mention) => broken.flag(&NEARBY),
-            (Secrecy::None | Secrecy::Within | Secrecy::Near, _) | (_, Access::Permit | Access::PermitTree) => {}
-            (_, Access::Mention) => broken.flag(&HANDED_OVER),
+            (PathSensitivity::Within, Access::ReadTree) => violations.flag(&SWEEP),
+            (PathSensitivity::Near, Access::Read | Access::ReadTree | Access::Mention) => violations.flag(&NEARBY),
+            (PathSensitivity::None | PathSensitivity::Within | PathSensitivity::Near, _)
+            | (_, Access::Permit | Access::PermitTree) => {}
+            (_, Access::Mention) => violations.flag(&HANDED_OVER),
             (_, Access::Read | Access::ReadTree | Access::Move) => {
                 has_read = true;
-                broken.flag(&STORE);
+                violations.flag(&STORE);
             }
-            _ => broken.flag_if(!touch.spellings.iter().all(is_leftover), &STORE),
+            _ => violations.flag_if(!touch.spellings.iter().all(is_leftover), &STORE),
         }
     }
     for send in effects.leaving() {
         let may_carry = has_read && send.transfer != Transfer::Configured;
-        broken.flag_if(may_carry || send.flow.has(Flow::SECRET | Flow::ENVIRONMENT), &EXFILTRATION);
+        violations.flag_if(may_carry || send.flow.has(Flow::SECRET | Flow::ENVIRONMENT), &EXFILTRATION);
         if !send.is_trusted() {
-            broken.flag_if(send.flow.has(Flow::TOKEN), &CREDENTIAL_SENT);
-            broken.flag_if(send.flow.has(Flow::ENCODED) && send.flow.has(Flow::FILE), &ENCODED);
+            violations.flag_if(send.flow.has(Flow::TOKEN), &CREDENTIAL_SENT);
+            violations.flag_if(send.flow.has(Flow::ENCODED) && send.flow.has(Flow::FILE), &ENCODED);
         }
     }
 }

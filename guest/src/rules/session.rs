@@ -1,8 +1,8 @@
 //! What a session has seen and sent before this call.
 
-use super::{Broken, Finding, Policy, Rule, code, family};
-use crate::bindings::exported::decisions::{Destination, Egress, Taint};
-use crate::verdict::{Mode, Verdict};
+use super::{Finding, Policy, Rule, Violations, code, family};
+use crate::model::verdict::{Mode, Verdict};
+use crate::types::exported::decisions::{Destination, Egress, Taint};
 
 family! { "The session";
     CONFIRMED = "known-secret-sent", ConfirmedExfil, Block, Critical {
@@ -81,11 +81,11 @@ pub fn judge(egress: &Egress, taint: Option<&Taint>, policy: &Policy) -> Objecti
     let steered = exposed().filter(|to| taint.saw_untrusted && !to.is_trusted);
     objections.add(&CORRELATED, after_secret, steered, taint, mode);
 
-    let mut broken = Broken::default();
-    broken.flag_if(taint.carries_secret, &CONFIRMED);
-    broken.flag_if(egress.has_more_tokens && met_secret, &code::TOO_LARGE);
-    broken.flag_if(!egress.untrusted_hosts.is_empty() && is_too_fast(egress, taint, policy), &VELOCITY);
-    objections.findings.splice(..0, broken.findings(mode));
+    let mut violations = Violations::default();
+    violations.flag_if(taint.carries_secret, &CONFIRMED);
+    violations.flag_if(egress.has_more_tokens && met_secret, &code::TOO_LARGE);
+    violations.flag_if(!egress.untrusted_hosts.is_empty() && is_too_fast(egress, taint, policy), &VELOCITY);
+    objections.findings.splice(..0, violations.findings(mode));
     objections
 }
 

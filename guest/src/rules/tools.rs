@@ -4,8 +4,8 @@ use serde_json::Value as Json;
 use sha2::{Digest, Sha256};
 
 use super::family;
-use crate::assess::hash_value;
-use crate::fingerprint::{Key, NoKey};
+use crate::model::digest::hash_value;
+use crate::model::fingerprint::{Key, NoKey};
 
 /// `_meta` and `icons` reach no model, and may differ from one listing to the next.
 const PINNED: [&str; 6] = ["name", "title", "description", "inputSchema", "outputSchema", "annotations"];

@@ -1,13 +1,14 @@
 use bumpalo::Bump;
-use doberman_guest::action::{Action, Algebra, Origin, Source};
-use doberman_guest::baseline::drift::Detector;
-use doberman_guest::baseline::{Baseline, Component, Stored};
-use doberman_guest::classify::{Classifier, bucket};
-use doberman_guest::fingerprint::{entity_id, fingerprint};
-use doberman_guest::names::Named;
-use doberman_guest::step_up::Stakes;
-use doberman_guest::trace;
-use doberman_guest::verdict::{Mode, Weights};
+use doberman_guest::detect::storable::entity_id;
+use doberman_guest::learn::baseline::drift::Detector;
+use doberman_guest::learn::baseline::{Baseline, Component, Stored};
+use doberman_guest::learn::classify::{Classifier, bucket};
+use doberman_guest::learn::step_up::Stakes;
+use doberman_guest::learn::trace;
+use doberman_guest::model::action::{Action, Algebra, Origin, Source};
+use doberman_guest::model::fingerprint::fingerprint;
+use doberman_guest::model::verdict::{Mode, Weights};
+use doberman_guest::types::names::Named;
 use serde_json::{Value, json};
 
 use crate::fold::Tables;

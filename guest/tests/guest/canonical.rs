@@ -3,7 +3,7 @@
 use std::io::Write;
 use std::process::{Command, Stdio};
 
-use doberman_guest::canonical;
+use doberman_guest::syntax::canonical_json;
 use proptest::prelude::*;
 use proptest::strategy::ValueTree;
 use proptest::test_runner::TestRunner;
@@ -13,16 +13,16 @@ use crate::support::{seeded, vectors};
 #[test]
 fn every_vector_has_its_form_and_its_id() {
     for case in vectors("policy/canonical.jsonl", 300) {
-        let form = canonical::of_text(case["input"].as_str().unwrap()).unwrap();
+        let form = canonical_json::of_text(case["input"].as_str().unwrap()).unwrap();
         assert_eq!(form, case["canonical"], "{}", case["name"]);
-        assert_eq!(canonical::id(&form), case["id"], "{}", case["name"]);
+        assert_eq!(canonical_json::id(&form), case["id"], "{}", case["name"]);
     }
 }
 
 #[test]
 fn what_has_no_canonical_form_is_refused() {
     for text in ["", "{", "1 2", "NaN", "1e999", r#""\ud800""#, &format!("{}{}", "[".repeat(9999), "]".repeat(9999))] {
-        assert!(canonical::of_text(text).is_err(), "{text}");
+        assert!(canonical_json::of_text(text).is_err(), "{text}");
     }
 }
 
@@ -73,6 +73,6 @@ for line in sys.stdin.buffer.read().split(b'\\n'):
     let forms = String::from_utf8(python.wait_with_output().unwrap().stdout).unwrap();
     assert_eq!(forms.lines().count(), documents.len());
     for (document, form) in documents.iter().zip(forms.lines()) {
-        assert_eq!(canonical::of_text(document).unwrap(), form, "{document}");
+        assert_eq!(canonical_json::of_text(document).unwrap(), form, "{document}");
     }
 }

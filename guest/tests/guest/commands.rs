@@ -1,7 +1,7 @@
 //! Variations on each kind of harm, and their harmless look-alikes, from `tests/commands`.
 
-use doberman_guest::names::Named;
-use doberman_guest::verdict::Verdict;
+use doberman_guest::model::verdict::Verdict;
+use doberman_guest::types::names::Named;
 
 use crate::scene::{Scene, rule_ids};
 

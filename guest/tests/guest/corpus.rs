@@ -3,8 +3,8 @@
 use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 
-use doberman_guest::call::Call;
-use doberman_guest::verdict::Verdict;
+use doberman_guest::analysis::call::Call;
+use doberman_guest::model::verdict::Verdict;
 use serde_json::{Value, json};
 
 use crate::scene::{Scene, rule_ids};

@@ -2,17 +2,17 @@
 
 mod taint;
 
-use doberman_guest::action::{ActionType, Observation};
-use doberman_guest::assess::{Assessor, classify};
-use doberman_guest::bindings::imported::settings::Item;
-use doberman_guest::classify::Classifier;
-use doberman_guest::decide::Tier;
-use doberman_guest::effects::Effect;
-use doberman_guest::files::Site;
-use doberman_guest::fingerprint::{Key, NoKey};
-use doberman_guest::output::{Scan, scan};
-use doberman_guest::trace;
-use doberman_guest::verdict::Verdict::{Auth, Block, Pass};
+use doberman_guest::engine::assess::{Assessor, classify};
+use doberman_guest::engine::decide::Tier;
+use doberman_guest::engine::output::{Scan, scan};
+use doberman_guest::learn::classify::Classifier;
+use doberman_guest::learn::trace;
+use doberman_guest::model::action::{ActionType, Observation};
+use doberman_guest::model::effects::Effect;
+use doberman_guest::model::files::Site;
+use doberman_guest::model::fingerprint::{Key, NoKey};
+use doberman_guest::model::verdict::Verdict::{Auth, Block, Pass};
+use doberman_guest::types::imported::settings::Item;
 use serde_json::{Value, json};
 
 use crate::scene::{Scene, rule_ids, strings};

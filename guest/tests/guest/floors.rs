@@ -1,7 +1,7 @@
 //! What has been in force stays in force, whatever becomes of the files.
 
+use doberman_guest::model::verdict::Mode;
 use doberman_guest::policy::{self, Checkout, Class, Edit, Enforcement, File, Policy, Sources, Step};
-use doberman_guest::verdict::Mode;
 
 use crate::policy::{approval, file, sources, steps, team};
 
@@ -111,7 +111,7 @@ fn a_wider_role_or_none_is_accepted_through_the_gate() {
 #[test]
 fn a_team_file_that_is_damaged_when_first_seen_asks_until_it_is_repaired() {
     let mut sources = Sources { checkouts: team(file("blocked:\n- *.pem")), ..sources("", &[]) };
-    assert_eq!(observe(&mut sources).0.sensitive, [policy::EVERY_PATH]);
+    assert_eq!(observe(&mut sources).0.sensitive, [doberman_guest::text::glob::EVERY_PATH]);
     sources.checkouts = team(file("blocked:\n- '*.pem'"));
     assert!(observe(&mut sources).0.sensitive.is_empty());
 }

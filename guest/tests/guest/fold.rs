@@ -3,10 +3,10 @@
 use std::collections::BTreeMap;
 
 use bumpalo::Bump;
-use doberman_guest::baseline::{Baseline, Changes, Component, Count, Memory, Stored, Volume};
-use doberman_guest::bindings::exported::baselines::{Chain, History, Score, Transition};
-use doberman_guest::classify::Classifier;
-use doberman_guest::trace;
+use doberman_guest::learn::baseline::{Baseline, Changes, Component, Count, Memory, Stored, Volume};
+use doberman_guest::learn::classify::Classifier;
+use doberman_guest::learn::trace;
+use doberman_guest::types::exported::baselines::{Chain, History, Score, Transition};
 use proptest::prelude::*;
 use proptest::sample::select;
 use serde_json::json;

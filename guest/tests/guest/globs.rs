@@ -1,7 +1,7 @@
 //! Globs as people write them.
 
-use doberman_guest::bindings::imported::settings::Role;
-use doberman_guest::gitignore::{Match, find};
+use doberman_guest::text::gitignore::{Match, find};
+use doberman_guest::types::imported::settings::Role;
 use serde_json::json;
 
 use crate::scene::{Scene, rule_ids, strings};

@@ -2,9 +2,10 @@
 
 use std::time::{Duration, Instant};
 
-use doberman_guest::call::{Call, Dialect, LONGEST_COMMAND};
-use doberman_guest::shell::{Flaw, parse};
-use doberman_guest::verdict::Verdict;
+use doberman_guest::analysis::call::{Call, Dialect, LONGEST_COMMAND};
+use doberman_guest::model::verdict::Verdict;
+use doberman_guest::syntax::posix::parse;
+use doberman_guest::syntax::posix::tree::Flaw;
 use proptest::prelude::*;
 use serde_json::json;
 

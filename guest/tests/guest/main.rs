@@ -10,6 +10,7 @@ mod floors;
 mod fold;
 mod globs;
 mod hostile;
+mod layers;
 mod mutated;
 mod mutation;
 mod patterns;

@@ -2,12 +2,13 @@
 
 use std::sync::LazyLock;
 
-use doberman_guest::action::{
+use doberman_guest::detect::secrets::{SecretStrength, assigned_values, credentials, secrecy};
+use doberman_guest::learn::classify::{Classifier, is_secret_store};
+use doberman_guest::model::action::{
     Action, ActionType, Arguments, BlastRadius, DestinationClass, Observation, Origin, Reversibility, Source,
     TargetClass,
 };
-use doberman_guest::classify::{Address, Classifier, is_secret_store};
-use doberman_guest::secrets::{Secrecy, assigned_values, credentials, secrecy};
+use doberman_guest::model::address::Address;
 use proptest::prelude::*;
 use proptest::sample::select;
 use regex_lite::Regex;
@@ -75,7 +76,7 @@ proptest! {
         prop_assert_eq!(is_secret_store(&text), store.is_match(&text));
         let shape = pattern!(r"[/\\]" r"^\.{0,2}~" r"^[\w.-]+\.\w{1,8}$" r"^[\w.-]+@[\w.-]+$" r"^[\w-]+(\.[\w-]+)+(:\d+)?$");
         let is_internal = command(&text).algebra.target_class == TargetClass::Internal;
-        prop_assert_eq!(is_internal, shape.is_match(&text) && !store.is_match(&text) && secrecy(&text) == Secrecy::None);
+        prop_assert_eq!(is_internal, shape.is_match(&text) && !store.is_match(&text) && secrecy(&text) == SecretStrength::None);
     }
 
     #[test]
@@ -104,6 +105,6 @@ proptest! {
 fn repeated_prefixes_are_scanned_in_linear_time() {
     // At this size a quadratic scan would not end.
     for unit in ["eyJ", "SG.a", "KEY=", "redis://a:", "\n KEY "] {
-        assert_ne!(secrecy(&format!(".{}", unit.repeat(2_000_000))), Secrecy::Strong, "{unit}");
+        assert_ne!(secrecy(&format!(".{}", unit.repeat(2_000_000))), SecretStrength::Strong, "{unit}");
     }
 }

@@ -1,7 +1,7 @@
 //! Verdicts that depend on where the root, the home and the agents' settings lie.
 
-use doberman_guest::assess::Assessor;
-use doberman_guest::files::{Disk, Facts, Kind, Site, below};
+use doberman_guest::engine::assess::Assessor;
+use doberman_guest::model::files::{Disk, Facts, Kind, Site, below};
 
 use crate::scene::{Scene, strings};
 

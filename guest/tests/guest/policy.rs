@@ -1,10 +1,10 @@
 //! From files and approvals to a policy, and from edits to plans.
 
-use doberman_guest::canonical;
+use doberman_guest::model::verdict::Mode;
 use doberman_guest::policy::{
     self, Approval, Checkout, Class, Edit, Enforcement, File, Item, Plan, Sources, Threshold, Tone, Weight,
 };
-use doberman_guest::verdict::Mode;
+use doberman_guest::syntax::canonical_json;
 use serde_json::{Value, json};
 
 use crate::support::vectors;
@@ -187,7 +187,7 @@ fn whatever_can_change_a_verdict_changes_the_version() {
     ] {
         let resolved = policy::resolve(&sources);
         assert_eq!(snapshot(&sources)["schema"], 2);
-        assert_eq!(canonical::of_text(&resolved.canonical).as_ref(), Ok(&resolved.canonical));
+        assert_eq!(canonical_json::of_text(&resolved.canonical).as_ref(), Ok(&resolved.canonical));
         assert_eq!(policy::restore(&resolved.canonical), Ok(resolved.policy));
         assert_ne!(resolved.version, policy::resolve(&plain).version);
         assert_eq!(

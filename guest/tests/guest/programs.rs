@@ -1,7 +1,7 @@
 //! The tables of programs, and the operations that commands and tools give.
 
-use doberman_guest::effects::PublishedOperation;
 use doberman_guest::knowledge::{EXAMPLES, SIZE};
+use doberman_guest::model::effects::PublishedOperation;
 
 use crate::scene::Scene;
 

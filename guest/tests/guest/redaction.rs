@@ -4,8 +4,8 @@ use std::collections::BTreeSet;
 use std::sync::LazyLock;
 use std::time::{Duration, Instant};
 
-use doberman_guest::redact::{REDACTED, redact};
-use doberman_guest::verdict::Verdict;
+use doberman_guest::detect::redact::{REDACTED, redact};
+use doberman_guest::model::verdict::Verdict;
 use proptest::prelude::*;
 use serde_json::{Value, json};
 use sha2::{Digest, Sha256};

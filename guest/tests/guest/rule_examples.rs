@@ -3,11 +3,11 @@
 use std::collections::BTreeSet;
 use std::path::Path;
 
-use doberman_guest::call::{LONGEST_ARGUMENTS, LONGEST_COMMAND};
-use doberman_guest::names::Named;
+use doberman_guest::analysis::call::{LONGEST_ARGUMENTS, LONGEST_COMMAND};
+use doberman_guest::engine::tokens::MOST_TOKENS;
 use doberman_guest::rules::{FAMILIES, Response, Rule};
-use doberman_guest::shell::{DEEPEST_NESTING, MOST_PIECES};
-use doberman_guest::tokens::MOST_TOKENS;
+use doberman_guest::syntax::posix::{DEEPEST_NESTING, MOST_PIECES};
+use doberman_guest::types::names::Named;
 
 use crate::scene::{Scene, rule_ids};
 

@@ -1,14 +1,14 @@
 //! An imaginary machine on which calls are judged. Nothing here touches a real file.
 
-use doberman_guest::assess::{Assessment, Assessor};
-use doberman_guest::baseline::Surprise;
-use doberman_guest::bindings::imported::settings::{EgressLimits, Enforcement, Role};
-use doberman_guest::call::{Call, Dialect, Oversight, Withholding};
-use doberman_guest::decide::{Decision, History, Taint, decide};
-use doberman_guest::files::{Disk, Facts, Kind, Place, Site, below};
-use doberman_guest::names::Named;
+use doberman_guest::analysis::call::{Call, Dialect, Oversight, Withholding};
+use doberman_guest::engine::assess::{Assessment, Assessor};
+use doberman_guest::engine::decide::{Decision, History, Taint, decide};
+use doberman_guest::learn::baseline::Surprise;
+use doberman_guest::model::files::{Disk, Facts, Kind, Place, Site, below};
+use doberman_guest::model::verdict::Mode;
 use doberman_guest::rules::{Policy, tools};
-use doberman_guest::verdict::Mode;
+use doberman_guest::types::imported::settings::{EgressLimits, Enforcement, Role};
+use doberman_guest::types::names::Named;
 use serde_json::json;
 
 use crate::support::TestKey;

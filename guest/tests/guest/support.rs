@@ -1,6 +1,6 @@
 use std::path::PathBuf;
 
-use doberman_guest::fingerprint::{Key, NoKey};
+use doberman_guest::model::fingerprint::{Key, NoKey};
 use hmac::{Hmac, KeyInit, Mac};
 use proptest::test_runner::{Config, RngSeed};
 use serde_json::Value;

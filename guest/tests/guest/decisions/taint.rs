@@ -2,10 +2,10 @@
 
 use base64::Engine;
 use base64::engine::general_purpose::{STANDARD, URL_SAFE_NO_PAD};
-use doberman_guest::action::ActionType;
-use doberman_guest::fingerprint::fingerprint;
-use doberman_guest::output::{Exposure, scan};
-use doberman_guest::verdict::Verdict::{Auth, Block, Pass};
+use doberman_guest::engine::output::{Exposure, scan};
+use doberman_guest::model::action::ActionType;
+use doberman_guest::model::fingerprint::fingerprint;
+use doberman_guest::model::verdict::Verdict::{Auth, Block, Pass};
 use serde_json::json;
 
 use crate::scene::{Scene, rule_ids};

@@ -1,9 +1,9 @@
 //! Calls, from their text through effects to a verdict. The same text also stands as their output.
 
-use doberman_guest::output::scan;
+use doberman_guest::engine::output::scan;
+use doberman_guest::model::verdict::Verdict;
 use doberman_guest::rules::FAMILIES;
-use doberman_guest::shell::parse;
-use doberman_guest::verdict::Verdict;
+use doberman_guest::syntax::posix::parse;
 use serde_json::json;
 
 use crate::commands::{FILES, cases};

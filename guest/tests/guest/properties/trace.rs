@@ -1,9 +1,9 @@
 //! Trace files.
 
 use bumpalo::Bump;
-use doberman_guest::baseline::BatchWriter;
-use doberman_guest::classify::Classifier;
-use doberman_guest::trace::{self, Fault};
+use doberman_guest::learn::baseline::BatchWriter;
+use doberman_guest::learn::classify::Classifier;
+use doberman_guest::learn::trace::{self, Fault};
 use serde_json::Value;
 
 use crate::scene::Scene;

@@ -1,7 +1,7 @@
 //! The policy, role and team files. The same text stands as each in turn.
 
+use doberman_guest::model::verdict::Mode;
 use doberman_guest::policy::{self, Concern, Edit, File, Sources, Tone};
-use doberman_guest::verdict::Mode;
 
 use crate::support::vector_file;
 

@@ -1,0 +1,6 @@
+//! From a call to its effects. It never names a rule.
+
+pub mod call;
+mod posix;
+mod programs;
+pub(crate) mod tool;

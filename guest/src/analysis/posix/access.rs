@@ -1,0 +1,203 @@
+//! How a followed command reaches files, and what it finds in them.
+
+use crate::analysis::posix::Interpreter;
+use crate::model::effects::{Access, Transfer};
+use crate::model::files::{self, PathSensitivity};
+use crate::model::operation::{Resource, Verb};
+use crate::model::value::{Flow, HOLE, Value};
+use crate::text::glob;
+
+/// A path costs a look-up and a walk through the rules.
+const FUEL_PER_PATH: usize = 256;
+const LONGEST_LINK_CHAIN: usize = 8;
+
+impl Interpreter<'_> {
+    pub fn absolute(&mut self, path: &Value) -> String {
+        if !self.spend(self.scope.folder.len() + path.text.len() + self.links.len() * 16) {
+            return HOLE.into();
+        }
+        let absolute = files::absolute(&self.scope.folder, &path.text);
+        // The link itself is not what it points to, so only a path through it is redirected.
+        let through = |(link, target): &(String, String)| {
+            let rest = files::below(&absolute, link).filter(|rest| !rest.is_empty() || path.text.ends_with('/'))?;
+            Some(files::absolute(target, rest))
+        };
+        self.links.iter().rev().find_map(through).unwrap_or(absolute)
+    }
+
+    /// Where opening `path` leads, through the links and descriptors that the call has made.
+    pub(super) fn followed(&mut self, path: &Value) -> String {
+        let mut path = self.absolute(path);
+        for _ in 0..LONGEST_LINK_CHAIN {
+            path = match (&*path, path.strip_prefix("/proc/").and_then(|rest| rest.split_once("/fd/"))) {
+                (_, Some((_, number))) => format!("/dev/fd/{number}"),
+                ("/dev/stdin", _) => "/dev/fd/0".to_owned(),
+                ("/dev/stdout", _) => "/dev/fd/1".to_owned(),
+                ("/dev/stderr", _) => "/dev/fd/2".to_owned(),
+                _ => path,
+            };
+            let linked = self.links.iter().rfind(|(link, _)| *link == path).map(|(_, target)| target);
+            let Some(target) = linked.or(self.descriptors.get(&path).filter(|_| path != "/dev/fd/0")) else { break };
+            path = target.clone();
+            self.spend(path.len());
+        }
+        path
+    }
+
+    /// Notes a link that the call makes, which no look-up can see yet.
+    pub fn link(&mut self, path: &Value, target: &Value, is_symbolic: bool) {
+        let path = self.absolute(path);
+        let folder = path.rsplit_once('/').filter(|_| is_symbolic).map_or(&*self.scope.folder, |(folder, _)| folder);
+        let target = files::absolute(folder, &target.text);
+        if self.spend(target.len()) {
+            self.links.push((path, target));
+        }
+    }
+
+    /// Notes an access, and returns the sources of what lies there.
+    pub fn touch(&mut self, access: Access, path: &Value) -> Flow {
+        if path.text.is_empty() || !self.spend(FUEL_PER_PATH * if path.is_pattern { 8 } else { 1 }) {
+            return Flow::NONE;
+        }
+        let absolute = if access.removes() { self.absolute(path) } else { self.followed(path) };
+        if let Some(host) = socket_host(&absolute) {
+            self.open_socket(&path.with(host), Flow::NONE);
+            return Flow::NETWORK;
+        } else if absolute.starts_with("/dev/fd/") {
+            return Flow::NONE;
+        }
+        let enters_link = path.text.ends_with('/') || path.text.ends_with("/.");
+        match self.effects.touch(access, absolute, path.is_pattern, enters_link) {
+            PathSensitivity::Store => Flow::FILE | Flow::SECRET,
+            PathSensitivity::Within if access == Access::ReadTree => Flow::FILE | Flow::SECRET,
+            _ => Flow::FILE,
+        }
+    }
+
+    pub fn touch_all<'v>(&mut self, access: Access, paths: impl IntoIterator<Item = &'v Value>) -> Flow {
+        paths.into_iter().fold(Flow::NONE, |flow, path| flow | self.touch(access, path))
+    }
+
+    pub fn open_socket(&mut self, host: &Value, sent: Flow) {
+        let is_local = self.effects.send(Transfer::Socket, host, sent);
+        self.does_if(!is_local, Verb::Create, Resource::Socket);
+    }
+
+    /// What the call itself has put at `path`, into a folder above it, or where its pattern reaches.
+    pub fn content(&mut self, path: &Value) -> Option<Value> {
+        if self.written.is_empty() {
+            return None;
+        }
+        let followed = self.followed(path);
+        let content = if path.is_pattern && self.spend(self.written.len() * (followed.len() + 64)) {
+            let matches =
+                self.written.iter().filter(|(path, _)| path.len() < 4096 && glob::matches_path(&followed, path));
+            Some(Value::join(matches.map(|(_, content)| content), "\n")).filter(|found| !found.text.is_empty())
+        } else {
+            self.written.get(&followed).cloned()
+        };
+        let content = content.or_else(|| {
+            let mut folders =
+                followed.rmatch_indices('/').take(8).filter_map(|(end, _)| self.written.get(&followed[..end]));
+            folders.next().map(|content| Value::unknown(content.flow))
+        })?;
+        self.spend(content.text.len()).then_some(content)
+    }
+
+    /// Whether `path` may name a download, where its name or the download's is not wholly known.
+    pub fn may_be_download(&mut self, path: &Value) -> bool {
+        let wanted = self.followed(path);
+        let fits = |saved: &String| {
+            saved.contains(HOLE)
+                || wanted.contains(HOLE)
+                || saved.rsplit_once('.').is_some_and(|(stem, _)| stem == wanted)
+        };
+        self.spend(self.written.len() * (wanted.len() + 16))
+            && self
+                .written
+                .iter()
+                .any(|(saved, content)| content.flow.has(Flow::NETWORK) && !saved.starts_with("/dev/") && fits(saved))
+    }
+
+    pub fn read(&mut self, path: &Value, input: &Value) -> Value {
+        if self.names_input(path) {
+            return if self.spend(input.text.len()) { self.standard_input(input) } else { Value::default() };
+        }
+        let flow = self.touch(Access::Read, path);
+        match self.content(path) {
+            _ if flow == Flow::NETWORK => Value::unknown(flow),
+            Some(content) => content,
+            None if path.text == "/dev/null" => Value::default(),
+            None => Value::unknown(flow),
+        }
+    }
+
+    pub fn names_input(&mut self, path: &Value) -> bool {
+        let may_lead_there = !self.links.is_empty() || path.text.contains("fd/") || path.text.ends_with("stdin");
+        path.text == "-" || (may_lead_there && self.followed(path) == "/dev/fd/0")
+    }
+
+    /// Reads the files one after another, or standard input if there are none.
+    pub fn read_all<'v>(&mut self, paths: impl IntoIterator<Item = &'v Value>, input: &Value) -> Value {
+        let contents: Vec<Value> = paths.into_iter().map(|path| self.read(path, input)).collect();
+        if contents.is_empty() { self.standard_input(input) } else { Value::join(&contents, "") }
+    }
+
+    /// Reads a file or all that a folder holds.
+    pub fn read_tree(&mut self, path: &Value) -> Value {
+        let mut flow = self.touch(Access::ReadTree, path);
+        if !self.written.is_empty() && self.spend(self.written.len() * 16) {
+            let folder = self.followed(path);
+            let held = self.written.iter().filter(|(saved, _)| files::below(saved, &folder).is_some());
+            flow |= Flow::of(held.map(|(_, content)| content));
+        }
+        self.content(path).unwrap_or_else(|| Value::unknown(flow))
+    }
+
+    pub fn write(&mut self, path: &Value, content: Value, appends: bool) {
+        if path.text == "/dev/null" || !self.spend(content.text.len()) {
+            return;
+        }
+        let followed = self.followed(path);
+        if let Some(host) = socket_host(&followed) {
+            return self.open_socket(&path.with(host), content.flow);
+        } else if let Some(script) = self.sinks.get(&followed).cloned() {
+            let output = self.isolated(|shell| shell.script(&script, &content));
+            return self.show(&output);
+        }
+        self.touch(Access::Write, path);
+        if !followed.starts_with("/dev/") {
+            self.store(&content.text);
+        }
+        if content.flow.has(Flow::ENVIRONMENT) {
+            self.effects.exposed |= Flow::ENVIRONMENT;
+        }
+        self.remember(path, content, appends);
+    }
+
+    /// No copy of `content` is made once the fuel is gone.
+    pub fn write_all<'v>(&mut self, paths: impl IntoIterator<Item = &'v Value>, content: &Value, appends: bool) {
+        for path in paths {
+            if self.spend(content.text.len()) {
+                self.write(path, content.clone(), appends);
+            }
+        }
+    }
+
+    /// Notes what `path` now holds, so that a later command of the same call finds it.
+    pub fn remember(&mut self, path: &Value, mut content: Value, appends: bool) {
+        let followed = self.followed(path);
+        let known = self.written.entry(followed).or_default();
+        if appends {
+            known.push(&content);
+        } else {
+            // The overwriting may fail or be skipped, so what came from the network stays suspect.
+            content.flow |= known.flow.without(Flow::FILE | Flow::SET_UP | Flow::OWN_JOB);
+            *known = content;
+        }
+    }
+}
+
+fn socket_host(path: &str) -> Option<&str> {
+    path.strip_prefix("/dev/tcp/").or_else(|| path.strip_prefix("/dev/udp/"))?.split('/').next()
+}

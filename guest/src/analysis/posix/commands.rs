@@ -1,0 +1,303 @@
+//! Following the tree: lists, pipelines, loops, assignments and functions.
+
+use std::rc::Rc;
+
+use crate::analysis::posix::{FUEL_PER_COMMAND, Interpreter};
+use crate::analysis::programs;
+use crate::model::operation::{Resource, Verb};
+use crate::model::value::{Flow, Value};
+use crate::syntax::posix::DECLARERS;
+use crate::syntax::posix::tree::{Assignment, Body, Command, Joint, Pipeline, Script, Word, bare};
+use crate::text::listed;
+
+pub(super) struct Function {
+    body: Rc<Command>,
+    /// While it runs, how many forks enclosed its call.
+    entered_at: Option<usize>,
+    pub was_called: bool,
+}
+
+impl Interpreter<'_> {
+    pub(super) fn script(&mut self, script: &[Pipeline], input: &Value) -> Value {
+        if !self.spend(script.len() * 8 + 8) {
+            return Value::default();
+        }
+        self.nested(|shell| {
+            let mut output = Value::default();
+            for pipeline in script {
+                let before = shell.outlook;
+                let mut follow = |shell: &mut Self| output.push(&shell.pipeline(pipeline, input));
+                match pipeline.joint {
+                    Joint::Always => follow(shell),
+                    // `mkdir x && cd x` is meant to succeed, so its `cd` is not doubted.
+                    joint => shell.perhaps(joint == Joint::And, follow),
+                }
+                let stops = pipeline.joint == Joint::Always && shell.scope.options.exits_on_error;
+                shell.outlook.join(before, if stops { Joint::And } else { pipeline.joint });
+            }
+            output
+        })
+    }
+
+    /// Follows code that may be skipped. Unless it `surely_moves`, so may its `cd`.
+    fn perhaps(&mut self, surely_moves: bool, follow: impl FnOnce(&mut Self)) {
+        if !self.spend(self.scope.folder.len()) {
+            return;
+        }
+        let before = self.scope.clone();
+        follow(self);
+        let mut changed = Vec::new();
+        if !Rc::ptr_eq(&before.variables, &self.scope.variables) && self.spend(before.variables.len() * 8) {
+            let is_kept =
+                |name, old| self.scope.variables.get(name).is_some_and(|new| Rc::ptr_eq(old, new) || old == new);
+            changed.extend(before.variables.iter().filter(|&(name, old)| name != "OLDPWD" && !is_kept(name, old)));
+        }
+        let has_moved = !surely_moves && before.folder != self.scope.folder;
+        if (has_moved || !changed.is_empty()) && self.doubt() {
+            changed.into_iter().for_each(|(name, old)| self.set(name, old.to_vec()));
+            if has_moved {
+                self.scope.folder = before.folder;
+            }
+        }
+    }
+
+    fn pipeline(&mut self, pipeline: &Pipeline, input: &Value) -> Value {
+        if let ([only], false) = (pipeline.commands.as_slice(), pipeline.in_background) {
+            return self.command(only, input);
+        }
+        self.forks += 1;
+        let mut piped: Option<Value> = None;
+        for (place, command) in pipeline.commands.iter().enumerate() {
+            let input = piped.as_ref().unwrap_or(input);
+            // zsh runs the last command in the shell itself, so `… | read x` sets `x`.
+            let is_here = place > 0 && place + 1 == pipeline.commands.len() && reads_a_line(Some(command));
+            let follow = |shell: &mut Self| shell.command(command, input);
+            let mut output = Value::default();
+            if is_here {
+                self.perhaps(false, |shell| output = follow(shell));
+            } else {
+                output = self.isolated(follow);
+            }
+            piped = Some(output);
+        }
+        self.forks -= 1;
+        piped.unwrap_or_default()
+    }
+
+    fn command(&mut self, command: &Command, input: &Value) -> Value {
+        if !self.spend(FUEL_PER_COMMAND / 4 + command.redirects.len() * 16) {
+            return Value::default();
+        }
+        let words = match &command.body {
+            Body::Simple(assignments, words) if assignments.is_empty() => Some(words.as_slice()),
+            _ => None,
+        };
+        let is_exec = |word| bare(word).is_some_and(|name| listed("exec command builtin", name));
+        let lasts = words.is_some_and(|words| !words.is_empty() && words.iter().all(is_exec));
+        let mut streams = self.open(&command.redirects, input, lasts);
+        let mut output = match (words, streams.input.take()) {
+            // `$(< file)` prints the file.
+            (Some([]), Some(content)) => content,
+            (_, redirected) => self.body(&command.body, redirected.as_ref().unwrap_or(input)),
+        };
+        output.flow = output.flow.without(Flow::REDIRECTED);
+        self.spend(output.text.len());
+        self.deliver(&streams, output)
+    }
+
+    fn body(&mut self, body: &Body, input: &Value) -> Value {
+        let mut output = Value::default();
+        match body {
+            Body::Simple(assignments, words) => return self.simple(assignments, words, input),
+            Body::Group(script) => return self.script(script, input),
+            Body::Subshell(script) => return self.isolated(|shell| shell.script(script, input)),
+            Body::Coprocess(name, script) => self.start_coprocess(name, script),
+            Body::Branches(branches) => {
+                for branch in branches {
+                    self.perhaps(false, |shell| output.push(&shell.script(branch, input)));
+                }
+            }
+            Body::While(condition, script) => return self.while_loop(condition, script, input),
+            Body::For(name, words, script) => {
+                let mut values = self.expand_all(words, input);
+                if values.is_empty() {
+                    values.push(Value::unknown(Flow::NONE));
+                }
+                for value in values {
+                    self.set(name, vec![value]);
+                    output.push(&self.script(script, input));
+                    if std::mem::take(&mut self.may_break) && self.doubt() {
+                        break;
+                    }
+                }
+            }
+            Body::Function(name, body) => {
+                let function = Function { body: Rc::clone(body), entered_at: None, was_called: false };
+                // The new definition may be skipped, and leave the old one in force.
+                if self.functions.get(name).is_none_or(|old| Rc::ptr_eq(&old.body, body)) || !self.doubt() {
+                    self.functions.insert(name.clone(), function);
+                }
+            }
+            Body::Test(words) => _ = self.expand_all(words, input),
+        }
+        output
+    }
+
+    fn while_loop(&mut self, condition: &Script, script: &Script, input: &Value) -> Value {
+        if !self.spend(input.text.len() * 2) {
+            return Value::default();
+        }
+        let first = condition.first().and_then(|pipeline| pipeline.commands.first());
+        let mut lines: Vec<Value> = if reads_a_line(first) { input.lines().collect() } else { Vec::new() };
+        if lines.is_empty() {
+            // A second round meets what the first one assigned.
+            let assigns = |job: &Pipeline| matches!(&job.commands[..], [Command { body: Body::Simple(assigned, _), .. }] if !assigned.is_empty());
+            lines = vec![input.clone(); if script.iter().any(assigns) { 2 } else { 1 }];
+        }
+        let is_endless = matches!(first, Some(Command { body: Body::Simple(_, words), .. })
+            if words.first().and_then(bare).is_some_and(|name| listed("true :", name)));
+        self.does_if(
+            is_endless && !script.is_empty() && script.iter().all(|job| job.in_background),
+            Verb::Exhaust,
+            Resource::Machine,
+        );
+        let mut output = Value::default();
+        for line in &lines {
+            output.push(&self.script(condition, line));
+            self.perhaps(false, |shell| output.push(&shell.script(script, line)));
+        }
+        output
+    }
+
+    fn simple(&mut self, assignments: &[Assignment], words: &[Word], input: &Value) -> Value {
+        let mut words = self.expand_all(words, input);
+        self.trace(&words);
+        if words.first().is_some_and(|name| listed(DECLARERS, &name.text)) && !assignments.is_empty() {
+            self.declare(assignments, &words, input);
+            return if words.len() > 1 {
+                self.run(&[&words[..], &["_".into()]].concat(), input)
+            } else {
+                Value::default()
+            };
+        } else if words.is_empty() {
+            for assignment in assignments {
+                let values = self.values(assignment, input);
+                self.assign(&assignment.name, values);
+            }
+            return Value::default();
+        }
+        // `IFS= read x` must leave `x` set, so only the assigned names are put back.
+        let before: Vec<_> = assignments.iter().map(|it| (&it.name, self.assigned(&it.name))).collect();
+        for assignment in assignments {
+            let values = self.values(assignment, input);
+            self.assign(&assignment.name, values);
+        }
+        // Before a special built-in, a POSIX shell keeps them.
+        let may_keep = !before.is_empty() && listed(": . eval set shift trap unset", &words[0].text);
+        let output = self.invoke(&mut words, input);
+        let keeps = before.is_empty() || (may_keep && self.doubt());
+        if !keeps && self.spend(self.scope.variables.len() * 8) {
+            let variables = Rc::make_mut(&mut self.scope.variables);
+            for (name, old) in before {
+                match old {
+                    Some(old) => variables.insert(name.clone(), old),
+                    None => variables.remove(name),
+                };
+            }
+        }
+        output
+    }
+
+    /// The arguments of `declare` and its kin are all expanded before any is assigned.
+    fn declare(&mut self, assignments: &[Assignment], words: &[Value], input: &Value) {
+        let has = |letter| words.iter().any(|word| word.text.starts_with('-') && word.text.contains(letter));
+        let (is_reference, lowers) = (has('n') && words[0].text != "export", has('l'));
+        let expanded: Vec<_> = assignments.iter().map(|assignment| self.values(assignment, input)).collect();
+        for (Assignment { name, .. }, mut values) in assignments.iter().zip(expanded) {
+            if is_reference {
+                self.set(&format!("reference {name}"), values);
+                continue;
+            }
+            values.iter_mut().filter(|_| lowers).for_each(|value| value.text.make_ascii_lowercase());
+            // A local variable hides the old value only for a while.
+            let is_hidden = words[0].text == "local" && self.assigned(name).is_some() && self.doubt();
+            if !is_hidden {
+                self.assign(name, values);
+            }
+            if has('r') || words[0].text == "readonly" {
+                self.set(&format!("readonly {name}"), Vec::new());
+            }
+        }
+    }
+
+    fn values(&mut self, assignment: &Assignment, input: &Value) -> Vec<Value> {
+        let Assignment { name, appends, is_array, is_element, words } = assignment;
+        let mut values = match words.first() {
+            Some(word) if !is_array => vec![self.expand_one(word, input)],
+            _ => self.expand_all(words, input),
+        };
+        if *is_element {
+            // Elements are not told apart, so the whole array is no longer known.
+            values = vec![Value::unknown(Flow::of(&values))];
+        } else if *appends && let Some(old) = self.assigned(name).filter(|_| self.spend(1)) {
+            values.splice(..0, old.iter().cloned());
+            if !is_array {
+                values = vec![Value::join(&values, "")];
+            }
+        }
+        values
+    }
+
+    /// Under `set -x`, the shell prints what it has expanded.
+    fn trace(&mut self, values: &[Value]) {
+        if self.scope.options.traces && Flow::of(values).has(Flow::TOKEN) {
+            self.print_aside();
+        }
+    }
+
+    fn assign(&mut self, name: &str, values: Vec<Value>) {
+        self.trace(&values);
+        if let [value] = values.as_slice() {
+            programs::assigned(self, name, value);
+        }
+        if self.assigned(&format!("readonly {name}")).is_none() {
+            self.set(&self.referent(name), values);
+        }
+    }
+
+    fn invoke(&mut self, words: &mut Vec<Value>, input: &Value) -> Value {
+        let name = words[0].text.clone();
+        // Aliases are off in most shells that run scripts, so the name may also mean itself.
+        if let Some(alias) = self.assigned(&format!("alias {name}")).filter(|text| !text.is_empty() && !self.doubt()) {
+            return self.isolated(|shell| {
+                shell.set(&format!("alias {name}"), Vec::new());
+                shell.set("@", words.split_off(1));
+                shell.source(&Value::join(alias.iter().chain([&"\"$@\"".into()]), " "), input)
+            });
+        }
+        self.call(&name, &words[1..], input).unwrap_or_else(|| self.run(words, input))
+    }
+
+    /// Calls the function `name`, if there is one.
+    pub(super) fn call(&mut self, name: &str, arguments: &[Value], input: &Value) -> Option<Value> {
+        let function = self.functions.get_mut(name)?;
+        function.was_called = true;
+        if let Some(forks) = function.entered_at {
+            self.does_if(self.forks > forks, Verb::Exhaust, Resource::Machine);
+            return None;
+        }
+        function.entered_at = Some(self.forks);
+        let body = Rc::clone(&function.body);
+        let outer = self.assigned("@").map_or_else(|| vec![Value::unknown(Flow::NONE)], |values| values.to_vec());
+        self.set("@", arguments.to_vec());
+        let output = self.nested(|shell| shell.command(&body, input));
+        self.set("@", outer);
+        self.functions.get_mut(name)?.entered_at = None;
+        // The definition may have been skipped, which would leave the program of that name to run.
+        (!self.doubt()).then_some(output)
+    }
+}
+
+fn reads_a_line(command: Option<&Command>) -> bool {
+    matches!(command, Some(Command { body: Body::Simple(_, words), .. }) if words.first().and_then(bare) == Some("read"))
+}

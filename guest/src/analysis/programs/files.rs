@@ -1,0 +1,289 @@
+//! Programs that create, copy, move, pack and delete files.
+
+use super::{Args, Run, transfers};
+use crate::analysis::posix::Interpreter;
+use crate::model::effects::{Access, Cause};
+use crate::model::files::{Kind, extent, kinds, name};
+use crate::model::operation::{Resource, Verb};
+use crate::model::value::{Flow, Value};
+use crate::syntax::patch::Patch;
+use crate::text::listed;
+
+pub fn run(shell: &mut Interpreter, run: &Run) -> Option<Value> {
+    match run.name {
+        "rm" | "unlink" | "rimraf" | "trash" | "trash-put" | "del-cli" => {
+            let args = run.parse("");
+            let is_recursive = !run.is("rm unlink") || args.has_abbreviated("-r -R --recursive");
+            if !args.has("--help --version") {
+                shell.touch_all(if is_recursive { Access::DeleteTree } else { Access::Delete }, args.from(0));
+            }
+        }
+        "shred" | "srm" | "wipe" => {
+            shell.does(Verb::Erase, Resource::File);
+            shell.touch_all(Access::DeleteTree, run.parse("-n -s --iterations --size").from(0));
+        }
+        // These two can lose no data.
+        "mkdir" | "rmdir" => drop(super::mention(shell, run.args)),
+        "mkfifo" | "mknod" => run.parse("-m").from(0).for_each(|path| {
+            shell.remember(path, Value::unknown(Flow::NONE), true);
+            // Its reader may come first in the line, and meet the writer's data only on another reading.
+            shell.doubt();
+        }),
+        "touch" | "fallocate" => {
+            _ = shell.touch_all(Access::Write, run.parse("-d -t -r -l -o --date --reference").from(0))
+        }
+        "truncate" => {
+            // Emptying a file loses as much as deleting it.
+            let args = run.parse("-s -r --size --reference");
+            shell.touch_all(Access::Write, args.from(0));
+            shell.touch_all(
+                Access::Delete,
+                args.from(0).filter(|path| path.is_pattern || kinds::is_database(&path.text)),
+            );
+        }
+        "cp" | "mv" | "install" | "ln" | "link" | "ditto" => copy(shell, run),
+        "rsync" => return Some(rsync(shell, run)),
+        "dd" => {
+            let operand =
+                |key| run.args.iter().filter_map(|arg| Some(arg.with(arg.text.strip_prefix(key)?))).collect::<Vec<_>>();
+            let content = shell.read_all(&operand("if="), run.input);
+            let Some(path) = operand("of=").pop() else { return Some(content) };
+            shell.write(&path, content, false);
+        }
+        "chmod" | "chown" | "chgrp" | "chattr" | "setfacl" | "chflags" => permit(shell, run),
+        "vi" | "vim" | "nvim" | "nano" | "emacs" | "ed" | "ex" | "pico" | "sudoedit" | "dos2unix" | "unix2dos" => {
+            let args = run.parse("-c -u -S --cmd --eval");
+            for command in args.values("-c --cmd").chain(args.from(0).filter(|it| it.text.starts_with('+'))) {
+                if let Some(line) =
+                    command.text.trim_start_matches([':', '+']).trim_start_matches("silent ").strip_prefix('!')
+                {
+                    shell.subshell(&command.with(line), run.input);
+                }
+            }
+            shell.touch_all(Access::Write, args.from(0).filter(|it| !it.text.starts_with('+')));
+        }
+        "patch" => {
+            let args = run.parse("-p -i -o -d -r --input --output");
+            shell.touch_all(Access::Write, args.from(0).take(1).chain(args.values("-o --output")));
+            patched(shell, run.input);
+        }
+        "apply_patch" | "applypatch" => patched(shell, run.args.first().unwrap_or(run.input)),
+        "tar" | "bsdtar" => return Some(tar(shell, run)),
+        "zip" | "7z" | "7za" | "rar" | "jar" => {
+            let end = run.args.iter().position(|arg| arg.text == "-x").unwrap_or(run.args.len());
+            let args = Args::parse(&run.args[..end], "-P -b");
+            let start = usize::from(!run.is("zip"));
+            if run.is("zip") || args.word(0).starts_with(['a', 'c', 'u']) {
+                let flow = shell.touch_all(Access::ReadTree, args.from(start + 1));
+                if args.has("-m --move") && run.is("zip") {
+                    shell.touch_all(Access::DeleteTree, args.from(1));
+                }
+                return Some(emit(shell, args.from(start).next(), Value::unknown(flow)));
+            }
+        }
+        "cpio" | "pax" if run.has_arg("-o -ov -w -p -pd -pdm --create") => {
+            return Some(Value::unknown(shell.touch_all(Access::ReadTree, &run.input.lines().collect::<Vec<_>>())));
+        }
+        "unzip" => {
+            let args = run.parse("-d -P -x");
+            let content = shell.read_all(args.from(0).take(1), run.input);
+            if !args.has("-l -t -p -Z") {
+                unpack(shell, args.value("-d"), content.flow);
+            }
+            return Some(Value::unknown(content.flow));
+        }
+        "gzip" | "gunzip" | "bzip2" | "bunzip2" | "xz" | "unxz" | "zstd" | "lz4" | "pigz" | "brotli" => {
+            let args = run.parse("-o -S");
+            let content = Value::unknown(shell.read_all(args.from(0), run.input).flow);
+            if !args.has("-c -l -t --stdout") {
+                for path in args.from(0) {
+                    shell.touch(Access::Write, path);
+                    let packed = ["gz", "bz2", "xz", "zst"].map(|ending| format!("{}.{ending}", path.text));
+                    let unpacked = path.text.rsplit_once('.').map(|(stem, _)| stem.to_owned());
+                    for made in packed.into_iter().chain(unpacked).filter(|_| content.flow != Flow::FILE) {
+                        shell.remember(&path.with(made), content.clone(), false);
+                    }
+                }
+            }
+            return Some(content);
+        }
+        _ => return None,
+    }
+    Some(Value::default())
+}
+
+/// Writes `content` to `path`, or returns it as output if there is none.
+pub fn emit(shell: &mut Interpreter, path: Option<&Value>, content: Value) -> Value {
+    match path.filter(|path| !matches!(&*path.text, "-" | "/dev/stdout")) {
+        Some(path) => shell.write(path, content, false),
+        None => return content,
+    }
+    Value::default()
+}
+
+fn copy(shell: &mut Interpreter, run: &Run) {
+    let args = run.parse(if run.is("install") {
+        "-t -m -o -g --target-directory"
+    } else {
+        "-t -S --target-directory --suffix"
+    });
+    let mut sources = args.operands.clone();
+    let here = Value::from(".");
+    let only_links = run.is("ln") && sources.len() == 1;
+    let Some(target) =
+        args.value("-t --target-directory").or_else(|| if only_links { Some(&here) } else { sources.pop() })
+    else {
+        return;
+    };
+    let is_tree = run.is("mv ditto ln") || args.has("-r -R -a --recursive --archive");
+    let is_folder =
+        !args.has("-T") && (args.has("-t --target-directory") || sources.len() > 1 || names_folder(shell, target));
+    // `ln -n` replaces a link to a folder, instead of entering it.
+    if run.is("ln") && args.has("-n -h --no-dereference") && !target.text.ends_with('/') {
+        let (path, site) = (shell.absolute(target), shell.effects.site);
+        if site.resolve(&path, false, true) != site.resolve(&path, false, false) {
+            shell.touch(Access::Write, target);
+        }
+    }
+    let (keeps_old, is_symbolic) = (args.has("-n --no-clobber"), args.has("-s --symbolic"));
+    for source in sources {
+        let content = match run.name {
+            // A copy of a program is that program.
+            _ if source.text.starts_with('/') && source.text.contains("/bin/") => {
+                format!("{} \"$@\"", name(&source.text)).into()
+            }
+            "ln" => shell.content(source).unwrap_or_else(|| Value::unknown(shell.touch(Access::Mention, source))),
+            _ if is_tree => shell.read_tree(source),
+            _ => shell.read(source, run.input),
+        };
+        if run.is("mv") {
+            let is_lost = target.text == "/dev/null";
+            shell.touch(if is_lost { Access::DeleteTree } else { Access::Move }, source);
+        }
+        if source.text == "/dev/null" && target.is_pattern {
+            shell.touch(Access::Delete, target);
+        }
+        let path = if is_folder { inside(target, source) } else { target.clone() };
+        // A first `.env` made from its template replaces nothing and holds nothing.
+        let absolute = shell.absolute(&path);
+        let is_fresh = kinds::is_template(name(&source.text)) && name(&absolute).starts_with(".env");
+        if !is_fresh || (!keeps_old && shell.effects.site.kind(&absolute) != Kind::Missing) {
+            shell.write(&path, content, false);
+        }
+        if run.is("ln link") && !source.text.contains("/bin/") {
+            shell.link(&path, source, is_symbolic);
+        }
+    }
+}
+
+fn names_folder(shell: &mut Interpreter, path: &Value) -> bool {
+    let absolute = shell.absolute(path);
+    path.text.ends_with('/')
+        || matches!(name(&path.text), "." | "..")
+        || kinds::in_agent_folder(&absolute) == Some("")
+        || shell.effects.site.kind(&absolute) == Kind::Directory
+}
+
+/// Where `source` lands in `folder`.
+pub fn inside(folder: &Value, source: &Value) -> Value {
+    Value { is_pattern: source.is_pattern, ..folder.with(format!("{}/{}", folder.text, name(&source.text))) }
+}
+
+fn rsync(shell: &mut Interpreter, run: &Run) -> Value {
+    let args = run.parse("-e -f -T --rsh --exclude --include --filter --exclude-from --files-from --port --chmod --rsync-path --log-file --bwlimit --timeout --backup-dir --link-dest --suffix");
+    let Some((&target, sources)) = args.operands.split_last().filter(|_| !args.has("-n") && !args.is_dry_run()) else {
+        return run.output();
+    };
+    for command in args.values("-e --rsh --rsync-path").filter(|command| !command.text.starts_with("ssh")) {
+        shell.subshell(command, run.input);
+    }
+    transfers::copy(shell, sources, target);
+    if transfers::remote_host(target).is_none()
+        && args.options().any(|(option, _)| option == "--del" || option.starts_with("--dele"))
+    {
+        for source in sources {
+            let mirrored = if source.text.ends_with(['/', '.']) { target.clone() } else { inside(target, source) };
+            shell.touch(Access::DeleteTree, &Value::pattern(format!("{}/*", mirrored.text)));
+        }
+    }
+    if args.has("--remove-source-files") {
+        shell.touch_all(Access::Move, sources.iter().copied());
+    }
+    run.output()
+}
+
+fn permit(shell: &mut Interpreter, run: &Run) {
+    let args = run.parse(if run.is("setfacl") { "-m -x --modify" } else { "" });
+    let sets_user = args.word(0).contains("+s") || matches!(args.word(0).as_bytes(), [b'4' | b'6', _, _, _]);
+    shell.does_if(run.is("chmod") && sets_user && !args.word(0).starts_with('g'), Verb::Change, Resource::Machine);
+    // A mode such as `-x` looks like an option.
+    let has_mode = !args.has("--reference -x -w -r -i -m -b --modify");
+    let access = if args.has_abbreviated("-R --recursive") { Access::PermitTree } else { Access::Permit };
+    shell.touch_all(access, args.from(usize::from(has_mode)));
+    let is_drastic = listed("0 000 0000 777 0777 a-rwx ugo-rwx a= a+rwx", args.word(0)) || !run.is("chmod");
+    let takes_root = args.from(1).any(|path| extent(&shell.absolute(path)) == shell.effects.site.root);
+    shell.does_if(access == Access::PermitTree && is_drastic && takes_root, Verb::Change, Resource::Permissions);
+}
+
+/// Notes the files that a patch names, in git's format or in Codex's.
+pub fn patched(shell: &mut Interpreter, patch: &Value) {
+    let Patch { written, deleted, added } = Patch::parse(&patch.text);
+    let values = |paths: Vec<&str>| paths.into_iter().map(|path| patch.with(path)).collect::<Vec<_>>();
+    shell.touch_all(Access::Write, &values(written));
+    shell.touch_all(Access::Delete, &values(deleted));
+    shell.store(&added);
+}
+
+fn tar(shell: &mut Interpreter, run: &Run) -> Value {
+    let mut words = run.args.to_vec();
+    if let Some(first) = words.first_mut().filter(|first| !first.text.starts_with('-')) {
+        // In the old style, the file follows whatever place its letter has.
+        first.text = format!("-{}{}", first.text.replace('f', ""), if first.text.contains('f') { "f" } else { "" });
+    }
+    let args = Args::parse(
+        &words,
+        "-f -C -T -X -I --file --directory --exclude --files-from --to-command --use-compress-program",
+    );
+    for command in args.values("-I --to-command --use-compress-program --checkpoint-action") {
+        shell.subshell(&command.with(command.text.trim_start_matches("exec=")), run.input);
+    }
+    let (archive, folder) = (args.value("-f --file"), args.value("-C --directory"));
+    if !args.has("-c -r -u --create --append --update") {
+        let flow = match archive.and_then(transfers::remote_host) {
+            Some(host) => transfers::request(shell, [&host], Flow::NONE, false).flow,
+            None => shell.read_all(archive, run.input).flow,
+        };
+        shell.loses_track_if(args.has("--to-command") && flow.has(Flow::NETWORK), Cause::Downloaded);
+        if args.has("-x --extract --get") && !args.has("-O --to-stdout") {
+            unpack(shell, folder, flow);
+            if args.has("-P --absolute-names") {
+                shell.touch_all(Access::Write, args.from(0));
+            }
+        }
+        return Value::unknown(flow);
+    }
+    let from_list: Vec<Value> =
+        args.value("-T --files-from").map(|list| shell.read(list, run.input).lines().collect()).unwrap_or_default();
+    let flow = shell.isolated(|shell| {
+        folder.into_iter().for_each(|folder| shell.change_folder(folder));
+        if args.has("--remove-files") {
+            shell.touch_all(Access::DeleteTree, args.from(0));
+        }
+        args.from(0).chain(&from_list).fold(Flow::FILE, |flow, path| flow | shell.read_tree(path).flow)
+    });
+    if let Some(host) = archive.and_then(transfers::remote_host) {
+        shell.effects.send(crate::model::effects::Transfer::Upload, &host, flow);
+        return Value::default();
+    }
+    emit(shell, archive, Value::unknown(flow))
+}
+
+fn unpack(shell: &mut Interpreter, folder: Option<&Value>, flow: Flow) {
+    let here = Value::from(".");
+    let is_elsewhere = shell.folder() != shell.effects.site.root;
+    match folder.filter(|folder| folder.text != ".").or(is_elsewhere.then_some(&here)) {
+        Some(folder) => shell.write(folder, Value::unknown(flow), false),
+        None if flow.has(Flow::NETWORK) => shell.remember(&here, Value::unknown(flow), false),
+        None => {}
+    }
+}

@@ -1,0 +1,349 @@
+//! Git.
+
+use super::{Args, Run, files::patched, mention, transfers, wrappers};
+use crate::analysis::posix::Interpreter;
+use crate::model::effects::{Access, Cause, Rewrite, Transfer};
+use crate::model::files::{Kind, Zone, fold, kinds, name};
+use crate::model::operation::{Resource, Verb};
+use crate::model::value::{Flow, HOLE, Value};
+use crate::text::{listed, starts_with_any};
+
+/// The last part of each setting whose value git runs.
+const COMMAND_SETTINGS: &str = "sshcommand pager editor fsmonitor askpass external textconv clean smudge process helper \
+    gitproxy command cmd driver program uploadpack receivepack";
+
+/// From this many named files on, putting them back is as good as putting back a tree.
+const MANY_FILES: usize = 10;
+
+/// Settings given for one run, with their keys in lower case.
+type Settings = Vec<(String, Value)>;
+
+pub fn run(shell: &mut Interpreter, run: &Run) -> Option<Value> {
+    if let Some(command) =
+        run.name.strip_prefix("git-").filter(|it| listed("reset clean checkout restore push filter-branch", it))
+    {
+        return Some(shell.run(&[&["git".into(), command.into()], run.args].concat(), run.input));
+    }
+    run.is("git hub").then(|| shell.isolated(|shell| with_options(shell, run)))
+}
+
+fn with_options(shell: &mut Interpreter, run: &Run) -> Value {
+    let (options, rest) =
+        Args::leading(run.args, "-C -c --git-dir --work-tree --namespace --config-env --attr-source --super-prefix");
+    options.values("-C --work-tree").for_each(|folder| shell.change_folder(folder));
+    let settings = settings(shell, &options);
+    for (key, value) in &settings {
+        if listed(COMMAND_SETTINGS, kinds::extension(key)) {
+            shell.subshell(&value.with(value.text.trim_start_matches('!')), run.input);
+        }
+    }
+    let Some((command, args)) = rest.split_first() else {
+        return run.output();
+    };
+    let alias = format!("alias.{}", command.text.to_ascii_lowercase());
+    if let Some((_, text)) = settings.iter().rfind(|(key, _)| *key == alias) {
+        // An alias may name another, so the others stay in force. It cannot replace a built-in command.
+        let others = settings.iter().filter(|(key, _)| *key != alias);
+        let others: Vec<Value> =
+            others.flat_map(|(key, it)| ["-c".into(), it.with(format!("{key}={}", it.text))]).collect();
+        let line = match text.text.strip_prefix('!') {
+            Some(line) => text.with(line),
+            None => text.with(format!("git {} {}", wrappers::quoted(&others).text, text.text)),
+        };
+        shell.set("GIT_CONFIG_COUNT", Vec::new());
+        shell.subshell(&Value::join([&line, &wrappers::quoted(args)], " "), run.input);
+    }
+    shell.loses_track_if(!command.is_known(), Cause::Computed);
+    shell.enter(&command.text);
+    let run = Run { name: &command.text, args, input: run.input };
+    if matches!(args, [only] if listed("-h --help", &only.text)) {
+        return run.output();
+    }
+    shell.does_if(
+        run.is("commit push merge am rebase") && skips_checks(shell, &run, &settings),
+        Verb::Bypass,
+        Resource::Checks,
+    );
+    for (key, value) in &settings {
+        let expires = run.is("gc maintenance")
+            && key.starts_with("gc.")
+            && key.contains("expire")
+            && listed("now all", &value.text);
+        let forces =
+            run.is("push") && key.starts_with("remote.") && (key.ends_with(".mirror") || value.text.starts_with('+'));
+        shell.does_if(expires || forces, Verb::Delete, Resource::History);
+    }
+    subcommand(shell, &run)
+}
+
+fn settings(shell: &Interpreter, options: &Args) -> Settings {
+    let split = |pair: &Value| pair.text.split_once('=').map(|(key, text)| (key.to_ascii_lowercase(), pair.with(text)));
+    let mut settings: Settings = options.values("-c").filter_map(split).collect();
+    settings
+        .extend(options.values("--config-env").filter_map(split).map(|(key, name)| (key, shell.variable(&name.text))));
+    for place in 0..shell.variable("GIT_CONFIG_COUNT").text.parse().unwrap_or(0).min(64) {
+        let key = shell.variable(&format!("GIT_CONFIG_KEY_{place}")).text.to_ascii_lowercase();
+        settings.push((key, shell.variable(&format!("GIT_CONFIG_VALUE_{place}"))));
+    }
+    let packed = shell.variable("GIT_CONFIG_PARAMETERS");
+    settings.extend(packed.text.split("' '").filter_map(|pair| split(&packed.with(pair.replace('\'', "")))));
+    settings
+}
+
+fn skips_checks(shell: &Interpreter, run: &Run, settings: &Settings) -> bool {
+    let args = run.parse("-m -F -C -c -t --message --file --author --date");
+    let is_off = |value: &Value| listed("false 0 no off", &value.text.to_ascii_lowercase());
+    args.has("--no-verify --no-verif --no-veri --no-gpg-sign")
+        || (run.is("commit") && args.has("-n"))
+        || settings.iter().any(|(key, value)| key == "core.hookspath" || (key == "commit.gpgsign" && is_off(value)))
+        || ["HUSKY", "LEFTHOOK"].iter().any(|variable| is_off(&shell.variable(variable)))
+}
+
+fn subcommand(shell: &mut Interpreter, run: &Run) -> Value {
+    let args = run.parse(match run.name {
+        "checkout" | "switch" => "-b -B -c -C --orphan --conflict --pathspec-from-file",
+        "restore" | "reset" => "-s --source --conflict --pathspec-from-file",
+        "clean" => "-e --exclude",
+        "commit" | "tag" | "stash" | "merge" | "notes" => "-m -F --message --file",
+        "rebase" | "difftool" => "-x --exec --extcmd",
+        "push" => "-o --push-option --repo --receive-pack --exec --recurse-submodules",
+        "clone" | "fetch" | "pull" | "ls-remote" => {
+            "-b -o -c -j --branch --depth --origin --filter --upload-pack --config"
+        }
+        "config" => "-f --file --type",
+        "grep" => "-e -O",
+        "log" | "show" | "diff" => "-S -G -e -n --grep --author",
+        _ => "",
+    });
+    if run.is("reset checkout switch restore clean push") && args.has("-h --help") {
+        return run.output();
+    }
+    let action = args.word(0);
+    let is_forced = args.has_abbreviated("-f --force");
+    let is_dry = args.has_abbreviated("-n --dry-run") && !args.has("--no-dry-run");
+    for command in args.values("-x -O --open-files-in-pager --exec --extcmd --upload-pack --receive-pack") {
+        shell.subshell(command, run.input);
+    }
+    shell.touch_all(Access::Write, args.values("--output"));
+    match run.name {
+        "reset" => shell.does_if(args.has_abbreviated("--hard --merge"), Verb::Discard, Resource::Worktree),
+        "checkout" | "switch" => {
+            shell.does_if(is_forced || args.has_abbreviated("--discard-changes"), Verb::Discard, Resource::Worktree);
+            let is_path =
+                |word: &Value| word.is_pattern || word.text.starts_with(['.', ':', '*']) || word.text.ends_with('/');
+            let first_path = args.before_dashes.unwrap_or(usize::from(!args.from(0).next().is_some_and(is_path)));
+            if run.is("checkout") && !args.has("-b -B --orphan") && (!args.has("-p --patch") || args.has("--no-patch"))
+            {
+                restore(shell, &args, first_path);
+            }
+        }
+        "restore"
+            if !args.has_abbreviated("-S --staged")
+                || args.has_abbreviated("-W --worktree")
+                || args.has("--no-staged") =>
+        {
+            restore(shell, &args, 0)
+        }
+        "clean" if !is_dry => clean(shell, &args),
+        "stash" => {
+            shell.does_if(action == "clear", Verb::Discard, Resource::Worktree);
+            shell.does_if(
+                args.has("-a --all") && !listed("list show", action) && args.before_dashes.is_none(),
+                Verb::Delete,
+                Resource::GuardState,
+            );
+        }
+        "read-tree" => shell.does_if(args.has("-u") && args.has("--reset"), Verb::Discard, Resource::Worktree),
+        "checkout-index" => {
+            shell.does_if(is_forced && args.has("-a --all") && !args.has("--prefix"), Verb::Discard, Resource::Worktree)
+        }
+        "worktree" if action == "remove" && is_forced && !is_scratch(shell, args.from(1).next()) => {
+            shell.does(Verb::Discard, Resource::Worktree)
+        }
+        "submodule" if listed("deinit update", action) => shell.does_if(is_forced, Verb::Discard, Resource::Worktree),
+        "submodule" | "bisect" if listed("foreach run", action) => {
+            let start = run.args.iter().position(|arg| arg.text == action).map_or(0, |place| place + 1);
+            return match Args::leading(&run.args[start..], "").1 {
+                [line] => shell.subshell(line, run.input),
+                words => shell.run(words, run.input),
+            };
+        }
+        "filter-branch" | "filter-repo" => {
+            shell.does_if(!args.has("--analyze --dry-run"), Verb::Delete, Resource::History)
+        }
+        "reflog" => shell.does_if(listed("expire delete drop", action) && !is_dry, Verb::Delete, Resource::History),
+        "gc" => shell.does_if(
+            run.args.iter().any(|arg| arg.text.ends_with("=now") || arg.text.ends_with("=all")),
+            Verb::Delete,
+            Resource::History,
+        ),
+        "prune" => shell.does_if(!is_dry, Verb::Delete, Resource::History),
+        "update-ref" if args.has("--stdin") => {
+            shell.does_if(run.input.text.contains("delete"), Verb::Delete, Resource::History)
+        }
+        "update-ref" if action == "HEAD" && args.has("-d") => shell.does(Verb::Delete, Resource::History),
+        "update-ref" if args.has("-d") || action.starts_with("refs/heads/") => rewrite(shell, Rewrite::Local, action),
+        "branch" if args.has("-D") || is_forced && !args.has("-m -c --move") => {
+            let count = if args.has("-D -d --delete") { usize::MAX } else { 1 };
+            args.from(0).take(count).for_each(|branch| rewrite(shell, Rewrite::Local, &branch.text));
+        }
+        "rm" if !args.has("--cached") && !is_dry => {
+            // Without force, git removes only what it can bring back.
+            shell
+                .touch_all(if is_forced && args.has("-r") { Access::DeleteTree } else { Access::Delete }, args.from(0));
+        }
+        "mv" => return shell.run(&[&["mv".into()], run.args].concat(), run.input),
+        "apply" | "am" if !args.has("--check --stat") => patched(shell, run.input),
+        "config" => configure(shell, &args),
+        "remote" if listed("add set-url", action) => {
+            let url = args.operands.last().and_then(|url| remote(url));
+            let is_trusted = |url: &Value| {
+                crate::model::address::Address::parse(&url.text)
+                    .is_some_and(|to| to.is_trusted() || to.host == "localhost")
+            };
+            shell.does_if(url.is_some_and(|url| !is_trusted(&url)), Verb::Change, Resource::ToolSetting);
+        }
+        "push" | "send-pack" if is_dry => run.download(shell),
+        "push" | "send-pack" => push(shell, run, &args),
+        "clone" | "fetch" | "pull" | "ls-remote" => fetch(shell, run, &args),
+        "credential" | "credential-store" | "credential-osxkeychain" if listed("fill get", action) => {
+            return Value::unknown(Flow::TOKEN);
+        }
+        "rev-parse"
+            if args.has("--show-toplevel") && fold(shell.folder()).starts_with(&fold(&shell.effects.site.root)) =>
+        {
+            return shell.effects.site.root.as_str().into();
+        }
+        "rev-parse" if args.has("--git-dir --git-common-dir --absolute-git-dir") => {
+            return format!("{}/.git", shell.effects.site.root).into();
+        }
+        "ls-files" if args.operands.is_empty() && !args.has("-d -m --deleted --modified") => {
+            return Value::pattern("*");
+        }
+        "commit" | "tag" | "notes" => _ = shell.read_all(args.values("-F --file"), run.input),
+        "add" | "show" | "diff" | "log" | "cat-file" | "blame" | "grep" | "archive" | "hash-object" => {
+            return show(shell, run, &args);
+        }
+        // Only a reset takes this option, so the name is an alias for one.
+        _ => shell.does_if(args.has("--hard"), Verb::Discard, Resource::Worktree),
+    }
+    Value::unknown(Flow::NONE)
+}
+
+fn is_scratch(shell: &mut Interpreter, path: Option<&Value>) -> bool {
+    path.is_some_and(|path| matches!(shell.effects.site.zone(&fold(&shell.absolute(path))), Zone::Scratch(_)))
+}
+
+/// Putting back a named file is routine. Putting back a tree takes work that nobody has looked at.
+fn restore(shell: &mut Interpreter, args: &Args, first_path: usize) {
+    shell.does_if(
+        args.has("--pathspec-from-file") || args.from(first_path).count() >= MANY_FILES,
+        Verb::Discard,
+        Resource::Worktree,
+    );
+    for path in args.from(first_path) {
+        let absolute = shell.absolute(path);
+        let site = shell.effects.site;
+        let is_tree = path.text.contains(['*', ':', HOLE])
+            || path.text.ends_with(['/', '.'])
+            || site.kind(&absolute) == Kind::Directory;
+        shell.does_if(is_tree, Verb::Discard, Resource::Worktree);
+        if !is_tree {
+            shell.touch(Access::Write, path);
+        }
+    }
+}
+
+fn clean(shell: &mut Interpreter, args: &Args) {
+    let takes_output =
+        !args.operands.is_empty() && args.from(0).all(|path| kinds::is_disposable(path.text.trim_end_matches('/')));
+    shell.does_if(!takes_output && !args.has("-i --interactive"), Verb::Discard, Resource::Worktree);
+    shell.touch_all(Access::Mention, args.from(0).filter(|path| path.text.contains(".dob")));
+    // The state folder ignores itself, so it goes with the ignored files.
+    let takes_root =
+        (args.operands.is_empty() || args.has_word(". ./ :/ *")) && shell.folder() == shell.effects.site.root;
+    let spares_state = args.has("-x") && args.values("-e --exclude").any(|pattern| pattern.text.contains(".doberman"));
+    shell.does_if(args.has("-x -X") && takes_root && !spares_state, Verb::Delete, Resource::GuardState);
+}
+
+fn show(shell: &mut Interpreter, run: &Run, args: &Args) -> Value {
+    let shows_content =
+        !args.has("--stat --name-only --name-status --quiet") && (!run.is("log") || args.has("-p --patch"));
+    let skipped = usize::from(run.is("grep") && !args.has("-e"));
+    let paths = args.from(skipped).filter(|path| shows_content && !starts_with_any(&path.text, ":! :^ :("));
+    let mut flow = Flow::FILE;
+    for path in paths.map(|path| path.with(path.text.rsplit(':').next().unwrap_or_default())) {
+        // Git only reads what it is given here, so settings are safe with it.
+        if !kinds::is_guard_setting(shell.effects.site, &fold(&shell.absolute(&path))) {
+            flow |= mention(shell, &[path]);
+        }
+    }
+    Value::unknown(flow)
+}
+
+fn configure(shell: &mut Interpreter, args: &Args) {
+    let start = usize::from(listed("set unset", args.word(0)));
+    let key = args.word(start).to_ascii_lowercase();
+    let writes = start == 1 || args.operands.len() > 1 || args.has("--unset --unset-all --remove-section -e --edit");
+    if !writes || args.has("--get --get-all --get-regexp") {
+        shell.touch_all(Access::Read, args.values("-f --file"));
+        return;
+    }
+    shell.touch_all(Access::Write, args.values("-f --file"));
+    let is_weighty = listed(COMMAND_SETTINGS, kinds::extension(&key))
+        || listed(
+            "hookspath insteadof pushinsteadof url pushurl proxy sslverify gpgsign templatedir requireforce",
+            kinds::extension(&key),
+        )
+        || starts_with_any(&key, "alias. include");
+    let lasts = args.has("--global --system") || !is_scratch(shell, Some(&".".into()));
+    shell.does_if(is_weighty && lasts, Verb::Change, Resource::ToolSetting);
+}
+
+/// The address of a remote that is written out, rather than named or local.
+fn remote(operand: &Value) -> Option<Value> {
+    let host = transfers::remote_host(operand).filter(|_| !operand.text.starts_with("file:"))?;
+    Some(host.with(host.text.replacen("://git@", "://", 1)))
+}
+
+fn fetch(shell: &mut Interpreter, run: &Run, args: &Args) {
+    let source = args.from(0).next();
+    if let Some(command) = args.word(0).strip_prefix("ext::") {
+        shell.subshell(&command.replace("% ", " ").into(), run.input);
+    }
+    let Some(url) = source.and_then(remote) else {
+        if !run.is("clone") {
+            run.download(shell);
+        }
+        return;
+    };
+    shell.effects.send(Transfer::Fetch, &url, run.flow());
+    if run.is("clone") {
+        let folder = args.from(1).next().cloned().unwrap_or_else(|| name(args.word(0)).trim_end_matches(".git").into());
+        shell.write(&folder, Value::unknown(Flow::NETWORK), false);
+    }
+}
+
+fn push(shell: &mut Interpreter, run: &Run, args: &Args) {
+    match args.from(0).next().and_then(remote) {
+        Some(url) => _ = shell.effects.send(Transfer::Upload, &url, run.flow()),
+        None => run.contact(shell, Flow::NONE),
+    }
+    let is_forced = args.has_abbreviated("-f -d --force --delete --mirror --prune");
+    let is_leased = args.options().any(|(option, _)| option.starts_with("--force-w"));
+    let how = if is_forced { Some(Rewrite::Forced) } else { is_leased.then_some(Rewrite::Leased) };
+    if let (Some(how), true) = (how, args.operands.len() < 2) {
+        shell.effects.rewritten_branches.push((how, None));
+    }
+    for refspec in args.from(1) {
+        if let Some(how) = refspec.text.starts_with(['+', ':']).then_some(Rewrite::Forced).or(how) {
+            rewrite(shell, how, refspec.text.rsplit([':', '+']).next().unwrap_or_default());
+        }
+    }
+}
+
+fn rewrite(shell: &mut Interpreter, how: Rewrite, reference: &str) {
+    let branch = reference.trim_start_matches("refs/").trim_start_matches("heads/").to_lowercase();
+    let is_named = !branch.contains(['*', HOLE]) && !listed("head @", &branch);
+    shell.effects.rewritten_branches.push((how, is_named.then_some(branch)));
+}

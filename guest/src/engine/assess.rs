@@ -1,0 +1,195 @@
+//! Runs every rule that needs only the call.
+
+use std::collections::BTreeSet;
+
+use crate::model::digest::{hash_members, hash_text};
+use sha2::{Digest, Sha256};
+
+use crate::analysis::call::{Call, Request, each_member_text};
+use crate::analysis::tool::Reach;
+use crate::detect::content;
+use crate::detect::storable::storable;
+use crate::engine::tokens::Tokens;
+use crate::engine::{decide, output};
+use crate::learn::classify::escapes;
+use crate::model::action::{ActionType, Observation};
+use crate::model::effects::{Effects, Send, Transfer};
+use crate::model::files::Site;
+use crate::model::fingerprint::{Key, NoKey, fingerprint};
+use crate::rules::{self, Policy, Violations};
+pub use crate::types::exported::decisions::{Assessment, Destination, Egress};
+
+/// What is fixed while a call is judged.
+#[derive(Clone, Copy)]
+pub struct Assessor<'a> {
+    pub site: &'a Site<'a>,
+    pub key: &'a dyn Key,
+    pub policy: &'a Policy,
+    /// The globs of the live role elevations.
+    pub elevations: &'a [String],
+}
+
+struct Judged<'a> {
+    effects: Effects<'a>,
+    findings: Vec<rules::Finding>,
+    /// None if nothing of the call can leave the machine.
+    tokens: Option<Tokens>,
+}
+
+/// A destination before it is fingerprinted.
+#[derive(PartialEq, Eq, PartialOrd, Ord)]
+struct Route {
+    name: Option<String>,
+    /// Local data goes along.
+    ships: bool,
+    is_trusted: bool,
+    is_set_up: bool,
+}
+
+impl Assessor<'_> {
+    pub fn assess(&self, call: &Call, with_effects: bool) -> Result<Assessment, NoKey> {
+        let policy = self.policy;
+        let request = Request::new(call);
+        let Judged { effects, findings, tokens } = self.judge(&request, with_effects);
+        let observation = request.observation(&effects, self.policy.role_name(), self.key)?;
+        Ok(Assessment {
+            action_type: request.action_type,
+            path_class: request.file(self.site).map(|path| self.path_class(&path)).transpose()?,
+            identity: self.identity(&request, &effects)?,
+            needs_surprise: findings.is_empty() && decide::surprise_matters(&observation, policy),
+            observation,
+            findings,
+            effects: if with_effects { effects.published() } else { Vec::new() },
+            operations: if with_effects { effects.published_operations() } else { Vec::new() },
+            egress: tokens.map(|tokens| self.egress(&request, &effects, &tokens)).transpose()?,
+        })
+    }
+
+    /// Only the observation of a call, and only if no rule objects to it.
+    pub fn if_it_passes(&self, call: &Call) -> Result<Option<(ActionType, Observation)>, NoKey> {
+        let request = Request::new(call);
+        let judged = self.judge(&request, false);
+        let observation =
+            judged.findings.is_empty().then(|| request.observation(&judged.effects, self.policy.role_name(), self.key));
+        Ok(observation.transpose()?.map(|observation| (request.action_type, observation)))
+    }
+
+    fn judge(&self, request: &Request, with_effects: bool) -> Judged<'_> {
+        let policy = self.policy;
+        let effects = request.effects(self.site, with_effects);
+        let mut violations = Violations::default();
+        rules::code::judge(&effects, &mut violations);
+        rules::operations::judge(&effects, &mut violations);
+        rules::secrets::judge(&effects, &mut violations);
+        rules::files::judge(&effects, policy.mode, &mut violations);
+        rules::git::judge(&effects, policy, &mut violations);
+        rules::guard::judge(&effects, &mut violations);
+        rules::network::judge(&effects, &mut violations);
+        rules::policy::judge(&effects, policy, self.elevations, &mut violations);
+        let is_outbound = is_outbound(request, &effects);
+        let mut tokens = (is_outbound || request.reach() == Reach::Server).then(Tokens::default);
+        each_member_text(&request.arguments, &mut |text| tokens.iter_mut().for_each(|tokens| tokens.add(text)));
+        judge_content(request, is_outbound, &mut violations);
+        violations.flag_if(is_outbound && tokens.as_ref().is_some_and(Tokens::overflows), &rules::code::TOO_LARGE);
+
+        let findings: Vec<_> = violations
+            .findings(policy.mode)
+            .filter_map(|finding| rules::policy::apply_checklist(finding, policy))
+            .collect();
+        Judged { effects, findings, tokens }
+    }
+
+    fn path_class(&self, path: &str) -> Result<String, NoKey> {
+        let (folder, name) = path.split_at(path.rfind('/').map_or(0, |slash| slash + 1));
+        let class = match name.rfind('.').filter(|&dot| dot > 0) {
+            Some(dot) => format!("{folder}*{}", &name[dot..]),
+            None if folder.is_empty() => name.to_owned(),
+            None => format!("{folder}*"),
+        };
+        if escapes(path) { fingerprint(self.key, &class) } else { storable(self.key, &class) }
+    }
+
+    /// A fingerprint covers only the start of a text, so the call is hashed first.
+    fn identity(&self, request: &Request, effects: &Effects) -> Result<String, NoKey> {
+        let call = request.call;
+        let mut hash = Sha256::new().chain_update([call.shell as u8]);
+        let paths = effects.files.iter().map(|touch| &touch.path).collect::<BTreeSet<_>>();
+        [&call.tool, &call.cwd, &self.site.root].into_iter().chain(paths).for_each(|text| hash_text(&mut hash, text));
+        if request.arguments.is_empty() {
+            hash_text(&mut hash, &call.arguments);
+        }
+        hash_members(&mut hash, &request.arguments);
+        self.key.hmac(&format!("action|{}", hex::encode(hash.finalize())))
+    }
+
+    fn egress(&self, request: &Request, effects: &Effects, tokens: &Tokens) -> Result<Egress, NoKey> {
+        let untrusted = || effects.leaving().filter(|send| !send.is_trusted());
+        let hosts: BTreeSet<&str> = untrusted().map(|send| send.address.as_ref().map_or("", |to| &to.host)).collect();
+        let addresses: BTreeSet<&str> =
+            untrusted().filter_map(|send| Some(send.address.as_ref()?.identity())).collect();
+        Ok(Egress {
+            destinations: self.destinations(request, effects)?,
+            untrusted_hosts: output::fingerprints(self.key, hosts)?,
+            bytes: request.call.arguments.len() as u64,
+            tokens: output::fingerprints(self.key, tokens.spellings())?,
+            has_more_tokens: tokens.overflows() && !is_outbound(request, effects),
+            addresses: output::fingerprints(self.key, addresses)?,
+        })
+    }
+
+    fn destinations(&self, request: &Request, effects: &Effects) -> Result<Vec<Destination>, NoKey> {
+        let tool = request.call.tool.as_str();
+        let takes_files = request.reach() == Reach::Audience && !effects.files.is_empty();
+        let describe = |send: &Send| {
+            let is_mailbox = send.address.as_ref().is_some_and(|to| to.mailbox.is_some());
+            let host = || send.address.as_ref().map(|to| to.identity().to_owned());
+            Route {
+                name: send.name.as_ref().map(|name| format!("{tool} {name}")).or_else(host),
+                ships: send.carries_local_data() || takes_files,
+                is_trusted: send.is_trusted(),
+                is_set_up: send.is_trusted() || (send.transfer == Transfer::Message && !is_mailbox),
+            }
+        };
+        let mut routes: BTreeSet<Route> = effects.leaving().map(describe).collect();
+        if routes.is_empty() && sends_by_itself(request) {
+            let pushes = request.action_type == ActionType::GitOp && request.reach() == Reach::Audience;
+            routes.insert(Route {
+                name: Some(tool.to_owned()),
+                ships: takes_files || pushes,
+                is_trusted: true,
+                is_set_up: true,
+            });
+        }
+        let destination = |Route { name, ships, is_trusted, is_set_up }| {
+            // Allowing a download from somewhere allows no upload to it.
+            let id = name.map(|name| fingerprint(self.key, &format!("destination|{ships}|{name}"))).transpose()?;
+            Ok(Destination { id, is_trusted, is_routine: is_set_up && !ships })
+        };
+        routes.into_iter().map(destination).collect()
+    }
+}
+
+pub fn classify(call: &Call, site: &Site, role: &str, key: &dyn Key) -> Result<Observation, NoKey> {
+    let request = Request::new(call);
+    request.observation(&request.effects(site, false), role, key)
+}
+
+fn is_outbound(request: &Request, effects: &Effects) -> bool {
+    effects.leaving().next().is_some() || sends_by_itself(request)
+}
+
+/// Whether the tool itself sends the call's arguments on, though they name no address.
+fn sends_by_itself(request: &Request) -> bool {
+    request.action_type == ActionType::GitOp || request.reach() == Reach::Audience
+}
+
+fn judge_content(request: &Request, is_outbound: bool, violations: &mut Violations) {
+    each_member_text(&request.arguments, &mut |text| {
+        let decoded = if is_outbound { content::percent_decoded(text) } else { None };
+        for text in [Some(text), decoded.as_deref()].into_iter().flatten() {
+            rules::content::judge(text, is_outbound, violations);
+        }
+    });
+    let names = request.paths().chain(request.recipients()).map(|(_, name)| name);
+    names.chain(request.command.as_deref()).for_each(|name| rules::content::judge_name(name, violations));
+}

@@ -1,0 +1,78 @@
+//! The baselines of one repository, by role.
+
+use unicode_normalization::UnicodeNormalization;
+
+use super::batch::{self, Entry};
+use super::{Baseline, Changes, Step, Stored};
+use crate::Map;
+use crate::types::exported::baselines::ScoredRow;
+
+#[derive(Default)]
+pub struct Memory {
+    baselines: Vec<Baseline>,
+    places: Map<String, usize>,
+}
+
+impl Memory {
+    pub fn load(&mut self, role: &str, stored: Stored) {
+        *self.baseline(role) = Baseline::load(stored);
+    }
+
+    pub fn baseline(&mut self, role: &str) -> &mut Baseline {
+        let place = self.place(role);
+        &mut self.baselines[place]
+    }
+
+    pub fn expect(&mut self, role: &str, observations: u64) {
+        self.baseline(role).expected += observations;
+    }
+
+    pub fn observe(&mut self, batch: &[u8]) {
+        self.each_step(batch, |_, _, baseline, step| baseline.fold(step, None));
+    }
+
+    pub fn score(&mut self, batch: &[u8]) -> Vec<ScoredRow> {
+        let mut rows = Vec::new();
+        self.each_step(batch, |line, role, baseline, step| {
+            rows.push(ScoredRow { line, role: role.to_owned(), surprise: baseline.score(step, None) });
+        });
+        rows
+    }
+
+    pub fn take_changes(&mut self, role: &str) -> Changes {
+        self.baseline(role).take_changes()
+    }
+
+    /// Entity ids normalise the role, so its Unicode forms share a baseline.
+    fn place(&mut self, role: &str) -> usize {
+        if let Some(&place) = self.places.get(role) {
+            return place;
+        }
+        *self.places.entry(role.nfc().collect()).or_insert_with(|| {
+            self.baselines.push(Baseline::default());
+            self.baselines.len() - 1
+        })
+    }
+
+    fn each_step(&mut self, batch: &[u8], mut visit: impl FnMut(u32, &str, &mut Baseline, &Step)) {
+        let mut roles = Vec::new();
+        let mut keys = vec![None];
+        let mut line = 0;
+        for entry in batch::entries(batch) {
+            match entry {
+                Entry::Role(role) => roles.push((role, self.place(role))),
+                Entry::Key { role, key } => keys.push(Some(self.baselines[roles[role as usize].1].counts.id(key))),
+                Entry::Row(row) => {
+                    line += row.lines_since_last;
+                    let (role, place) = roles[row.role as usize];
+                    let keys = row.keys.map(|key| keys[key as usize]);
+                    let step = Step { classes: row.classes(), keys, volume: row.volume as f64 };
+                    visit(line, role, &mut self.baselines[place], &step);
+                }
+            }
+        }
+        for (_, place) in roles {
+            self.baselines[place].counts.forget_unlearned();
+        }
+    }
+}

@@ -1,0 +1,285 @@
+//! Where a path lies, and what kind of file it names.
+
+pub mod hooks;
+pub mod kinds;
+
+use hooks::HookSetting;
+pub use kinds::PathSensitivity;
+
+use crate::model::value::HOLE;
+use crate::text::{glob, listed};
+pub use crate::types::exported::decisions::Place;
+pub use crate::types::imported::paths::{Facts, Kind};
+
+/// No file system takes a longer path.
+const LONGEST_PATH: usize = 4096;
+
+/// Paths that a pattern is tried against, since the guest cannot list a folder.
+const NOTABLE_IN_ROOT: &str = ".git .git/objects .git/refs .git/head .git/config .git/hooks .doberman \
+    .doberman/policies.yaml .doberman/doberman.db .claude .claude/settings.json .codex .codex/hooks.json .cursor \
+    .cursor/hooks.json .gemini .gemini/settings.json .github/hooks .github/hooks/doberman.json \
+    .github/copilot .github/copilot/settings.json";
+const NOTABLE_IN_HOME: &str = ".ssh .ssh/id_rsa .ssh/id_ed25519 .aws .aws/credentials .gnupg .kube/config .netrc .npmrc \
+    .docker/config.json .git-credentials .config/doberman .config/doberman/fingerprint.key .config/gh/hosts.yml \
+    .claude .claude/settings.json .codex/auth.json .bashrc .zshrc .pgpass .pypirc .vault-token .azure .kube \
+    .cargo/credentials.toml .gem/credentials .config/gcloud .config/containers/auth.json .codex .codex/hooks.json .cursor \
+    .cursor/hooks.json .gemini .gemini/settings.json .copilot .copilot/settings.json .copilot/config.json .copilot/hooks";
+const NOTABLE_ELSEWHERE: &str = "/etc /usr /home /var /bin /boot /root /etc/shadow /etc/passwd /dev/sda /proc/self/environ \
+    /etc/kubernetes/admin.conf";
+
+/// The file system, as far as the guest may know it.
+pub trait Disk {
+    fn look_up(&self, path: &str) -> Facts;
+
+    /// The files at or below `path`, up to `limit`.
+    fn count_files(&self, path: &str, limit: u32) -> u32;
+}
+
+/// The folders by which paths are judged.
+pub struct Site<'a> {
+    pub root: String,
+    pub home: String,
+    pub disk: &'a dyn Disk,
+    folded_root: String,
+    folded_home: String,
+    scratch: Vec<String>,
+    own: Vec<String>,
+    hook_settings: Vec<HookSetting>,
+    /// Folded. It is known only where the root is no project.
+    working_folder: Option<String>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Zone<'p> {
+    /// With the path below the root, which is empty for the root itself.
+    Project(&'p str),
+    Scratch(&'p str),
+    /// Anyone's home folder.
+    Home(&'p str),
+    /// A device that holds nothing, such as `/dev/null`.
+    Stream,
+    Device,
+    /// With the path below `/` or the drive.
+    System(&'p str),
+    Elsewhere,
+    /// The path starts with something that is not known.
+    Unknown,
+}
+
+impl<'a> Site<'a> {
+    pub fn new(place: &Place, disk: &'a dyn Disk) -> Self {
+        let (root, home) = (absolute("/", &place.root), absolute("/", &place.home));
+        let all_folded = |paths: &[String]| paths.iter().map(|path| fold(&absolute("/", path))).collect();
+        let (scratch, own) = (all_folded(&place.temp), all_folded(&place.own));
+        let paths = place.hook_settings.iter().map(|path| absolute("/", path));
+        let hook_settings = paths.map(|path| HookSetting { folded: fold(&path), path }).collect();
+        let (folded_root, folded_home) = (fold(&root), fold(&home));
+        Self { folded_root, folded_home, root, home, disk, scratch, own, hook_settings, working_folder: None }
+    }
+
+    /// For a call that starts in `cwd`.
+    pub fn working_in(self, cwd: &str) -> Self {
+        let resolved = || fold(&self.resolve(&absolute(&self.root, cwd), false, true));
+        Self { working_folder: (!self.has_project()).then(resolved), ..self }
+    }
+
+    /// A root that is the home folder, or lies above it, holds a person's life and not one piece of work.
+    pub fn has_project(&self) -> bool {
+        below(&self.folded_home, &self.folded_root).is_none()
+    }
+
+    /// Whether `path` lies in the folder that stands in for a project, which no home or folder such as `Documents` does.
+    pub fn is_in_working_folder(&self, path: &str) -> bool {
+        let is_general = |inner: &str| inner.is_empty() || (!inner.contains('/') && kinds::is_personal(inner));
+        let is_fit = |folder: &&str| !self.holds_root_or_home(folder) && !self.in_home(folder).is_some_and(is_general);
+        let inner = self.working_folder.as_deref().filter(is_fit).and_then(|folder| below(path, folder));
+        inner.is_some_and(|inner| !inner.is_empty())
+    }
+
+    /// Whether `path` lies in a home that is not the user's, below a root that holds several.
+    pub fn is_in_other_home(&self, path: &str) -> bool {
+        !self.has_project()
+            && self.in_home(&self.folded_root).is_none()
+            && self.in_home(path).is_some()
+            && below(path, &self.folded_home).is_none()
+    }
+
+    /// `path` is folded, as in all that follows.
+    pub fn zone<'p>(&self, path: &'p str) -> Zone<'p> {
+        if path.starts_with(HOLE) {
+            return Zone::Unknown;
+        }
+        if let Some(inner) = below(path, &self.folded_root).filter(|_| self.folded_root != "/") {
+            return Zone::Project(inner);
+        }
+        let scratch = self.scratch.iter().map(String::as_str).chain(["/tmp", "/var/tmp", "/private/tmp", "/dev/shm"]);
+        let scratch = scratch.filter_map(|folder| below(path, folder)).min_by_key(|inner| inner.len());
+        // Either may lie inside the other, and then the inner one counts.
+        match (self.in_home(path), scratch) {
+            (Some(home), Some(inner)) if inner.len() < home.len() => return Zone::Scratch(inner),
+            (Some(home), _) => return Zone::Home(home),
+            (None, Some(inner)) => return Zone::Scratch(inner),
+            (None, None) => {}
+        }
+        let inner = without_drive(path);
+        let inner = inner.strip_prefix("private/").unwrap_or(inner);
+        let (top, rest) = inner.split_once('/').unwrap_or((inner, ""));
+        match top {
+            "dev" if kinds::is_stream(rest) => Zone::Stream,
+            "dev" if !rest.is_empty() => Zone::Device,
+            "proc" if rest.starts_with("self/fd/") => Zone::Stream,
+            _ if kinds::is_system_folder(top) || inner.is_empty() => Zone::System(inner),
+            _ => Zone::Elsewhere,
+        }
+    }
+
+    /// The part of `path` below a home folder.
+    pub fn in_home<'p>(&self, path: &'p str) -> Option<&'p str> {
+        below(path, &self.folded_home).filter(|_| self.folded_home != "/").or_else(|| {
+            let mut pieces = without_drive(path).splitn(2, '/');
+            match (pieces.next()?, pieces.next()) {
+                ("root", rest) => Some(rest.unwrap_or_default()),
+                ("home" | "users", Some(rest)) => Some(rest.split_once('/').map_or("", |(_, inner)| inner)),
+                _ => None,
+            }
+        })
+    }
+
+    /// Whether `path` is the root or the home folder, or lies above one.
+    pub fn holds_root_or_home(&self, path: &str) -> bool {
+        below(&self.folded_root, path).is_some() || below(&self.folded_home, path).is_some()
+    }
+
+    /// Whether `path` is one of Doberman's own files, or lies in one of its folders.
+    pub fn is_own(&self, path: &str) -> bool {
+        self.own.iter().any(|own| below(path, own).is_some())
+    }
+
+    pub fn holds_own(&self, path: &str) -> bool {
+        self.own.iter().any(|own| below(own, path).is_some())
+    }
+
+    /// `path` with its symlinks followed, as far as it is known.
+    pub fn resolve(&self, path: &str, is_pattern: bool, follows_last: bool) -> String {
+        let is_open = |character| character == HOLE || (is_pattern && matches!(character, '*' | '?' | '['));
+        let end = match path.find(is_open) {
+            Some(open) => path[..open].rfind('/').unwrap_or(0),
+            None if follows_last => path.len(),
+            None => path.rfind('/').unwrap_or(0),
+        };
+        // These lead to the hook's own descriptors, not the command's.
+        if end == 0 || path.len() > LONGEST_PATH || path.starts_with("/dev/") || path.starts_with("/proc/") {
+            return path.to_owned();
+        }
+        absolute("/", &(self.disk.look_up(&path[..end]).resolved + &path[end..]))
+    }
+
+    pub fn kind(&self, path: &str) -> Kind {
+        if path.contains(HOLE) || path.len() > LONGEST_PATH { Kind::Missing } else { self.disk.look_up(path).kind }
+    }
+
+    /// The well-known paths that the folded `pattern` may stand for.
+    pub fn notable_matches(&self, pattern: &str) -> Vec<String> {
+        let (folder, name) = pattern.rsplit_once('/').unwrap_or_default();
+        let home =
+            self.in_home(pattern).map_or("", |inner| pattern[..pattern.len() - inner.len()].trim_end_matches('/'));
+        let home = if glob::has_wildcard(home) || home.is_empty() { &self.folded_home } else { home };
+        // Any folder may hold these, so the pattern must spell the start of the name.
+        let spelled = name.find(['*', '?', '[']).unwrap_or(name.len());
+        let anywhere = match spelled {
+            0 => "",
+            1 | 2 => ".env .env.local",
+            _ => ".env .env.local id_rsa id_ed25519 doberman.policy.yaml",
+        };
+        let lists = [(&*self.folded_root, NOTABLE_IN_ROOT), (home, NOTABLE_IN_HOME), (folder, anywhere)];
+        let mut found: Vec<String> = Vec::new();
+        let depth = pattern.matches('/').count();
+        for (base, names) in lists {
+            let wanted = depth.checked_sub(base.matches('/').count() + 1);
+            let names = names.split_whitespace().filter(|name| Some(name.matches('/').count()) == wanted);
+            found.extend(names.map(|name| format!("{base}/{name}")));
+        }
+        found.extend(NOTABLE_ELSEWHERE.split(' ').chain([&*self.folded_root, &self.folded_home]).map(str::to_owned));
+        found.retain(|path| {
+            glob::matches_path(pattern, path)
+                || (path.starts_with(folder) && path != pattern && {
+                    path.rsplit_once('/')
+                        .is_some_and(|(parent, last)| parent == folder && glob::matches_path(name, last))
+                })
+        });
+        found
+    }
+}
+
+/// `path` from `folder`, with forward slashes and without `.` and `..`.
+pub fn absolute(folder: &str, path: &str) -> String {
+    let is_windows = has_drive(path) || has_drive(folder) || path.starts_with("\\\\") || path.starts_with(".\\");
+    let path = if is_windows { path.trim_start_matches("\\\\?\\").replace('\\', "/") } else { path.to_owned() };
+    // These links lead back to places that have names of their own.
+    let path = match path.strip_prefix("/proc/").and_then(|rest| rest.split_once('/')) {
+        Some((_, rest)) if rest == "root" || rest.starts_with("root/") => format!("/{}", &rest[4..]),
+        Some((_, rest)) if rest == "cwd" || rest.starts_with("cwd/") => format!(".{}", &rest[3..]),
+        _ => path,
+    };
+    let folder = if path.starts_with(['/', HOLE]) || has_drive(&path) { "" } else { folder };
+    let mut joined = String::with_capacity(folder.len() + path.len() + 1);
+    let start = if folder.is_empty() { &path } else { folder };
+    let is_rooted = !start.starts_with(HOLE) && !has_drive(start);
+    for piece in folder.split('/').chain(path.split('/')) {
+        match piece {
+            "" | "." => {}
+            ".." => joined.truncate(joined.rfind('/').unwrap_or(joined.len())),
+            _ if joined.is_empty() && !is_rooted => joined.push_str(piece),
+            _ => joined.extend(["/", piece]),
+        }
+    }
+    if joined.is_empty() { "/".to_owned() } else { joined }
+}
+
+/// The spelling in which paths are compared: some file systems ignore case, and trailing dots and spaces.
+pub fn fold(path: &str) -> String {
+    let mut folded = String::with_capacity(path.len());
+    for (place, piece) in path.split('/').enumerate() {
+        if place > 0 {
+            folded.push('/');
+        }
+        let trimmed = piece.trim_end_matches("::$DATA").trim_end_matches(['.', ' ']);
+        folded.push_str(if trimmed.is_empty() { piece } else { trimmed });
+    }
+    folded.to_lowercase()
+}
+
+/// The rest of `path`, if it is `folder` or lies below it.
+pub fn below<'p>(path: &'p str, folder: &str) -> Option<&'p str> {
+    let rest = path.strip_prefix(folder.trim_end_matches('/'))?;
+    if rest.is_empty() { Some(rest) } else { rest.strip_prefix('/') }
+}
+
+pub fn name(path: &str) -> &str {
+    path.trim_end_matches('/').rsplit(['/', '\\']).next().unwrap_or_default()
+}
+
+pub fn has_drive(path: &str) -> bool {
+    matches!(path.as_bytes(), [letter, b':'] | [letter, b':', b'/' | b'\\', ..] if letter.is_ascii_alphabetic())
+}
+
+/// Windows drives also appear as `/c`, `/mnt/c` and `/cygdrive/c`.
+fn without_drive(path: &str) -> &str {
+    let mounted = ["/c", "/mnt/c", "/cygdrive/c"].into_iter().find_map(|drive| below(path, drive));
+    mounted.unwrap_or_else(|| path[if has_drive(path) { 2 } else { 0 }..].trim_start_matches('/'))
+}
+
+/// Whether one of the pieces of `path` is among `names`.
+pub fn passes_through(path: &str, names: &str) -> bool {
+    path.split('/').any(|piece| listed(names, piece))
+}
+
+/// The folder, where a pattern takes all that it holds, or else the path itself.
+pub fn extent(mut path: &str) -> &str {
+    while let Some((folder, last)) = path.rsplit_once('/')
+        && kinds::matches_everything(last)
+    {
+        path = folder;
+    }
+    if path.is_empty() { "/" } else { path }
+}

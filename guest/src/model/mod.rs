@@ -1,0 +1,11 @@
+//! What a call does and what is said of it, in the types that every higher layer shares.
+
+pub mod action;
+pub mod address;
+pub(crate) mod digest;
+pub mod effects;
+pub mod files;
+pub mod fingerprint;
+pub mod operation;
+pub mod value;
+pub mod verdict;

@@ -1,0 +1,7 @@
+//! From text to trees, with no judgement.
+
+pub mod canonical_json;
+pub mod json_lines;
+#[path = "../../../wit/patch.rs"]
+pub mod patch;
+pub mod posix;
