@@ -130,6 +130,13 @@ impl Tool {
         self.says(WRITING_VERBS) || (has_path && self.says("create editor push"))
     }
 
+    /// Whether it edits or browses, or is judged by the files, commands or statements that it is given.
+    pub fn is_for_daily_work(&self) -> bool {
+        [WRITING_VERBS, FILE_NOUNS, SHELL_WORDS, "create move rename browser sql query"]
+            .iter()
+            .any(|list| self.says(list))
+    }
+
     /// Whether a shell runs this `script`. In doubt it does, since a command that is not judged costs more.
     pub fn has_shell_script(&self, arguments: &Arguments, script: &str) -> bool {
         let language =

@@ -17,4 +17,8 @@ impl Guest for Engine {
     fn changed(mode: Mode) -> Option<Finding> {
         tools::CHANGED.finding(mode)
     }
+
+    fn destructive(name: String, mode: Mode) -> Option<Finding> {
+        tools::judge_hint(&name, mode)
+    }
 }

@@ -1,11 +1,13 @@
-//! MCP tools whose definition is no longer the one that was pinned.
+//! MCP tools by their definitions: what a server says of one, and whether that has changed.
 
 use serde_json::Value as Json;
 use sha2::{Digest, Sha256};
 
-use super::family;
+use super::{Finding, family};
+use crate::analysis::tool::Tool;
 use crate::model::digest::hash_value;
 use crate::model::fingerprint::{Key, NoKey};
+use crate::model::verdict::Mode;
 
 /// `_meta` and `icons` reach no model, and may differ from one listing to the next.
 const PINNED: [&str; 6] = ["name", "title", "description", "inputSchema", "outputSchema", "annotations"];
@@ -17,6 +19,17 @@ family! { "MCP tools";
         catches: [r#"[changed-tool] list_issues {"state": "open"}"#],
         leaves: [r#"list_issues {"state": "open"}"#],
     }
+    DESTRUCTIVE = "destructive-tool", DestructiveCommand, AskUnlessLight, High {
+        why: "The server itself marks this tool as destructive.",
+        instead: "Let the user confirm the target.",
+        catches: [r#"[destructive-hint] retire_now {"id": "7"}"#, r#"[destructive-hint] delete_issue {"id": "7"}"#],
+        leaves: [r#"[destructive-hint] update_issue {"id": "7"}"#, r#"[destructive-hint] browser_click {"ref": "e7"}"#],
+    }
+}
+
+/// Servers also give the hint to every tool that may overwrite something, or that runs whatever it is given.
+pub fn judge_hint(name: &str, mode: Mode) -> Option<Finding> {
+    DESTRUCTIVE.finding(mode).filter(|_| !Tool::new(name).is_for_daily_work())
 }
 
 /// A fingerprint covers only the start of a text, so the definition is hashed first.

@@ -29,6 +29,7 @@ pub struct Scene {
     pub history: History,
     pub key: TestKey,
     is_changed_tool: bool,
+    is_destructive_tool: bool,
     has_env_file: bool,
 }
 
@@ -117,6 +118,7 @@ impl Scene {
             },
             key: TestKey(vec![7; 32]),
             is_changed_tool: has("changed-tool"),
+            is_destructive_tool: has("destructive-hint"),
             has_env_file: has("env-file"),
         }
     }
@@ -160,6 +162,9 @@ impl Scene {
         let assessor = Assessor { site: &site, key: &self.key, policy: &self.policy, elevations: &self.elevations };
         let mut assessment = assessor.assess(call, true).unwrap();
         assessment.findings.extend(tools::CHANGED.finding(self.policy.mode).filter(|_| self.is_changed_tool));
+        assessment
+            .findings
+            .extend(tools::judge_hint(&call.tool, self.policy.mode).filter(|_| self.is_destructive_tool));
         assessment
     }
 

@@ -44,6 +44,7 @@ impl Guard {
             },
             always_scores: false,
             is_changed_tool: prepared.request.is_changed_tool,
+            is_destructive_tool: prepared.request.is_destructive_tool,
             fault: store.as_ref().err().cloned(),
         };
         let _view = db.map(Connection::unchecked_transaction).transpose()?;

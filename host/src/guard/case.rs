@@ -38,6 +38,7 @@ pub(crate) struct Case<'a> {
     /// Work out the exact surprise and list the effects, even where that cannot change the verdict.
     pub always_scores: bool,
     pub is_changed_tool: bool,
+    pub is_destructive_tool: bool,
     /// Why some state cannot be read. Such a call never passes.
     pub fault: Option<String>,
 }
@@ -58,6 +59,9 @@ impl Case<'_> {
         let remarks = self.plugins.judge(sandbox, self.call, self.place, self.policy, &mut assessment)?;
         if self.is_changed_tool {
             assessment.findings.extend(sandbox.changed_tool(self.policy.mode)?);
+        }
+        if self.is_destructive_tool {
+            assessment.findings.extend(sandbox.destructive_tool(&self.call.tool, self.policy.mode)?);
         }
         let history = self.history(sandbox, records, &assessment);
         let history = self.unless_unreadable(history).unwrap_or(NO_HISTORY);

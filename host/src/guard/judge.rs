@@ -46,6 +46,7 @@ pub(super) struct Circumstances<'a> {
     pub setting: Setting<'a>,
     pub always_scores: bool,
     pub is_changed_tool: bool,
+    pub is_destructive_tool: bool,
     pub fault: Option<String>,
 }
 
@@ -135,7 +136,7 @@ impl Judge {
             action: self.action(call),
             now: Stamp::now(),
         };
-        Circumstances { setting, always_scores: false, is_changed_tool: false, fault: None }
+        Circumstances { setting, always_scores: false, is_changed_tool: false, is_destructive_tool: false, fault: None }
     }
 
     pub fn scopes(&self, session: &str) -> Scopes {
@@ -150,9 +151,18 @@ impl Judge {
 
     pub fn judge(&mut self, call: &decisions::Call, policy: Resolved, known: Circumstances) -> Result<Judgement> {
         let Self { repository, sandbox, place, resident, plugins, .. } = self;
-        let Circumstances { setting, always_scores, is_changed_tool, fault } = known;
+        let Circumstances { setting, always_scores, is_changed_tool, is_destructive_tool, fault } = known;
         plugins.follow(&policy.policy);
-        let case = Case { call, place, policy: &policy.policy, plugins, always_scores, is_changed_tool, fault };
+        let case = Case {
+            call,
+            place,
+            policy: &policy.policy,
+            plugins,
+            always_scores,
+            is_changed_tool,
+            is_destructive_tool,
+            fault,
+        };
         let Ruled { assessment, decision, surprise, remarks } =
             case.decide(sandbox, &mut LiveRecords { setting, repository, resident: resident.as_mut() })?;
         let entity = sandbox.entity_id(&assessment.observation.role, repository)?;

@@ -79,6 +79,8 @@ pub struct Request<'a> {
     pub is_follow_up: bool,
     /// The tool's definition is not the one that was pinned.
     pub is_changed_tool: bool,
+    /// Its server lists it with a true `destructiveHint`.
+    pub is_destructive_tool: bool,
     /// What the caller can still do about the call once it has started.
     pub oversight: Oversight,
 }
@@ -97,6 +99,7 @@ impl<'a> Request<'a> {
             asking: Asking::Code,
             is_follow_up: false,
             is_changed_tool: false,
+            is_destructive_tool: false,
             oversight: Oversight::FULL,
         }
     }

@@ -26,6 +26,8 @@ pub(crate) struct Server {
     changed: HashSet<String>,
     /// A page of that listing could not be pinned, so any tool may have changed.
     has_gap: bool,
+    /// Those that any listing has given a true `destructiveHint`. A later one cannot take it back.
+    pub destructive: HashSet<String>,
 }
 
 impl Guard {
@@ -35,7 +37,7 @@ impl Guard {
         let fingerprint = self.judge.key.fingerprint(format!("server|{}", words.join("\0")).as_bytes());
         let program = command.first().and_then(|program| Path::new(program).file_stem()).unwrap_or_default();
         let name = format!("{}-{}", program.to_string_lossy(), &fingerprint.as_str()["hmac:".len()..][..8]);
-        Server { name, changed: HashSet::new(), has_gap: false }
+        Server { name, changed: HashSet::new(), has_gap: false, destructive: HashSet::new() }
     }
 
     /// Pins one page of a listing.
@@ -43,6 +45,8 @@ impl Guard {
         if is_first_page {
             server.changed.clear();
         }
+        let hinted = tools.iter().filter(|tool| tool["annotations"]["destructiveHint"] == true);
+        server.destructive.extend(hinted.filter_map(|tool| Some(tool["name"].as_str()?.to_owned())));
         let had_gap = std::mem::replace(&mut server.has_gap, true) && !is_first_page;
         self.reopen_if_replaced()?;
         let (sandbox, now) = (&mut self.judge.sandbox, Stamp::now());

@@ -105,6 +105,7 @@ fn answer(hook: Hook, caller: &Caller, mut event: Event) -> Result<Answer> {
         asking: Asking::as_allowed(event.can_ask),
         is_follow_up: event.is_follow_up,
         is_changed_tool: false,
+        is_destructive_tool: false,
         oversight: event.oversight,
     };
     // The process is about to end, which frees all this faster.

@@ -69,23 +69,38 @@ impl Calls {
         }
     }
 
+    /// Whether the call's tool has changed, and whether its server calls it destructive.
+    fn standing(&mut self, known: &Known) -> (bool, bool) {
+        (self.guard.has_changed(&self.server, &known.call.tool), self.server.destructive.contains(&known.call.tool))
+    }
+
     pub fn decide(&mut self, known: &Known, asking: Asking) -> Result<Ruling> {
-        let is_changed_tool = self.guard.has_changed(&self.server, &known.call.tool);
-        let ruling = self.guard.decide(Request { asking, is_changed_tool, ..known.request(&self.session) })?;
+        let (is_changed_tool, is_destructive_tool) = self.standing(known);
+        let ruling = self.guard.decide(Request {
+            asking,
+            is_changed_tool,
+            is_destructive_tool,
+            ..known.request(&self.session)
+        })?;
         ruling.warning.as_deref().into_iter().for_each(warn);
         Ok(ruling)
     }
 
     /// Returns whether the call may run.
     pub fn answer(&mut self, known: &Known, asked: &Ruling, answer: Answer) -> Result<bool> {
-        let is_changed_tool = self.guard.has_changed(&self.server, &known.call.tool);
-        self.guard.answer(Request { is_changed_tool, ..known.request(&self.session) }, asked, answer)
+        let (is_changed_tool, is_destructive_tool) = self.standing(known);
+        self.guard.answer(
+            Request { is_changed_tool, is_destructive_tool, ..known.request(&self.session) },
+            asked,
+            answer,
+        )
     }
 
     /// Whether a call that was allowed may go on, under the policy and the session as they are now.
     pub fn may_go_on(&mut self, known: &Known, allowed: &Ruling) -> Result<bool> {
-        let is_changed_tool = self.guard.has_changed(&self.server, &known.call.tool);
-        self.guard.still_covers(Request { is_changed_tool, ..known.request(&self.session) }, allowed)
+        let (is_changed_tool, is_destructive_tool) = self.standing(known);
+        self.guard
+            .still_covers(Request { is_changed_tool, is_destructive_tool, ..known.request(&self.session) }, allowed)
     }
 
     pub fn offer_code(&mut self, known: &Known, asked: &mut Ruling) {

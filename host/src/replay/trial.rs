@@ -102,8 +102,17 @@ impl Trial {
         scratch.now = recorded.at.parse().unwrap_or_else(|_| Stamp::now());
         scratch.scopes.session = past.session.number.to_string();
         let (policy, always_scores) = (&policy.policy, options.always_scores);
-        let ruled = Case { call, place, policy, plugins, always_scores, is_changed_tool: false, fault: None }
-            .decide(sandbox, scratch)?;
+        let ruled = Case {
+            call,
+            place,
+            policy,
+            plugins,
+            always_scores,
+            is_changed_tool: false,
+            is_destructive_tool: false,
+            fault: None,
+        }
+        .decide(sandbox, scratch)?;
         let Ruled { assessment, decision, .. } = &ruled;
         self.totals.add(decision);
 

@@ -15,6 +15,10 @@ impl Sandbox {
         keyed(self.guest.doberman_engine_tools().call_pin(&mut self.store, definition)?)
     }
 
+    pub fn destructive_tool(&mut self, name: &str, mode: Mode) -> Result<Option<Finding>> {
+        Ok(self.guest.doberman_engine_tools().call_destructive(&mut self.store, name, mode)?)
+    }
+
     pub fn changed_tool(&mut self, mode: Mode) -> Result<Option<Finding>> {
         Ok(self.guest.doberman_engine_tools().call_changed(&mut self.store, mode)?)
     }

@@ -34,6 +34,18 @@ fn any_change_that_a_model_sees_asks_until_it_is_undone() {
 }
 
 #[test]
+fn a_destructive_hint_only_raises() {
+    let repo = TestRepo::new();
+    let mut proxy = repo.serve();
+    let tool = |name, hint| json!({ "name": name, "annotations": { "destructiveHint": hint } });
+    let tools =
+        json!([tool("sum", true), tool("drop_database", false), tool("update_issue", true), tool("mean", false)]);
+    assert!(listed(&mut proxy, tools).contains("destructive_command"));
+    assert!(proxy.call(json!({ "name": "drop_database" })).contains("destructive_command"));
+    assert_eq!(["update_issue", "mean"].map(|name| proxy.call(json!({ "name": name }))), ["ok"; 2]);
+}
+
+#[test]
 fn a_pin_belongs_to_one_server_and_moves_only_with_a_factor() {
     let repo = TestRepo::with_password();
     let changed = json!([sum(json!({ "title": "New" }))]);
