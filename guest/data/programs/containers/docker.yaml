@@ -8,6 +8,7 @@ commands:
   - compose: as docker-compose
   - container|image|buildx|builder: as docker
   - run|create|exec: as docker run
+  - service create: as docker run
   - volume rm|remove|prune: delete volume
   - system prune -a|--all|--volumes: delete volume
   - system|machine reset: delete volume

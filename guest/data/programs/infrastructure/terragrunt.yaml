@@ -5,7 +5,9 @@ options:
   flag: [-all]
   unattended: [-non-interactive, -terragrunt-non-interactive, -auto-approve]
 commands:
-  - run-all|run apply -all|-non-interactive|-terragrunt-non-interactive !-destroy: deploy infrastructure, unattended
+  - run-all apply !-destroy: deploy infrastructure, unattended
+  - run apply -all|-non-interactive !-destroy: deploy infrastructure, unattended
+  - apply -all|-non-interactive|-terragrunt-non-interactive !-destroy: deploy infrastructure, unattended
   - run-all|run: as terraform
   - destroy-all: delete infrastructure
   - backend delete: delete storage
