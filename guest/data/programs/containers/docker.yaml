@@ -21,7 +21,7 @@ commands:
   - manifest push: publish release
   - build|bake --push: publish release
   - cp: then container-copy
-  - pull: then download
+  - pull|search: then download
   - attach !--no-stdin: then attach
 examples:
   docker compose -f a.yml down -v: delete volume

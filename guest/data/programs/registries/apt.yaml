@@ -4,6 +4,7 @@ options:
   value: [-o]
   flag: [-y, -q]
 commands:
+  - search: then download
   - install|add|download|update|upgrade: then install
   - remove|purge|erase|uninstall|del|rm: change machine
 examples:

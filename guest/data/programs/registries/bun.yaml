@@ -6,6 +6,7 @@ options:
   flag: [-g, -d, -D, --bun]
 environment: [NODE_ENV]
 commands:
+  - info: then download
   - x: then run-package
   - exec: then run
   - run: as project task

@@ -5,6 +5,7 @@ options:
   source: [--git, --index, --registry]
   flag: [-q, --locked]
 commands:
+  - search|info: then download
   - +*: as cargo
   - install|add|fetch|update: then install
   - uninstall|remove|rm: delete package

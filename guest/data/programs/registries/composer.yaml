@@ -1,6 +1,7 @@
 names: [composer]
 traits: [open]
 commands:
+  - search|show: then download
   - global: as composer
   - exec: then run
   - run|run-script: as project task

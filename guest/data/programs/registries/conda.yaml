@@ -4,6 +4,7 @@ options:
   value: [-n, --name, -p, --prefix, -e, --environment, --cwd]
   flag: [-y, --no-capture-output]
 commands:
+  - search: then download
   - global: as conda
   - run: then run
   - install|add|update|upgrade: then install

@@ -3,8 +3,9 @@ traits: [open]
 options:
   source: [-s, --source]
 commands:
+  - search: then download
   - ef: as dotnet-ef
-  - nuget|tool: as dotnet
+  - nuget|tool|package: as dotnet
   - push: publish release
   - delete: delete release
   - install|add|update: then install

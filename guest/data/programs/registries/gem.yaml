@@ -4,6 +4,7 @@ options:
   value: [-v, --version]
   source: [-s, --source]
 commands:
+  - search|info|list|specification: then download
   - install|i|fetch|update: then install
   - uninstall: delete package
   - push: publish release

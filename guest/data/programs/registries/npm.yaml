@@ -5,6 +5,7 @@ options:
   source: [--registry]
   flag: [-g, --global, -s, --silent, -y, --yes, -D, --save-dev, --workspaces, --if-present, --no]
 commands:
+  - view|v|info|show|search|find|docs|repo|bugs: then download
   - exec|x: then run-package
   - run|run-script: as project task
   - install|i|add|ci|update|upgrade: then install

@@ -5,6 +5,7 @@ options:
   source: [-i, -f, --index-url, --extra-index-url, --find-links]
   flag: [-q, -U, -y, --upgrade, --user]
 commands:
+  - index|search: then download
   - install|download: then install
   - uninstall: delete package
 examples:

@@ -6,6 +6,7 @@ options:
   flag: [-r, --recursive, -w, --workspace-root, -g, -s, --silent, -D]
 environment: [NODE_ENV]
 commands:
+  - view|info|search: then download
   - global|npm: as pnpm
   - workspace *: as pnpm
   - exec|dlx: then run-package

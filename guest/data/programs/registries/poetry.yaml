@@ -4,6 +4,7 @@ options:
   value: [-C, -r, -e, -p, -G, --directory, --project, --group, --python, --with]
   source: [-i, --index, --source]
 commands:
+  - search: then download
   - self: as poetry
   - run: then run
   - install|add|sync|update|upgrade: then install

@@ -51,9 +51,12 @@ pub fn run(shell: &mut Interpreter, run: &Run) -> Option<Value> {
         "socat" => socat(shell, run),
         "openssl" => openssl(shell, run),
         // A name can carry data to whoever serves its domain.
-        "dig" | "nslookup" | "host" | "drill" | "ping" | "ping6" | "traceroute" | "whois" => {
+        "dig" | "nslookup" | "host" | "drill" | "delv" | "ping" | "ping6" | "traceroute" | "tracert" | "mtr"
+        | "whois" => {
             if run.flow().has(Flow::FILE | Flow::TOKEN | Flow::ENVIRONMENT | Flow::ENCODED) {
                 shell.effects.send(Transfer::Upload, &Value::default(), run.flow());
+            } else {
+                run.download(shell);
             }
             Value::unknown(Flow::NETWORK)
         }
