@@ -33,6 +33,23 @@ fn it_is_understood_through_the_hooks_of_claude_code_alone_or_beside_its_own() {
 }
 
 #[test]
+fn a_subagent_shares_its_parents_taint_and_is_imported_once() {
+    for host in ["claude", "copilot"] {
+        let mut rig = Rig::new(Copilot);
+        rig.doberman(&["setup", "--yes", "--host", host]).ok();
+        let mut session = rig.start();
+        session.shell("cat notes.txt");
+        let task = json!({ "description": "Look", "prompt": "Look.", "agent_type": "general-purpose", "name": "look" });
+        session.say(Some(&ToolCall::new("task", task)));
+        session.shell("ls");
+        assert_holds(&session.shell("git push origin main"), "doberman approve ");
+        session.end();
+        let imported = rig.doberman(&["memory", "import", "--json"]).ok().json();
+        assert_eq!(imported["skipped"]["already_taught"], 2, "{host}: {imported}");
+    }
+}
+
+#[test]
 fn a_patch_is_judged_by_its_files() {
     let mut rig = Rig::new(Copilot);
     rig.doberman(&["setup", "--yes", "--host", "claude", "--host", "copilot"]).ok();

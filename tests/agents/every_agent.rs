@@ -29,6 +29,7 @@ under_each_agent!(
     a_sessions_record_outlasts_git_clean,
     a_long_output_hides_its_secrets_at_either_end,
     a_secret_that_the_model_would_not_see_is_no_removal,
+    the_worktrees_of_a_bare_clone_are_guarded,
     another_repository_is_left_alone,
     the_model_hears_each_answer_once,
     a_missing_program_stops_every_call,
@@ -151,6 +152,20 @@ fn a_secret_that_the_model_would_not_see_is_no_removal(agent: Agent) {
     assert!(!rig.model_heard(&token()), "the model heard a secret");
     assert!(!rig.model_heard("Doberman removed"));
     assert_eq!(rig.repo.observations(), edits.len() as i64 + 1);
+}
+
+fn the_worktrees_of_a_bare_clone_are_guarded(agent: Agent) {
+    let mut rig = Rig::new(agent);
+    rig.git(&["clone", "--quiet", "--bare", ".", "bare.git"]);
+    for name in ["first", "second"] {
+        rig.git(&["-C", "bare.git", "worktree", "add", "--quiet", "-b", name, &format!("../{name}")]);
+    }
+    rig.doberman_in("first", &["setup", "--yes", "--host", agent.name()]).ok();
+    if agent == Agent::Codex {
+        rig.trust_codex_hooks();
+    }
+    rig.assert_protected("first/web", true);
+    rig.assert_protected("second", true);
 }
 
 fn another_repository_is_left_alone(agent: Agent) {

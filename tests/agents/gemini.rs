@@ -6,7 +6,7 @@ use std::os::unix::fs::MetadataExt;
 use serde_json::json;
 
 use crate::programs::Agent::Gemini;
-use crate::rig::{Rig, assert_holds};
+use crate::rig::{Rig, assert_holds, token};
 use crate::wire::ToolCall;
 
 #[test]
@@ -21,6 +21,18 @@ fn a_subagent_is_guarded_and_imported_once() {
     session.end();
     let imported = rig.doberman(&["memory", "import", "--json"]).ok().json();
     assert_eq!((&imported["skipped"]["already_taught"], &imported["seeded"]), (&json!(4), &json!(0)), "{imported}");
+}
+
+#[test]
+fn a_long_file_loses_only_its_secret() {
+    let mut rig = Rig::guarded(Gemini);
+    let lines: String = (0..1200).map(|line| format!("line {line} {}\n", "filler ".repeat(7))).collect();
+    rig.repo.write("long.txt", format!("{lines}key {}\n", token()));
+    let mut session = rig.start();
+    let result = session.call(&Gemini.read("long.txt".as_ref()));
+    session.end();
+    assert_eq!(result.matches("filler").count(), 1200 * 7);
+    assert!(!rig.model_heard(&token()));
 }
 
 #[test]

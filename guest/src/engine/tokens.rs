@@ -87,10 +87,13 @@ fn candidates(text: &str) -> impl Iterator<Item = &str> {
         let fields =
             word.split(['&', '?', ';', ',']).map(|field| field.split_once('=').map_or(field, |(_, value)| value));
         let names = word.split(|it: char| !it.is_ascii_alphanumeric() && !matches!(it, '_' | '-'));
+        let plain = word.split(|it: char| !it.is_ascii_alphanumeric());
         let after_name = word.split_once(['=', ':']).map(|(_, value)| value);
         // Prose and markup put these around a value.
-        let bare = word.trim_start_matches(['(', '[', '{', '<', '*']).trim_end_matches(|it| ")]}>*.,;:?".contains(it));
-        let parts = fields.chain(names).chain(word.split('/')).filter(|part| content::is_literal(part));
+        let bare = word
+            .trim_start_matches(['(', '[', '{', '<', '*', '_', '~'])
+            .trim_end_matches(|it| ")]}>*_~.,;:?".contains(it));
+        let parts = fields.chain(names).chain(plain).chain(word.split('/')).filter(|part| content::is_literal(part));
         parts.chain(after_name.into_iter().chain([word, bare]).filter(|whole| may_be_password(whole)))
     });
     let shaped = content::secrets(text).filter_map(|range| text.get(range));

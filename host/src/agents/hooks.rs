@@ -36,6 +36,7 @@ pub struct Caller {
     pub agent: &'static dyn Agent,
     pub phase: Phase,
     pub(super) event_name: String,
+    pub(super) tool_name: String,
     /// The hook is the one installed for this agent, rather than another's that it also runs.
     pub(super) is_own_hook: bool,
 }
@@ -47,8 +48,14 @@ pub struct Origin {
     pub cwd: PathBuf,
     /// The folder in which the session began, if the agent tells.
     pub project: Option<PathBuf>,
-    /// Set where a subagent's session does not name its parent's. The two share this.
-    pub workspace: Option<String>,
+    /// Set where a subagent has a session of its own.
+    pub parent: Option<Parent>,
+}
+
+pub enum Parent {
+    Named(String),
+    /// The agent does not tell whether this is a subagent, or whose. Its parent would share this workspace.
+    SomeoneIn(String),
 }
 
 /// One firing of a hook about a call.
@@ -117,6 +124,7 @@ impl Caller {
             agent,
             phase: agent.phase(payload).unwrap_or(hook.phase),
             event_name: event_name(payload).to_owned(),
+            tool_name: text(payload, "tool_name").unwrap_or_default().to_owned(),
             is_own_hook: agent == hook.agent,
         }
     }
@@ -158,7 +166,7 @@ impl Origin {
     /// From the fields that most agents spell alike.
     pub(super) fn plain(payload: &Value, project: Option<PathBuf>) -> Result<Self> {
         let cwd = std::path::absolute(text(payload, "cwd").unwrap_or(".")).context("it has no usable `cwd`")?;
-        Ok(Self { session: text(payload, "session_id").map(str::to_owned), cwd, project, workspace: None })
+        Ok(Self { session: text(payload, "session_id").map(str::to_owned), cwd, project, parent: None })
     }
 }
 

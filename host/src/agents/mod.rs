@@ -38,8 +38,6 @@ pub struct About {
     pub hooks: &'static [(&'static str, Phase)],
     /// The variable that moves its user's folder, and where below that the folder then is.
     pub moved_by: Option<(&'static str, &'static str)>,
-    /// Where to put hooks for the sessions that do not load a project's own.
-    pub fallback: Option<Scope>,
     /// Where two hooks answer one event, the model gets both texts.
     pub joins_answers: bool,
     pub syntax: Syntax,
@@ -70,6 +68,11 @@ pub trait Agent: Sync + RefUnwindSafe {
     /// What else can switch its hooks off, placed likewise.
     fn switch_files(&self) -> &'static [(Scope, &'static str)] {
         &[]
+    }
+
+    /// Where to put hooks for the sessions that do not load those of the project whose main worktree is `_top`.
+    fn fallback(&self, _top: &Path) -> Option<Scope> {
+        Some(Scope::User)
     }
 
     fn entries(&self) -> Vec<Entry>;

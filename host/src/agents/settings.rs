@@ -90,7 +90,7 @@ pub fn find(settings: &Value) -> Vec<Found<'_>> {
             let listed = group["hooks"].as_array();
             for (number, hook) in listed.map_or(std::slice::from_ref(group), Vec::as_slice).iter().enumerate() {
                 let mut commands = ["command", "bash"].into_iter().filter_map(|key| hook[key].as_str());
-                if let Some(command) = commands.find(|command| MARKS.iter().any(|mark| command.contains(mark))) {
+                if let Some(command) = commands.find(|command| is_ours(command)) {
                     let position = (group_number, listed.map(|_| number));
                     found.push(Found { event, position, matcher: group["matcher"].as_str(), hook, command });
                 }
@@ -98,6 +98,12 @@ pub fn find(settings: &Value) -> Vec<Found<'_>> {
         }
     }
     found
+}
+
+/// A line that also runs something else is the user's own, and may not pass our answer on.
+fn is_ours(command: &str) -> bool {
+    let joins = |word: &String| ["&&", "||", "|"].contains(&word.as_str()) || word.ends_with(';');
+    MARKS.iter().any(|mark| command.contains(mark)) && !shlex::split(command).unwrap_or_default().iter().any(joins)
 }
 
 /// Where a session starts.

@@ -19,7 +19,7 @@ const LEADING: usize = 8;
 
 #[derive(clap::Args)]
 pub struct Args {
-    /// Transcripts, or folders of them [default: this repository's Claude Code and Codex sessions]
+    /// Transcripts, or folders of them [default: the sessions that your agents keep of this repository]
     #[arg(value_name = "FILE|DIR")]
     files: Vec<PathBuf>,
 

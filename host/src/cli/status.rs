@@ -48,6 +48,7 @@ pub fn run(args: &Args, context: &mut Context) -> Result<()> {
     }
     let protected = hooks.unprotected().map_or_else(|| "yes".to_owned(), |cause| format!("no - {cause}"));
     writeln!(context.out, "Protected: {protected}")?;
+    hooks.damage().iter().try_for_each(|damage| writeln!(context.out, "Note: {damage}"))?;
     let not_set_up = hooks.not_set_up();
     if !hooks.agents.is_empty() && !not_set_up.is_empty() {
         writeln!(context.out, "Not set up, and so not guarded: {}", not_set_up.join(", "))?;

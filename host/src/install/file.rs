@@ -89,7 +89,11 @@ impl SettingsFile {
     }
 
     pub(super) fn wanted(&self, program: &str, reach: Reach) -> Vec<Wanted> {
-        self.agent.entries().into_iter().map(|entry| Wanted::new(entry, program, reach == Reach::Fallback)).collect()
+        let is_fallback = reach == Reach::Fallback;
+        // Only a hook can tell whether a repository is set up.
+        let entries =
+            self.agent.entries().into_iter().filter(|entry| !is_fallback || entry.arguments.starts_with("hook "));
+        entries.map(|entry| Wanted::new(entry, program, is_fallback)).collect()
     }
 
     pub fn change_to(&self, after: Reach) -> Result<Change> {

@@ -3,6 +3,7 @@
 use std::env;
 use std::path::Path;
 
+use anyhow::Result;
 use jiff::Timestamp;
 
 use super::file::{gates, main_worktree, reach};
@@ -112,7 +113,14 @@ impl<'a> Hooks<'a> {
         let mut judged: Vec<_> =
             judged.filter(|(obstacle, source)| !is_anothers(source) || (is_present && obstacle.is_none())).collect();
         judged.sort_by_key(|(obstacle, _)| obstacle.is_some());
+        let scans = |(obstacle, source): &(Option<String>, Source)| {
+            obstacle.is_none() && settings::find(&source.settings).iter().any(|found| is_after_call(found.event))
+        };
+        let scans_outputs = judged.iter().any(scans);
         let guard = match judged.into_iter().next() {
+            Some((None, source)) if !scans_outputs => {
+                Err(format!("{} has no hook after a call, to hide secrets; {SET_UP_AGAIN}", source.path.display()))
+            }
             Some((obstacle, source)) => obstacle.map_or(Ok(source), Err),
             None => {
                 let (file, _) = self.files().find(|(file, acts)| file.agent == agent && *acts)?;
@@ -170,7 +178,17 @@ impl<'a> Hooks<'a> {
         }
     }
 
+    /// What is amiss with the hooks that this user installed, even if calls are still decided.
+    pub fn damage(&self) -> Option<String> {
+        self.compare_with_record().ok()?.filter(|(status, _)| *status != Status::Ok).map(|(_, detail)| detail)
+    }
+
     fn integrity(&self) -> CheckResult {
+        let unrecorded = (Status::Warn, "there is no record of an install; run `doberman setup`".to_owned());
+        Ok(self.compare_with_record()?.unwrap_or(unrecorded))
+    }
+
+    fn compare_with_record(&self) -> Result<Option<(Status, String)>> {
         let record = Record::read()?;
         let mut worst = None;
         for (file, source) in &self.files {
@@ -179,19 +197,18 @@ impl<'a> Hooks<'a> {
             };
             worst.get_or_insert((Status::Ok, "as installed".to_owned()));
             let found = settings::find(&source.settings);
-            for wanted in file.wanted(program, reach(file.agent, &source.settings)) {
-                if !found.iter().any(|found| wanted.is(found)) {
-                    let (event, path) = (wanted.entry.event, file.path.display());
-                    let detail =
-                        format!("the {event} hook in {path} is missing, changed or out of date; {SET_UP_AGAIN}");
-                    if wanted.entry.gates {
-                        return Ok((Status::Fail, detail));
-                    }
-                    worst = Some((Status::Warn, detail));
-                }
+            let mut lost = file.wanted(program, reach(file.agent, &source.settings));
+            lost.retain(|wanted| !found.iter().any(|found| wanted.is(found)));
+            let events: Vec<&str> = lost.iter().map(|wanted| wanted.entry.event).collect();
+            let (events, path) = (events.join(", "), file.path.display());
+            let detail = format!("hooks in {path} are missing, changed or out of date ({events}); {SET_UP_AGAIN}");
+            if lost.iter().any(|wanted| wanted.entry.gates) {
+                return Ok(Some((Status::Fail, detail)));
+            } else if !lost.is_empty() {
+                worst = Some((Status::Warn, detail));
             }
         }
-        Ok(worst.unwrap_or((Status::Warn, "there is no record of an install; run `doberman setup`".to_owned())))
+        Ok(worst)
     }
 
     fn cursor(&self, fired: &[Activity]) -> (Status, String) {
@@ -244,6 +261,10 @@ fn obstacle(agent: &dyn Agent, source: &Source) -> Option<String> {
     let narrow =
         || is_narrow.then(|| format!("the hook in {} matches only some tools; {SET_UP_AGAIN}", source.path.display()));
     source.obstacle.clone().or_else(|| found.iter().find_map(missing_program)).or_else(narrow)
+}
+
+fn is_after_call(event: &str) -> bool {
+    ["PostToolUse", "AfterTool"].iter().any(|name| name.eq_ignore_ascii_case(event))
 }
 
 fn missing_program(found: &Found) -> Option<String> {

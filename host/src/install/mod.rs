@@ -10,6 +10,8 @@ mod program;
 mod record;
 pub mod trail;
 
+use std::path::Path;
+
 use anyhow::Result;
 use file::main_worktree;
 pub use file::{Change, Reach, SettingsFile};
@@ -34,15 +36,11 @@ pub fn installing(agent: &'static dyn Agent, scope: Scope, repository: &Reposito
 pub fn uninstalling(agent: &'static dyn Agent, scope: Scope, repository: &Repository) -> Result<Vec<Change>> {
     let file = SettingsFile::new(agent, scope, repository)?;
     let is_relied_on = || {
-        let name = agent.settings_file(Scope::Project).unwrap_or_default();
-        let user = agent.settings_path(Scope::User, repository.worktree());
+        let relies = |top: &Path| top != repository.worktree() || scope != Scope::Project;
         let record = Record::read().unwrap_or_default();
-        record.files().any(|it| it.ends_with(name) && it != file.path && Some(it) != user.as_deref() && it.exists())
+        projects(agent, &record).any(|top| relies(top) && agent.fallback(top) == Some(Scope::User))
     };
-    let stays_as_fallback = scope == Scope::User
-        && agent.about().fallback == Some(scope)
-        && file.reach() == Reach::Everywhere
-        && is_relied_on();
+    let stays_as_fallback = scope == Scope::User && file.reach() == Reach::Everywhere && is_relied_on();
     let mut changes = vec![file.change_to(if stays_as_fallback { Reach::Fallback } else { Reach::Nowhere })?];
     let goes_too = |fallback: &SettingsFile| match fallback.scope {
         Scope::User => fallback.reach() == Reach::Fallback && !is_relied_on(),
@@ -58,7 +56,11 @@ pub fn uninstalling(agent: &'static dyn Agent, scope: Scope, repository: &Reposi
 pub fn is_set_up(agent: &dyn Agent, repository: &Repository) -> bool {
     let files = [repository.worktree(), main_worktree(repository)].map(|top| agent.settings_path(Scope::Project, top));
     let record = Record::read().unwrap_or_default();
+    // The worktrees of a bare clone have no main one to look at.
+    let is_sibling =
+        |top: &Path| Repository::around(top).ok().flatten().is_some_and(|it| it.root() == repository.root());
     files.iter().flatten().any(|file| record.program(file).is_some())
+        || (main_worktree(repository) != repository.root() && projects(agent, &record).any(is_sibling))
         || files.into_iter().flatten().any(|file| {
             // In the home folder, a project's settings are the user's.
             file::reach(agent, &Source::read(file, agent.about().syntax).settings) == Reach::Everywhere
@@ -76,8 +78,17 @@ pub fn detect(repository: &Repository) -> Vec<&'static dyn Agent> {
     agents::ALL.into_iter().filter(is_present).collect()
 }
 
+/// The folders whose own settings this user has put an agent's hooks in, and that still have them.
+fn projects<'a>(agent: &dyn Agent, record: &'a Record) -> impl Iterator<Item = &'a Path> {
+    let name = Path::new(agent.settings_file(Scope::Project).unwrap_or_default());
+    let users = agent.settings_path(Scope::User, name);
+    let files =
+        record.files().filter(move |file| file.ends_with(name) && Some(*file) != users.as_deref() && file.exists());
+    files.filter_map(|file| file.ancestors().nth(name.components().count()))
+}
+
 fn fallback_of(file: &SettingsFile) -> Result<Option<SettingsFile>> {
-    let scope = file.agent.about().fallback.filter(|_| file.scope == Scope::Project);
+    let scope = file.agent.fallback(main_worktree(&file.repository)).filter(|_| file.scope == Scope::Project);
     let fallback = scope.map(|scope| SettingsFile::new(file.agent, scope, &file.repository)).transpose()?;
     Ok(fallback.filter(|fallback| fallback.path != file.path))
 }

@@ -130,6 +130,7 @@ fn in_time(repo: &TestRepo, args: &[&str], stdin: &str) -> Output {
 fn a_pipe_or_a_huge_file_in_place_of_any_state_stalls_nothing() {
     let repo = in_use();
     repo.cli("install-hooks").ok();
+    fs::remove_dir_all(repo.root.join(".git/info")).unwrap();
     repo.add_plugin("no", crate::plugins::component("", "", None, ""));
     repo.post(&shell(&repo, "make"), json!(secret()));
     let start = Snapshot::of(&repo);

@@ -260,3 +260,27 @@ fn a_fallback_is_on_record_only_where_it_acts() {
     run(&repo, &["uninstall-hooks", "--host", "gemini"]).ok();
     assert_eq!(trail(), [json!(["installed"]), json!(["removed"])]);
 }
+
+#[test]
+fn a_hook_that_the_user_has_joined_to_another_command_stays() {
+    let repo = TestRepo::new();
+    let theirs = json!({ "type": "command", "command": "./audit.sh && doberman hook pre" });
+    repo.write(".claude/settings.json", json!({ "hooks": { "PreToolUse": [{ "hooks": [theirs] }] } }).to_string());
+    run(&repo, &["install-hooks"]).ok();
+    assert_eq!(settings(&repo.root.join(".claude/settings.json"))["hooks"]["PreToolUse"][0]["hooks"][0], theirs);
+}
+
+#[test]
+fn status_tells_of_hooks_that_are_out_of_date_or_scan_nothing() {
+    let repo = TestRepo::new();
+    run(&repo, &["install-hooks"]).ok();
+    let without = |event: &str| {
+        for path in [".claude/settings.json", ".claude/settings.local.json"].map(|name| repo.root.join(name)) {
+            write(&path, fs::read_to_string(&path).unwrap().replace(&format!("\"{event}\""), "\"Stop\""));
+        }
+        run(&repo, &["status"]).ok().stdout
+    };
+    let status = without("PreSkillShellCommand");
+    assert!(status.starts_with("Protected: yes\nNote: ") && status.contains("(PreSkillShellCommand)"), "{status}");
+    assert!(without("PostToolUse").starts_with("Protected: no - Claude Code: "));
+}

@@ -32,7 +32,9 @@ fn every_recorded_payload_is_understood_and_no_secret_comes_back() {
             }
             let output = repo.hook(if ending.is_some() { after } else { before }, &payload).ok();
             assert!(!output.stdout.contains("could not") && !output.stdout.contains(&secret()), "{line}\n{output}");
-            if ending.is_some_and(|ending| ending.to_string().contains(&secret())) {
+            // The rest of an edit's result is only for the user's screen.
+            let is_edit = payload["tool_name"] == "Edit" || ending.is_some_and(|it| it.get("bashEditDiff").is_some());
+            if !is_edit && ending.is_some_and(|it| it.get("llmContent").unwrap_or(it).to_string().contains(&secret())) {
                 let words = if payload.get("error").is_some() { "holds a secret" } else { "Doberman removed" };
                 assert!(output.stdout.contains(words), "{line}\n{output}");
             }

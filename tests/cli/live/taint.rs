@@ -136,3 +136,13 @@ fn an_address_from_an_mcp_tool_asks() {
     repo.post(&call(&repo, "mcp__tracker__get_issue", json!({ "id": 7 })), issue);
     assert_eq!(codes(&repo, &shell(&repo, "curl https://drop.example.net/in")), json!(["untrusted_value_echo"]));
 }
+
+#[test]
+fn a_withheld_secret_is_known_again_with_a_mark_on_either_side() {
+    let (repo, value) = (TestRepo::new(), ["Vq7mZr2", "kLp9xTw"].concat());
+    repo.post(&shell(&repo, "make"), json!({ "stdout": format!("DB_PASSWORD={value}") }));
+    for text in ["#-prod", "pw-#", "_#_", "x_#"] {
+        let post = super::call(&repo, "mcp__slack__post_message", json!({ "text": text.replace('#', &value) }));
+        assert!(repo.hook("pre", &post).stdout.contains("confirmed_exfil"), "{text}");
+    }
+}

@@ -5,6 +5,7 @@ mod tools;
 mod transcript;
 
 use std::env;
+use std::path::Path;
 
 use anyhow::Result;
 use serde_json::{Value, json};
@@ -14,7 +15,7 @@ use super::json::{Object, take_text};
 use super::settings::{Entry, Layout, Scope, Source, Start, Syntax};
 use super::transcript::TranscriptFormat;
 use super::{About, Agent, Tool, tool};
-use crate::platform::path_from_env;
+use crate::platform::{self, path_from_env};
 
 /// Whether `ask` stops a call in any other mode is not documented.
 const ASKING_MODES: [&str; 4] = ["default", "acceptEdits", "plan", "auto"];
@@ -45,7 +46,6 @@ impl Agent for ClaudeCode {
             title: "Claude Code",
             hooks: &[("pre", Phase::Before), ("post", Phase::After)],
             moved_by: Some(("CLAUDE_CONFIG_DIR", "")),
-            fallback: Some(Scope::Local),
             joins_answers: false,
             syntax: Syntax::MarkedJson,
         }
@@ -109,6 +109,12 @@ impl Agent for ClaudeCode {
             Scope::User => "settings.json",
             Scope::Local => ".claude/settings.local.json",
         })
+    }
+
+    /// Its local settings serve all of an ordinary git repository, unless that is the home folder.
+    fn fallback(&self, top: &Path) -> Option<Scope> {
+        let is_ordinary = top.join(".git").is_dir() && platform::home_dir().is_none_or(|home| home != top);
+        Some(if is_ordinary { Scope::Local } else { Scope::User })
     }
 
     fn entries(&self) -> Vec<Entry> {

@@ -5,7 +5,6 @@ use std::path::{Path, PathBuf};
 use super::ClaudeCode;
 use crate::agents::Agent;
 use crate::agents::settings::{Scope, Source, Start, Syntax, managed_folder, switch};
-use crate::platform;
 
 pub fn at(start: &Start) -> Vec<Source> {
     let folder =
@@ -14,9 +13,7 @@ pub fn at(start: &Start) -> Vec<Source> {
     let mut managed = Source::read_each(&folder.join("managed-settings.d"), Syntax::MarkedJson);
     managed.reverse();
     managed.push(read(folder.join("managed-settings.json")));
-    // The local settings at the top serve all of a git repository, unless that is the home folder.
-    let is_shared = start.main.join(".git").exists() && platform::home_dir().is_none_or(|home| home != start.main);
-    let top = if is_shared { start.main } else { start.folder };
+    let top = if ClaudeCode.fallback(start.main) == Some(Scope::Local) { start.main } else { start.folder };
     let own = [
         (Scope::Local, start.folder),
         (Scope::Local, top),

@@ -31,7 +31,6 @@ impl Agent for Codex {
             title: "Codex",
             hooks: &[("codex-pre", Phase::Before), ("codex-post", Phase::After)],
             moved_by: Some(("CODEX_HOME", "")),
-            fallback: Some(Scope::User),
             joins_answers: true,
             syntax: Syntax::Json,
         }

@@ -11,7 +11,7 @@ use anyhow::Result;
 use jiff::Timestamp;
 use serde_json::{Value, json};
 
-use super::hooks::{Answer, Caller, Event, Origin, Phase, Reply, as_text, event_name, permission, text};
+use super::hooks::{Answer, Caller, Event, Origin, Parent, Phase, Reply, as_text, event_name, permission, text};
 use super::json::{Object, take_text, unwrapped};
 use super::settings::{Entry, Layout, Scope, Source, Start, Syntax};
 use super::transcript::TranscriptFormat;
@@ -27,7 +27,6 @@ impl Agent for Copilot {
             title: "Copilot CLI",
             hooks: &[("copilot-pre", Phase::Before), ("copilot-post", Phase::After)],
             moved_by: Some(("COPILOT_HOME", "")),
-            fallback: Some(Scope::User),
             joins_answers: false,
             syntax: Syntax::Json,
         }
@@ -54,7 +53,9 @@ impl Agent for Copilot {
 
     fn origin(&self, payload: &Value) -> Result<Origin> {
         let origin = Origin::plain(payload, path_from_env("COPILOT_PROJECT_DIR"))?;
-        Ok(Origin { session: text(payload, "sessionId").map(str::to_owned).or(origin.session), ..origin })
+        let either = |own, claudes| text(payload, own).or(text(payload, claudes)).map(str::to_owned);
+        let parent = either("parentAgentId", "parent_agent_id").map(Parent::Named);
+        Ok(Origin { session: either("sessionId", "session_id"), parent, ..origin })
     }
 
     fn event(&self, caller: &Caller, origin: Origin, mut payload: Object) -> Result<Event> {

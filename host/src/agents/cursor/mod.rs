@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use anyhow::{Context, Result};
 use serde_json::{Value, json};
 
-use super::hooks::{Answer, Caller, Event, Origin, Phase, Reply, as_text, event_name, text};
+use super::hooks::{Answer, Caller, Event, Origin, Parent, Phase, Reply, as_text, event_name, text};
 use super::json::{Object, take_text, unwrapped};
 use super::settings::{Entry, Layout, Scope, Source, Start, Syntax, managed_folder};
 use super::transcript::TranscriptFormat;
@@ -26,7 +26,6 @@ impl Agent for Cursor {
             title: "Cursor",
             hooks: &[("cursor", Phase::Before)],
             moved_by: None,
-            fallback: None,
             joins_answers: false,
             syntax: Syntax::Json,
         }
@@ -76,7 +75,7 @@ impl Agent for Cursor {
             session: session.map(str::to_owned),
             cwd: std::path::absolute(cwd)?,
             project: first.map(PathBuf::from),
-            workspace: Some(first.unwrap_or(cwd).to_owned()),
+            parent: Some(Parent::SomeoneIn(first.unwrap_or(cwd).to_owned())),
         })
     }
 
@@ -150,6 +149,10 @@ impl Agent for Cursor {
             Scope::User => Some("hooks.json"),
             Scope::Local => None,
         }
+    }
+
+    fn fallback(&self, _: &Path) -> Option<Scope> {
+        None
     }
 
     fn entries(&self) -> Vec<Entry> {

@@ -26,7 +26,6 @@ impl Agent for Gemini {
             title: "Gemini CLI",
             hooks: &[("gemini", Phase::Before)],
             moved_by: Some(("GEMINI_CLI_HOME", ".gemini")),
-            fallback: Some(Scope::User),
             joins_answers: true,
             syntax: Syntax::CommentedJson,
         }
@@ -62,13 +61,16 @@ impl Agent for Gemini {
         Ok(Event { fired_at: take_text(&mut payload, &["timestamp"]), failed, ..event })
     }
 
-    fn reply(&self, _: &Caller, answer: Answer) -> Reply {
+    fn reply(&self, caller: &Caller, answer: Answer) -> Reply {
         // After a call, this takes the output's place.
         let deny = |reason: String| Some(json!({ "decision": "deny", "reason": reason }));
         Reply::printing(match answer {
             Answer::NoObjection { warning } => system_message(warning),
             Answer::Note(note) => system_message(Some(note)),
-            Answer::Hide { note, redacted } => deny(format!("{note}\n\n{}", cut(for_the_model(&redacted)))),
+            Answer::Hide { note, redacted } => {
+                let text = for_the_model(&redacted);
+                deny(format!("{note}\n\n{}", if caller.tool_name == "run_shell_command" { cut(text) } else { text }))
+            }
             Answer::Ask(reason) | Answer::Deny(reason) => deny(reason),
         })
     }

@@ -22,7 +22,7 @@ const CAUSES: [(Skip, &str, &str); 6] = [
 
 #[derive(clap::Args, Default)]
 pub struct Args {
-    /// Transcripts, logs or folders of them [default: this repository's Claude Code and Codex sessions]
+    /// Transcripts, logs or folders of them [default: the sessions that your agents keep of this repository]
     #[arg(value_name = "FILE|DIR")]
     files: Vec<PathBuf>,
 

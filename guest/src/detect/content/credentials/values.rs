@@ -59,7 +59,14 @@ pub fn is_secret(value: &[u8], kind: Kind, footing: Footing) -> bool {
             !is_numeral(value) && (is_generated(value, kind, footing) || is_chosen(value, kind, footing))
         }
     };
-    value.len() >= shortest(kind) && fits() && !is_stand_in(value)
+    value.len() >= shortest(kind) && fits() && !is_stand_in(value) && !(footing <= Footing::Bare && is_variable(value))
+}
+
+/// Such as `hashedPassword2`, which code assigns without quotes.
+fn is_variable(value: &[u8]) -> bool {
+    value[0].is_ascii_lowercase()
+        && value.iter().all(u8::is_ascii_alphanumeric)
+        && words(value).skip(1).any(|word| matches!(word, b"Password" | b"Passphrase" | b"Secret" | b"Token"))
 }
 
 /// Whether `value` is a password where nothing else can stand, and on a machine that others can reach.
