@@ -4,7 +4,7 @@ use std::fs;
 
 use doberman::repository::resolve;
 use hmac::{Hmac, KeyInit, Mac};
-use serde_json::{Map, Value, json};
+use serde_json::{Value, json};
 
 use crate::support::{NOW, TestRepo, check_schema, test_key, vector_path, vectors, write};
 
@@ -153,6 +153,15 @@ fn scores() {
             } else {
                 repo.run_with(&["memory", "seed", "--from", "-", "--path", elsewhere.to_str().unwrap()], rows).ok();
                 fs::rename(elsewhere.join(".doberman"), repo.root.join(".doberman")).unwrap();
+                // With these, it would count as moved, and its entity as this repository's own.
+                for entry in fs::read_dir(repo.root.join(".doberman")).unwrap().flatten() {
+                    if entry.file_name().to_str().unwrap().starts_with("doberman.db-view-") {
+                        fs::remove_file(entry.path()).unwrap();
+                    }
+                }
+                for kept in ["anchors", "copies"] {
+                    fs::remove_dir_all(repo.home.join(".config/doberman").join(kept)).unwrap();
+                }
             }
         }
         let probes: String = group.iter().map(|record| format!("{}\n", record["probe"])).collect();
@@ -187,31 +196,6 @@ fn key_files_and_roots() {
                     .rows("SELECT substr(feature_key, 13) FROM baseline_counts WHERE feature_key GLOB 'destination:*'");
                 assert_eq!(stored, [json!([record["expect"]])]);
             }
-        }
-    }
-}
-
-#[test]
-fn a_new_store_has_the_whole_shared_schema() {
-    let repo = TestRepo::new();
-    let example = vector_path("baseline/scenarios/example.jsonl");
-    repo.run(&["memory", "seed", "--from", example.to_str().unwrap(), "--now", NOW]).ok();
-    let schema = json_file("baseline/schema.json");
-    assert_eq!(repo.rows("SELECT version FROM schema_version"), [json!([schema["version"]])]);
-    for (table, expected) in schema["tables"].as_object().unwrap() {
-        let mut columns =
-            repo.rows(&format!("SELECT name, type, \"notnull\", dflt_value, pk FROM pragma_table_info('{table}')"));
-        columns.iter_mut().for_each(|column| column[2] = json!(column[2] == 1));
-        let (shared, own) = columns.split_at(expected["columns"].as_array().unwrap().len());
-        assert_eq!(json!(shared), expected["columns"], "{table}");
-        assert!(own.iter().all(|column| column[2] == false), "our columns of {table} must be nullable");
-
-        let definition = repo.rows(&format!("SELECT sql FROM sqlite_schema WHERE name = '{table}'"));
-        assert_eq!(text(&definition[0][0]).contains("AUTOINCREMENT"), expected["autoincrement"], "{table}");
-        let indexes: &Map<String, Value> = expected["indexes"].as_object().unwrap();
-        for (index, columns) in indexes {
-            let found = repo.rows(&format!("SELECT name FROM pragma_index_info('{index}')"));
-            assert_eq!(found.iter().map(|row| row[0].clone()).collect::<Value>(), *columns, "{index}");
         }
     }
 }

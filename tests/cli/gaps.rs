@@ -106,6 +106,10 @@ fn time_without_hooks_is_told() {
         assert_told(repo, "hooks: those of codex in ~/.codex/hooks.json were found missing at 20");
 
         repo.says("mode strict");
+        repo.write(
+            ".claude/settings.json",
+            r#"{"hooks": {"PreToolUse": [{"hooks": [{"command": "doberman hook pre"}]}]}}"#,
+        );
         record("claude", &claude, Change::Installed);
         let told = repo.says("policy-versions --verify");
         assert!(told.contains("(via password), and installed again at 20"), "{told}");

@@ -122,6 +122,8 @@ pub struct Source {
     pub settings: Value,
     /// Why the agent would not run its hooks, and what to do about it.
     pub obstacle: Option<String>,
+    /// A setting switches them off, for every session however it is started.
+    pub is_off: bool,
 }
 
 impl Source {
@@ -141,7 +143,7 @@ impl Source {
                 path.display()
             )
         };
-        Self { obstacle: (!is_accepted).then(skipped), path, settings }
+        Self { obstacle: (!is_accepted).then(skipped), is_off: false, path, settings }
     }
 
     /// Each `.json` file in a folder.
@@ -162,6 +164,11 @@ impl Source {
         let skipped =
             is_open.then(|| format!("it skips {}, which users other than root can change", self.path.display()));
         self.unless(skipped.as_ref())
+    }
+
+    pub(super) fn unless_off(self, switch: Option<&String>) -> Self {
+        let is_off = self.is_off || switch.is_some();
+        Self { is_off, ..self.unless(switch) }
     }
 
     pub(super) fn unless(mut self, obstacle: Option<&String>) -> Self {

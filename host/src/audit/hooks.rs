@@ -69,10 +69,10 @@ pub fn record(repository: &Repository, agent: &str, files: &[&Path], change: Cha
     ledger::append_after(&mut Turn::take(repository, &mut sandbox)?, |db| news(db).map(attempt)).map(drop)
 }
 
-/// Whether the ledger says anything of a file's hooks.
-pub fn is_on_record(repository: &Repository, agent: &str, file: &Path) -> Result<bool> {
+/// Whether the ledger last said that a file's hooks are in place.
+pub fn is_installed(repository: &Repository, agent: &str, file: &Path) -> Result<bool> {
     let rule = Change::Installed.step(repository, agent, file).rule;
-    Ok(Store::read(repository, |db| newest_state(db, &rule))?.flatten().is_some())
+    Ok(Store::read(repository, |db| newest_state(db, &rule))?.flatten().is_some_and(|state| state == HOOKS_INSTALLED))
 }
 
 fn newest_state(db: &Connection, rule: &str) -> Result<Option<String>> {

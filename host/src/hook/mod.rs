@@ -108,8 +108,9 @@ fn answer(hook: Hook, caller: &Caller, mut event: Event) -> Result<Answer> {
         is_destructive_tool: false,
         oversight: event.oversight,
     };
+    let repository = sessions::worktree_for(&event.call, sessions::repository_of(&event.origin)?);
     // The process is about to end, which frees all this faster.
-    let mut guard = std::mem::ManuallyDrop::new(Guard::open(sessions::repository_of(&event.origin)?)?);
+    let mut guard = std::mem::ManuallyDrop::new(Guard::open(repository)?);
     let joins_answers = caller.agent.about().joins_answers;
     if caller.phase == Phase::After {
         let mut observed = guard.observe(request, &event.output, event.failed)?;

@@ -10,6 +10,7 @@ use serde::{Deserialize, Serialize};
 use sha2::{Digest, Sha256};
 
 use crate::agents::hooks::Origin;
+use crate::guard::Call;
 use crate::repository::{Repository, resolve};
 use crate::whole_file::Draft;
 use crate::{platform, small_file};
@@ -47,6 +48,15 @@ pub fn repository_of(origin: &Origin) -> Result<Repository> {
     // Without a pin the root is found again next time, which is no reason to stop this call.
     write(&path, &pin).ok();
     pin.repository()
+}
+
+/// A session may enter or reach into another worktree of its repository. Paths there start at that one's top.
+pub fn worktree_for(call: &Call, session: Repository) -> Repository {
+    let file = call.arguments.get("path").and_then(|path| path.as_str()).filter(|_| call.tool.starts_with("fs_"));
+    let place = file.map_or_else(|| call.cwd.clone(), |file| call.cwd.join(file));
+    let mut below_own = place.ancestors().take_while(|folder| *folder != session.worktree());
+    let other = below_own.any(|folder| folder.join(".git").exists()).then(|| Repository::around(&place).ok().flatten());
+    other.flatten().filter(|other| other.root() == session.root()).unwrap_or(session)
 }
 
 /// Lists a repository among [`repositories`], for a session that no hook announces.

@@ -2,9 +2,10 @@
 
 use anyhow::Result;
 
+use super::file::main_worktree;
 use super::record::Record;
 use super::{Change, Reach, SettingsFile, is_set_up};
-use crate::agents::settings::Scope;
+use crate::agents::settings::{Scope, Start};
 use crate::audit::hooks::{self, Change as Event};
 use crate::gate::{self, Factor, Method, Prompt};
 use crate::hook::sessions;
@@ -46,7 +47,7 @@ pub fn uninstall(changes: &[Change], repository: &Repository, prompt: &mut dyn P
     fallbacks.try_for_each(|file| note_state(&file, repository, Event::Removed(method)))
 }
 
-/// Notes the hooks that were taken out, or put back, by other means.
+/// Notes the hooks that were taken out, switched off or put back by other means.
 pub fn catch_up(repository: &Repository) -> Result<()> {
     let mut files = recorded(repository).filter(|_| has_record(repository));
     files.try_for_each(|file| note_state(&file, repository, Event::FoundMissing))
@@ -61,9 +62,16 @@ fn is_missing(file: &SettingsFile) -> bool {
     missing(&file.repository).any(|missing| missing.path == file.path)
 }
 
+/// The files that should have our hooks. The user's record knows them by path, and only the ledger follows a move.
 fn recorded(repository: &Repository) -> impl Iterator<Item = SettingsFile> {
     let record = Record::read().unwrap_or_default();
-    SettingsFile::all(repository).into_iter().filter(move |file| record.program(&file.path).is_some())
+    let is_on_ledger = |file: &SettingsFile| {
+        file.scope != Scope::User
+            && hooks::is_installed(repository, file.agent.about().name, &file.path).unwrap_or(false)
+    };
+    SettingsFile::all(repository)
+        .into_iter()
+        .filter(move |file| record.program(&file.path).is_some() || is_on_ledger(file))
 }
 
 fn has_record(repository: &Repository) -> bool {
@@ -74,7 +82,10 @@ fn has_record(repository: &Repository) -> bool {
 fn note_state(file: &SettingsFile, repository: &Repository, loss: Event) -> Result<()> {
     let reach = file.reach();
     let acts = reach == Reach::Everywhere || (reach == Reach::Fallback && is_set_up(file.agent, repository));
-    note([(file, reach)], repository, if acts { Event::Installed } else { loss })
+    let (worktree, main) = (repository.worktree(), main_worktree(repository));
+    let sources = file.agent.sources(&Start { folder: worktree, worktree, main });
+    let is_off = sources.iter().any(|source| source.path == file.path && source.is_off);
+    note([(file, reach)], repository, if acts && !is_off { Event::Installed } else { loss })
 }
 
 /// A file, and the reach of the hooks that an event is about.
@@ -87,7 +98,7 @@ fn note<'a>(files: impl IntoIterator<Item = Hooked<'a>>, repository: &Repository
         agent = file.agent.about().name;
         if reach != Reach::Fallback
             || is_set_up(file.agent, repository)
-            || (!matches!(event, Event::Installed) && hooks::is_on_record(repository, agent, &file.path)?)
+            || (!matches!(event, Event::Installed) && hooks::is_installed(repository, agent, &file.path)?)
         {
             paths.push(file.path.as_path());
         }

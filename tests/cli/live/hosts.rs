@@ -193,6 +193,28 @@ fn a_session_keeps_its_root() {
 }
 
 #[test]
+fn a_session_that_enters_another_worktree_meets_the_same_globs_there() {
+    let repo = TestRepo::new();
+    repo.write("doberman.policy.yaml", "version: 1\nblocked: ['db/live/**']\n");
+    let git = |args: &[&str]| {
+        Output::of(repo.program("git").args(["-c", "user.name=T", "-c", "user.email=t@example.com"]).args(args), "")
+            .ok()
+    };
+    for args in [&["init", "-q"][..], &["add", "."], &["commit", "-qm", "Start"]] {
+        git(args);
+    }
+    repo.ran(&shell(&repo, "ls"));
+    for folder in [".claude/worktrees/inner", "../sibling"] {
+        git(&["worktree", "add", "-q", folder]);
+        let verdict = |name: &str| repo.pre(&super::write_call(&repo, &format!("{folder}/{name}")));
+        assert_eq!([verdict("db/live/a"), verdict("src/a.ts")], ["deny", "pass"], "{folder}");
+        let there = json!({ "cwd": repo.root.join(folder).canonicalize().unwrap() });
+        assert_eq!(repo.pre(&with(shell(&repo, "touch db/live/a"), there)), "deny", "{folder}");
+    }
+    assert_eq!(repo.log_rows().len(), 7);
+}
+
+#[test]
 fn outside_any_repository_nothing_is_left_behind() {
     let (repo, folder) = (TestRepo::new(), tempfile::tempdir().unwrap());
     assert_eq!(repo.pre(&with(shell(&repo, "rm -rf ~"), json!({ "cwd": folder.path() }))), "deny");

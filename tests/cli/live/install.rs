@@ -284,3 +284,23 @@ fn status_tells_of_hooks_that_are_out_of_date_or_scan_nothing() {
     assert!(status.starts_with("Protected: yes\nNote: ") && status.contains("(PreSkillShellCommand)"), "{status}");
     assert!(without("PostToolUse").starts_with("Protected: no - Claude Code: "));
 }
+
+#[test]
+fn hooks_that_are_switched_off_or_lost_after_a_move_leave_a_gap() {
+    let mut repo = TestRepo::new();
+    let states = |repo: &TestRepo| {
+        run(repo, &["doctor"]);
+        repo.rows("SELECT to_state FROM policy_changes WHERE rule_id LIKE '%claude/settings.json' ORDER BY id")
+    };
+    run(&repo, &["setup", "--yes", "--host", "claude"]).ok();
+    let users = repo.home.join(".claude/settings.json");
+    write(&users, r#"{"disableAllHooks": true}"#);
+    states(&repo);
+    fs::remove_file(users).unwrap();
+    states(&repo);
+    let moved = repo.root.with_file_name("moved");
+    fs::rename(&repo.root, &moved).unwrap();
+    repo.root = moved;
+    fs::remove_dir_all(repo.root.join(".claude")).unwrap();
+    assert_eq!(states(&repo), ["installed", "missing", "installed", "missing"].map(|state| json!([state])));
+}

@@ -30,8 +30,8 @@ pub fn at(start: &Start) -> Vec<Source> {
         all().find_map(|source| source.get("/enabledPlugins")?.get(name)).is_some_and(|enabled| *enabled == true)
     });
     own.extend(plugins);
-    let managed = managed.into_iter().map(|source| source.unless(all_off.as_ref()));
-    managed.chain(own.into_iter().map(|source| source.unless(own_off.as_ref()))).collect()
+    let managed = managed.into_iter().map(|source| source.unless_off(all_off.as_ref()));
+    managed.chain(own.into_iter().map(|source| source.unless_off(own_off.as_ref()))).collect()
 }
 
 fn plugins(start: &Start, is_enabled: impl Fn(&str) -> bool) -> Vec<Source> {

@@ -43,9 +43,9 @@ pub fn at(start: &Start) -> Vec<Source> {
     let own = own.map(|(key, source)| {
         let is_skipped = |found: &Found| found.event.ends_with("ToolUse") && !is_approved(&states, &key, found);
         let skipped = settings::find(&source.settings).iter().any(is_skipped).then(|| UNTRUSTED.to_owned());
-        source.unless(own_off.as_ref()).unless(skipped.as_ref())
+        source.unless_off(own_off.as_ref()).unless(skipped.as_ref())
     });
-    own.chain([required, system].map(|source| source.unless(all_off.as_ref()))).collect()
+    own.chain([required, system].map(|source| source.unless_off(all_off.as_ref()))).collect()
 }
 
 fn is_trusted(user: &Source, start: &Start) -> bool {
@@ -91,5 +91,5 @@ fn read_json(path: PathBuf) -> Source {
 
 fn read_toml(path: PathBuf) -> Source {
     let text = small_file::read_text(&path).unwrap_or_default();
-    Source { path, settings: toml::from_str(&text).unwrap_or_default(), obstacle: None }
+    Source { path, settings: toml::from_str(&text).unwrap_or_default(), obstacle: None, is_off: false }
 }

@@ -32,6 +32,6 @@ pub fn at(start: &Start) -> Vec<Source> {
     own.extend(Source::read_each(&home.join("hooks"), Syntax::Json));
 
     let managed = managed_folder("/etc/github-copilot", "/etc/github-copilot", r"C:\ProgramData\GitHub\Copilot");
-    let own = own.into_iter().map(|source| source.unless(all_off.as_ref()));
+    let own = own.into_iter().map(|source| source.unless_off(all_off.as_ref()));
     own.chain(Source::read_each(&managed.join("policy.d"), Syntax::Json).into_iter().map(Source::if_roots)).collect()
 }

@@ -37,7 +37,7 @@ pub fn at(start: &Start) -> Vec<Source> {
         let is_named = |found: &Found, name| found.hook.get("name").unwrap_or(&found.hook["command"]) == name;
         let found = settings::find(&source.settings);
         let named = disabled.iter().find(|(name, _)| found.iter().any(|found| is_named(found, name)));
-        source.unless(all_off.as_ref()).unless(named.map(|(_, obstacle)| obstacle))
+        source.unless_off(all_off.as_ref()).unless_off(named.map(|(_, obstacle)| obstacle))
     };
     files.into_iter().chain(extensions(&home.join("extensions"), start.folder)).map(unless_disabled).collect()
 }
