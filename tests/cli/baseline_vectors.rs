@@ -6,7 +6,7 @@ use doberman::repository::resolve;
 use hmac::{Hmac, KeyInit, Mac};
 use serde_json::{Value, json};
 
-use crate::support::{NOW, TestRepo, check_schema, test_key, vector_path, vectors, write};
+use crate::support::{TestRepo, check_schema, test_key, vector_path, vectors, write};
 
 fn text(value: &Value) -> &str {
     value.as_str().unwrap()
