@@ -12,6 +12,7 @@ use crate::sandbox::wit::decisions::{Exposure, Scan};
 use crate::seals::decisions::Outcome;
 use crate::seals::{self, Anchor, Head};
 use crate::stamp::Stamp;
+use crate::state::copy::{self, News};
 use crate::store::calls::{self, CallKey, Earlier, State};
 use crate::store::decisions::{self, Logged};
 use crate::store::taint::{self, Stage};
@@ -89,6 +90,10 @@ impl Guard {
             taint::record_output(db, &judge.scopes(prepared.scope()), scan, now)?;
             judge.end_call(db, anchor, &prepared.key, ending, Some(prepared), now)
         })?;
+        if !scan.secrets.is_empty() {
+            // Without its fingerprint, sending the secret after a `git clean` would only be asked about.
+            copy::update(self.repository(), News::Anything).ok();
+        }
         decided.transpose()?.and_then(|ruling| ruling.warning).map_or(Ok(is_repeat), |warning| Err(anyhow!(warning)))
     }
 

@@ -46,11 +46,15 @@ impl<'a> Turn<'a> {
         let anchor = Anchor::try_at(&location.anchor_root, Some(&key)).context("could not read the anchor")?;
         let anchor = location.with_lent_pins(anchor);
         let mut turn = Self { repository, sandbox, anchor, location, saves_copy: false, _lock: lock };
+        let anchored_at = turn.location.anchor_root.clone();
         settle::arrive(&mut turn)?;
         if turn.anchor.state != AnchorState::Valid {
             turn.establish()?;
         } else if has_news {
             turn.save()?;
+        }
+        if anchored_at != repository.root() {
+            settle::retire(&turn, &key, &anchored_at);
         }
         turn.saves_copy = true;
         Ok(turn)

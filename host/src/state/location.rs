@@ -71,8 +71,7 @@ impl Location {
             is_remote: disk.is_remote,
             ..View::default()
         };
-        let named = format!("{} {}", view.is_remote, view.root);
-        let view_id = key.map(|key| key.mac("view", named.as_bytes())[..16].to_owned()).unwrap_or_default();
+        let view_id = key.map(|key| View::id(key, &view.root, view.is_remote)).unwrap_or_default();
         let found = View::read(&folder, &view_id);
         let stand_in = disk.is_read_only.then(|| copy::folder(root).ok()).flatten();
 

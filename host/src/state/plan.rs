@@ -4,11 +4,12 @@ use std::fs;
 use std::path::{Path, PathBuf};
 
 use anyhow::Result;
-use rusqlite::Connection;
+use rusqlite::{Connection, OptionalExtension};
 
 use super::view::{Lineage, OWNER, Slot, View};
 use super::{Database, Location, copy};
 use crate::key::Key;
+use crate::seals::rows::Columns;
 use crate::seals::tail::{Tail, holds};
 use crate::seals::{Anchor, AnchorState, Chain};
 use crate::{platform, small_file, store};
@@ -44,7 +45,6 @@ pub(super) fn make(
 ) -> Location {
     let (folder, views) = (location.folder.clone(), View::all(&location.folder));
     let root = location.anchor_root.clone();
-    let has_view = found.is_some();
     let own = found.and_then(Result::ok).or_else(|| {
         let is_of_lost_key = |view: &&View| view.key_id == anchor.body.key_id && view.root == location.view.root;
         views.iter().find(is_of_lost_key).filter(|_| anchor.state == AnchorState::OtherKey).cloned()
@@ -56,7 +56,9 @@ pub(super) fn make(
             earlier.map_or_else(|| anchor_left(&location, key), |view| Some(Anchor::at(Path::new(&view.root), key)));
         match left.filter(|left| left.state == AnchorState::Valid) {
             // It has gone on without this folder, so it vouches for nothing here.
-            Some(left) if earlier.is_some_and(|view| view.turn < left.body.turn) => location.lent_pins = left.body.pins,
+            Some(left) if !left.body.is_on_copy && earlier.is_some_and(|view| view.turn < left.body.turn) => {
+                location.lent_pins = left.body.pins
+            }
             Some(left) => (location.anchor_root, anchor) = (PathBuf::from(&left.body.root), left),
             None => {}
         }
@@ -83,7 +85,7 @@ pub(super) fn make(
     let choice = Choice { location: &location, anchor: &anchor, copy: copy.as_deref(), parent };
     let [store, catalogue] = Database::ALL.map(|database| choice.source(database, was_put_back || is_empty));
     // Back from the time in which the checkout was read-only, with nothing lost.
-    let is_return = anchor.body.is_on_copy && (has_view || is_empty);
+    let is_return = anchor.body.is_on_copy;
     location.arrival = Some(Arrival {
         is_restored: [store.1, catalogue.1].map(|is_restored| is_restored && !is_return),
         files: copy.filter(|_| store.1 || catalogue.1),
@@ -172,6 +174,8 @@ impl Choice<'_> {
                 return (own, false);
             };
             return match copy_path.zip(copy) {
+                // Replacing it would wipe out the evidence.
+                Some((_, copy)) if was_altered(&db, &copy, database).unwrap_or(true) => (own, false),
                 Some((path, copy)) if continues(&copy, &db, database) => from_copy(path),
                 Some((_, copy)) => (own, continues(&db, &copy, database) && !is_anchored(Some(&db))),
                 None => (own, false),
@@ -193,4 +197,25 @@ fn continues(later: &Connection, earlier: &Connection, database: Database) -> bo
     database.chains().iter().all(|&chain| {
         Tail::read(earlier, chain).is_ok_and(|tail| tail.head.seq == 0 || holds(later, chain, &tail.head))
     })
+}
+
+/// Whether a row that both have sealed is gone from `own`, or is not as the copy has it.
+fn was_altered(own: &Connection, copy: &Connection, database: Database) -> Result<bool> {
+    // One that goes on from the copy is kept in any case, and may have pruned since.
+    if !continues(copy, own, database) {
+        return Ok(false);
+    }
+    for &chain in database.chains() {
+        let select = |which| format!("SELECT id, * FROM {} WHERE id {which} ?", chain.table());
+        let (mut copied, mut found) = (copy.prepare(&select("<="))?, own.prepare(&select("="))?);
+        let [in_copy, in_own] = [&copied, &found].map(|query| Columns::of(chain, query, 1).0);
+        let mut rows = copied.query([Tail::read(own, chain)?.last_row])?;
+        while let Some(row) = rows.next()? {
+            let id: i64 = row.get(0)?;
+            if found.query_row([id], |row| Ok(in_own.json(row))).optional()?.flatten() != in_copy.json(row) {
+                return Ok(true);
+            }
+        }
+    }
+    Ok(false)
 }

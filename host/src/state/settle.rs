@@ -1,18 +1,20 @@
 //! Putting a user's databases in place, and on record what was lost on the way.
 
+use std::fs;
+use std::path::Path;
 use std::sync::Arc;
 
 use anyhow::{Context, Result};
 use rusqlite::Connection;
 
 use super::plan::{Arrival, Source};
-use super::view::OWNER;
+use super::view::{OWNER, View};
 use super::{Database, Location, copy, migration, transfer};
 use crate::key::Key;
 use crate::policy::catalogue;
-use crate::repository::Repository;
+use crate::repository::{Repository, path_text};
 use crate::sandbox::Sandbox;
-use crate::seals::{Chain, Turn, Writer};
+use crate::seals::{Anchor, Chain, Turn, Writer};
 use crate::{store, whole_file};
 
 impl Repository {
@@ -112,4 +114,21 @@ fn note_restoration(turn: &mut Turn, db: &Connection, chain: Chain) -> Result<()
         turn.anchor.body.ledger_row = last_row;
     }
     Ok(())
+}
+
+/// Once the anchor has followed a move, drops what vouched for the old path. A folder that came back there would be
+/// rolled back to it, and another project would inherit it. What cannot be dropped is left.
+pub(crate) fn retire(turn: &Turn, key: &Key, old_root: &Path) {
+    let Location { folder, view, .. } = &turn.location;
+    // Through another mount, a path that is still in use can seem to be gone.
+    if view.is_remote || old_root.try_exists().unwrap_or(true) {
+        return;
+    }
+    View::remove(folder, &View::id(key, &path_text(old_root), false)).ok();
+    if let (Ok(anchor), Ok(old), Ok(new)) =
+        (Anchor::path(old_root), copy::folder(old_root), copy::folder(turn.repository.root()))
+    {
+        fs::rename(old, new).ok();
+        fs::remove_file(anchor).ok();
+    }
 }

@@ -7,6 +7,7 @@ use std::path::Path;
 use anyhow::Result;
 use serde::{Deserialize, Serialize};
 
+use crate::key::Key;
 use crate::repository::Repository;
 use crate::small_file;
 use crate::whole_file::{Access, Draft};
@@ -52,6 +53,14 @@ impl View {
     pub fn all(folder: &Path) -> Vec<Self> {
         let names = fs::read_dir(folder).into_iter().flatten().flatten().map(|entry| entry.file_name());
         names.filter_map(|name| Self::read(folder, name.to_str()?.strip_prefix(PREFIX)?)?.ok()).collect()
+    }
+
+    pub fn id(key: &Key, root: &str, is_remote: bool) -> String {
+        key.mac("view", format!("{is_remote} {root}").as_bytes())[..16].to_owned()
+    }
+
+    pub fn remove(folder: &Path, id: &str) -> std::io::Result<()> {
+        fs::remove_file(folder.join(format!("{PREFIX}{id}")))
     }
 
     pub fn write(&self, repository: &Repository, id: &str) -> Result<()> {

@@ -31,7 +31,7 @@ const fn event(name: &'static str, gaps: &'static [&'static str], happen: fn(&mu
     Event { name, happen, gaps, is_anchored_anew: false }
 }
 
-const EVENTS: [Event; 20] = [
+const EVENTS: [Event; 22] = [
     event("nothing", &[], |_| ()),
     event("git clean", RESTORED, |repo| repo.sh("git clean -xfdq")),
     event("git clean, with the policy in git", RESTORED, |repo| {
@@ -55,7 +55,7 @@ const EVENTS: [Event; 20] = [
         repo.move_to("moved");
         repo.cli("doctor");
         repo.sh("git clone -q . ../repo");
-        assert_eq!(repo.says("mode --path ../repo"), "strict");
+        assert_eq!(repo.says("log --jsonl --path ../repo"), "", "the record went with the move");
         repo.says("mode paranoid --path ../repo");
         repo.resume_sessions_here();
     }),
@@ -74,6 +74,22 @@ const EVENTS: [Event; 20] = [
             repo.write(".doberman/policy_file_pin.json", "{}");
         })
     },
+    event("a move and back, then git clean", RESTORED, |repo| {
+        repo.move_to("moved");
+        repo.says("egress-velocity fanout 3");
+        let ledger = repo.says("policy-history");
+        repo.move_to("repo");
+        repo.sh("git clean -xfdq");
+        assert_eq!(repo.says("policy-history"), ledger);
+    }),
+    event("a time as a read-only checkout, then a move", &[], |repo| {
+        repo.sh("chmod -R a-w .");
+        repo.busy_session(3);
+        let rows = repo.log_rows();
+        repo.sh("chmod -R u+w .");
+        repo.move_to("moved");
+        assert_eq!(repo.log_rows(), rows);
+    }),
     event("a copy", &[], |repo| {
         repo.sh("cp -a . ../copy");
         repo.root.set_file_name("copy");
