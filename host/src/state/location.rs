@@ -116,6 +116,10 @@ impl Location {
         self.stand_in.as_deref().map_or(Some(self.view.is_remote), platform::is_remote).unwrap_or(false)
     }
 
+    fn awaits_claim(&self) -> bool {
+        !self.is_on_copy() && self.arrival.as_ref().is_some_and(|arrival| arrival.claim.is_some())
+    }
+
     /// Whether rows may still lack a seal.
     pub(crate) fn is_unmigrated(&self) -> bool {
         self.arrival.as_ref().is_some_and(|arrival| arrival.is_unmigrated)
@@ -148,6 +152,8 @@ impl Location {
         match self.arrival.as_ref().map(|arrival| &arrival.sources[database as usize]) {
             Some(Source::Copy(path)) => store::open_for_reading(path),
             Some(Source::Foreign(path)) => store::peek(path),
+            // Until it is claimed, another view may take it, whose journal this one would roll back.
+            Some(Source::InPlace) if self.awaits_claim() => store::peek(&self.path(database)),
             Some(Source::InPlace) | None => store::open_for_reading(&self.path(database)),
         }
     }

@@ -51,13 +51,15 @@ pub(super) fn make(
     });
     // The same key under another path: the checkout was moved or copied, or is mounted twice.
     let earlier = views.iter().filter(|view| view.key_id == location.view.key_id).max_by_key(|view| view.turn);
+    // Such an anchor vouches for other databases than this view will have.
+    let is_remote = location.view.is_remote;
+    let goes_its_own_way = |view: &View, left: &Anchor| view.turn < left.body.turn || view.is_remote || is_remote;
     if anchor.state == AnchorState::Missing {
         let left =
             earlier.map_or_else(|| anchor_left(&location, key), |view| Some(Anchor::at(Path::new(&view.root), key)));
         match left.filter(|left| left.state == AnchorState::Valid) {
-            // It has gone on without this folder, so it vouches for nothing here.
-            Some(left) if !left.body.is_on_copy && earlier.is_some_and(|view| view.turn < left.body.turn) => {
-                location.lent_pins = left.body.pins
+            Some(left) if !left.body.is_on_copy && earlier.is_some_and(|view| goes_its_own_way(view, &left)) => {
+                location.lent_pins = left.body.pins;
             }
             Some(left) => (location.anchor_root, anchor) = (PathBuf::from(&left.body.root), left),
             None => {}
@@ -82,8 +84,17 @@ pub(super) fn make(
     location.view = View { lineage: Lineage { origin, slot }, turn, has_calls, ..location.view };
 
     let is_empty = Database::ALL.iter().all(|database| !folder.join(database.name(slot)).exists());
-    let choice = Choice { location: &location, anchor: &anchor, copy: copy.as_deref(), parent };
-    let [store, catalogue] = Database::ALL.map(|database| choice.source(database, was_put_back || is_empty));
+    let is_claimed = claim.is_none();
+    let choice = Choice {
+        location: &location,
+        anchor: &anchor,
+        copy: copy.as_deref(),
+        parent,
+        was_put_back,
+        is_empty,
+        is_claimed,
+    };
+    let [store, catalogue] = Database::ALL.map(|database| choice.source(database));
     // Back from the time in which the checkout was read-only, with nothing lost.
     let is_return = anchor.body.is_on_copy;
     location.arrival = Some(Arrival {
@@ -104,7 +115,8 @@ pub(super) fn make(
 
 /// The anchor that a folder with no view had under its last path.
 fn anchor_left(Location { folder, anchor_root, .. }: &Location, key: Option<&Key>) -> Option<Anchor> {
-    if let Some(last) = copy::last_root(anchor_root) {
+    let is_same_folder = |last: &Path| platform::folder_identity(last) == platform::folder_identity(anchor_root);
+    if let Some(last) = copy::last_root(anchor_root).filter(|last| !is_same_folder(last)) {
         return Some(Anchor::at(&last, key));
     }
     // Release 0.1.1 left no views, but only one anchor can name the end of this timeline.
@@ -151,12 +163,18 @@ struct Choice<'a> {
     copy: Option<&'a Path>,
     /// The databases that a view with none starts from.
     parent: Slot,
+    /// The folder lags behind the anchor.
+    was_put_back: bool,
+    /// It has neither of this view's databases.
+    is_empty: bool,
+    is_claimed: bool,
 }
 
 impl Choice<'_> {
     /// Where a database comes from, and whether that is a restoration. Only a history that the true one goes on
     /// from is restored, so any other stays a mismatch.
-    fn source(&self, database: Database, was_put_back: bool) -> (Source, bool) {
+    fn source(&self, database: Database) -> (Source, bool) {
+        let &Self { was_put_back, is_empty, .. } = self;
         let Location { folder, stand_in, view, .. } = self.location;
         let own_path = folder.join(database.name(view.lineage.slot));
         let own = if stand_in.is_some() { Source::Foreign(own_path.clone()) } else { Source::InPlace };
@@ -169,7 +187,7 @@ impl Choice<'_> {
         };
 
         if fs::symlink_metadata(&own_path).is_ok() {
-            let open = if stand_in.is_some() { store::peek } else { store::open_for_reading };
+            let open = if stand_in.is_some() || !self.is_claimed { store::peek } else { store::open_for_reading };
             let Some(db) = was_put_back.then(|| open(&own_path).ok()?).flatten() else {
                 return (own, false);
             };
@@ -181,13 +199,12 @@ impl Choice<'_> {
                 None => (own, false),
             };
         }
-        if let Some(path) = copy_path.filter(|_| was_put_back) {
-            return from_copy(path);
-        }
         let parent = folder.join(database.name(self.parent));
-        match store::peek(&parent) {
-            Ok(Some(db)) if is_anchored(Some(&db)) => (Source::Foreign(parent), false),
-            _ => (Source::InPlace, was_put_back && !is_anchored(None)),
+        let can_fork = store::peek(&parent).is_ok_and(|db| db.is_some() && is_anchored(db.as_ref()));
+        match copy_path {
+            Some(path) if was_put_back || (is_empty && !can_fork) => from_copy(path),
+            _ if can_fork => (Source::Foreign(parent), false),
+            _ => (Source::InPlace, (was_put_back || is_empty) && !is_anchored(None)),
         }
     }
 }

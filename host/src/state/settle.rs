@@ -64,8 +64,8 @@ pub(crate) fn locate(repository: &Repository, key: &Key) -> Result<Location> {
         return Ok(Arc::unwrap_or_clone(location));
     };
     let path = repository.writable(OWNER)?;
-    let is_first = whole_file::create(&path, family.as_bytes()).with_context(|| path.display().to_string())?;
-    Ok(Arc::unwrap_or_clone(if is_first { location } else { repository.locate(Some(key)) }))
+    whole_file::create(&path, family.as_bytes()).with_context(|| path.display().to_string())?;
+    Ok(Arc::unwrap_or_clone(repository.locate(Some(key))))
 }
 
 /// Each step can be run again, and the view that ends it all is saved with the anchor afterwards.

@@ -191,10 +191,11 @@ pub fn open_for_reading(path: &Path) -> Result<Option<Connection>> {
 /// Like [`open_for_reading`], for a database whose locks may not reach this process, or whose folder cannot be
 /// written. It takes no lock and maps no index, so it cannot harm a writer, though one can spoil its reads.
 pub(crate) fn peek(path: &Path) -> Result<Option<Connection>> {
-    if !std::fs::metadata(path).is_ok_and(|file| file.is_file()) {
+    let Some(file) = std::fs::metadata(path).ok().filter(|file| file.is_file()) else {
         return Ok(None);
-    }
-    let has_wal = std::fs::metadata(path.with_extension("db-wal")).is_ok_and(|log| log.len() > 0);
+    };
+    // SQLite deletes the log of a database that looks empty, as one can through a mount's cache.
+    let has_wal = file.len() > 0 && std::fs::metadata(path.with_extension("db-wal")).is_ok_and(|log| log.len() > 0);
     let access = if has_wal { format!("vfs={}", platform::LOCKLESS_VFS) } else { "immutable=1".to_owned() };
     let name =
         percent_encoding::percent_encode(path.as_os_str().as_encoded_bytes(), percent_encoding::NON_ALPHANUMERIC);

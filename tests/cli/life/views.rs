@@ -38,7 +38,7 @@ fn race(one: &TestRepo, other: &TestRepo) {
     });
     for (side, session) in [(one, "one"), (other, "other")] {
         assert_eq!(side.log_rows().iter().filter(|row| row["session_id"] == session).count(), 60);
-        side.assert_verifies();
+        assert!(!side.assert_verifies().stdout.contains("restored"));
     }
 }
 
