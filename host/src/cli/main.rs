@@ -107,7 +107,7 @@ impl Context {
 }
 
 /// About what a hook uses, and any other command that opens the store.
-const HEAP_BYTES: usize = 768 << 10;
+const HEAP_BYTES: usize = 576 << 10;
 
 fn main() -> ExitCode {
     doberman::platform::survive_file_size_cap();
