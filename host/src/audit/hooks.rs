@@ -69,10 +69,14 @@ pub fn record(repository: &Repository, agent: &str, files: &[&Path], change: Cha
     ledger::append_after(&mut Turn::take(repository, &mut sandbox)?, |db| news(db).map(attempt)).map(drop)
 }
 
-/// Whether the ledger last said that a file's hooks are in place.
-pub fn is_installed(repository: &Repository, agent: &str, file: &Path) -> Result<bool> {
-    let rule = Change::Installed.step(repository, agent, file).rule;
-    Ok(Store::read(repository, |db| newest_state(db, &rule))?.flatten().is_some_and(|state| state == HOOKS_INSTALLED))
+/// Of each agent's file, whether the ledger last said that its hooks are in place.
+pub fn are_installed(repository: &Repository, files: &[(&str, &Path)]) -> Result<Vec<bool>> {
+    let is_installed = |db: &Connection, &(agent, file): &(&str, &Path)| {
+        let rule = Change::Installed.step(repository, agent, file).rule;
+        Ok(newest_state(db, &rule)?.is_some_and(|state| state == HOOKS_INSTALLED))
+    };
+    let found = Store::read(repository, |db| files.iter().map(|file| is_installed(db, file)).collect())?;
+    Ok(found.unwrap_or_else(|| vec![false; files.len()]))
 }
 
 fn newest_state(db: &Connection, rule: &str) -> Result<Option<String>> {

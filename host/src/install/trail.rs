@@ -49,8 +49,10 @@ pub fn uninstall(changes: &[Change], repository: &Repository, prompt: &mut dyn P
 
 /// Notes the hooks that were taken out, switched off or put back by other means.
 pub fn catch_up(repository: &Repository) -> Result<()> {
-    let mut files = recorded(repository).filter(|_| has_record(repository));
-    files.try_for_each(|file| note_state(&file, repository, Event::FoundMissing))
+    if !has_record(repository) {
+        return Ok(());
+    }
+    recorded(repository).try_for_each(|file| note_state(&file, repository, Event::FoundMissing))
 }
 
 /// The files that have lost our hooks by no uninstall.
@@ -64,14 +66,12 @@ fn is_missing(file: &SettingsFile) -> bool {
 
 /// The files that should have our hooks. The user's record knows them by path, and only the ledger follows a move.
 fn recorded(repository: &Repository) -> impl Iterator<Item = SettingsFile> {
-    let record = Record::read().unwrap_or_default();
-    let is_on_ledger = |file: &SettingsFile| {
-        file.scope != Scope::User
-            && hooks::is_installed(repository, file.agent.about().name, &file.path).unwrap_or(false)
-    };
-    SettingsFile::all(repository)
-        .into_iter()
-        .filter(move |file| record.program(&file.path).is_some() || is_on_ledger(file))
+    let (record, files) = (Record::read().unwrap_or_default(), SettingsFile::all(repository));
+    let named: Vec<_> = files.iter().map(|file| (file.agent.about().name, file.path.as_path())).collect();
+    let mut on_ledger = hooks::are_installed(repository, &named).unwrap_or_default().into_iter();
+    files.into_iter().filter(move |file| {
+        (on_ledger.next() == Some(true) && file.scope != Scope::User) || record.program(&file.path).is_some()
+    })
 }
 
 fn has_record(repository: &Repository) -> bool {
@@ -98,7 +98,8 @@ fn note<'a>(files: impl IntoIterator<Item = Hooked<'a>>, repository: &Repository
         agent = file.agent.about().name;
         if reach != Reach::Fallback
             || is_set_up(file.agent, repository)
-            || (!matches!(event, Event::Installed) && hooks::is_installed(repository, agent, &file.path)?)
+            || (!matches!(event, Event::Installed)
+                && hooks::are_installed(repository, &[(agent, &file.path)])? == [true])
         {
             paths.push(file.path.as_path());
         }

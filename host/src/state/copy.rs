@@ -10,7 +10,7 @@ use std::time::Duration;
 use anyhow::{Context, Result};
 use rusqlite::{Connection, OptionalExtension};
 
-use super::{Database, Location, migration, transfer};
+use super::{Database, Location, migration, project, transfer};
 use crate::key::Key;
 use crate::policy::{DOCUMENT, PIN, ROLE};
 use crate::repository::{Repository, path_id};
@@ -90,6 +90,7 @@ pub fn update(repository: &Repository, news: News) -> Result<()> {
     let run = || -> Result<()> {
         let _lock = platform::lock_private_dir(&copy)?;
         FILES.iter().try_for_each(|name| mirror(&location.folder.join(name), &copy.join(name)))?;
+        project::remember(repository.root(), &copy)?;
         let save = |database: Database| {
             let (source, target) = (location.path(database), database.in_copy(&copy));
             if !source.exists() || (target.exists() && extend(&source, &target, database, news).unwrap_or(false)) {

@@ -30,7 +30,7 @@ pub struct Location {
     pub(super) stand_in: Option<PathBuf>,
     /// The root whose anchor vouches for the record. After a move, that is the old one until the first write.
     pub(crate) anchor_root: PathBuf,
-    /// What a new anchor starts with, from the one that this folder was copied or moved away from.
+    /// What an anchor with no pins starts with: those that this folder had elsewhere, or under an earlier release.
     pub(super) lent_pins: String,
     /// What the first writer has to do.
     pub(super) arrival: Option<Arrival>,
@@ -94,7 +94,7 @@ impl Location {
 
     /// `anchor` was read from [`Self::anchor_root`].
     pub(crate) fn with_lent_pins(&self, mut anchor: Anchor) -> Anchor {
-        if anchor.state == AnchorState::Missing {
+        if anchor.body.pins.is_empty() {
             anchor.body.pins.clone_from(&self.lent_pins);
         }
         anchor

@@ -7,6 +7,7 @@ pub(crate) mod copy;
 mod location;
 pub(crate) mod migration;
 mod plan;
+mod project;
 pub(crate) mod settle;
 mod transfer;
 pub(crate) mod view;

@@ -7,7 +7,7 @@ use anyhow::Result;
 use rusqlite::{Connection, OptionalExtension};
 
 use super::view::{Lineage, OWNER, Slot, View};
-use super::{Database, Location, copy};
+use super::{Database, Location, copy, project};
 use crate::key::Key;
 use crate::seals::rows::Columns;
 use crate::seals::tail::{Tail, holds};
@@ -99,7 +99,8 @@ pub(super) fn make(
     let is_return = anchor.body.is_on_copy;
     location.arrival = Some(Arrival {
         is_restored: [store.1, catalogue.1].map(|is_restored| is_restored && !is_return),
-        files: copy.filter(|_| store.1 || catalogue.1),
+        // What was loosened for one project must not pass to the next at its path. The floors still hold.
+        files: copy.filter(|copy| (store.1 || catalogue.1) && !project::is_another(&root, copy)),
         sources: [store.0, catalogue.0],
         claim,
         is_unmigrated: false,
@@ -110,7 +111,20 @@ pub(super) fn make(
         Err(_) => false,
     };
     location.arrival.iter_mut().for_each(|arrival| arrival.is_unmigrated = is_old && anchor.body.turn == 0);
+    if location.is_unmigrated() && location.lent_pins.is_empty() {
+        location.lent_pins = last_role_as_pins(&location).unwrap_or_default();
+    }
     location
+}
+
+/// Earlier releases gave the role no floor, but their newest version names it. One with no globs only stood in.
+fn last_role_as_pins(location: &Location) -> Option<String> {
+    let newest = "SELECT json_object('role', canonical -> '$.role'),
+                         json_array_length(canonical, '$.role.allowed') + json_array_length(canonical, '$.role.blocked')
+                  FROM policy_observations JOIN policy_versions USING (version) ORDER BY id DESC";
+    let catalogue = location.read(Database::Catalogue).ok()??;
+    let (pins, globs): (String, i64) = catalogue.query_row(newest, [], |row| row.try_into()).ok()?;
+    (globs > 0).then_some(pins)
 }
 
 /// The anchor that a folder with no view had under its last path.

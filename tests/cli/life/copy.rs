@@ -211,3 +211,17 @@ fn a_folder_outside_git_keeps_its_policy() {
     let mode = crate::support::Output::of(repo.command(&["mode"]).current_dir(repo.root.join("web")), "");
     assert_eq!(mode.stdout, "paranoid\n");
 }
+
+#[test]
+fn what_was_loosened_comes_back_to_a_new_clone_but_not_to_another_project() {
+    for (source, enforcement) in [("same", "off"), ("other", "enforce")] {
+        let repo = TestRepo::with_password();
+        let commit = "git -c user.name=T -c user.email=t@example.com commit -q --allow-empty -m";
+        repo.sh(&format!("git init -q && {commit} one && git clone -q --bare . ../same"));
+        repo.sh(&format!("git init -q ../other && cd ../other && {commit} two"));
+        repo.answering("enforcement off", YES).ok();
+        repo.sh(&format!("cd .. && rm -rf repo && git clone -q --no-local {source} repo"));
+        repo.pre(&shell(&repo, "ls"));
+        assert_eq!(repo.cli("status --json").json()["enforcement"], enforcement, "{source}");
+    }
+}

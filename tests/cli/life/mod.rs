@@ -294,3 +294,16 @@ fn so_does_one_that_the_last_release_left() {
     let events = EVENTS.iter().filter(|event| event.name != "a restore of the state, in place");
     assert_eq!(failing(events, live), [""; 0]);
 }
+
+#[test]
+fn a_role_that_the_last_release_recorded_is_a_floor_before_any_write() {
+    let _lock = released::lock_place();
+    let repo = released::unpack(&project_file("tests/released/0.1.1.tar.gz"));
+    let role = || repo.cli("status --json").json()["role"].take();
+    let before = role();
+    assert!(before.is_string());
+    fs::remove_file(repo.root.join(".doberman/role.yaml")).unwrap();
+    assert_eq!(role(), before);
+    repo.pre(&shell(&repo, "ls"));
+    assert_eq!(role(), before);
+}
