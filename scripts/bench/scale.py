@@ -47,7 +47,8 @@ JOBS: list[Job] = [
     *map(Job, ["audit key", "audit export --out {home}/export", "audit verify {home}/export", "audit guest --out {home}/guest"]),
     *map(Job, ["report --out {home}/report.html", "memory", "memory show", "memory score --from {home}/few.jsonl"]),
     *map(Job, ["replay {home}/session.jsonl", "setup --yes --host claude", "install-hooks", "plugins list"]),
-    *map(Job, ["memory prune --older-than-days 30", "decision-log-prune --older-than-days 30", "approvals clear"]),
+    *map(Job, ["memory prune --older-than-days 30", "approvals clear"]),
+    Job("decision-log-prune --older-than-days 30", stdin="y\n" + PASSWORD),
     Job("memory seed --from {home}/few.jsonl"),
     Job("memory undo"),
     Job("memory import {home}/session.jsonl", repeats=False),
@@ -55,8 +56,8 @@ JOBS: list[Job] = [
     Job("mode balanced", stdin="y\n" + PASSWORD, repeats=False),
     Job("taint clear", stdin=PASSWORD, repeats=False),
     Job(f"plugins add {PROJECT}/target/plugins/kube-context.wasm", repeats=False),
-    Job("uninstall-hooks", repeats=False),
-    Job("decision-log-prune --max-rows 10", repeats=False),
+    Job("uninstall-hooks", stdin="y\n" + PASSWORD, repeats=False),
+    Job("decision-log-prune --max-rows 10", stdin="y\n" + PASSWORD, repeats=False),
     Job("memory reset", stdin=PASSWORD, repeats=False),
 ]
 
