@@ -14,12 +14,11 @@ pub fn settings_elsewhere(project: &Path) -> Vec<PathBuf> {
     for agent in ALL {
         let is_moved = agent.about().moved_by.is_some_and(|(variable, _)| path_from_env(variable).is_some());
         let user_folder = agent.user_folder().filter(|folder| is_moved || folder.exists());
+        let is_all_elsewhere = is_moved || user_folder.as_ref().is_some_and(|folder| folder.is_symlink());
         let own = [Scope::Project, Scope::Local, Scope::User].map(|scope| Some((scope, agent.settings_file(scope)?)));
         for (scope, name) in own.into_iter().flatten().chain(agent.switch_files().iter().copied()) {
             let path = match (scope, &user_folder) {
-                (Scope::User, Some(folder)) if is_moved || folder.is_symlink() || has_link(folder, name) => {
-                    folder.join(name)
-                }
+                (Scope::User, Some(folder)) if is_all_elsewhere || has_link(folder, name) => folder.join(name),
                 (Scope::Project | Scope::Local, _) if has_link(project, name) => project.join(name),
                 _ => continue,
             };

@@ -19,8 +19,8 @@ use crate::guard::{Asking, Guard, HIDDEN_SECRET, Next, Observed, Oversight, Requ
 use crate::install::{self, trail};
 use crate::repository::{Repository, resolve};
 use crate::sandbox::wit::policies::Concern;
+use crate::state;
 use crate::text::Plain;
-use crate::{platform, state};
 
 /// Far past what the rules will read, which ask well before this.
 const LARGEST_PAYLOAD: u64 = 256 << 20;
@@ -91,9 +91,7 @@ fn answer(hook: Hook, caller: &Caller, mut event: Event) -> Result<Answer> {
     let starts_subagent = caller.phase == Phase::Before && event.call.starts_subagent();
     subagents::adopt(&mut event.origin, if starts_subagent { Occasion::SubagentStart } else { Occasion::Call })?;
     // The guest works out `..` from the text, which behind a symlink is not where it leads.
-    if !platform::has_no_link(&event.call.cwd.to_string_lossy()) {
-        event.call.cwd = resolve(&event.call.cwd)?;
-    }
+    event.call.cwd = resolve(&event.call.cwd)?;
     let request = Request {
         call: &event.call,
         session: event.origin.session.as_deref(),

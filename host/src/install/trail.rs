@@ -43,7 +43,7 @@ pub fn uninstall(changes: &[Change], repository: &Repository, prompt: &mut dyn P
     note_everywhere(&Vec::from_iter(weakening.iter().map(|it| (&it.file, it.before))), Event::Removed(method))?;
     changes.iter().try_for_each(Change::write)?;
     // A fallback that stays may have stopped acting here, or begun to.
-    let mut fallbacks = recorded(repository).filter(|file| has_record(repository) && file.reach() == Reach::Fallback);
+    let mut fallbacks = recorded(repository).filter(|file| file.reach() == Reach::Fallback && has_record(repository));
     fallbacks.try_for_each(|file| note_state(&file, repository, Event::Removed(method)))
 }
 
@@ -61,7 +61,7 @@ pub fn missing(repository: &Repository) -> impl Iterator<Item = SettingsFile> {
 }
 
 fn is_missing(file: &SettingsFile) -> bool {
-    missing(&file.repository).any(|missing| missing.path == file.path)
+    file.reach() == Reach::Nowhere && recorded(&file.repository).any(|recorded| recorded.path == file.path)
 }
 
 /// The files that should have our hooks. The user's record knows them by path, and only the ledger follows a move.
