@@ -3,7 +3,6 @@
 #[path = "../src/sandbox/config.rs"]
 mod config;
 mod guest;
-mod link;
 
 use std::path::{Path, PathBuf};
 use std::{env, fs};
@@ -25,7 +24,7 @@ fn main() -> Result<()> {
     fs::write(out.join("guest.wasm"), guest.component)?;
     fs::write(out.join("audit.wasm"), guest.command)?;
     fs::write(out.join("wit_files.rs"), wit_files(&root.join("wit/engine"))?)?;
-    link::statically(&out)
+    Ok(())
 }
 
 /// A Rust slice of each file's name and text.
@@ -46,6 +45,11 @@ fn precompile(component: &[u8], bounds: config::Bounds) -> Result<Vec<u8>> {
     config.target(&env::var("TARGET")?)?;
     // This script may run on another system than the binary will.
     config.native_unwind_info(env::var_os("CARGO_CFG_WINDOWS").is_some());
+    // A build that is not optimised is made to be quick to build.
+    if env::var("OPT_LEVEL")? == "0" {
+        config.cranelift_opt_level(wasmtime::OptLevel::None);
+        config.cranelift_regalloc_algorithm(wasmtime::RegallocAlgorithm::SinglePass);
+    }
     if env::var("CARGO_CFG_TARGET_ARCH")? == "x86_64" {
         for feature in ["has_sse3", "has_ssse3", "has_sse41", "has_sse42", "has_popcnt"] {
             // SAFETY: wasmtime refuses to load the code on a processor that lacks one of these (x86-64-v2).
