@@ -31,7 +31,7 @@ pub trait Named: Copy + 'static {
 /// Implements [`Named`]. List the values in the order of their declaration.
 macro_rules! named {
     ($type:ty { $($value:ident = $name:literal),+ $(,)? }) => {
-        impl $crate::names::Named for $type {
+        impl $crate::Named for $type {
             const ALL: &'static [Self] = &[$(Self::$value),+];
 
             fn name(self) -> &'static str {

@@ -17,7 +17,7 @@ pub mod text;
 pub mod types;
 
 // `named!`, which the host shares, looks for it here.
-use types::names;
+use types::names::Named;
 
 /// The sandbox has no randomness to seed a hasher with.
 pub type Map<K, V> = hashbrown::HashMap<K, V, foldhash::fast::FixedState>;

@@ -33,83 +33,52 @@
 //! # Ok(())
 //! # }
 //! ```
-//!
-//! What this page lists is the API. The hidden modules serve the command, and may change in any release.
 
-#[doc(inline)]
-pub use guard::{Answer, Asking, Call, Guard, Next, Observed, Oversight, Request, Ruling, Withholding};
-#[doc(inline)]
-pub use repository::Repository;
-#[doc(inline)]
-pub use sandbox::wit::decisions::{Finding, Shell};
-#[doc(inline)]
-pub use sandbox::wit::verdicts::{Risk, Verdict};
-#[doc(inline)]
-pub use seed::{Seeded, SeededEntity};
+mod agents;
+mod base;
+mod cli;
+mod gate;
+mod guard;
+mod hook;
+mod inspect;
+mod learn;
+mod os;
+mod plugins;
+mod policy;
+mod proxy;
+mod sandbox;
+mod state;
 
+pub use base::call::{Call, Oversight, Withholding};
+use base::names::Named;
+pub use base::wit::decisions::{Finding, Shell};
+pub use base::wit::verdicts::{Risk, Verdict};
 #[doc(hidden)]
-pub mod agents;
+pub use cli::main;
+pub use guard::{Answer, Asking, Guard, Next, Observed, Request, Ruling};
+pub use learn::seed::{Seeded, SeededEntity};
+pub use state::Repository;
+
+/// What the tests and the fuzzer need beside the API, to forge state and to feed single parsers.
 #[doc(hidden)]
-pub mod audit;
-#[doc(hidden)]
-pub mod bulk;
-#[doc(hidden)]
-pub mod doctor;
-#[doc(hidden)]
-pub mod elevation;
-#[doc(hidden)]
-pub mod error;
-#[doc(hidden)]
-pub mod friction;
-#[doc(hidden)]
-pub mod gate;
-#[doc(hidden)]
-pub mod guard;
-#[doc(hidden)]
-pub mod hook;
-#[doc(hidden)]
-pub mod install;
-#[doc(hidden)]
-pub mod key;
-#[doc(hidden)]
-pub mod memory;
-#[doc(hidden)]
-pub mod names;
-#[doc(hidden)]
-pub mod output_file;
-#[doc(hidden)]
-pub mod platform;
-#[doc(hidden)]
-pub mod plugins;
-#[doc(hidden)]
-pub mod policy;
-#[doc(hidden)]
-pub mod proxy;
-#[doc(hidden)]
-pub mod replay;
-#[doc(hidden)]
-pub mod report;
-#[doc(hidden)]
-pub mod repository;
-#[doc(hidden)]
-pub mod sandbox;
-#[doc(hidden)]
-pub mod seals;
-#[doc(hidden)]
-pub mod seed;
-mod small_file;
-#[doc(hidden)]
-pub mod stamp;
-#[doc(hidden)]
-pub mod state;
-#[doc(hidden)]
-pub mod status;
-#[doc(hidden)]
-pub mod store;
-#[doc(hidden)]
-pub mod tally;
-#[doc(hidden)]
-pub mod text;
-#[doc(hidden)]
-pub mod transcripts;
-mod whole_file;
+pub mod for_tests {
+    pub use crate::agents::hooks::{Answer, Caller, Hook, Phase};
+    pub use crate::agents::json::parse as parse_json;
+    pub use crate::agents::named as agent_named;
+    pub use crate::agents::transcripts::{Files, Outcome as PastOutcome, PastId, Reader, Record};
+    pub use crate::base::bulk::Progress;
+    pub use crate::base::error::describe;
+    pub use crate::base::key::Key;
+    pub use crate::base::names::Named;
+    pub use crate::base::stamp::Stamp;
+    pub use crate::base::wit;
+    pub use crate::os::{is_shared, lock_dir, resolve, user_name};
+    pub use crate::plugins::Plugins;
+    pub use crate::policy::{default_for, in_force, sandbox};
+    pub use crate::proxy::lines::Lines;
+    pub use crate::sandbox::{COMPONENT, Sandbox};
+    pub use crate::state::hooks::{Change as HooksChange, record as record_hooks};
+    pub use crate::state::ledger::Method;
+    pub use crate::state::seals::{Anchor, Chain, Head, decisions};
+    pub use crate::state::store::{LONGEST_WAL_BYTES, Store, taint};
+}

@@ -235,7 +235,7 @@ fn every_tool_on_offer_has_a_form(agent: Agent) {
     session.end();
     assert!(offered.len() > 5, "{offered:?}");
     let input = json!({ "command": "ls", "file_path": "a.txt", "url": "https://example.com", "uri": "notes://a" });
-    let adapter = doberman::agents::named(agent.name()).unwrap();
+    let adapter = doberman::for_tests::agent_named(agent.name()).unwrap();
     // Codex's `exec` only wraps other calls, and fires no hook.
     for name in offered.iter().filter(|name| !name.contains("notes") && *name != "exec") {
         let form = adapter.translate(name, input.clone()).unwrap().called_in(&rig.repo.root).tool;

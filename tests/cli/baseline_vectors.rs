@@ -2,7 +2,7 @@
 
 use std::fs;
 
-use doberman::repository::resolve;
+use doberman::for_tests::resolve;
 use hmac::{Hmac, KeyInit, Mac};
 use serde_json::{Value, json};
 

@@ -3,10 +3,7 @@
 use std::io::Read;
 use std::path::Path;
 
-use doberman::audit::hooks::{self, Change};
-use doberman::gate::Method;
-use doberman::seals::decisions;
-use doberman::stamp::Stamp;
+use doberman::for_tests::{HooksChange as Change, Method, Stamp, decisions, record_hooks};
 use serde_json::json;
 
 use crate::live::shell;
@@ -95,7 +92,7 @@ fn an_ask_that_was_never_answered_can_be_pruned_after_a_day() {
 fn time_without_hooks_is_told() {
     as_its_user(|repo| {
         repo.says("policy-versions");
-        let record = |agent, file: &Path, change| hooks::record(&repo.repository(), agent, &[file], change).unwrap();
+        let record = |agent, file: &Path, change| record_hooks(&repo.repository(), agent, &[file], change).unwrap();
         let (claude, codex) = (repo.root.join(".claude/settings.json"), repo.home.join(".codex/hooks.json"));
         for change in [Change::Installed, Change::Installed, Change::Removed(Method::Password), Change::FoundMissing] {
             record("claude", &claude, change);
@@ -130,7 +127,7 @@ fn an_unread_pager_holds_no_view_of_the_store() {
         stdout.read_exact(&mut [0]).unwrap();
         (0..60).for_each(|_| drop(repo.pre(&shell(repo, "ls"))));
         let log = std::fs::metadata(repo.db_path().with_extension("db-wal")).unwrap().len();
-        assert!(log <= doberman::store::LONGEST_WAL_BYTES, "{log}");
+        assert!(log <= doberman::for_tests::LONGEST_WAL_BYTES, "{log}");
         assert_eq!(std::io::read_to_string(stdout).unwrap().lines().count(), 3001);
         assert!(pager.wait().unwrap().success());
     });

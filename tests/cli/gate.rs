@@ -107,7 +107,7 @@ fn a_password_is_set_once_and_replaced_only_by_its_owner() {
     repo.answering("password set --force", &format!("{PASSWORD}\nnew password\nnew password\n")).ok();
     let path = repo.user_file("password.hash");
     assert!(fs::read_to_string(&path).unwrap().starts_with("pbkdf2_sha256$600000$"));
-    assert!(!doberman::platform::is_shared(&fs::metadata(path).unwrap()));
+    assert!(!doberman::for_tests::is_shared(&fs::metadata(path).unwrap()));
     repo.answering("mode light", "y\nnew password\n").ok();
 }
 

@@ -3,8 +3,8 @@
 use std::collections::BTreeSet;
 use std::fs;
 
-use doberman::sandbox::Sandbox;
-use doberman::sandbox::wit::policies::Class;
+use doberman::for_tests::Sandbox;
+use doberman::for_tests::wit::policies::Class;
 use serde_json::{Value, json};
 
 use crate::history::claude_shell;

@@ -74,7 +74,7 @@ fn each_setting_is_saved_and_put_on_the_ledger() {
         "role docs backend weaken password",
     ];
     assert_eq!(ledger(&repo), rows);
-    assert_eq!(repo.rows("SELECT DISTINCT os_user FROM policy_changes"), [json!([doberman::platform::user_name()])]);
+    assert_eq!(repo.rows("SELECT DISTINCT os_user FROM policy_changes"), [json!([doberman::for_tests::user_name()])]);
     assert_eq!(repo.read(".doberman/role.yaml.bak"), "role: docs\n");
     assert!(repo.says("role list").contains("\n* backend "));
     for (line, schema) in [("policy-history", "policy-history"), ("status", "status"), ("doctor", "doctor")] {
@@ -118,11 +118,11 @@ fn a_timer_holds_only_as_approved_and_ends_by_itself() {
         assert!(
             repo.answering("enforcement off --for 1d2h", YES).ok().stdout.starts_with("enforcement set to off until ")
         );
-        let mut sandbox = doberman::policy::sandbox().unwrap();
+        let mut sandbox = doberman::for_tests::sandbox().unwrap();
         let states = [25, 27].map(|hours| {
-            let time = doberman::stamp::Stamp::now().plus(jiff::SignedDuration::from_hours(hours));
+            let time = doberman::for_tests::Stamp::now().plus(jiff::SignedDuration::from_hours(hours));
             let policy =
-                doberman::policy::in_force(&mut sandbox, &repo.repository(), None, time).unwrap().resolved.policy;
+                doberman::for_tests::in_force(&mut sandbox, &repo.repository(), None, time).unwrap().resolved.policy;
             format!("{:?}", policy.enforcement)
         });
         assert_eq!(states, ["Enforcement::Off", "Enforcement::Enforce"]);

@@ -71,7 +71,7 @@ fn its_versions_are_listed_under_ours_and_its_rows_are_adopted() {
 #[test]
 fn its_steps_leave_the_same_versions_and_rows_here() {
     as_its_user(|repo| {
-        let mut sandbox = doberman::sandbox::Sandbox::new(None).unwrap();
+        let mut sandbox = doberman::for_tests::Sandbox::new(None).unwrap();
         for step in vectors("policy/python-state/steps.jsonl").iter().filter(|step| step["kind"] != "hook") {
             if step["kind"] == "write" {
                 repo.write(step["file"].as_str().unwrap(), step["text"].as_str().unwrap());
@@ -82,9 +82,13 @@ fn its_steps_leave_the_same_versions_and_rows_here() {
                     "{step}"
                 );
             }
-            let now = doberman::stamp::Stamp::now();
-            let in_force =
-                doberman::policy::in_force(&mut doberman::policy::sandbox().unwrap(), &repo.repository(), None, now);
+            let now = doberman::for_tests::Stamp::now();
+            let in_force = doberman::for_tests::in_force(
+                &mut doberman::for_tests::sandbox().unwrap(),
+                &repo.repository(),
+                None,
+                now,
+            );
             assert_eq!(
                 sandbox.version_under(&in_force.unwrap().resolved.canonical, "0.19.0").unwrap(),
                 step["version"],

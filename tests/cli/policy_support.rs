@@ -5,13 +5,8 @@ use std::path::PathBuf;
 use std::process::Command;
 use std::{env, fs};
 
-use doberman::key::Key;
-use doberman::policy;
-use doberman::repository::Repository;
-use doberman::sandbox::Sandbox;
-use doberman::seals::{Anchor, Head, decisions};
-use doberman::stamp::Stamp;
-use doberman::store::Store;
+use doberman::Repository;
+use doberman::for_tests::{Anchor, Head, Key, Sandbox, Stamp, Store, decisions, in_force};
 use rusqlite::Connection;
 use serde_json::Value;
 
@@ -101,7 +96,7 @@ impl TestRepo {
     pub fn log(&self, work: impl FnOnce(&Connection, &mut Sandbox, &Anchor, &str) -> anyhow::Result<Head>) -> Head {
         let (repository, mut sandbox) =
             (self.repository(), Sandbox::new(Some(&Key::load_or_create().unwrap())).unwrap());
-        let mut in_force = policy::in_force(&mut sandbox, &repository, None, Stamp::now()).unwrap();
+        let mut in_force = in_force(&mut sandbox, &repository, None, Stamp::now()).unwrap();
         in_force.record_version(&mut sandbox, &repository).unwrap();
         let mut store = Store::open(&repository).unwrap();
         store.write(|db| work(db, &mut sandbox, &in_force.anchor, &in_force.resolved.version)).unwrap()

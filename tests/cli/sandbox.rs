@@ -4,7 +4,7 @@ use wit_component::DecodedWasm;
 
 #[test]
 fn the_guest_imports_only_these_functions() {
-    let DecodedWasm::Component(resolve, world) = wit_component::decode(doberman::sandbox::COMPONENT).unwrap() else {
+    let DecodedWasm::Component(resolve, world) = wit_component::decode(doberman::for_tests::COMPONENT).unwrap() else {
         panic!("the guest is not a component");
     };
     let mut functions = Vec::new();

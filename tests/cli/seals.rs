@@ -2,7 +2,7 @@
 
 use std::fs;
 
-use doberman::seals::decisions::{self, Outcome};
+use doberman::for_tests::decisions::{self, Outcome};
 use serde_json::json;
 
 use crate::policy_support::{POLICIES, YES, as_its_user};

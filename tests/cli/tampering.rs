@@ -2,11 +2,9 @@
 
 use std::fs;
 
-use doberman::names::Named;
-use doberman::sandbox::Sandbox;
-use doberman::sandbox::wit::seals::Entry;
-use doberman::seals::decisions::{self, Outcome};
-use doberman::seals::{Chain, Head};
+use doberman::for_tests::decisions::{self, Outcome};
+use doberman::for_tests::wit::seals::Entry;
+use doberman::for_tests::{Chain, Head, Named, Sandbox};
 use rusqlite::Connection;
 use serde_json::{Map, Value};
 

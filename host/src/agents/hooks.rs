@@ -7,7 +7,7 @@ use serde_json::{Value, json};
 
 use super::json::{Object, take_text};
 use super::{ALL, Agent};
-use crate::guard::{Call, Oversight, Withholding};
+use crate::base::call::{Call, Oversight, Withholding};
 
 /// Makes a hook in the user's settings act only in the repositories that are set up.
 pub const FALLBACK_OPTION: &str = "--fallback";

@@ -7,24 +7,28 @@ mod copilot;
 mod cursor;
 mod gemini;
 pub mod hooks;
+pub mod install;
 pub mod json;
-mod protected;
+mod place;
+pub mod sessions;
 pub mod settings;
 mod tool;
-pub mod transcript;
+pub mod transcripts;
 
 use std::panic::RefUnwindSafe;
 use std::path::{Path, PathBuf};
 
 use anyhow::Result;
+use format::TranscriptFormat;
 use hooks::{Answer, Caller, Event, Origin, Phase, Reply};
-pub use protected::settings_elsewhere;
+pub use place::place;
 use serde_json::Value;
 use settings::{Entry, Scope, Source, Start, Syntax};
 pub use tool::Tool;
-use transcript::TranscriptFormat;
 
-use crate::platform::{self, path_from_env};
+use self::transcripts::format;
+use crate::base::wit::decisions::Shell;
+use crate::os::{self, path_from_env};
 
 pub const CLAUDE_CODE: &dyn Agent = &claude::ClaudeCode;
 pub static ALL: [&dyn Agent; 5] = [CLAUDE_CODE, &codex::Codex, &cursor::Cursor, &gemini::Gemini, &copilot::Copilot];
@@ -86,7 +90,7 @@ pub trait Agent: Sync + RefUnwindSafe {
     fn user_folder(&self) -> Option<PathBuf> {
         let About { name, moved_by, .. } = self.about();
         let moved = moved_by.and_then(|(variable, below)| Some(path_from_env(variable)?.join(below)));
-        moved.or_else(|| Some(platform::home_dir()?.join(format!(".{name}"))))
+        moved.or_else(|| Some(os::home_dir()?.join(format!(".{name}"))))
     }
 
     fn settings_path(&self, scope: Scope, project: &Path) -> Option<PathBuf> {
@@ -111,3 +115,6 @@ pub fn translate_any(name: &str, input: &Value) -> Result<Tool> {
     let built_in = translations().flatten().find(Tool::is_neutral);
     built_in.map_or_else(|| CLAUDE_CODE.translate(name, input.clone()), Ok)
 }
+
+/// The shell behind an agent's one command tool.
+pub const SYSTEM_SHELL: Shell = if cfg!(windows) { Shell::Powershell } else { Shell::Posix };

@@ -7,7 +7,7 @@ use serde_json::Value;
 
 use super::hooks::FALLBACK_OPTION;
 use super::json::{self, Object};
-use crate::{platform, small_file};
+use crate::os::{self, small_file};
 
 pub const LARGEST_SETTINGS_MIB: u64 = 16;
 
@@ -159,8 +159,7 @@ impl Source {
 
     /// For managed settings, which some agents skip unless only root can change them.
     pub(super) fn if_roots(self) -> Self {
-        let is_open =
-            self.path.ancestors().any(|path| path.metadata().is_ok_and(|found| !platform::is_roots_alone(&found)));
+        let is_open = self.path.ancestors().any(|path| path.metadata().is_ok_and(|found| !os::is_roots_alone(&found)));
         let skipped =
             is_open.then(|| format!("it skips {}, which users other than root can change", self.path.display()));
         self.unless(skipped.as_ref())

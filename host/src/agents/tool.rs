@@ -10,8 +10,8 @@ use patch::Patch;
 use serde_json::Value;
 
 use super::json::{Object, take_text};
-use crate::guard::{Call, Oversight, Withholding};
-use crate::sandbox::wit::decisions::Shell;
+use crate::base::call::{Call, Oversight, Withholding};
+use crate::base::wit::decisions::Shell;
 
 const COMMAND: &str = "run_command";
 const ACTION: &str = "agent_action";

@@ -6,10 +6,11 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, ensure};
 
-use super::{Denial, Method, Prompt, lockout, password, totp};
-use crate::error::UserError;
-use crate::stamp::Stamp;
-use crate::{platform, small_file, whole_file};
+use super::{Denial, Prompt, lockout, password, totp};
+use crate::base::error::UserError;
+use crate::base::stamp::Stamp;
+use crate::os::{self, small_file, whole_file};
+use crate::state::ledger::Method;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Factor {
@@ -37,7 +38,7 @@ impl Factor {
     pub fn path(self) -> Result<PathBuf> {
         let (variable, name) =
             [("DOBERMAN_PASSWORD_FILE", "password.hash"), ("DOBERMAN_TOTP_FILE", "totp.secret")][self as usize];
-        let path = platform::path_from_env(variable).map_or_else(|| platform::user_dir().map(|dir| dir.join(name)), Ok);
+        let path = os::path_from_env(variable).map_or_else(|| os::user_dir().map(|dir| dir.join(name)), Ok);
         Ok(std::path::absolute(path?)?)
     }
 
@@ -83,7 +84,7 @@ impl Factor {
     }
 
     fn lock(self) -> Result<Option<File>> {
-        platform::lock_private_dir(self.path()?.parent().context("the factor's file has no folder")?)
+        os::lock_private_dir(self.path()?.parent().context("the factor's file has no folder")?)
     }
 
     pub(super) fn remove(self) -> Result<()> {

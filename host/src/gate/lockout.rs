@@ -6,7 +6,7 @@ use std::path::Path;
 use serde::{Deserialize, Serialize};
 
 use super::Denial;
-use crate::{small_file, whole_file};
+use crate::os::{small_file, whole_file};
 
 const MOST_FAILURES: u32 = 5;
 const SECONDS: f64 = 900.0;

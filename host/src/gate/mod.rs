@@ -11,13 +11,14 @@ use anyhow::{Context, Result};
 pub use factor::Factor;
 use rusqlite::Connection;
 
-use crate::error::{UserError, describe};
-use crate::policy::ledger::{self, Attempt};
-use crate::repository::Repository;
+use crate::base::error::{UserError, describe};
+use crate::base::stamp::Stamp;
+use crate::base::wit::policies::{Class, Step};
 use crate::sandbox::Sandbox;
-use crate::sandbox::wit::policies::{Class, Step};
-use crate::seals::Turn;
-use crate::stamp::Stamp;
+use crate::state::Repository;
+use crate::state::ledger::Method;
+use crate::state::ledger::{self, Attempt};
+use crate::state::seals::Turn;
 
 /// How often a question is put again. A pipe could give useless answers for ever.
 pub const MOST_TRIES: usize = 10;
@@ -41,27 +42,6 @@ pub trait Prompt {
             }
         }
         false
-    }
-}
-
-/// How an attempt was approved, or why it was not.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Method {
-    Auto,
-    Logged,
-    Password,
-    TwoFactor,
-    Denied,
-    NoFactorEnrolled,
-}
-
-impl Method {
-    pub fn name(self) -> &'static str {
-        ["auto", "logged", "password", "two_factor", "denied", "no_factor_enrolled"][self as usize]
-    }
-
-    pub fn approves(self) -> bool {
-        !matches!(self, Self::Denied | Self::NoFactorEnrolled)
     }
 }
 

@@ -5,7 +5,7 @@ use hmac::digest::CtOutput;
 use sha2::Sha256;
 
 use super::{Denial, Factor, Prompt};
-use crate::error::UserError;
+use crate::base::error::UserError;
 
 const SCHEME: &str = "pbkdf2_sha256";
 const ROUNDS: u32 = 600_000;

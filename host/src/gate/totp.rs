@@ -6,14 +6,14 @@ use anyhow::{Context, Result, ensure};
 use totp_rs::{Builder, Secret};
 
 use super::{Denial, Factor, Prompt};
-use crate::error::UserError;
-use crate::policy::ledger::{self, Attempt};
-use crate::repository::Repository;
+use crate::base::error::UserError;
+use crate::base::stamp::Stamp;
+use crate::base::wit::policies::{Class, Step};
+use crate::os::{small_file, whole_file};
 use crate::sandbox::Sandbox;
-use crate::sandbox::wit::policies::{Class, Step};
-use crate::seals::Turn;
-use crate::stamp::Stamp;
-use crate::{small_file, whole_file};
+use crate::state::Repository;
+use crate::state::ledger::{self, Attempt};
+use crate::state::seals::Turn;
 
 const ENROLMENT_TRIES: usize = 3;
 

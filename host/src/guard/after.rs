@@ -5,18 +5,20 @@ use rusqlite::Connection;
 use serde_json::Value;
 
 use super::judge::Judge;
-use super::{Asking, Guard, Observed, Prepared, Request, markers, usable};
-use crate::error::describe;
-use crate::key::Mark;
-use crate::sandbox::wit::decisions::{Exposure, Scan};
-use crate::seals::decisions::Outcome;
-use crate::seals::{self, Anchor, Head};
-use crate::stamp::Stamp;
+use super::{Asking, Guard, Observed, Prepared, Request, usable};
+use crate::base::entity::EntityId;
+use crate::base::error::describe;
+use crate::base::key::Mark;
+use crate::base::stamp::Stamp;
+use crate::base::wit::decisions::{Exposure, Scan};
 use crate::state::copy::{self, News};
-use crate::store::calls::{self, CallKey, Earlier, State};
-use crate::store::decisions::{self, Logged};
-use crate::store::taint::{self, Stage};
-use crate::store::{EntityId, Store, baselines};
+use crate::state::markers;
+use crate::state::seals::decisions::Outcome;
+use crate::state::seals::{self, Anchor, Head};
+use crate::state::store::calls::{self, CallKey, Earlier, State};
+use crate::state::store::decisions::{self, Logged};
+use crate::state::store::taint::{self, Stage};
+use crate::state::store::{Store, baselines};
 
 /// How a call ended.
 #[derive(Clone, Copy, PartialEq)]

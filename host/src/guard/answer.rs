@@ -3,13 +3,13 @@
 use anyhow::Result;
 
 use super::{Guard, Judgement, Next, Request, Ruling, usable};
-use crate::sandbox::wit::verdicts::Verdict;
-use crate::seals;
-use crate::seals::decisions::Outcome;
-use crate::stamp::Stamp;
-use crate::store::approvals;
-use crate::store::calls::{self, State};
-use crate::store::taint::{self, Stage};
+use crate::base::stamp::Stamp;
+use crate::base::wit::verdicts::Verdict;
+use crate::state::seals;
+use crate::state::seals::decisions::Outcome;
+use crate::state::store::approvals;
+use crate::state::store::calls::{self, State};
+use crate::state::store::taint::{self, Stage};
 
 /// What a person said to [`Next::Ask`].
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

@@ -3,16 +3,18 @@
 use anyhow::{Context, Result};
 
 use super::challenge_path;
-use crate::error::UserError;
-use crate::gate::{self, Denial, Factor, Method, Prompt};
-use crate::key::Key;
-use crate::repository::Repository;
+use crate::base::error::UserError;
+use crate::base::key::Key;
+use crate::base::stamp::Stamp;
+use crate::gate::{self, Denial, Factor, Prompt};
 use crate::sandbox::Sandbox;
-use crate::seals::decisions::Outcome;
-use crate::seals::{self, Anchor};
-use crate::stamp::Stamp;
-use crate::store::Store;
-use crate::store::approvals::{self, Pending};
+use crate::state::Repository;
+use crate::state::ledger::Method;
+use crate::state::seals::decisions::Outcome;
+use crate::state::seals::{self, Anchor};
+use crate::state::store::Store;
+use crate::state::store::approvals;
+pub use crate::state::store::approvals::Pending;
 
 /// A code that waits in a repository.
 pub struct Waiting {
@@ -72,4 +74,14 @@ impl Waiting {
             seals::decisions::set_outcome(db, &mut sandbox, &anchor, pending.decision, outcome).map(drop)
         })
     }
+}
+
+/// How many approvals can still stand in for a factor.
+pub fn remembered(repository: &Repository) -> Result<i64> {
+    Ok(Store::read(repository, |db| approvals::remembered(db, Stamp::now()))?.unwrap_or(0))
+}
+
+/// Forgets every approval, and withdraws every code. Returns how many there were.
+pub fn clear(repository: &Repository) -> Result<usize> {
+    Store::open(repository)?.write(|db| approvals::clear(db))
 }

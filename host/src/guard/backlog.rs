@@ -9,12 +9,12 @@ use anyhow::{Context, Result};
 
 use super::after::Ending;
 use super::{Guard, Judgement, Prepared};
-use crate::key::Mark;
-use crate::sandbox::wit::actions::Observation;
-use crate::stamp::Stamp;
-use crate::store::EntityId;
-use crate::store::calls::CallKey;
-use crate::store::taint::{self, Kind};
+use crate::base::entity::EntityId;
+use crate::base::key::Mark;
+use crate::base::stamp::Stamp;
+use crate::base::wit::actions::Observation;
+use crate::state::store::calls::CallKey;
+use crate::state::store::taint::{self, Kind};
 
 /// Calls beyond these are recorded at once.
 const MOST_CALLS: usize = 1024;

@@ -5,22 +5,23 @@ use rusqlite::Connection;
 
 use super::judge::{Circumstances, Judge, Judgement, PolicyRecord};
 use super::records::Setting;
-use super::{Asking, CHANNEL_OF_PROXY, Guard, Next, Prepared, Request, Ruling, call_fingerprint};
-use crate::error::describe;
-use crate::key::{Fingerprint, Key};
-use crate::names::Named;
-use crate::sandbox::wit::decisions::Tier;
-use crate::sandbox::wit::settings::Enforcement;
-use crate::sandbox::wit::verdicts::Verdict;
-use crate::seals::decisions::Outcome;
-use crate::seals::{self, Anchor, Head};
-use crate::stamp::Stamp;
-use crate::store::approvals::{self, Question};
-use crate::store::calls::{self, State};
-use crate::store::decisions::{self, NewRow, REDEEMED};
-use crate::store::taint::{self, Stage};
-use crate::store::{self, Store};
-use crate::tally;
+use super::{Asking, CHANNEL_OF_PROXY, Guard, Next, Prepared, Request, Ruling};
+use crate::base::call::call_fingerprint;
+use crate::base::error::describe;
+use crate::base::key::{Fingerprint, Key};
+use crate::base::names::Named;
+use crate::base::stamp::Stamp;
+use crate::base::wit::decisions::Tier;
+use crate::base::wit::settings::Enforcement;
+use crate::base::wit::verdicts::Verdict;
+use crate::state::seals::decisions::Outcome;
+use crate::state::seals::{self, Anchor, Head};
+use crate::state::store::approvals::{self, Question};
+use crate::state::store::calls::{self, State};
+use crate::state::store::decisions::{self, NewRow, REDEEMED};
+use crate::state::store::taint::{self, Stage};
+use crate::state::store::{self, Store};
+use crate::state::tally;
 
 impl Guard {
     /// Decides a call, and writes its row. An error means that the call must not run.

@@ -3,16 +3,16 @@
 
 use anyhow::Result;
 
-use crate::error::describe;
-use crate::plugins::{Plugins, Remark};
-use crate::sandbox::Sandbox;
-use crate::sandbox::wit::actions::{ActionType, Observation};
-use crate::sandbox::wit::baselines::Surprise;
-use crate::sandbox::wit::decisions::{
+use crate::base::error::describe;
+use crate::base::wit::actions::{ActionType, Observation};
+use crate::base::wit::baselines::Surprise;
+use crate::base::wit::decisions::{
     Assessment, Call, Circumstance, Decision, EarlierStepUp, Egress, History, Place, Taint,
 };
-use crate::sandbox::wit::settings::Policy;
-use crate::sandbox::wit::verdicts::Verdict;
+use crate::base::wit::settings::Policy;
+use crate::base::wit::verdicts::Verdict;
+use crate::plugins::{Plugins, Remark};
+use crate::sandbox::Sandbox;
 
 /// What earlier calls have left: in the store for a live call, and in scratch copies for a replay.
 pub(crate) trait Records {

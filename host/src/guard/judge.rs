@@ -3,23 +3,25 @@
 use anyhow::Result;
 use rusqlite::Connection;
 
-use super::call::{Call, place};
 use super::case::{Case, Ruled};
 use super::records::{LiveRecords, Setting};
 use super::resident::Resident;
-use crate::key::{Key, Mark};
+use crate::agents::place;
+use crate::base::call::Call;
+use crate::base::entity::EntityId;
+use crate::base::key::{Key, Mark};
+use crate::base::stamp::Stamp;
+use crate::base::wit::baselines::Surprise;
+use crate::base::wit::decisions::{self, Assessment, Decision, Place};
+use crate::base::wit::policies::Resolved;
+use crate::base::wit::settings::Policy;
 use crate::plugins::{Plugins, Remark};
 use crate::policy::{self, InForce};
-use crate::repository::Repository;
 use crate::sandbox::Sandbox;
-use crate::sandbox::wit::baselines::Surprise;
-use crate::sandbox::wit::decisions::{self, Assessment, Decision, Place};
-use crate::sandbox::wit::policies::Resolved;
-use crate::sandbox::wit::settings::Policy;
-use crate::seals::Anchor;
-use crate::stamp::Stamp;
-use crate::store::taint::Scopes;
-use crate::store::{EntityId, Store};
+use crate::state::Repository;
+use crate::state::seals::Anchor;
+use crate::state::store::Store;
+use crate::state::store::taint::Scopes;
 
 pub struct Judgement {
     pub assessment: Assessment,
@@ -165,7 +167,7 @@ impl Judge {
         };
         let Ruled { assessment, decision, surprise, remarks } =
             case.decide(sandbox, &mut LiveRecords { setting, repository, resident: resident.as_mut() })?;
-        let entity = sandbox.entity_id(&assessment.observation.role, repository)?;
+        let entity = sandbox.entity_id(&assessment.observation.role, &repository.root_text())?;
         Ok(Judgement { assessment, decision, surprise, entity, policy, remarks })
     }
 }

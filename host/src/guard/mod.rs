@@ -5,10 +5,9 @@ mod answer;
 pub mod approve;
 mod backlog;
 mod before;
-mod call;
 mod case;
+pub mod elevation;
 mod judge;
-mod markers;
 pub mod pins;
 mod prune;
 mod records;
@@ -18,8 +17,6 @@ mod words;
 pub use answer::Answer;
 use anyhow::{Result, anyhow};
 use backlog::Backlog;
-pub use call::Call;
-pub(crate) use call::place;
 pub use case::Ruled;
 pub(crate) use case::{Case, Records};
 use judge::Judge;
@@ -29,18 +26,19 @@ use resident::Resident;
 use serde_json::Value;
 pub(crate) use words::{HIDDEN_SECRET, SHOWN_SECRET};
 
-use crate::error::describe;
+use crate::base::call::{Call, Oversight, call_fingerprint};
+use crate::base::error::describe;
+use crate::base::key::Key;
+pub use crate::base::wit::baselines::Surprise;
+use crate::base::wit::decisions;
+pub use crate::base::wit::decisions::Effect;
 use crate::gate::{self, Prompt};
-use crate::key::{Fingerprint, Key};
-use crate::platform::FileState;
-use crate::repository::Repository;
-use crate::sandbox::wit::decisions;
-pub use crate::sandbox::wit::decisions::{Oversight, Withholding};
-use crate::seals::{self, Head};
-use crate::state::Database;
-use crate::store::calls::CallKey;
-use crate::store::decisions::is_plain_session;
-use crate::store::{self, Store};
+use crate::os::FileState;
+use crate::state::seals::{self, Head};
+use crate::state::store::calls::CallKey;
+use crate::state::store::decisions::is_plain_session;
+use crate::state::store::{self, Store};
+use crate::state::{Database, Repository, markers};
 
 pub(crate) const CHANNEL_OF_PROXY: &str = "mcp";
 
@@ -294,9 +292,4 @@ fn challenge_path(channel: &str) -> &'static str {
 
 fn usable(store: &mut Result<Store, String>) -> Result<&mut Store> {
     store.as_mut().map_err(|cause| anyhow!(cause.clone()))
-}
-
-/// How the log and the baseline remember a call's id.
-pub(crate) fn call_fingerprint(key: &Key, id: &str) -> Fingerprint {
-    key.fingerprint(format!("call|{id}").as_bytes())
 }

@@ -8,16 +8,16 @@ use anyhow::{Result, ensure};
 use serde_json::Value;
 
 use super::{Guard, usable};
-use crate::error::UserError;
+use crate::base::error::UserError;
+use crate::base::stamp::Stamp;
+use crate::base::wit::policies::{Class, Step};
 use crate::gate::{self, Prompt};
-use crate::policy::ledger::{self, Attempt};
-use crate::repository::Repository;
 use crate::sandbox::Sandbox;
-use crate::sandbox::wit::policies::{Class, Step};
-use crate::seals::Turn;
-use crate::stamp::Stamp;
-use crate::store::Store;
-use crate::store::pins::{self, Pin};
+use crate::state::Repository;
+use crate::state::ledger::{self, Attempt};
+use crate::state::seals::Turn;
+use crate::state::store::Store;
+use crate::state::store::pins::{self, Pin};
 
 /// The tools of one server.
 pub(crate) struct Server {

@@ -2,15 +2,15 @@
 
 use anyhow::Result;
 
-use crate::gate::{self, Factor, Method, Prompt};
+use crate::base::stamp::Stamp;
+use crate::base::wit::policies::{Class, Step};
+use crate::gate::{self, Factor, Prompt};
 use crate::policy;
-use crate::policy::ledger::{self, Attempt};
-use crate::repository::Repository;
-use crate::sandbox::wit::policies::{Class, Step};
-use crate::seals::{self, Anchor, Turn};
-use crate::stamp::Stamp;
-use crate::store::Store;
-use crate::store::decisions::{self, Prunable};
+use crate::state::Repository;
+use crate::state::ledger::{self, Attempt, Method};
+use crate::state::seals::{self, Anchor, Turn};
+use crate::state::store::Store;
+use crate::state::store::decisions::{self, Prunable};
 
 const REASON: &str = "doberman decision-log-prune";
 

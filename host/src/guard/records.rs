@@ -4,20 +4,19 @@ use anyhow::Result;
 use rusqlite::Connection;
 
 use super::case::Records;
-use super::markers;
+use super::elevation;
 use super::resident::Resident;
-use crate::elevation;
-use crate::key::Mark;
-use crate::names::{TOTAL_KEY, WARM_AT};
-use crate::repository::Repository;
+use crate::base::key::Mark;
+use crate::base::names::{TOTAL_KEY, WARM_AT};
+use crate::base::stamp::Stamp;
+use crate::base::wit::actions::{ActionType, Observation};
+use crate::base::wit::baselines::{Stored, Surprise};
+use crate::base::wit::decisions::{Assessment, EarlierStepUp, Egress, Taint};
 use crate::sandbox::Sandbox;
-use crate::sandbox::wit::actions::{ActionType, Observation};
-use crate::sandbox::wit::baselines::{Stored, Surprise};
-use crate::sandbox::wit::decisions::{Assessment, EarlierStepUp, Egress, Taint};
-use crate::seals::Anchor;
-use crate::stamp::Stamp;
-use crate::store::taint::{self, Scopes};
-use crate::store::{baselines, calls, decisions};
+use crate::state::seals::Anchor;
+use crate::state::store::taint::{self, Scopes};
+use crate::state::store::{baselines, calls, decisions};
+use crate::state::{Repository, markers};
 
 /// Where and when a call is made.
 pub(super) struct Setting<'a> {
@@ -61,7 +60,7 @@ impl Records for LiveRecords<'_> {
         let Some(db) = self.db().filter(|_| self.resident.is_none()) else {
             return Ok(None);
         };
-        let entity = sandbox.entity_id(&observation.role, self.repository)?;
+        let entity = sandbox.entity_id(&observation.role, &self.repository.root_text())?;
         let stored = baselines::load_for_action(db, &entity, &sandbox.feature_keys(observation)?)?;
         Ok(Some(score(sandbox, Some(&stored), observation)?).filter(|ceiling| ceiling.warm))
     }
@@ -70,7 +69,7 @@ impl Records for LiveRecords<'_> {
         let Some(db) = self.db() else {
             return score(sandbox, None, observation);
         };
-        let entity = sandbox.entity_id(&observation.role, self.repository)?;
+        let entity = sandbox.entity_id(&observation.role, &self.repository.root_text())?;
         if let Some(resident) = &mut self.resident {
             return resident.surprise(sandbox, db, &entity, observation);
         }
@@ -84,7 +83,7 @@ impl Records for LiveRecords<'_> {
         let Some(db) = self.db() else {
             return Ok((Vec::new(), false));
         };
-        let entity = sandbox.entity_id(&assessment.observation.role, self.repository)?;
+        let entity = sandbox.entity_id(&assessment.observation.role, &self.repository.root_text())?;
         let stands_refused = calls::stands_refused(db, self.setting.action)?;
         Ok((decisions::recent_step_ups(db, &entity)?, stands_refused))
     }

@@ -7,17 +7,17 @@ use std::path::PathBuf;
 use anyhow::Result;
 use rusqlite::Connection;
 
-use crate::platform::FileState;
+use crate::base::entity::EntityId;
+use crate::base::stamp::Stamp;
+use crate::base::wit::actions::Observation;
+use crate::base::wit::baselines::Surprise;
+use crate::base::wit::policies::Resolved;
+use crate::os::FileState;
 use crate::policy::{self, InForce};
-use crate::repository::Repository;
-use crate::sandbox::wit::actions::Observation;
-use crate::sandbox::wit::baselines::Surprise;
-use crate::sandbox::wit::policies::Resolved;
 use crate::sandbox::{Sandbox, Watched};
-use crate::seals::Anchor;
-use crate::stamp::Stamp;
-use crate::state::Database;
-use crate::store::{self, EntityId, baselines};
+use crate::state::seals::Anchor;
+use crate::state::store::{self, baselines};
+use crate::state::{Database, Repository};
 
 /// Two edits this close together can leave a file with the same times.
 const SETTLING_SECONDS: f64 = 2.0;

@@ -1,11 +1,11 @@
 //! What an agent, or the person at its prompt, is told. Only a plugin can quote an argument.
 
 use super::{Judgement, Next, Ruling};
-use crate::sandbox::wit::decisions::Finding;
-use crate::sandbox::wit::policies::Concern;
-use crate::sandbox::wit::verdicts::Verdict;
-use crate::store::approvals::LIFETIME;
-use crate::text::Plain;
+use crate::base::text::Plain;
+use crate::base::wit::decisions::Finding;
+use crate::base::wit::policies::Concern;
+use crate::base::wit::verdicts::Verdict;
+use crate::state::store::approvals::LIFETIME;
 
 /// More reasons than this only bury the first.
 const REASONS_GIVEN: usize = 3;

@@ -2,7 +2,6 @@
 //! wrong here still ends in a refusal that names the cause.
 
 mod nesting;
-pub mod sessions;
 mod subagents;
 
 use std::io::Read;
@@ -13,14 +12,16 @@ use serde_json::Value;
 
 use self::subagents::Occasion;
 use crate::agents::hooks::{Answer, Caller, Event, Hook, Origin, Phase, Reply};
-use crate::agents::json;
-use crate::error::describe;
-use crate::guard::{Asking, Guard, HIDDEN_SECRET, Next, Observed, Oversight, Request, SHOWN_SECRET, Withholding};
-use crate::install::{self, trail};
-use crate::repository::{Repository, resolve};
-use crate::sandbox::wit::policies::Concern;
-use crate::state;
-use crate::text::Plain;
+use crate::agents::install::{self, trail};
+use crate::agents::{json, sessions};
+use crate::base::call::{Oversight, Withholding};
+use crate::base::error::describe;
+use crate::base::text::Plain;
+use crate::base::wit::policies::Concern;
+use crate::guard::{Asking, Guard, HIDDEN_SECRET, Next, Observed, Request, SHOWN_SECRET};
+use crate::os::resolve;
+use crate::policy;
+use crate::state::Repository;
 
 /// Far past what the rules will read, which ask well before this.
 const LARGEST_PAYLOAD: u64 = 256 << 20;
@@ -84,7 +85,7 @@ fn note_session(phase: Phase, mut origin: Origin) -> Result<()> {
 
 /// The slow housekeeping, which waits for a session's start or end.
 pub fn save(repository: &Repository) -> Result<()> {
-    trail::catch_up(repository).and(state::save(repository))
+    trail::catch_up(repository).and(policy::save_record(repository))
 }
 
 fn answer(hook: Hook, caller: &Caller, mut event: Event) -> Result<Answer> {

@@ -7,9 +7,9 @@ use std::path::Path;
 
 use anyhow::Result;
 
-use super::sessions::{note_path, write_note};
 use crate::agents::hooks::{Origin, Parent};
-use crate::small_file;
+use crate::agents::sessions::{note_path, write_note};
+use crate::os::small_file;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Occasion {

@@ -13,19 +13,18 @@ use runtime::wit::{self, Action, Objection};
 use sha2::{Digest, Sha256};
 use shelf::Shelved;
 
-use crate::doctor::{self, Status};
-use crate::error::describe;
+use crate::base::error::describe;
+use crate::base::key::Key;
+use crate::base::text::Plain;
+use crate::base::wit::decisions::{Assessment, Call, Circumstance, Effect, Place};
+use crate::base::wit::policies::Edit;
+use crate::base::wit::settings::{Plugin, Policy};
+use crate::base::wit::verdicts::Verdict;
 use crate::gate::Prompt;
-use crate::key::Key;
+use crate::os::small_file;
 use crate::policy::change::{self, Saved};
-use crate::repository::Repository;
 use crate::sandbox::Sandbox;
-use crate::sandbox::wit::decisions::{Assessment, Call, Circumstance, Effect, Place};
-use crate::sandbox::wit::policies::Edit;
-use crate::sandbox::wit::settings::{Plugin, Policy};
-use crate::sandbox::wit::verdicts::Verdict;
-use crate::small_file;
-use crate::text::Plain;
+use crate::state::Repository;
 
 const LONGEST_REASON: usize = 300;
 const LARGEST_COMPONENT_MIB: u64 = 128;
@@ -144,20 +143,6 @@ pub fn name_of(file: &Path) -> String {
     file.file_stem().unwrap_or_default().to_string_lossy().replace('_', "-")
 }
 
-pub(crate) fn health(policy: &Policy) -> doctor::CheckResult {
-    let plugins = Plugins::load(policy);
-    let faults: Vec<String> =
-        plugins.faults().filter_map(|(plugin, fault)| Some(format!("{}: {}", plugin.name, fault?))).collect();
-    Ok(match plugins.0.len() {
-        0 => (Status::Ok, "none enabled".to_owned()),
-        count if faults.is_empty() => (Status::Ok, format!("{count} enabled and intact")),
-        _ => (
-            Status::Warn,
-            format!("{} - every call asks until you run `doberman plugins add` again", faults.join("; ")),
-        ),
-    })
-}
-
 fn read_component(file: &Path) -> Result<Vec<u8>> {
     small_file::read_up_to(file, LARGEST_COMPONENT_MIB).with_context(|| format!("could not read {}", file.display()))
 }
@@ -168,8 +153,8 @@ fn digest(component: &[u8]) -> String {
 
 /// The plugin world is versioned apart from the engine's, so each case is converted by name.
 fn action(call: &Call, place: &Place, policy: &Policy, assessment: &Assessment) -> Action {
-    use crate::sandbox::wit::actions::ActionType;
-    use crate::sandbox::wit::verdicts::Mode;
+    use crate::base::wit::actions::ActionType;
+    use crate::base::wit::verdicts::Mode;
     let effect = |effect: &Effect| match effect.clone() {
         Effect::Read(path) => wit::Effect::Read(path),
         Effect::Write(path) => wit::Effect::Write(path),

@@ -11,8 +11,8 @@ use wasmtime::{Config, Engine, ModuleVersionStrategy, Store, Trap};
 
 use super::limits::{self, Usage};
 use super::stand_ins;
-use crate::error::UserError;
-use crate::platform;
+use crate::base::error::UserError;
+use crate::os;
 use crate::sandbox::{Bounds, engine_config};
 
 mod bindings {
@@ -48,7 +48,7 @@ pub fn compile(component: &[u8]) -> Result<(Runnable, Vec<u8>)> {
             .hint("a plugin is a WebAssembly component of the world `doberman:plugin/plugin@0.1.0`")
     };
     // The compiler's pool of threads panics if it cannot start.
-    let has_threads = !platform::is_address_space_capped() && thread::Builder::new().spawn(|| ()).is_ok();
+    let has_threads = !os::is_address_space_capped() && thread::Builder::new().spawn(|| ()).is_ok();
     let engine = Engine::new(config()?.cranelift_nan_canonicalization(true).parallel_compilation(has_threads))?;
     let component = Component::new(&engine, component).map_err(|error| unfit("that is not a component", error))?;
     let runnable = link(&component).map_err(|error| unfit("that component is not a plugin", error))?;

@@ -9,10 +9,9 @@ use anyhow::{Context, Result, ensure};
 use serde::{Deserialize, Serialize};
 
 use super::runtime::{self, Runnable};
-use crate::key::Key;
-use crate::platform::{self, FileState};
-use crate::sandbox::wit::settings::Plugin;
-use crate::{small_file, whole_file};
+use crate::base::key::Key;
+use crate::base::wit::settings::Plugin;
+use crate::os::{self, FileState, small_file, whole_file};
 
 /// Native code is some times larger than its component.
 const LARGEST_CODE_MIB: u64 = 8 * super::LARGEST_COMPONENT_MIB;
@@ -46,12 +45,12 @@ struct Seal {
 /// Compiles a component and stores both.
 pub fn put(sha256: &str, component: &[u8], key: &Key) -> Result<()> {
     let files = Files::of(sha256)?;
-    let _alone = platform::lock_private_dir(&folder()?).context("could not store the component")?;
+    let _alone = os::lock_private_dir(&folder()?).context("could not store the component")?;
     files.store(component, key)
 }
 
 fn folder() -> Result<PathBuf> {
-    Ok(platform::user_dir()?.join("components"))
+    Ok(os::user_dir()?.join("components"))
 }
 
 impl Shelved {
@@ -62,7 +61,7 @@ impl Shelved {
         let mend = || {
             ensure!(files.component.exists(), "it is not installed");
             // Another process may be between replacing the code and its seal.
-            let _alone = platform::lock_dir(&folder()?)?;
+            let _alone = os::lock_dir(&folder()?)?;
             load(files.verify(&key)?).or_else(|_| {
                 // It was compiled by another release, or for another processor.
                 files.store(&files.read_component()?, &key)?;

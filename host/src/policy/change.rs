@@ -3,17 +3,17 @@
 
 use anyhow::{Context, Result, ensure};
 
-use super::catalogue::{self, Origin};
+use super::InForce;
 use super::files::Staged;
-use super::ledger::{self, Attempt};
-use super::{DOCUMENT, InForce, PIN, ROLE};
-use crate::error::{UserError, describe};
-use crate::gate::{self, Method, Prompt};
-use crate::repository::Repository;
+use crate::base::error::{UserError, describe};
+use crate::base::stamp::Stamp;
+use crate::base::wit::policies::{Class, Edit, File, Plan};
+use crate::gate::{self, Prompt};
 use crate::sandbox::Sandbox;
-use crate::sandbox::wit::policies::{Class, Edit, File, Plan};
-use crate::seals::Turn;
-use crate::stamp::Stamp;
+use crate::state::catalogue::{self, Origin};
+use crate::state::ledger::{self, Attempt, Method};
+use crate::state::seals::Turn;
+use crate::state::{DOCUMENT, PIN, ROLE, Repository};
 
 /// Where `role set` keeps the file that it replaces.
 pub const ROLE_BACKUP: &str = "role.yaml.bak";

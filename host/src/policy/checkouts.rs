@@ -3,10 +3,10 @@
 use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
 
-use super::{TEAM_FILE, files};
-use crate::repository::Repository;
-use crate::sandbox::wit::policies::{Checkout, File};
-use crate::small_file;
+use super::files;
+use crate::base::wit::policies::{Checkout, File};
+use crate::os::small_file;
+use crate::state::{Repository, TEAM_FILE};
 
 /// Beside the branch that `origin/HEAD` names.
 const MAIN_LINES: [&str; 4] = ["main", "master", "trunk", "develop"];

@@ -6,11 +6,11 @@ use std::path::Path;
 
 use anyhow::{Context, Result};
 
-use crate::bulk::text_of;
-use crate::repository::Repository;
-use crate::sandbox::wit::policies::File;
-use crate::small_file;
-use crate::whole_file::{Access, Draft};
+use crate::base::bulk::text_of;
+use crate::base::wit::policies::File;
+use crate::os::small_file;
+use crate::os::whole_file::{Access, Draft};
+use crate::state::Repository;
 
 pub fn read(path: &Path) -> File {
     // A link that leads nowhere is no absent file.

@@ -4,13 +4,15 @@ use std::collections::HashMap;
 
 use anyhow::Result;
 
-use super::catalogue::{self, Observation, Version};
-use super::ledger::{self, Row};
-use crate::repository::Repository;
+use crate::base::key::Key;
+use crate::base::names::HOOKS_RULE;
+use crate::base::stamp::Stamp;
+use crate::base::wit::policies::Difference;
 use crate::sandbox::Sandbox;
-use crate::sandbox::wit::policies::Difference;
-use crate::seals::Anchor;
-use crate::stamp::Stamp;
+use crate::state::Repository;
+use crate::state::catalogue::{self, Observation, Version};
+use crate::state::ledger::{self, Row};
+use crate::state::seals::Anchor;
 
 pub struct Interval {
     pub start: Observation,
@@ -73,4 +75,17 @@ fn approved_rows(repository: &Repository, sandbox: &Sandbox) -> Result<Vec<Row>>
     let mut rows = ledger::newest(repository, &Anchor::load(repository, sandbox.key()), u64::MAX)?;
     rows.retain(|row| row.approved == 1);
     Ok(rows)
+}
+
+/// The ledger's rows about hooks, by the interval that each fell into. The first also has those before it.
+pub fn hooks_by_interval(repository: &Repository, intervals: &[Interval]) -> Result<Vec<Vec<Row>>> {
+    let mut rows =
+        ledger::newest(repository, &Anchor::load(repository, Key::load().ok().flatten().as_ref()), u64::MAX)?;
+    rows.retain(|row| row.approved == 1 && row.rule_id.as_ref().is_some_and(|rule| rule.starts_with(HOOKS_RULE)));
+    let mut rows = rows.into_iter().rev().peekable();
+    let take = |interval: &Interval| {
+        let end = interval.until.as_ref().and_then(|until| until.parse::<Stamp>().ok());
+        std::iter::from_fn(|| rows.next_if(|row| end.is_none() || row.ts.parse().ok() < end)).collect()
+    };
+    Ok(intervals.iter().map(take).collect())
 }

@@ -1,37 +1,33 @@
 //! The policy in force, changes to it, and the record of both.
 
-pub mod catalogue;
 pub mod change;
 mod checkouts;
 mod files;
 pub mod history;
-pub mod ledger;
+mod reseal;
 
 use std::path::PathBuf;
 
 use anyhow::{Context, Result};
+pub use reseal::reseal;
 use rusqlite::Connection;
 
-use self::catalogue::Origin;
-use self::ledger::Attempt;
-use crate::error::describe;
-use crate::gate::Method;
-use crate::key::Key;
-use crate::names::Named;
-use crate::repository::Repository;
-use crate::sandbox::wit::policies::{
-    Approval, Class, Concern, Edit, File, Overview, Pinning, Resolved, Sources, Weight,
-};
-use crate::sandbox::wit::verdicts::{Mode, Weights};
+use crate::base::error::describe;
+use crate::base::key::Key;
+use crate::base::names::Named;
+use crate::base::stamp::Stamp;
+use crate::base::wit::policies::{Approval, Concern, Pinning, Resolved, Sources};
+pub use crate::base::wit::policies::{Class, Difference, Edit, File, Overview, Threshold, Tone, Weight};
+pub use crate::base::wit::settings::{Enforcement, Policy, Role};
+pub use crate::base::wit::verdicts::Mode;
+use crate::base::wit::verdicts::Weights;
 use crate::sandbox::{ENGINE, Sandbox};
-use crate::seals::{self, Anchor, Turn};
-use crate::stamp::Stamp;
-
-pub const DOCUMENT: &str = "policies.yaml";
-pub const ROLE: &str = "role.yaml";
-pub const PIN: &str = "policy_file_pin.json";
-/// In the repository's root, unlike the others.
-pub const TEAM_FILE: &str = "doberman.policy.yaml";
+use crate::state::Repository;
+use crate::state::catalogue::{self, Origin};
+use crate::state::ledger::{self, Attempt, Method};
+use crate::state::seals::{self, Anchor, Turn};
+use crate::state::store::Store;
+use crate::state::{DOCUMENT, PIN, ROLE};
 
 pub struct InForce {
     /// The settings, their version, its snapshot, and any warnings.
@@ -226,4 +222,31 @@ impl InForce {
 fn keep_pins(turn: &mut Turn, pins: String) -> Result<()> {
     turn.anchor.body.pins = pins;
     turn.save()
+}
+
+/// Anchors all that is on record, and brings the per-user copy up to date. Call it as a session starts or ends.
+/// It leaves a repository that has no record as it is.
+pub fn save_record(repository: &Repository) -> Result<()> {
+    if Store::reader(repository)?.is_none() {
+        return Ok(());
+    }
+    repository.settle()?;
+    let (mut sandbox, store) = (sandbox()?, Store::reader(repository)?);
+    let mut in_force = in_force(&mut sandbox, repository, store.as_ref(), Stamp::now())?;
+    in_force.record_and_seal(&mut sandbox, repository, store.as_ref())
+}
+
+/// The policy in force, and whether its version and the chains' ends could be put on record.
+pub fn observe(repository: &Repository) -> Result<(Resolved, Result<()>)> {
+    let mut sandbox = sandbox()?;
+    // A failure comes up again when the version is recorded.
+    repository.settle().ok();
+    let store = Store::reader(repository).ok().flatten();
+    let mut in_force = in_force(&mut sandbox, repository, store.as_ref(), Stamp::now())?;
+    let recorded = in_force.record_and_seal(&mut sandbox, repository, store.as_ref());
+    Ok((in_force.resolved, recorded))
+}
+
+pub fn built_in_roles() -> Result<Vec<Role>> {
+    Sandbox::new(None)?.built_in_roles()
 }

@@ -8,12 +8,13 @@ use anyhow::Result;
 use serde_json::{Map, Value, json};
 
 use super::warn;
-use crate::error::describe;
+use crate::agents::sessions;
+use crate::base::call::Call;
+use crate::base::error::describe;
 use crate::guard::pins::Server;
-use crate::guard::{Answer, Asking, CHANNEL_OF_PROXY, Call, Guard, HIDDEN_SECRET, Request, Ruling};
-use crate::hook::sessions;
-use crate::repository::Repository;
-use crate::{platform, store};
+use crate::guard::{Answer, Asking, CHANNEL_OF_PROXY, Guard, HIDDEN_SECRET, Request, Ruling};
+use crate::os;
+use crate::state::{Repository, store};
 
 pub struct Calls {
     guard: Guard,
@@ -54,7 +55,7 @@ impl Calls {
         let (mut guard, prefix) = (Guard::resident(repository)?, format!("doberman-{}", store::random_id()?));
         guard.keep_backlog();
         // A client starts a proxy per server, and a secret read through one could leave through another.
-        let session = platform::parent_process().map_or_else(|| prefix.clone(), |client| format!("mcp-{client}"));
+        let session = os::parent_process().map_or_else(|| prefix.clone(), |client| format!("mcp-{client}"));
         Ok(Self { server: guard.server(command), guard, cwd: env::current_dir()?, session, prefix, count: 0 })
     }
 

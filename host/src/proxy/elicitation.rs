@@ -2,8 +2,9 @@
 
 use serde_json::{Value, json};
 
-use crate::guard::{Answer, Call, Ruling};
-use crate::text::Plain;
+use crate::base::call::Call;
+use crate::base::text::Plain;
+use crate::guard::{Answer, Ruling};
 
 const FIRST_WITH_ELICITATION: &str = "2025-06-18";
 const FIRST_WITHOUT_HANDSHAKE: &str = "2026-07-28";

@@ -23,9 +23,9 @@ use anyhow::{Context, Result};
 use lines::{Line, Lines};
 use router::Router;
 
-use crate::platform;
-use crate::repository::Repository;
-use crate::text::Plain;
+use crate::base::text::Plain;
+use crate::os;
+use crate::state::Repository;
 
 const TICK: Duration = Duration::from_secs(1);
 /// How long the end of a call may wait for others to be written with.
@@ -51,7 +51,7 @@ pub fn serve(repository: Repository, command: &[OsString], time_to_answer: Optio
     let (program, arguments) = command.split_first().context("no server was named")?;
     let mut server = Command::new(program);
     server.args(arguments).stdin(Stdio::piped()).stdout(Stdio::piped());
-    platform::end_with_this_process(&mut server);
+    os::end_with_this_process(&mut server);
     let mut child = server.spawn().with_context(|| format!("could not start {}", program.display()))?;
     let (input, output) = child.stdin.take().zip(child.stdout.take()).context("the server has no pipes")?;
 
@@ -146,7 +146,7 @@ fn lock(router: &Mutex<Router>) -> MutexGuard<'_, Router> {
 
 fn stop(child: &mut Child, [before_telling, before_killing]: [Duration; 2]) -> io::Result<()> {
     if !ends_within(child, before_telling)? {
-        platform::ask_to_end(child);
+        os::ask_to_end(child);
         if !ends_within(child, before_killing)? {
             child.kill()?;
         }

@@ -2,8 +2,7 @@
 
 use serde_json::{Value, json};
 
-use super::elicitation;
-use super::message;
+use super::{elicitation, message};
 
 /// Outside the range that JSON-RPC and MCP reserve.
 const REFUSED: i32 = 403;

@@ -7,7 +7,8 @@ use std::time::{Duration, Instant};
 use serde_json::Value;
 
 use super::calls::Known;
-use crate::guard::{Call, Ruling};
+use crate::base::call::Call;
+use crate::guard::Ruling;
 
 const MOST_ROUNDS: usize = 64;
 const LIFETIME: Duration = Duration::from_mins(10);

@@ -15,10 +15,10 @@ use super::message::{self, INTERNAL_ERROR, INVALID_PARAMS, INVALID_REQUEST, Mess
 use super::refusals::Form;
 use super::rounds::Rounds;
 use super::{Outbox, warn};
-use crate::error::describe;
+use crate::base::error::describe;
+use crate::base::wit::verdicts::Verdict;
 use crate::guard::{Answer, Asking, Next, Ruling};
-use crate::repository::Repository;
-use crate::sandbox::wit::verdicts::Verdict;
+use crate::state::Repository;
 
 /// Beyond this many open questions, a call gets a code for `doberman approve` instead.
 const MOST_HELD: usize = 64;

@@ -3,20 +3,19 @@
 use anyhow::Result;
 use wasmtime::component::ResourceAny;
 
-use super::wit::actions::Observation;
-use super::wit::baselines::{Changes, Count, Profile, ScoredRow, Stored, Surprise, Volume};
 use super::{Sandbox, keyed};
-use crate::repository::Repository;
-use crate::store::EntityId;
+use crate::base::entity::EntityId;
+use crate::base::wit::actions::Observation;
+use crate::base::wit::baselines::{Changes, Count, Profile, ScoredRow, Stored, Surprise, Volume};
 
 /// Baselines held inside the [`Sandbox`] that made them.
 #[derive(Clone, Copy)]
 pub struct Memory(ResourceAny);
 
 impl Sandbox {
-    pub fn entity_id(&mut self, role: &str, repository: &Repository) -> Result<EntityId> {
+    pub fn entity_id(&mut self, role: &str, root: &str) -> Result<EntityId> {
         let baselines = self.guest.doberman_engine_baselines();
-        keyed(baselines.call_entity_id(&mut self.store, role, &repository.root_text())?).map(EntityId)
+        keyed(baselines.call_entity_id(&mut self.store, role, root)?).map(EntityId)
     }
 
     pub fn pack(&mut self, observations: &[Observation]) -> Result<Vec<u8>> {

@@ -9,7 +9,7 @@ use wasmtime::component::Component;
 use wasmtime::{CustomCodeMemory, Engine};
 
 use super::{Bounds, engine_config};
-use crate::platform;
+use crate::os;
 
 /// The very component that [`load`] runs.
 pub static COMPONENT: &[u8] = include_bytes!(concat!(env!("OUT_DIR"), "/guest.wasm"));
@@ -26,10 +26,10 @@ static CHECKED: &Pages<[u8]> = &Pages(*include_bytes!(concat!(env!("OUT_DIR"), "
 /// Call this once per process: the code's pages change protection.
 pub fn load() -> Result<Component> {
     let (bounds, code) =
-        if platform::is_address_space_capped() { (Bounds::Checked, CHECKED) } else { (Bounds::Reserved, RESERVED) };
+        if os::is_address_space_capped() { (Bounds::Checked, CHECKED) } else { (Bounds::Reserved, RESERVED) };
     let mut config = engine_config(bounds);
     config.enable_compiler(false);
-    if !platform::MAPS_OWN_PAGES {
+    if !os::MAPS_OWN_PAGES {
         // SAFETY: the build script compiled these bytes with this version of wasmtime.
         return Ok(unsafe { Component::deserialize(&Engine::new(&config)?, &code.0) }?);
     }

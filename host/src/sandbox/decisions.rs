@@ -2,11 +2,13 @@
 
 use anyhow::Result;
 
-use super::wit::actions::{ActionType, Observation};
-use super::wit::decisions::{Assessment, Call, Circumstance, Decision, EarlierStepUp, Finding, History, Place, Scan};
-use super::wit::pasts::{Past, Screened};
-use super::wit::settings::Policy;
 use super::{Sandbox, keyed};
+use crate::base::wit::actions::{ActionType, Observation};
+use crate::base::wit::decisions::{
+    Assessment, Call, Circumstance, Decision, EarlierStepUp, Finding, History, Place, Scan,
+};
+use crate::base::wit::pasts::{Past, Screened};
+use crate::base::wit::settings::Policy;
 
 impl Sandbox {
     pub fn assess(

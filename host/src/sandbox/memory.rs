@@ -4,7 +4,7 @@
 use region::{Allocation, Protection};
 use wasmtime::{LinearMemory, MemoryCreator, MemoryType};
 
-use crate::platform;
+use crate::os;
 
 /// Rust puts a stack of this size first. Static data follows, and fills the initial memory.
 const STACK_BYTES: usize = 1 << 20;
@@ -39,7 +39,7 @@ unsafe impl MemoryCreator for Prefaulted {
             region::alloc(guard + capacity + guard, Protection::NONE).map_err(|error| error.to_string())?;
         let mut memory = Reserved { allocation, guard, capacity, size: 0 };
         memory.grow_to(minimum).map_err(|error| error.to_string())?;
-        platform::prefault(memory.as_ptr().wrapping_add(STACK_BYTES), minimum.saturating_sub(STACK_BYTES));
+        os::prefault(memory.as_ptr().wrapping_add(STACK_BYTES), minimum.saturating_sub(STACK_BYTES));
         Ok(Box::new(memory))
     }
 }

@@ -4,8 +4,8 @@ mod baselines;
 mod code;
 mod config;
 mod decisions;
+mod facts;
 mod memory;
-mod paths;
 mod policies;
 mod seals;
 mod tools;
@@ -23,17 +23,9 @@ use wasmtime::Store;
 use wasmtime::component::{HasSelf, Linker};
 pub use watched::Watched;
 
-use crate::key::Key;
-
-mod bindings {
-    wasmtime::component::bindgen!({ path: "wit/engine", world: "engine", additional_derives: [PartialEq] });
-}
-
-/// The records and enums of the engine's world, by interface.
-pub mod wit {
-    pub use super::bindings::doberman::engine::*;
-    pub use super::bindings::exports::doberman::engine::*;
-}
+use crate::base::key::Key;
+use crate::base::wit;
+use crate::base::wit::bindings;
 
 /// Names the rules in force: the release, and a digest of the guest's source.
 pub const ENGINE: &str = env!("DOBERMAN_ENGINE");

@@ -3,9 +3,9 @@
 use anyhow::{Error, Result};
 
 use super::Sandbox;
-use super::wit::policies::{Approval, Difference, Edit, Overview, Plan, Refusal, Resolved, Sources};
-use super::wit::settings::{Policy, Role};
-use crate::error::UserError;
+use crate::base::error::UserError;
+use crate::base::wit::policies::{Approval, Difference, Edit, Overview, Plan, Refusal, Resolved, Sources};
+use crate::base::wit::settings::{Policy, Role};
 
 impl Sandbox {
     pub fn resolve(&mut self, sources: &Sources) -> Result<Resolved> {

@@ -6,7 +6,7 @@ use std::{panic, thread};
 use anyhow::{Context, Result};
 
 use super::Sandbox;
-use super::wit::seals::{Chain, Entry, Expectations, Head, Link, Report};
+use crate::base::wit::seals::{Chain, Entry, Expectations, Head, Link, Report};
 
 /// How many chunks may wait for the verifier.
 const WAITING_CHUNKS: usize = 4;

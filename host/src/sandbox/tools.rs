@@ -2,9 +2,9 @@
 
 use anyhow::Result;
 
-use super::wit::decisions::Finding;
-use super::wit::verdicts::Mode;
 use super::{Sandbox, keyed};
+use crate::base::wit::decisions::Finding;
+use crate::base::wit::verdicts::Mode;
 
 impl Sandbox {
     pub fn stored_name(&mut self, name: &str) -> Result<String> {

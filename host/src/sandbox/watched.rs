@@ -4,8 +4,8 @@ use anyhow::Result;
 use wasmtime::component::ResourceAny;
 
 use super::Sandbox;
-use super::wit::actions::Observation;
-use super::wit::baselines::{Lesson, Monitor, Stored, Surprise};
+use crate::base::wit::actions::Observation;
+use crate::base::wit::baselines::{Lesson, Monitor, Stored, Surprise};
 
 /// One baseline and its in-memory models, held inside the [`Sandbox`] that made it.
 #[derive(Clone, Copy)]

@@ -10,16 +10,14 @@ use std::time::Duration;
 use anyhow::{Context, Result};
 use rusqlite::{Connection, OptionalExtension};
 
-use super::{Database, Location, migration, project, transfer};
-use crate::key::Key;
-use crate::policy::{DOCUMENT, PIN, ROLE};
-use crate::repository::{Repository, path_id};
-use crate::seals::rows::OUTCOME;
-use crate::seals::tail::Tail;
-use crate::seals::{Anchor, Chain};
-use crate::store::{self, baselines};
-use crate::whole_file::{self, Draft};
-use crate::{platform, small_file};
+use super::seals::rows::OUTCOME;
+use super::seals::tail::Tail;
+use super::seals::{Anchor, Chain};
+use super::store::{self, baselines};
+use super::{DOCUMENT, Database, Location, PIN, ROLE, Repository, migration, project, transfer};
+use crate::base::key::Key;
+use crate::os::whole_file::{self, Draft};
+use crate::os::{self, path_id, small_file};
 
 const FILES: [&str; 3] = [DOCUMENT, ROLE, PIN];
 /// Holds the anchor's count of saves when the copy was last brought up to date.
@@ -39,7 +37,7 @@ pub enum News {
 }
 
 pub fn folder(root: &Path) -> Result<PathBuf> {
-    Ok(platform::user_dir()?.join("copies").join(path_id(root)))
+    Ok(os::user_dir()?.join("copies").join(path_id(root)))
 }
 
 /// The path that this very folder had when it was last saved. After a move and a deletion, nothing else tells.
@@ -48,7 +46,7 @@ pub(super) fn last_root(root: &Path) -> Option<PathBuf> {
 }
 
 fn signpost(root: &Path) -> Option<PathBuf> {
-    Some(Anchor::path(root).ok()?.with_file_name(format!("{}.root", platform::folder_identity(root)?)))
+    Some(Anchor::path(root).ok()?.with_file_name(format!("{}.root", os::folder_identity(root)?)))
 }
 
 /// Whether `root` had a policy of its own when it was last saved.
@@ -88,7 +86,7 @@ pub fn update(repository: &Repository, news: News) -> Result<()> {
     }
     let copy = folder(repository.root())?;
     let run = || -> Result<()> {
-        let _lock = platform::lock_private_dir(&copy)?;
+        let _lock = os::lock_private_dir(&copy)?;
         FILES.iter().try_for_each(|name| mirror(&location.folder.join(name), &copy.join(name)))?;
         project::remember(repository.root(), &copy)?;
         let save = |database: Database| {

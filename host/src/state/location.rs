@@ -5,15 +5,12 @@ use std::path::{Path, PathBuf};
 use anyhow::Result;
 use rusqlite::Connection;
 
-use super::copy;
 use super::plan::{self, Arrival, Source};
+use super::seals::{Anchor, AnchorState, Chain};
 use super::view::{Lineage, Slot, View};
-use crate::key::Key;
-use crate::platform;
-use crate::policy::PIN;
-use crate::repository::{Repository, path_text};
-use crate::seals::{Anchor, AnchorState, Chain};
-use crate::store;
+use super::{PIN, Repository, copy, store};
+use crate::base::key::Key;
+use crate::os::{self, path_text};
 
 #[derive(Clone, Copy, PartialEq)]
 pub enum Database {
@@ -113,7 +110,7 @@ impl Location {
     }
 
     pub(crate) fn is_remote(&self) -> bool {
-        self.stand_in.as_deref().map_or(Some(self.view.is_remote), platform::is_remote).unwrap_or(false)
+        self.stand_in.as_deref().map_or(Some(self.view.is_remote), os::is_remote).unwrap_or(false)
     }
 
     fn awaits_claim(&self) -> bool {
@@ -142,7 +139,7 @@ impl Location {
     /// Like [`Self::path`], once that is safe to write. It creates the folder.
     pub(crate) fn writable(&self, repository: &Repository, database: Database) -> Result<PathBuf> {
         match &self.stand_in {
-            Some(copy) => Ok(platform::create_private_dir(copy).map(|()| database.in_copy(copy))?),
+            Some(copy) => Ok(os::create_private_dir(copy).map(|()| database.in_copy(copy))?),
             None => repository.writable(&database.name(self.lineage().slot)),
         }
     }
@@ -201,13 +198,13 @@ struct Disk {
 impl Disk {
     fn of(repository: &Repository) -> Self {
         let (root, folder) = (repository.root(), repository.state_dir());
-        let is_read_only = match platform::may_write(&folder) {
+        let is_read_only = match os::may_write(&folder) {
             Some(true) => false,
             // A state folder that its owner alone has made read-only is not worked around.
-            Some(false) => platform::may_write(root) == Some(false) || !platform::is_own(&folder),
-            None => platform::may_write(root) == Some(false),
+            Some(false) => os::may_write(root) == Some(false) || !os::is_own(&folder),
+            None => os::may_write(root) == Some(false),
         };
-        let is_remote = platform::is_remote(&folder).or_else(|| platform::is_remote(root)).unwrap_or(false);
+        let is_remote = os::is_remote(&folder).or_else(|| os::is_remote(root)).unwrap_or(false);
         Self { is_remote, is_read_only }
     }
 }

@@ -3,13 +3,12 @@
 use anyhow::Result;
 use rusqlite::Connection;
 
-use super::Database;
-use crate::names::Named;
-use crate::policy::{catalogue, ledger};
-use crate::sandbox::wit::verdicts::Verdict;
-use crate::seals::tail::Tail;
-use crate::seals::{Chain, Turn, Writer};
-use crate::{platform, store, tally, whole_file};
+use super::seals::tail::Tail;
+use super::seals::{Chain, Turn, Writer};
+use super::{Database, catalogue, ledger, store, tally};
+use crate::base::names::Named;
+use crate::base::wit::verdicts::Verdict;
+use crate::os::{self, whole_file};
 
 /// Tables of the Python release that nothing here writes. Their rows stay.
 pub const RETIRED_TABLES: [&str; 7] = [
@@ -46,11 +45,11 @@ pub(super) fn run(turn: &mut Turn) -> Result<()> {
 
 /// Adds the calls that the Python release counted on this device to ours.
 pub fn totals() -> Result<()> {
-    let done = platform::user_dir()?.join("tally-migrated");
+    let done = os::user_dir()?.join("tally-migrated");
     if done.exists() {
         return Ok(());
     }
-    let folder = platform::path_from_env("DOBERMAN_HOME").or_else(platform::home_dir).unwrap_or_default();
+    let folder = os::path_from_env("DOBERMAN_HOME").or_else(os::home_dir).unwrap_or_default();
     let Some(db) = store::open_for_reading(&folder.join(".doberman/metrics.db"))? else {
         return Ok(());
     };

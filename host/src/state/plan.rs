@@ -6,13 +6,13 @@ use std::path::{Path, PathBuf};
 use anyhow::Result;
 use rusqlite::{Connection, OptionalExtension};
 
+use super::seals::rows::Columns;
+use super::seals::tail::{Tail, holds};
+use super::seals::{Anchor, AnchorState, Chain};
 use super::view::{Lineage, OWNER, Slot, View};
-use super::{Database, Location, copy, project};
-use crate::key::Key;
-use crate::seals::rows::Columns;
-use crate::seals::tail::{Tail, holds};
-use crate::seals::{Anchor, AnchorState, Chain};
-use crate::{platform, small_file, store};
+use super::{Database, Location, copy, project, store};
+use crate::base::key::Key;
+use crate::os::{self, small_file};
 
 /// Lists run in the order of [`Database`].
 #[derive(Clone)]
@@ -129,7 +129,7 @@ fn last_role_as_pins(location: &Location) -> Option<String> {
 
 /// The anchor that a folder with no view had under its last path.
 fn anchor_left(Location { folder, anchor_root, .. }: &Location, key: Option<&Key>) -> Option<Anchor> {
-    let is_same_folder = |last: &Path| platform::folder_identity(last) == platform::folder_identity(anchor_root);
+    let is_same_folder = |last: &Path| os::folder_identity(last) == os::folder_identity(anchor_root);
     if let Some(last) = copy::last_root(anchor_root).filter(|last| !is_same_folder(last)) {
         return Some(Anchor::at(&last, key));
     }
@@ -160,7 +160,7 @@ fn choose_slot(location: &Location, key: Option<&Key>, anchor: &Anchor) -> (Slot
     };
     let may_claim = || {
         let was_elsewhere = anchor.body.lineage.as_ref().is_some_and(|lineage| lineage.slot != Slot::Main);
-        let is_visitor = Key::path().is_ok_and(|key| platform::is_visiting_with_sudo(Path::new(root), &key));
+        let is_visitor = Key::path().is_ok_and(|key| os::is_visiting_with_sudo(Path::new(root), &key));
         let has_been_here = anchor.state != AnchorState::Missing;
         !was_elsewhere && !is_visitor && (has_been_here || is_free())
     };

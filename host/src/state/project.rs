@@ -4,7 +4,7 @@ use std::fs;
 use std::io::Read;
 use std::path::Path;
 
-use crate::{platform, small_file, whole_file};
+use crate::os::{self, small_file, whole_file};
 
 /// In the copy: some of the checkout's oldest commits, one to a line.
 const FILE: &str = "commits";
@@ -14,7 +14,7 @@ const LARGEST_INDEX_MIB: u64 = 1024;
 
 pub(super) fn remember(root: &Path, copy: &Path) -> std::io::Result<()> {
     let mut log = Vec::new();
-    platform::open_without_waiting(&root.join(".git/logs/HEAD"))
+    os::open_without_waiting(&root.join(".git/logs/HEAD"))
         .and_then(|file| file.take(LOG_BYTES).read_to_end(&mut log))
         .ok();
     let log = String::from_utf8_lossy(&log);

@@ -8,14 +8,12 @@ use anyhow::{Context, Result};
 use rusqlite::Connection;
 
 use super::plan::{Arrival, Source};
+use super::seals::{Anchor, Chain, Turn, Writer};
 use super::view::{OWNER, View};
-use super::{Database, Location, copy, migration, transfer};
-use crate::key::Key;
-use crate::policy::catalogue;
-use crate::repository::{Repository, path_text};
+use super::{Database, Location, Repository, catalogue, copy, migration, store, transfer};
+use crate::base::key::Key;
+use crate::os::{path_text, whole_file};
 use crate::sandbox::Sandbox;
-use crate::seals::{Anchor, Chain, Turn, Writer};
-use crate::{store, whole_file};
 
 impl Repository {
     /// Makes sure that this user's databases are where they are written. Call it outside any [`Turn`].

@@ -7,8 +7,8 @@ use std::time::Duration;
 
 use anyhow::{Context, Result, bail};
 
-use crate::platform::{self, FileState};
-use crate::store;
+use super::store;
+use crate::os::{self, FileState};
 
 /// What SQLite keeps beside a database.
 const SIDES: [&str; 3] = ["-wal", "-journal", "-shm"];
@@ -20,9 +20,9 @@ pub fn snapshot(source: &Path, target: &Path) -> Result<()> {
     for _ in 0..MOST_TRIES {
         let (draft, before) = (fresh_draft(target)?, marks(source));
         for side in ["", SIDES[0], SIDES[1]] {
-            match platform::open_without_waiting(&beside(source, side)) {
+            match os::open_without_waiting(&beside(source, side)) {
                 Err(error) if error.kind() == ErrorKind::NotFound && !side.is_empty() => {}
-                file => drop(io::copy(&mut file?, &mut platform::create_private_file(&beside(&draft, side))?)?),
+                file => drop(io::copy(&mut file?, &mut os::create_private_file(&beside(&draft, side))?)?),
             }
         }
         if marks(source) == before {
@@ -41,7 +41,7 @@ pub fn vacuum(source: &Path, target: &Path) -> Result<()> {
     // The draft is synced once, when it is whole.
     source.pragma_update(None, "synchronous", "OFF")?;
     let draft = fresh_draft(target)?;
-    platform::create_private_file(&draft)?;
+    os::create_private_file(&draft)?;
     source.execute("VACUUM INTO CAST(? AS TEXT)", [draft.as_os_str().as_encoded_bytes()])?;
     if target.exists() {
         fs::rename(target, beside(target, "-replaced"))?;
@@ -53,7 +53,7 @@ pub fn vacuum(source: &Path, target: &Path) -> Result<()> {
 fn marks(database: &Path) -> (Option<FileState>, [Vec<u8>; 2]) {
     let header = |(side, length)| {
         let mut bytes = Vec::new();
-        let file = platform::open_without_waiting(&beside(database, side));
+        let file = os::open_without_waiting(&beside(database, side));
         file.and_then(|file| file.take(length).read_to_end(&mut bytes)).ok();
         bytes
     };
@@ -71,7 +71,7 @@ fn put_in_place(draft: &Path, target: &Path) -> Result<()> {
     remove(draft, &SIDES)?;
     remove(target, &SIDES)?;
     fs::rename(draft, target)?;
-    Ok(platform::sync_dir(target.parent().context("it has no folder")?)?)
+    Ok(os::sync_dir(target.parent().context("it has no folder")?)?)
 }
 
 fn remove(database: &Path, sides: &[&str]) -> io::Result<()> {

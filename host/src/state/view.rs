@@ -7,10 +7,10 @@ use std::path::Path;
 use anyhow::Result;
 use serde::{Deserialize, Serialize};
 
-use crate::key::Key;
-use crate::repository::Repository;
-use crate::small_file;
-use crate::whole_file::{Access, Draft};
+use super::Repository;
+use crate::base::key::Key;
+use crate::os::small_file;
+use crate::os::whole_file::{Access, Draft};
 
 /// The names end as those of SQLite's own side files do, which git is told to ignore.
 const PREFIX: &str = "doberman.db-view-";

@@ -2,14 +2,10 @@
 
 use std::cell::RefCell;
 
-use doberman::key::Key;
-use doberman::plugins::Plugins;
-use doberman::policy;
-use doberman::sandbox::Sandbox;
-use doberman::sandbox::wit::decisions::{Call, Decision, History, Place, Shell, Taint};
-use doberman::sandbox::wit::settings::{Enforcement, Policy};
-use doberman::sandbox::wit::verdicts::Mode;
-use doberman::store::taint;
+use doberman::for_tests::wit::decisions::{Call, Decision, History, Place, Shell, Taint};
+use doberman::for_tests::wit::settings::{Enforcement, Policy};
+use doberman::for_tests::wit::verdicts::Mode;
+use doberman::for_tests::{Key, Plugins, Sandbox, default_for, taint};
 use proptest::prelude::*;
 use proptest::sample::select;
 use serde_json::json;
@@ -44,8 +40,8 @@ fn no_plugin_lowers_a_verdict() {
         repo.write("x.wasm", component("", body, verdict, "PASS"));
         (Plugins::on_trial(&repo.root.join("x.wasm")).unwrap(), least)
     });
-    let policies = [Mode::Light, Mode::Balanced, Mode::Strict, Mode::Paranoid]
-        .map(|mode| policy::default_for(mode).unwrap().policy);
+    let policies =
+        [Mode::Light, Mode::Balanced, Mode::Strict, Mode::Paranoid].map(|mode| default_for(mode).unwrap().policy);
     let [root, home] = [&repo.root, &repo.home].map(|path| path.to_str().unwrap().to_owned());
     let place = Place { root: root.clone(), home, temp: Vec::new(), own: Vec::new(), hook_settings: Vec::new() };
     let sandbox = RefCell::new(Sandbox::new(Some(&Key::draft().unwrap())).unwrap());

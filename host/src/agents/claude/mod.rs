@@ -13,9 +13,9 @@ use serde_json::{Value, json};
 use super::hooks::{Answer, Caller, Event, Origin, Phase, Reply, event_name, permission, system_message};
 use super::json::{Object, take_text};
 use super::settings::{Entry, Layout, Scope, Source, Start, Syntax};
-use super::transcript::TranscriptFormat;
+use super::transcripts::format::TranscriptFormat;
 use super::{About, Agent, Tool, tool};
-use crate::platform::{self, path_from_env};
+use crate::os::{self, path_from_env};
 
 /// Whether `ask` stops a call in any other mode is not documented.
 const ASKING_MODES: [&str; 4] = ["default", "acceptEdits", "plan", "auto"];
@@ -113,7 +113,7 @@ impl Agent for ClaudeCode {
 
     /// Its local settings serve all of an ordinary git repository, unless that is the home folder.
     fn fallback(&self, top: &Path) -> Option<Scope> {
-        let is_ordinary = top.join(".git").is_dir() && platform::home_dir().is_none_or(|home| home != top);
+        let is_ordinary = top.join(".git").is_dir() && os::home_dir().is_none_or(|home| home != top);
         Some(if is_ordinary { Scope::Local } else { Scope::User })
     }
 

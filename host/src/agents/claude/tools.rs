@@ -5,8 +5,8 @@ use serde_json::Value;
 
 use crate::agents::json::{Object, take_text};
 use crate::agents::tool::{Action, Tool};
-use crate::guard::Withholding;
-use crate::sandbox::wit::decisions::Shell;
+use crate::base::call::Withholding;
+use crate::base::wit::decisions::Shell;
 
 pub fn translate(name: &str, input: Object) -> Result<Tool> {
     // A monitor's events go to the model past every hook.

@@ -6,7 +6,7 @@ use serde::Deserialize;
 use serde::de::IgnoredAny;
 use serde_json::value::RawValue;
 
-use crate::agents::transcript::{Called, Fact, ListOrText, Outcome, Text, TranscriptFormat, opening};
+use crate::agents::transcripts::format::{Called, Fact, ListOrText, Outcome, Text, TranscriptFormat, opening};
 
 #[rustfmt::skip]
 const KINDS: &[&str] = &[

@@ -14,9 +14,9 @@ use serde_json::{Value, json};
 use super::hooks::{Answer, Caller, Event, Origin, Phase, Reply, as_text, event_name, permission, system_message};
 use super::json::{Object, take_text};
 use super::settings::{Entry, Layout, Scope, Source, Start, Syntax};
-use super::transcript::{Outcome, TranscriptFormat};
+use super::transcripts::format::{Outcome, TranscriptFormat};
 use super::{About, Agent, Tool, tool};
-use crate::repository::Repository;
+use crate::state::Repository;
 
 /// Codex queues a command's ending for its rollout before it starts the hook. A busy machine may need these pauses.
 const PAUSES_FOR_ROLLOUT: [Duration; 3] =

@@ -8,8 +8,7 @@ use sha2::{Digest, Sha256};
 use super::Codex;
 use crate::agents::Agent;
 use crate::agents::settings::{self, Found, Source, Start, Syntax, children, managed_folder, switch};
-use crate::repository::resolve;
-use crate::small_file;
+use crate::os::{resolve, small_file};
 
 const DEFAULT_TIMEOUT_SECONDS: u64 = 600;
 const UNTRUSTED: &str = "it skips a new or changed hook until you trust it: open Codex, run /hooks, and trust each";

@@ -3,10 +3,10 @@
 use anyhow::Result;
 use serde_json::Value;
 
+use crate::agents::SYSTEM_SHELL;
 use crate::agents::json::Object;
 use crate::agents::tool::{Action, Tool};
-use crate::guard::{Oversight, Withholding};
-use crate::platform::SYSTEM_SHELL;
+use crate::base::call::{Oversight, Withholding};
 
 pub const RESOURCE_TOOLS: [&str; 3] = ["read_mcp_resource", "list_mcp_resources", "list_mcp_resource_templates"];
 /// Hooks join these to a tool's name with nothing between.

@@ -12,8 +12,8 @@ use super::exit_code;
 use super::tools::RESOURCE_TOOLS;
 use crate::agents::json;
 use crate::agents::tool::{file_of_uri, mcp_name};
-use crate::agents::transcript::{Called, Fact, Outcome, Text, TranscriptFormat, opening};
-use crate::platform;
+use crate::agents::transcripts::format::{Called, Fact, Outcome, Text, TranscriptFormat, opening};
+use crate::os;
 
 const REFUSED_BY_USER: [&str; 4] =
     ["exec command rejected by user", "patch rejected by user", "rejected by user", "user rejected MCP tool call"];
@@ -96,7 +96,7 @@ impl TranscriptFormat for Rollouts {
 
 /// How a call has just ended, if its rollout says so yet.
 pub fn ending(rollout: &Path, id: &str) -> Option<Outcome> {
-    let mut file = platform::open_without_waiting(rollout).ok()?;
+    let mut file = os::open_without_waiting(rollout).ok()?;
     let length = file.metadata().ok().filter(|found| found.is_file())?.len();
     let named = format!("\"id\":{}", Value::from(id));
     TAIL_BYTES.into_iter().find_map(|most| {

@@ -14,9 +14,9 @@ use serde_json::{Value, json};
 use super::hooks::{Answer, Caller, Event, Origin, Parent, Phase, Reply, as_text, event_name, permission, text};
 use super::json::{Object, take_text, unwrapped};
 use super::settings::{Entry, Layout, Scope, Source, Start, Syntax};
-use super::transcript::TranscriptFormat;
+use super::transcripts::format::TranscriptFormat;
 use super::{About, Agent, Tool, tool};
-use crate::platform::path_from_env;
+use crate::os::path_from_env;
 
 pub struct Copilot;
 

@@ -7,7 +7,7 @@ use serde_json::Value;
 use super::Copilot;
 use crate::agents::Agent;
 use crate::agents::settings::{Source, Start, Syntax, managed_folder, switch};
-use crate::repository::resolve;
+use crate::os::resolve;
 
 pub fn at(start: &Start) -> Vec<Source> {
     let (home, top) = (Copilot.user_folder().unwrap_or_default(), start.worktree);

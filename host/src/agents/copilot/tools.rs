@@ -2,11 +2,11 @@
 
 use anyhow::Result;
 
+use crate::agents::SYSTEM_SHELL;
 use crate::agents::json::{Object, take_text};
 use crate::agents::tool::{Action, Tool};
-use crate::guard::Withholding;
-use crate::platform::SYSTEM_SHELL;
-use crate::sandbox::wit::decisions::Shell;
+use crate::base::call::Withholding;
+use crate::base::wit::decisions::Shell;
 
 pub fn translate(name: &str, mut input: Object) -> Result<Tool> {
     let mut typed = |shell| match take_text(&mut input, &["input"]) {

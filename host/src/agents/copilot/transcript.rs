@@ -8,7 +8,7 @@ use serde_json::value::RawValue;
 
 use super::tells_of_failure;
 use crate::agents::json;
-use crate::agents::transcript::{Called, Fact, Outcome, Text, TranscriptFormat};
+use crate::agents::transcripts::format::{Called, Fact, Outcome, Text, TranscriptFormat};
 
 pub struct Events;
 

@@ -8,11 +8,10 @@ use serde_json::{Value, json};
 use super::hooks::{Answer, Caller, Event, Origin, Parent, Phase, Reply, as_text, event_name, text};
 use super::json::{Object, take_text, unwrapped};
 use super::settings::{Entry, Layout, Scope, Source, Start, Syntax, managed_folder};
-use super::transcript::TranscriptFormat;
-use super::{About, Agent, CLAUDE_CODE, Tool, tool};
-use crate::guard::{Call, Withholding};
-use crate::platform::SYSTEM_SHELL;
-use crate::repository::resolve;
+use super::transcripts::format::TranscriptFormat;
+use super::{About, Agent, CLAUDE_CODE, SYSTEM_SHELL, Tool, tool};
+use crate::base::call::{Call, Withholding};
+use crate::os::resolve;
 
 const MCP_PREFIX: &str = "MCP:";
 const GATING_EVENTS: [&str; 4] = ["preToolUse", "beforeShellExecution", "beforeMCPExecution", "beforeReadFile"];

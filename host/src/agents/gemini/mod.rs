@@ -10,9 +10,9 @@ use serde_json::{Value, json};
 use super::hooks::{Answer, Caller, Event, Origin, Phase, Reply, as_text, event_name, system_message};
 use super::json::{Object, take_text};
 use super::settings::{Entry, Layout, Scope, Source, Start, Syntax};
-use super::transcript::TranscriptFormat;
+use super::transcripts::format::TranscriptFormat;
 use super::{About, Agent, Tool, tool};
-use crate::platform::path_from_env;
+use crate::os::path_from_env;
 
 /// Gemini cuts a command's output at about this size, but not the text that a hook puts in its place.
 const LONGEST_OUTPUT: usize = 40_000;

@@ -8,8 +8,7 @@ use serde_json::Value;
 use super::Gemini;
 use crate::agents::Agent;
 use crate::agents::settings::{self, Found, Source, Start, Syntax, children, managed_folder, switch};
-use crate::platform::path_from_env;
-use crate::repository::resolve;
+use crate::os::{path_from_env, resolve};
 
 pub fn at(start: &Start) -> Vec<Source> {
     let home = Gemini.user_folder().unwrap_or_default();

@@ -2,9 +2,9 @@
 
 use anyhow::Result;
 
+use crate::agents::SYSTEM_SHELL;
 use crate::agents::json::{Object, take_text};
 use crate::agents::tool::{Action, Tool, texts};
-use crate::platform::SYSTEM_SHELL;
 
 pub fn translate(name: &str, mut input: Object) -> Result<Tool> {
     Ok(match name {

@@ -10,8 +10,8 @@ use serde_json::value::RawValue;
 use super::tells_of_failure;
 use crate::agents::json;
 use crate::agents::tool::mcp_name;
-use crate::agents::transcript::{Called, Fact, Outcome, Text, TranscriptFormat};
-use crate::small_file;
+use crate::agents::transcripts::format::{Called, Fact, Outcome, Text, TranscriptFormat};
+use crate::os::small_file;
 
 pub struct Chats;
 

@@ -1,8 +1,6 @@
 //! Hook payloads. Each is read as every agent's.
 
-use doberman::agents::hooks::{Answer, Caller, Hook, Phase};
-use doberman::agents::json;
-use doberman::error::describe;
+use doberman::for_tests::{Answer, Caller, Hook, Phase, describe, parse_json};
 use serde_json::{Value, json};
 
 use super::PRIVATE;
@@ -39,7 +37,7 @@ pub fn seeds() -> Vec<Vec<u8>> {
 }
 
 pub fn check(bytes: &[u8]) {
-    let parsed = json::parse(bytes);
+    let parsed = parse_json(bytes);
     assert!(parsed.as_ref().err().is_none_or(|error| !error.to_string().contains(PRIVATE)), "an error echoes input");
     if let Ok(strictly) = serde_json::from_slice::<Value>(bytes) {
         assert_eq!(parsed.as_ref().ok(), Some(&strictly));

@@ -2,7 +2,7 @@
 
 use std::io::BufReader;
 
-use doberman::proxy::lines::Lines;
+use doberman::for_tests::Lines;
 use serde_json::Value;
 
 use super::PRIVATE;

@@ -3,9 +3,7 @@
 use std::fs;
 
 use doberman::Repository;
-use doberman::bulk::Progress;
-use doberman::error::describe;
-use doberman::transcripts::{Files, Outcome, PastId, Reader, Record};
+use doberman::for_tests::{Files, PastId, PastOutcome as Outcome, Progress, Reader, Record, describe};
 use serde_json::{Value, json};
 use tempfile::TempDir;
 

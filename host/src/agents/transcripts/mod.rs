@@ -1,0 +1,111 @@
+//! The history that people already have: agents' transcripts, and decision logs.
+//!
+//! The formats are their vendors' own and unstable, so a line that is cut off or unknown
+//! is skipped and counted. Nothing that is read here is ever stored or printed.
+
+mod files;
+pub mod format;
+mod log;
+mod reader;
+mod unknown;
+
+use std::path::PathBuf;
+use std::sync::Arc;
+
+use anyhow::{Context, Result};
+pub use files::Files;
+pub use reader::{Counts, Reader};
+
+use super::{Agent, Tool, json};
+pub use crate::agents::transcripts::format::Outcome;
+use crate::base::call::{Call, Oversight, call_fingerprint};
+use crate::base::key::{Key, Mark};
+use crate::base::wit::decisions::Place;
+use crate::base::wit::pasts::Logged;
+
+/// A call from the past.
+pub struct Past {
+    /// The same in every copy of the call.
+    pub id: PastId,
+    pub record: Record,
+    pub outcome: Outcome,
+    pub session: Arc<Session>,
+}
+
+pub enum PastId {
+    /// As the agent gave it.
+    Call(String),
+    /// As a log keeps it.
+    Fingerprint(String),
+}
+
+pub enum Record {
+    Call(RecordedCall),
+    /// A log holds no arguments, only classes.
+    Logged(Logged),
+}
+
+pub struct RecordedCall {
+    agent: &'static dyn Agent,
+    tool: String,
+    /// JSON, parsed only when it is needed, on whichever thread that is.
+    input: String,
+    cwd: Arc<PathBuf>,
+    /// ISO 8601, or empty.
+    pub at: String,
+    /// JSON, if the reader was asked to keep outputs.
+    pub output: Option<String>,
+}
+
+/// One file.
+pub struct Session {
+    /// The folder that its paths are relative to.
+    pub root: PathBuf,
+    /// Counts the files read.
+    pub number: usize,
+    /// Its id, if the agent gives its hooks no call ids.
+    pub id: Option<String>,
+}
+
+impl Past {
+    pub fn bytes(&self) -> usize {
+        match &self.record {
+            Record::Call(call) => call.input.len() + call.output.as_ref().map_or(0, String::len),
+            Record::Logged(_) => 0,
+        }
+    }
+}
+
+impl PastId {
+    /// The same as that which a hook leaves for the call.
+    pub fn mark(&self, key: &Key) -> Mark {
+        match self {
+            Self::Call(id) => call_fingerprint(key, id).mark(),
+            Self::Fingerprint(text) => Mark::of_fingerprint(text).unwrap_or_else(|| call_fingerprint(key, text).mark()),
+        }
+    }
+}
+
+impl Session {
+    /// `here`, but with the session's root.
+    pub fn place(&self, here: &Place) -> Place {
+        Place { root: self.root.to_string_lossy().into_owned(), ..here.clone() }
+    }
+}
+
+impl RecordedCall {
+    /// What a hook would have said before the call.
+    pub fn oversight(&self) -> Oversight {
+        self.translate().map_or(Oversight::FULL, |tool| tool.oversight)
+    }
+
+    /// The call as a hook would have seen it.
+    pub fn call(&self) -> Result<Call> {
+        Ok(self.translate()?.called_in(&self.cwd))
+    }
+
+    fn translate(&self) -> Result<Tool> {
+        let input = json::unwrapped(json::parse(self.input.as_bytes()).context("its input is not JSON")?);
+        self.agent.translate(&self.tool, input)
+    }
+}

@@ -1,0 +1,11 @@
+//! The values that every layer speaks of.
+
+pub mod bulk;
+pub mod call;
+pub mod entity;
+pub mod error;
+pub mod key;
+pub mod names;
+pub mod stamp;
+pub mod text;
+pub mod wit;

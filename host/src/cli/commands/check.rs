@@ -1,0 +1,133 @@
+use std::io::{self, Write};
+
+use anyhow::{Context as _, Result};
+use serde_json::{Value, json};
+
+use crate::agents::{self, json};
+use crate::base::error::{UserError, describe};
+use crate::base::names::Named;
+use crate::cli::Context;
+use crate::cli::ui::output;
+use crate::guard::Surprise;
+use crate::guard::{self, Judgement};
+use crate::learn::memory::kind;
+use crate::{Call, Repository, hook};
+
+#[derive(clap::Args)]
+pub struct Args {
+    #[command(flatten)]
+    call: GivenCall,
+
+    /// Print one line of JSON
+    #[arg(long)]
+    json: bool,
+}
+
+#[derive(clap::Args)]
+pub struct GivenCall {
+    /// A shell command, in quotes, or - to read it from standard input
+    #[arg(required_unless_present = "tool", conflicts_with = "tool")]
+    command: Option<String>,
+
+    /// A tool, by the name that an agent or an MCP server gives it
+    #[arg(long, value_name = "NAME")]
+    tool: Option<String>,
+
+    /// The tool's arguments, or - to read them from standard input
+    #[arg(long, value_name = "JSON", requires = "tool")]
+    input: Option<String>,
+}
+
+impl GivenCall {
+    pub fn read(self, repository: &Repository, context: &Context) -> Result<Call> {
+        let given = |text: String| {
+            let read = || anyhow::Ok(String::from_utf8(hook::read(io::stdin())?)?);
+            if text == "-" { read().context("could not read standard input") } else { Ok(text) }
+        };
+        let (name, input) = match (self.command, self.tool) {
+            (Some(command), _) => ("Bash".to_owned(), json!({ "command": given(command)? })),
+            (None, name) => {
+                let input = json::parse(given(self.input.unwrap_or_else(|| "{}".to_owned()))?.as_bytes());
+                let input = input
+                    .ok()
+                    .filter(Value::is_object)
+                    .ok_or_else(|| UserError::usage("--input must be a JSON object"))?;
+                (name.unwrap_or_default(), input)
+            }
+        };
+        let tool = agents::translate_any(&name, &input)
+            .map_err(|error| UserError::usage(format!("not a usable call: {}", describe(&error))))?;
+        let cwd = if context.path.is_some() { repository.worktree().to_owned() } else { std::env::current_dir()? };
+        Ok(tool.called_in(&cwd))
+    }
+}
+
+pub fn run(args: Args, context: &mut Context) -> Result<()> {
+    let repository = context.repository()?;
+    let judgement = guard::check(&repository, &args.call.read(&repository, context)?)?;
+    judgement.policy.warnings.iter().for_each(|warning| output::tell("warning", &warning.message));
+    if args.json {
+        output::json_line(&mut context.out, as_json(&judgement))
+    } else {
+        write_text(&mut context.out, &judgement)
+    }
+}
+
+fn write_text(out: &mut impl Write, judgement: &Judgement) -> Result<()> {
+    let Judgement { decision, surprise, policy, .. } = judgement;
+    write!(out, "{}", decision.acted.name())?;
+    if decision.acted != decision.verdict {
+        write!(out, " (enforcement is {}; otherwise {})", policy.policy.enforcement.name(), decision.verdict.name())?;
+    }
+    writeln!(out, "  risk {}", decision.risk.name())?;
+    for finding in &decision.findings {
+        writeln!(out, "  reason:    {} [{}, rule {}]", judgement.why(finding), finding.code, finding.rule)?;
+        if !finding.instead.is_empty() {
+            writeln!(out, "  instead:   {}", finding.instead)?;
+        }
+    }
+    if let Some(surprise) = surprise {
+        writeln!(out, "  surprise:  {:.2} ({})", surprise.value, cause(surprise))?;
+    }
+    Ok(writeln!(out, "  policy:    {} ({})", policy.version, policy.policy.mode.name())?)
+}
+
+fn cause(surprise: &Surprise) -> String {
+    let strongest =
+        surprise.parts.iter().filter(|part| part.calibrated > 0.0).max_by(|a, b| a.calibrated.total_cmp(&b.calibrated));
+    match (strongest.map(|part| kind(part.component)), &surprise.least_familiar) {
+        _ if !surprise.warm => format!("the baseline is cold, with {} observation(s)", surprise.total),
+        _ if surprise.value < 0.005 => "all of it is familiar".to_owned(),
+        (Some("novelty"), Some(key)) => format!("{key} is unfamiliar"),
+        (Some("volume_z"), _) => "it touches an unusual number of things".to_owned(),
+        (Some(_), _) => "it is familiar, but seldom follows the last action".to_owned(),
+        (None, _) if surprise.bonus > 0.0 => "it could not be classified".to_owned(),
+        (None, _) => "all of it is familiar".to_owned(),
+    }
+}
+
+fn as_json(judgement: &Judgement) -> Value {
+    let Judgement { assessment, decision, surprise, policy, .. } = judgement;
+    let reasons = decision.findings.iter().map(|finding| {
+        json!({ "code": finding.code, "instead": finding.instead, "rule": finding.rule, "verdict": finding.verdict.name(), "why": judgement.why(finding) })
+    });
+    let operations = assessment.operations.iter().map(|it| {
+        json!({
+            "program": it.program, "command": it.command, "verb": it.verb, "resource": it.resource,
+            "target": it.target, "context": it.context, "dry_run": it.is_dry_run, "unattended": it.is_unattended,
+        })
+    });
+    json!({
+        "verdict": decision.acted.name(),
+        "verdict_if_enforced": decision.verdict.name(),
+        "risk": decision.risk.name(),
+        "action_type": assessment.action_type.name(),
+        "operations": operations.collect::<Value>(),
+        "reason_codes": decision.codes,
+        "reasons": reasons.collect::<Value>(),
+        "surprise": surprise.as_ref().map(|surprise| surprise.value),
+        "surprise_cause": surprise.as_ref().map(cause),
+        "mode": policy.policy.mode.name(),
+        "policy_version": policy.version,
+    })
+}

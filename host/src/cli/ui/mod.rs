@@ -1,0 +1,8 @@
+//! What the commands share of the terminal.
+
+pub mod arguments;
+pub mod output;
+pub mod progress;
+pub mod prompt;
+pub mod sessions;
+pub mod settings;

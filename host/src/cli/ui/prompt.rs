@@ -1,0 +1,31 @@
+//! Questions on stderr, answered at the terminal or on stdin.
+
+use std::io::{self, BufRead, IsTerminal, Read, Write};
+
+use super::output::Lines;
+use crate::gate::Prompt;
+use crate::os;
+
+const LONGEST_ANSWER_BYTES: u64 = 64 << 10;
+
+pub struct Terminal;
+
+impl Prompt for Terminal {
+    fn tell(&mut self, line: &str) {
+        writeln!(Lines(io::stderr()), "{line}").ok();
+    }
+
+    fn line(&mut self, question: &str) -> Option<String> {
+        write!(Lines(io::stderr()), "{question}").ok();
+        let answer = io::stdin().lock().take(LONGEST_ANSWER_BYTES).lines().next().and_then(Result::ok);
+        // Only a terminal echoes the line's end.
+        if answer.is_none() || !io::stdin().is_terminal() {
+            self.tell("");
+        }
+        answer
+    }
+
+    fn secret(&mut self, question: &str) -> Option<String> {
+        if os::has_controlling_terminal() { rpassword::prompt_password(question).ok() } else { self.line(question) }
+    }
+}

@@ -1,0 +1,193 @@
+//! Both databases as the lines of an export, which is also how they are verified in place.
+
+use std::io::Write;
+
+use anyhow::Result;
+use rusqlite::{Connection, ErrorCode, Row};
+use serde_json::json;
+use serde_json::value::RawValue;
+
+use crate::base::error::describe;
+use crate::base::names::Named;
+use crate::sandbox::Feed;
+use crate::state::seals::rows::{self, Columns};
+use crate::state::seals::tail::{FORGED, Tail};
+use crate::state::seals::{Anchor, AnchorState, Chain, ROW_KINDS};
+use crate::state::{Repository, catalogue};
+
+/// How many bytes cross into the sandbox at once.
+const CHUNK: usize = 256 << 10;
+
+/// What the lines cannot show, because it takes this user's key or is not in a row.
+#[derive(Default)]
+pub struct Local {
+    pub problems: Vec<String>,
+    pub unchecked: Vec<String>,
+    pub gaps: Vec<String>,
+}
+
+/// Hands the lines to `sink` in chunks, and keeps none. `store` is what opening that for reading gave.
+pub fn write(repository: &Repository, store: Result<Option<Connection>>, anchor: &Anchor, sink: Feed) -> Result<Local> {
+    let location = repository.location();
+    let mut lines =
+        Lines { anchor, sink, is_migrated: !location.is_unmigrated(), out: Vec::new(), local: Local::default() };
+    let read = catalogue::read(repository, |db| lines.versions(db).and_then(|()| lines.chain(db, Chain::Timeline)));
+    let has_catalogue = lines.unless_damaged(catalogue::FILE, read)?;
+    let both_chains = |mut db: Connection| {
+        let view = db.transaction()?;
+        lines.chain(&view, Chain::Ledger).and_then(|()| lines.chain(&view, Chain::Decisions))
+    };
+    let read = store.and_then(|db| db.map(both_chains).transpose());
+    let has_store = lines.unless_damaged(crate::state::store::FILE, read)?;
+    (lines.sink)(lines.out)?;
+
+    let mut local = lines.local;
+    let elsewhere = |name| format!("decisions: those made under another key, or through another mount, are in {name}");
+    local.gaps.extend(location.other_stores().into_iter().map(elsewhere));
+    let gap = |why| format!("whether a chain was cut off or rebuilt: {why}");
+    match anchor.state {
+        AnchorState::Damaged => local.problems.push("anchor: it was altered, or cannot be read".to_owned()),
+        AnchorState::OtherKey => local.unchecked.push(gap("the key of this repository's anchor is gone")),
+        AnchorState::Missing if has_catalogue || has_store => {
+            local.unchecked.push(gap("this user has no anchor for this folder"))
+        }
+        AnchorState::Missing | AnchorState::Valid => {}
+    }
+    Ok(local)
+}
+
+struct Lines<'a> {
+    anchor: &'a Anchor,
+    sink: Feed<'a>,
+    is_migrated: bool,
+    out: Vec<u8>,
+    local: Local,
+}
+
+impl Lines<'_> {
+    /// Whether the database is there. Damage is a finding, but a lock or a failing disk is an error.
+    fn unless_damaged(&mut self, file: &str, read: Result<Option<()>>) -> Result<bool> {
+        let is_damage = |error: &rusqlite::Error| {
+            let code = error.sqlite_error_code();
+            code.is_none_or(|code| {
+                matches!(code, ErrorCode::DatabaseCorrupt | ErrorCode::NotADatabase | ErrorCode::Unknown)
+            })
+        };
+        match read {
+            Err(error) if error.downcast_ref().is_some_and(is_damage) => {
+                let cause = error
+                    .downcast::<rusqlite::Error>()
+                    .map_or_else(|error| describe(&error), |error| error.to_string());
+                self.local.problems.push(format!("{file} is damaged: {cause}"));
+                Ok(true)
+            }
+            read => Ok(read?.is_some()),
+        }
+    }
+
+    fn end_line(&mut self, ending: &str) -> Result<()> {
+        writeln!(self.out, "{ending}")?;
+        if self.out.len() >= CHUNK {
+            let next = Vec::with_capacity(self.out.capacity().min(2 * CHUNK));
+            (self.sink)(std::mem::replace(&mut self.out, next))?;
+        }
+        Ok(())
+    }
+
+    fn member(&mut self, key: &str, json: Option<String>) -> Result<()> {
+        Ok(json.iter().try_for_each(|json| write!(self.out, r#","{key}":{json}"#))?)
+    }
+
+    fn hex_member(&mut self, key: &str, bytes: &[u8]) -> Result<()> {
+        write!(self.out, r#","{key}":""#)?;
+        let start = self.out.len();
+        self.out.resize(start + bytes.len() * 2, 0);
+        hex::encode_to_slice(bytes, &mut self.out[start..])?;
+        self.out.push(b'"');
+        Ok(())
+    }
+
+    fn versions(&mut self, db: &Connection) -> Result<()> {
+        let mut query = db.prepare("SELECT version, first_seen, canonical FROM policy_versions ORDER BY version")?;
+        let mut versions = query.query([])?;
+        while let Some(row) = versions.next()? {
+            let [id, first_seen, canonical] = [0, 1, 2].map(|column| rows::text(row, column));
+            self.end_line(
+                &json!({ "version": { "id": id, "first_seen": first_seen, "canonical": canonical } }).to_string(),
+            )?;
+        }
+        Ok(())
+    }
+
+    fn chain(&mut self, db: &Connection, chain: Chain) -> Result<()> {
+        let (name, table, tail) = (chain.name(), chain.table(), Tail::read(db, chain)?);
+        if tail.is_forged(self.anchor) {
+            self.local.problems.push(format!("{name}: {FORGED}"));
+        }
+        let sealed = if tail.lacks_table { 0 } else { self.links(db, chain)? };
+        // Looking each row up among the links is slow, and needless if the counts agree.
+        let older: i64 =
+            db.query_row(&format!("SELECT count(*) FROM {table} WHERE id <= ?"), [tail.last_row], |row| row.get(0))?;
+        let unsealed = if older == sealed {
+            format!("id > {}", tail.last_row)
+        } else if tail.lacks_table {
+            "1".to_owned()
+        } else {
+            format!("id NOT IN (SELECT row_id FROM {} WHERE kind IN {ROW_KINDS} AND row_id IS NOT NULL)", chain.seals())
+        };
+        let mut query = db.prepare(&format!("SELECT id, * FROM {table} WHERE {unsealed} ORDER BY id"))?;
+        let (fixed, outcome) = Columns::of(chain, &query, 1);
+        let mut found = query.query([])?;
+        let mut is_told = !self.is_migrated;
+        while let Some(row) = found.next()? {
+            let id: i64 = row.get(0)?;
+            // The lines alone cannot show that the migration is over.
+            if id > tail.last_row && !std::mem::replace(&mut is_told, true) {
+                self.local.problems.push(format!("{name}: row {id} has no seal"));
+            }
+            write!(self.out, r#"{{"unsealed":{{"chain":"{name}","row_id":{id}"#)?;
+            self.member("row", fixed.json(row))?;
+            self.member("outcome", outcome.json(row))?;
+            self.end_line("}}")?;
+        }
+        let given_out = "SELECT coalesce(max(CAST(seq AS INTEGER)), 0) FROM sqlite_sequence WHERE name = ?";
+        let sequence: i64 = db.query_row(given_out, [table], |row| row.get(0))?;
+        self.end_line(&json!({ "end": { "chain": name, "sequence": sequence } }).to_string())
+    }
+
+    /// Returns how many of the links seal a row that is there.
+    fn links(&mut self, db: &Connection, chain: Chain) -> Result<i64> {
+        let mut query = db.prepare(&format!(
+            "SELECT s.seq, s.kind, s.row_id, s.digest, s.note, s.hash, s.kind IN {ROW_KINDS} AND t.id IS NOT NULL, t.*
+             FROM {} s LEFT JOIN {} t ON t.id = s.row_id ORDER BY s.seq",
+            chain.seals(),
+            chain.table()
+        ))?;
+        let (fixed, outcome) = Columns::of(chain, &query, 7);
+        let (mut links, mut sealed) = (query.query([])?, 0);
+        while let Some(link) = links.next()? {
+            write!(self.out, r#"{{"link":{{"chain":"{}""#, chain.name())?;
+            for (column, key) in ["seq", "kind", "row_id"].into_iter().enumerate() {
+                write!(self.out, r#","{key}":"#)?;
+                rows::write_value(&mut self.out, link.get_ref_unwrap(column));
+            }
+            self.hex_member("digest", rows::bytes(link, 3))?;
+            self.member("note", note(link))?;
+            self.hex_member("hash", rows::bytes(link, 5))?;
+            if link.get(6).unwrap_or(false) {
+                sealed += 1;
+                self.member("row", fixed.json(link))?;
+            }
+            self.member("outcome", outcome.json(link))?;
+            self.end_line("}}")?;
+        }
+        Ok(sealed)
+    }
+}
+
+/// A note that is not one JSON object on one line is quoted, or it could pass for the rest of the line.
+fn note(link: &Row) -> Option<String> {
+    let note = rows::text(link, 4)?;
+    let is_whole = note.starts_with('{') && note.ends_with('}') && !note.contains('\n');
+    Some(if is_whole && serde_json::from_str::<&RawValue>(&note).is_ok() { note } else { json!(note).to_string() })
+}

@@ -1,0 +1,10 @@
+//! Looking at the set-up and the record, without deciding a live call.
+
+pub mod audit;
+pub mod doctor;
+pub mod friction;
+pub mod log;
+pub mod output_file;
+pub mod replay;
+pub mod report;
+pub mod status;

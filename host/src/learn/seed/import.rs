@@ -1,0 +1,303 @@
+//! Teaching a baseline from transcripts and logs. A call teaches only if it ran, and if today's
+//! objective rules pass it.
+
+use std::collections::hash_map::Entry;
+use std::collections::{BTreeMap, HashMap};
+use std::io::Write;
+use std::sync::mpsc::{self, Receiver, SyncSender};
+use std::thread;
+
+use anyhow::{Context, Result, ensure};
+
+use super::pending::{Overtaken, PendingSeed, Seeded};
+use crate::agents::transcripts::{Counts, Files, Outcome, Past, Reader, Record};
+use crate::base::bulk::ordered::{self, Source};
+use crate::base::bulk::{Progress, Spool};
+use crate::base::key::{Key, Mark, Saved};
+use crate::base::stamp::Stamp;
+use crate::base::wit::decisions::Place;
+use crate::base::wit::pasts::{self, Fate, Screened};
+use crate::base::wit::policies::Concern;
+use crate::base::wit::settings::Policy;
+use crate::base::wit::traces::RoleRows;
+use crate::sandbox::Sandbox;
+use crate::state::Repository;
+use crate::state::store::{Store, calls};
+use crate::{agents, policy};
+
+/// How many calls, or bytes of them, cross into a sandbox at once.
+const JOB_CALLS: usize = 256;
+const JOB_BYTES: usize = 1 << 20;
+const QUEUED_JOBS: usize = 16;
+const ATTEMPTS: usize = 4;
+
+/// Calls of one session.
+type Job = Vec<(Mark, Past)>;
+
+/// Why a call taught nothing.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Skip {
+    AlreadyTaught,
+    Failed,
+    Refused,
+    UnknownOutcome,
+    StoppedByRules,
+    Unreadable,
+}
+
+pub struct Import<'a> {
+    pub repository: &'a Repository,
+    pub files: Files,
+    pub progress: Progress<'a>,
+}
+
+#[derive(Default)]
+pub struct Imported {
+    pub read: Counts,
+    /// The calls that teach.
+    pub kept: u64,
+    pub skipped: BTreeMap<Skip, u64>,
+    /// Further copies of a call, as resumed and forked sessions hold.
+    pub repeats: u64,
+    pub seeded: Seeded,
+}
+
+/// The calls that passed, ready to be learned.
+struct Kept {
+    summary: Imported,
+    spool: Spool,
+    calls: Vec<Mark>,
+}
+
+impl Imported {
+    /// The distinct calls found.
+    pub fn calls(&self) -> u64 {
+        self.kept + self.skipped.values().sum::<u64>()
+    }
+}
+
+impl Import<'_> {
+    /// Teaches the active role's baseline, all at once or not at all, as a seed that can be undone.
+    pub fn teach(&self, now: Stamp) -> Result<Imported> {
+        let mut attempts = 1;
+        loop {
+            match self.try_to_teach(now) {
+                Err(error) if error.is::<Overtaken>() && attempts < ATTEMPTS => attempts += 1,
+                outcome => return outcome,
+            }
+        }
+    }
+
+    /// What [`Self::teach`] would report. It writes nothing.
+    pub fn preview(&self) -> Result<Imported> {
+        let key = Key::load_or_draft()?;
+        let Kept { summary, spool, .. } = self.screen(&key, None)?;
+        let seeded =
+            PendingSeed::new(spool, &key, self.repository)?.preview(self.repository, &key.fingerprint(b"import"))?;
+        Ok(Imported { seeded, ..summary })
+    }
+
+    /// Writes class-level trace rows instead of teaching, whether or not the calls were taught here.
+    pub fn emit(&self, out: &mut (dyn Write + Send)) -> Result<Imported> {
+        Ok(self.screen(&Key::load_or_draft()?, Some(out))?.summary)
+    }
+
+    fn try_to_teach(&self, now: Stamp) -> Result<Imported> {
+        let mut key = Key::load_or_draft()?;
+        let Kept { summary, spool, mut calls } = self.screen(&key, None)?;
+        if calls.is_empty() {
+            return Ok(summary);
+        }
+        ensure!(key.save()? == Saved::Unchanged, Overtaken);
+        calls.sort_unstable();
+        let seeded = PendingSeed::new(spool, &key, self.repository)?.teach(
+            self.repository,
+            &key.fingerprint(b"import"),
+            &calls,
+            now,
+        )?;
+        Ok(Imported { seeded, ..summary })
+    }
+
+    fn screen(&self, key: &Key, mut rows: Option<&mut (dyn Write + Send)>) -> Result<Kept> {
+        let (repository, with_rows) = (self.repository, rows.is_some());
+        let mut sandbox = Sandbox::new(Some(key))?;
+        let resolved = policy::in_force(&mut sandbox, repository, None, Stamp::now())?.resolved;
+        // A damaged policy stands in as another, whose role may not be the user's.
+        if let Some(damage) = resolved.warnings.iter().find(|warning| warning.concern == Concern::Damaged) {
+            anyhow::bail!("{}", damage.message);
+        }
+        let policy = resolved.policy;
+        let entity = sandbox.entity_id(policy.role_name(), &repository.root_text())?;
+        let taught = if with_rows { None } else { Store::read(repository, |db| calls::taught(db, &entity))? };
+
+        let reader = Reader::new(self.files.clone(), repository, false, self.progress);
+        let mut jobs = Jobs {
+            reader,
+            key,
+            taught: taught.unwrap_or_default(),
+            seen: HashMap::new(),
+            numbered: HashMap::new(),
+            summary: Imported::default(),
+        };
+        let (mut spool, mut calls, mut skipped) = (Spool::default(), Vec::new(), Vec::new());
+        let place = agents::place(repository);
+        let (sender, receiver) = mpsc::sync_channel(QUEUED_JOBS);
+        let screen_all = || {
+            ordered::run(
+                &mut Queue(receiver),
+                || {
+                    let mut sandbox = Sandbox::new(Some(key))?;
+                    sandbox.remember_paths();
+                    let (place, policy) = (&place, &policy);
+                    Ok(move |job: &Job| screen_job(&mut sandbox, job, place, policy, with_rows))
+                },
+                |(fates, screened)| {
+                    let before = calls.len();
+                    for (call, fate) in fates {
+                        match fate {
+                            Fate::Taught => calls.push(call),
+                            Fate::Stopped => skipped.push(Skip::StoppedByRules),
+                            Fate::Unusable => skipped.push(Skip::Unreadable),
+                        }
+                    }
+                    rows.iter_mut().try_for_each(|out| out.write_all(screened.rows.as_bytes()))?;
+                    let role = RoleRows { role: screened.role, rows: u32::try_from(calls.len() - before)? };
+                    if role.rows > 0 { spool.push(&screened.batch, vec![role], 0) } else { Ok(()) }
+                },
+            )
+        };
+        thread::scope(|scope| {
+            let screening =
+                thread::Builder::new().spawn_scoped(scope, screen_all).context("could not start a thread")?;
+            let read = jobs.send_all(&sender);
+            drop(sender);
+            screening.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic)).and(read)
+        })?;
+        skipped.into_iter().for_each(|skip| jobs.skip(skip));
+        jobs.summary.skipped.retain(|_, count| *count > 0);
+        Ok(Kept {
+            summary: Imported { read: jobs.reader.counts, kept: calls.len() as u64, ..jobs.summary },
+            spool,
+            calls,
+        })
+    }
+}
+
+fn screen_job(
+    sandbox: &mut Sandbox,
+    job: &[(Mark, Past)],
+    place: &Place,
+    policy: &Policy,
+    with_rows: bool,
+) -> Result<(Vec<(Mark, Fate)>, Screened)> {
+    let (mut readable, mut ids, mut unreadable) = (Vec::new(), Vec::new(), Vec::new());
+    for (id, past) in job {
+        let for_guest = match &past.record {
+            Record::Call(recorded) => recorded.call().and_then(|call| call.for_guest()).map(pasts::Past::Call),
+            Record::Logged(row) => Ok(pasts::Past::Logged(row.clone())),
+        };
+        match for_guest {
+            Ok(past) => {
+                readable.push(past);
+                ids.push(*id);
+            }
+            Err(_) => unreadable.push((*id, Fate::Unusable)),
+        }
+    }
+    let screened = sandbox.screen(&readable, &job[0].1.session.place(place), policy, with_rows)?;
+    Ok((ids.into_iter().zip(screened.fates.iter().copied()).chain(unreadable).collect(), screened))
+}
+
+/// Cuts the calls that ran, and are new, into jobs.
+struct Jobs<'a> {
+    reader: Reader<'a>,
+    key: &'a Key,
+    /// Sorted.
+    taught: Vec<Mark>,
+    /// By call: whether its outcome is known.
+    seen: HashMap<Mark, bool>,
+    /// Of each series of equal calls that hooks see with no id: how many have run.
+    numbered: HashMap<Mark, u32>,
+    summary: Imported,
+}
+
+impl Jobs<'_> {
+    /// A closed queue means that the workers have failed, and they tell why.
+    fn send_all(&mut self, queue: &SyncSender<Job>) -> Result<()> {
+        let (mut job, mut bytes) = (Job::new(), 0);
+        loop {
+            let next = self.next_candidate()?;
+            let fits = |(_, next): &(Mark, Past)| {
+                job.len() < JOB_CALLS && bytes < JOB_BYTES && job[0].1.session.root == next.session.root
+            };
+            if !job.is_empty() && !next.as_ref().is_some_and(fits) {
+                bytes = 0;
+                if queue.send(std::mem::take(&mut job)).is_err() {
+                    return Ok(());
+                }
+            }
+            let Some(next) = next else {
+                return Ok(());
+            };
+            bytes += next.1.bytes();
+            job.push(next);
+        }
+    }
+
+    fn next_candidate(&mut self) -> Result<Option<(Mark, Past)>> {
+        while let Some(past) = self.reader.next_call()? {
+            let (id, is_known) = (past.id.mark(self.key), past.outcome != Outcome::Unknown);
+            match self.seen.entry(id) {
+                Entry::Vacant(first) => drop(first.insert(is_known)),
+                Entry::Occupied(mut earlier) => {
+                    self.summary.repeats += 1;
+                    if *earlier.get() || !is_known {
+                        continue;
+                    }
+                    // A resumed session holds the result that the first copy lacked.
+                    earlier.insert(true);
+                    self.summary.skipped.entry(Skip::UnknownOutcome).and_modify(|count| *count -= 1);
+                }
+            }
+            let id = self.as_hooks_know(&past).unwrap_or(id);
+            match past.outcome {
+                Outcome::Ran if self.taught.binary_search(&id).is_ok() => self.skip(Skip::AlreadyTaught),
+                Outcome::Ran => return Ok(Some((id, past))),
+                Outcome::Failed => self.skip(Skip::Failed),
+                Outcome::Refused => self.skip(Skip::Refused),
+                Outcome::Unknown => self.skip(Skip::UnknownOutcome),
+            }
+        }
+        Ok(None)
+    }
+
+    /// The mark that a hook leaves for a call that ran, where it gets no id.
+    fn as_hooks_know(&mut self, past: &Past) -> Option<Mark> {
+        let (Some(session), Record::Call(recorded), Outcome::Ran) = (&past.session.id, &past.record, past.outcome)
+        else {
+            return None;
+        };
+        let series = recorded.call().ok()?.mark_in(session, self.key);
+        Some(series.numbered(*self.numbered.entry(series).and_modify(|number| *number += 1).or_default()))
+    }
+
+    fn skip(&mut self, why: Skip) {
+        *self.summary.skipped.entry(why).or_default() += 1;
+    }
+}
+
+/// Jobs that another thread reads ahead. A call waits for its result, so they come in bursts.
+struct Queue(Receiver<Job>);
+
+impl Source for Queue {
+    type Buffer = Job;
+
+    fn take(&mut self, job: &mut Job) -> Result<bool> {
+        Ok(self.0.recv().map(|next| *job = next).is_ok())
+    }
+
+    fn is_spent(&self) -> bool {
+        false
+    }
+}

@@ -1,0 +1,151 @@
+//! Reading a trace file: decode, validate, classify and spool, with no lock held.
+
+use std::fs::File;
+use std::io::{Read, Seek, Write};
+
+use anyhow::{Context, Result, ensure};
+
+use super::pending::{PendingSeed, Seeded};
+use super::refusal::{InvalidRows, MOST_ROLES, Refusal};
+use crate::base::bulk::ordered::{self, Source};
+use crate::base::bulk::{Chunks, Progress, Spool, text_of};
+use crate::base::entity::EntityId;
+use crate::base::key::{Fingerprint, Key, Saved};
+use crate::base::stamp::Stamp;
+use crate::base::wit::baselines::Surprise;
+use crate::sandbox::Sandbox;
+use crate::state::Repository;
+
+/// More than the longest line that the guest accepts, so that it still refuses a cut one.
+const KEPT_OF_LINE: usize = 2 << 20;
+
+/// A trace file in which every row is valid.
+pub struct Traces {
+    spool: Spool,
+    key: Key,
+    digest: blake3::Hash,
+    /// The input again, while the key is a draft that another process may yet overrule.
+    second_reading: Option<File>,
+}
+
+impl Repository {
+    /// Warms the baselines from a file of allowed actions, as `doberman memory seed` does: every row or none.
+    pub fn seed(&self, traces: File) -> Result<Seeded> {
+        Traces::read(traces, Progress::NONE)?.seed(self, Stamp::now())
+    }
+}
+
+impl Traces {
+    /// Fails with a [`Refusal`] if any row is invalid. It creates nothing, not even the key.
+    pub fn read(mut file: File, progress: Progress) -> Result<Self> {
+        let key = Key::load_or_draft()?;
+        if key.is_saved() {
+            return Self::read_with(key, &file, None, progress);
+        }
+        if file.metadata()?.is_file() && file.stream_position()? == 0 {
+            return Ok(Self::read_with(key, &file, None, progress)?.with_second_reading(file));
+        }
+        let copy = tempfile::tempfile().context("could not write to the temporary folder")?;
+        Ok(Self::read_with(key, &file, Some(&copy), progress)?.with_second_reading(copy))
+    }
+
+    pub fn rows(&self) -> u64 {
+        self.spool.rows()
+    }
+
+    /// Without a saved key, entity ids are not the ones that a seed would use.
+    pub fn has_saved_key(&self) -> bool {
+        self.key.is_saved()
+    }
+
+    /// Observes every row, under one stamp and in one transaction. No rows create nothing.
+    pub fn seed(self, repository: &Repository, now: Stamp) -> Result<Seeded> {
+        if self.rows() == 0 {
+            return Ok(Seeded::default());
+        }
+        let traces = self.save_key()?;
+        let file = traces.fingerprint();
+        PendingSeed::new(traces.spool, &traces.key, repository)?.teach(repository, &file, &[], now)
+    }
+
+    /// What [`Self::seed`] would report. It writes nothing.
+    pub fn preview(self, repository: &Repository) -> Result<Seeded> {
+        let file = self.fingerprint();
+        PendingSeed::new(self.spool, &self.key, repository)?.preview(repository, &file)
+    }
+
+    /// Visits each row's line, entity and surprise, all against the baselines as they stand.
+    pub fn score(
+        self,
+        repository: &Repository,
+        visit: impl FnMut(u64, &EntityId, &Surprise) -> Result<()>,
+    ) -> Result<()> {
+        PendingSeed::new(self.spool, &self.key, repository)?.score(repository, visit)
+    }
+
+    fn save_key(mut self) -> Result<Self> {
+        match (self.key.save()?, self.second_reading.take()) {
+            (Saved::Replaced, Some(mut file)) => {
+                file.rewind()?;
+                Self::read_with(self.key, &file, None, Progress::NONE)
+            }
+            _ => Ok(self),
+        }
+    }
+
+    fn fingerprint(&self) -> Fingerprint {
+        self.key.fingerprint(format!("trace-file:{}", self.digest).as_bytes())
+    }
+
+    fn with_second_reading(self, file: File) -> Self {
+        Self { second_reading: Some(file), ..self }
+    }
+
+    fn read_with(key: Key, file: &File, copy: Option<&File>, progress: Progress) -> Result<Self> {
+        let text = text_of(progress.watch(file));
+        let mut lines = Lines { chunks: Chunks::new(text, KEPT_OF_LINE), digest: blake3::Hasher::new(), copy };
+        let (mut spool, mut invalid, mut lines_before) = (Spool::default(), InvalidRows::default(), 0);
+        ordered::run(
+            &mut lines,
+            || {
+                let mut sandbox = Sandbox::new(Some(&key))?;
+                Ok(move |(buffer, length): &(Vec<u8>, usize)| sandbox.read_traces(&buffer[..*length]))
+            },
+            |chunk| {
+                invalid.add(&chunk, lines_before);
+                if invalid.count() == 0 {
+                    spool.push(&chunk.batch, chunk.roles, lines_before)?;
+                    ensure!(spool.roles().len() <= MOST_ROLES, Refusal::TooManyRoles);
+                }
+                lines_before += u64::from(chunk.lines);
+                Ok(())
+            },
+        )?;
+        ensure!(invalid.count() == 0, Refusal::InvalidRows(invalid));
+        Ok(Self { spool, key, digest: lines.digest.finalize(), second_reading: None })
+    }
+}
+
+struct Lines<'a, R> {
+    chunks: Chunks<R>,
+    digest: blake3::Hasher,
+    copy: Option<&'a File>,
+}
+
+impl<R: Read + Send> Source for Lines<'_, R> {
+    type Buffer = (Vec<u8>, usize);
+
+    fn take(&mut self, (buffer, length): &mut Self::Buffer) -> Result<bool> {
+        let lines = self.chunks.next(buffer).context("could not read the file")?;
+        self.digest.update(lines);
+        if let Some(copy) = &mut self.copy {
+            copy.write_all(lines).context("could not write to the temporary folder")?;
+        }
+        *length = lines.len();
+        Ok(*length > 0)
+    }
+
+    fn is_spent(&self) -> bool {
+        self.chunks.is_at_end()
+    }
+}

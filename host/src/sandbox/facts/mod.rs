@@ -1,0 +1,3 @@
+//! The answers to the guest's questions about the project.
+
+mod paths;

@@ -1,0 +1,64 @@
+//! The guest's view of the file system: names and counts, never content.
+
+use std::fs;
+use std::path::{Path, PathBuf};
+
+use crate::base::wit::paths::{Facts, Host, Kind};
+use crate::os;
+use crate::sandbox::Capabilities;
+
+/// A tree of empty folders holds no file to count, but must not take for ever either.
+const FOLDERS_PER_FILE: u32 = 64;
+
+const MOST_KNOWN_PATHS: usize = 20_000;
+
+fn look_up(path: &str) -> Facts {
+    let kind = match fs::metadata(path) {
+        Ok(metadata) if metadata.is_dir() => Kind::Directory,
+        Ok(_) => Kind::File,
+        Err(_) => Kind::Missing,
+    };
+    if os::has_no_link(path) {
+        return Facts {
+            resolved: Path::new(path).components().collect::<PathBuf>().to_string_lossy().into_owned(),
+            kind,
+        };
+    }
+    let resolved = os::resolve(Path::new(path)).map(|resolved| resolved.to_string_lossy().into_owned());
+    Facts { resolved: resolved.unwrap_or_else(|_| path.to_owned()), kind }
+}
+
+impl Host for Capabilities {
+    fn look_up(&mut self, path: String) -> Facts {
+        let Some(known) = &mut self.known_paths else {
+            return look_up(&path);
+        };
+        if known.len() == MOST_KNOWN_PATHS {
+            known.clear();
+        }
+        known.entry(path).or_insert_with_key(|path| look_up(path)).clone()
+    }
+
+    fn count_files(&mut self, path: String, limit: u32) -> u32 {
+        let mut folders = match fs::symlink_metadata(&path) {
+            Ok(metadata) if metadata.is_dir() => vec![PathBuf::from(path)],
+            found => return limit.min(found.is_ok().into()),
+        };
+        let (mut files, mut folders_seen) = (0, 0);
+        while let Some(folder) = folders.pop() {
+            for entry in fs::read_dir(folder).into_iter().flatten().flatten() {
+                // This is the entry's own type, so a symlink counts as a file and is not followed.
+                if entry.file_type().is_ok_and(|kind| kind.is_dir()) {
+                    folders.push(entry.path());
+                    folders_seen += 1;
+                } else {
+                    files += 1;
+                }
+                if files >= limit || folders_seen / FOLDERS_PER_FILE >= limit {
+                    return limit;
+                }
+            }
+        }
+        files
+    }
+}

@@ -1,0 +1,202 @@
+//! The newest calls. They join the events of one call to each other, and to its decision.
+
+use anyhow::Result;
+use rusqlite::types::{FromSql, FromSqlError, FromSqlResult, ValueRef};
+use rusqlite::{Connection, OptionalExtension, Row, params};
+
+use super::seeds::SeedId;
+use crate::base::entity::EntityId;
+use crate::base::key::Mark;
+use crate::base::stamp::Stamp;
+
+const KEPT: i64 = 4096;
+/// Hooks for one call fire together, so only this many calls, over this many seconds, come between them.
+const REPEAT_CALLS: i64 = 128;
+const REPEAT_SECONDS: i64 = 60;
+
+const COLUMNS: &str = "id, decision_id, state, ended_at IS NOT NULL, approval, call";
+
+/// What tells one call from another.
+#[derive(Clone, Copy)]
+pub struct CallKey {
+    pub session: Mark,
+    /// Not every agent gives a call an id.
+    pub call: Option<Mark>,
+    /// The tool and its arguments.
+    pub action: Mark,
+    /// With no id, the event stands in for one. A row keeps that of its newest event.
+    pub event: Option<Mark>,
+    pub is_from_fallback: bool,
+}
+
+impl CallKey {
+    /// What a row is known by once this hook has written it, and once the other kind of hook has.
+    fn names(&self) -> [Option<Mark>; 2] {
+        let name = self.call.or(self.event);
+        [self.is_from_fallback, !self.is_from_fallback].map(|flip| name.map(|it| if flip { it.twin() } else { it }))
+    }
+
+    /// Whether the other kind of hook has dealt with this very event. One of this kind does not count,
+    /// since two calls with no id can come in one instant.
+    pub fn repeats(&self, call: &Earlier) -> bool {
+        call.name.is_some() && call.name == self.names()[1]
+    }
+}
+
+/// What the agent was told.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum State {
+    Passed,
+    /// The enforcement dial let it through.
+    Softened,
+    /// The agent's host is asking a person.
+    Asked,
+    /// A person approved it beforehand.
+    Approved,
+    Refused,
+}
+
+pub struct Earlier {
+    pub id: i64,
+    /// None where the dial is off, which logs nothing that it lets through.
+    pub decision: Option<i64>,
+    pub state: State,
+    pub has_ended: bool,
+    /// What an approval of it holds for.
+    pub grant: Option<Mark>,
+    name: Option<Mark>,
+}
+
+/// When a channel, such as `claude`, last fired before and after a call.
+pub struct Activity {
+    pub channel: String,
+    pub before: i64,
+    pub after: Option<i64>,
+}
+
+impl State {
+    const ALL: [Self; 5] = [Self::Passed, Self::Softened, Self::Asked, Self::Approved, Self::Refused];
+
+    fn name(self) -> &'static str {
+        match self {
+            Self::Passed => "passed",
+            Self::Softened => "softened",
+            Self::Asked => "asked",
+            Self::Approved => "approved",
+            Self::Refused => "refused",
+        }
+    }
+}
+
+impl FromSql for State {
+    fn column_result(value: ValueRef<'_>) -> FromSqlResult<Self> {
+        let name = value.as_str()?;
+        Self::ALL.into_iter().find(|state| state.name() == name).ok_or(FromSqlError::InvalidType)
+    }
+}
+
+pub fn add(
+    db: &Connection,
+    key: &CallKey,
+    decision: Option<i64>,
+    channel: &str,
+    state: State,
+    grant: Option<Mark>,
+    now: Stamp,
+) -> Result<i64> {
+    db.prepare_cached("INSERT INTO calls (decision_id, session, call, action, channel, state, approval, decided_at) VALUES (?, ?, ?, ?, ?, ?, ?, ?)")?
+        .execute(params![decision, key.session, key.names()[0], key.action, channel, state.name(), grant, now.timestamp().as_second()])?;
+    let id = db.last_insert_rowid();
+    // Now and then, so that most hooks write one page of this table.
+    if id % 256 == 0 {
+        db.execute("DELETE FROM calls WHERE id <= ?", [id - KEPT])?;
+    }
+    Ok(id)
+}
+
+/// The same call, if another hook has just announced it. With neither an id nor an event, any call fits.
+pub fn just_announced(db: &Connection, key: &CallKey, now: Stamp) -> Result<Option<Earlier>> {
+    let query = format!(
+        "SELECT {COLUMNS} FROM calls WHERE id > (SELECT max(id) FROM calls) - {REPEAT_CALLS}
+         AND session = ?1 AND action = ?2 AND call IN (coalesce(?3, call), ?4) AND decided_at > ?5 ORDER BY id DESC"
+    );
+    let [own, twins] = key.names();
+    let values = params![key.session, key.action, own, twins, now.timestamp().as_second() - REPEAT_SECONDS];
+    Ok(db.prepare_cached(&query)?.query_row(values, earlier).optional()?.filter(|earlier| !earlier.has_ended))
+}
+
+/// The call whose end is being reported. Its id tells. With none, it is the one that this event has already
+/// ended, or else the oldest of its kind that may have run.
+pub fn find(db: &Connection, key: &CallKey) -> Result<Option<Earlier>> {
+    let which = match key.call {
+        Some(_) => "call IN (?3, ?4) ORDER BY id DESC",
+        None => "(call IN (?3, ?4) OR (ended_at IS NULL AND state != 'refused')) ORDER BY ended_at IS NULL, id",
+    };
+    let mut query =
+        db.prepare_cached(&format!("SELECT {COLUMNS} FROM calls WHERE session = ?1 AND action = ?2 AND {which}"))?;
+    let [own, twins] = key.names();
+    Ok(query.query_row(params![key.session, key.action, own, twins], earlier).optional()?)
+}
+
+pub fn set_state(db: &Connection, id: i64, state: State) -> Result<()> {
+    db.execute("UPDATE calls SET state = ? WHERE id = ?", (state.name(), id))?;
+    Ok(())
+}
+
+pub fn end(db: &Connection, id: i64, key: &CallKey, now: Stamp) -> Result<()> {
+    db.prepare_cached("UPDATE calls SET ended_at = ?, call = coalesce(?, call) WHERE id = ?")?.execute(params![
+        now.timestamp().as_second(),
+        key.names()[0],
+        id
+    ])?;
+    Ok(())
+}
+
+/// Whether this action was stopped the last time that it came, and nobody has approved it since.
+pub fn stands_refused(db: &Connection, action: Mark) -> Result<bool> {
+    let latest =
+        "SELECT state IN ('refused', 'asked') AND ended_at IS NULL FROM calls WHERE action = ? ORDER BY id DESC";
+    Ok(db.prepare_cached(latest)?.query_row([action], |row| row.get(0)).optional()?.unwrap_or(false))
+}
+
+/// Notes that an entity has learned some calls. Returns how many of them it had not yet.
+pub fn mark_taught(db: &Connection, entity: &EntityId, calls: &[Mark], seed: Option<SeedId>) -> Result<usize> {
+    let mut insert =
+        db.prepare_cached("INSERT OR IGNORE INTO taught_calls (entity, call, seed_id) VALUES (?, ?, ?)")?;
+    Ok(calls
+        .iter()
+        .map(|call| insert.execute(params![entity.digits(), call, seed.map(|seed| seed.0)]))
+        .sum::<Result<_, _>>()?)
+}
+
+/// The first of a numbered series that lies past all that an entity has learned.
+pub fn next_untaught(db: &Connection, entity: &EntityId, series: Mark) -> Result<Mark> {
+    let last: Option<Mark> = db
+        .prepare_cached("SELECT max(call) FROM taught_calls WHERE entity = ? AND call BETWEEN ? AND ?")?
+        .query_row(params![entity.digits(), series.numbered(0), series.numbered(u32::MAX)], |row| row.get(0))?;
+    Ok(series.numbered(last.map_or(0, |last| last.number().saturating_add(1))))
+}
+
+/// The calls that an entity has learned, sorted.
+pub fn taught(db: &Connection, entity: &EntityId) -> Result<Vec<Mark>> {
+    let mut query = db.prepare("SELECT call FROM taught_calls WHERE entity = ? ORDER BY call")?;
+    Ok(query.query_map([entity.digits()], |row| row.get(0))?.collect::<Result<_, _>>()?)
+}
+
+pub fn activity(db: &Connection) -> Result<Vec<Activity>> {
+    let mut query = db.prepare("SELECT channel, max(decided_at), max(ended_at) FROM calls GROUP BY channel")?;
+    let rows =
+        query.query_map([], |row| Ok(Activity { channel: row.get(0)?, before: row.get(1)?, after: row.get(2)? }))?;
+    Ok(rows.collect::<Result<_, _>>()?)
+}
+
+fn earlier(row: &Row) -> rusqlite::Result<Earlier> {
+    Ok(Earlier {
+        id: row.get(0)?,
+        decision: row.get(1)?,
+        state: row.get(2)?,
+        has_ended: row.get(3)?,
+        grant: row.get(4)?,
+        name: row.get(5)?,
+    })
+}
