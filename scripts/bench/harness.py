@@ -13,7 +13,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 PROJECT: Path = Path(__file__).resolve().parents[2]
-DOBERMAN: Path = PROJECT / "target/release/doberman"
+DOBERMAN: Path = Path(os.environ.get("DOBERMAN", PROJECT / "target/release/doberman"))
 PYTHON_RELEASE: Path = PROJECT / "target/peers/python/bin/doberman"
 # Not the system's temporary folder, which may be in memory and which the rules treat as scratch space.
 SCRATCH: Path = PROJECT / "target/bench"
@@ -81,9 +81,10 @@ def scratch() -> Iterator[Path]:
 
 
 @contextmanager
-def fresh_repo() -> Iterator[Repo]:
+def fresh_repo(project: str | None = None) -> Iterator[Repo]:
+    """The repository lies beside the home, or in it if `project` names its folder there."""
     with scratch() as folder:
-        repo = Repo(home=folder / "home", root=folder / "repo")
+        repo = Repo(home=folder / "home", root=folder / "home" / project if project else folder / "repo")
         repo.home.mkdir()
         (repo.root / ".git").mkdir(parents=True)
         yield repo
