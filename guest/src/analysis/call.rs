@@ -3,8 +3,8 @@
 use serde_json::Value as Json;
 
 use crate::analysis::posix::Interpreter;
-use crate::analysis::programs;
 use crate::analysis::tool::{self, Reach, Tool};
+use crate::analysis::{programs, tool_start};
 use crate::model::action::{ActionType, Arguments};
 use crate::model::effects::{Access, Cause, Effects, Transfer};
 use crate::model::files::{self, Site};
@@ -113,6 +113,10 @@ impl<'a> Request<'a> {
         }
         if !self.tool.is_neutral && !self.action_type.is_file() {
             programs::follow_tool(&mut shell, &self.tool, &self.arguments, self.command.as_deref());
+            if self.reach() != Reach::Local {
+                let conduct = std::mem::take(&mut shell.effects.starts.current);
+                shell.effects.starts.push(tool_start::of(&self.call.tool, &self.arguments, conduct));
+            }
         }
         shell.effects
     }

@@ -4,3 +4,4 @@ pub mod call;
 mod posix;
 mod programs;
 pub(crate) mod tool;
+pub(crate) mod tool_start;

@@ -4,6 +4,7 @@ use crate::Map;
 use crate::model::address::Address;
 use crate::model::files::{Kind, PathSensitivity, Site, Zone, fold, kinds, name};
 use crate::model::operation::{Operation, spelling};
+use crate::model::starts::Starts;
 use crate::model::value::{Flow, HOLE, Value};
 use crate::text::{first_chars, listed};
 pub use crate::types::exported::decisions::{Effect, Operation as PublishedOperation};
@@ -17,6 +18,7 @@ pub struct Effects<'a> {
     pub sends: Vec<Send>,
     /// Each once, in the order in which they were met.
     pub operations: Vec<Operation>,
+    pub starts: Starts,
     /// Why parts of the call cannot be followed.
     pub opaque: Vec<Cause>,
     pub packages: Vec<Package>,
@@ -147,6 +149,16 @@ impl Send {
         self.transfer == Transfer::Configured || self.address.as_ref().is_some_and(Address::is_trusted)
     }
 
+    /// Whether it is a contact that can become familiar: with a service that is set up, a named host or a search.
+    pub fn has_known_end(&self) -> bool {
+        match self.transfer {
+            Transfer::Configured => true,
+            Transfer::Message => self.name.as_deref() == Some(""),
+            Transfer::Browse | Transfer::Fetch => self.address.as_ref().is_some_and(|to| to.mailbox.is_none()),
+            Transfer::Upload | Transfer::Socket => self.is_loopback(),
+        }
+    }
+
     /// Whether it may carry something that the model has never read.
     pub fn carries_local_data(&self) -> bool {
         self.ships
@@ -162,6 +174,7 @@ impl<'a> Effects<'a> {
             files: Vec::new(),
             sends: Vec::new(),
             operations: Vec::new(),
+            starts: Starts::default(),
             opaque: Vec::new(),
             packages: Vec::new(),
             exposed: Flow::NONE,
@@ -180,6 +193,7 @@ impl<'a> Effects<'a> {
         for text in [program, command].into_iter().chain(target).chain(context) {
             *text = first_chars(text, LONGEST_TEXT).replace(HOLE, "*");
         }
+        self.starts.current.operations.push(operation.clone());
         if self.operated.insert(operation.clone(), ()).is_none() {
             self.operations.push(operation);
         }
@@ -232,6 +246,7 @@ impl<'a> Effects<'a> {
 
     /// Notes a transfer with the service that `program` is set up for.
     pub fn contact(&mut self, program: &str, flow: Flow, ships: bool) {
+        self.starts.current.contacts = true;
         self.sends.push(Send {
             transfer: Transfer::Configured,
             address: None,

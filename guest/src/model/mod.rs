@@ -7,5 +7,6 @@ pub mod effects;
 pub mod files;
 pub mod fingerprint;
 pub mod operation;
+pub mod starts;
 pub mod value;
 pub mod verdict;

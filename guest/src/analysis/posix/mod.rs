@@ -5,6 +5,7 @@ mod commands;
 mod expand;
 mod outlook;
 mod redirect;
+mod starts;
 
 use std::rc::Rc;
 

@@ -110,7 +110,8 @@ pub fn run(shell: &mut Interpreter, words: &[Value], input: &Value) -> Value {
         return Value::default();
     };
     let name = program_name(&program.text);
-    shell.running(&name, |shell| start(shell, words, program, Run { name: &name, args, input }))
+    let run = Run { name: &name, args, input };
+    shell.running(&name, |shell| shell.starting(program, args, |shell| start(shell, words, program, run)))
 }
 
 fn start(shell: &mut Interpreter, words: &[Value], program: &Value, run: Run) -> Value {
@@ -236,6 +237,7 @@ fn program_name(program: &str) -> String {
 
 /// A program of no known family passes, unless it is handed a protected file or another command.
 fn unknown(shell: &mut Interpreter, run: &Run) -> Value {
+    shell.effects.starts.note_foreign();
     let starts_command =
         |arg: &Value| listed(COMMANDS, arg.text.trim_start_matches("/usr").trim_start_matches("/bin/"));
     if let Some(start) = run.args.iter().position(starts_command).filter(|start| start + 1 < run.args.len()) {

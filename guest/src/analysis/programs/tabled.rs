@@ -47,6 +47,7 @@ pub fn run(shell: &mut Interpreter, run: &Run) -> Option<Value> {
 
 /// None if the program is also to be read like one that has no table.
 fn follow(shell: &mut Interpreter, run: &Run, table: &Table<'static>, words: &[Value], outer: &Outer) -> Option<Value> {
+    shell.effects.starts.note_foreign();
     let (line, unlisted) = (table.parse(words), Row::default());
     let mut readings = table.readings(&line);
     if readings.is_empty() {

@@ -174,6 +174,7 @@ fn start_shell(shell: &mut Interpreter, run: &Run) -> Value {
 
 /// Runs a script that is already on the machine, and that the guest cannot read.
 pub fn unseen_script(shell: &mut Interpreter, path: &Value, args: &[Value]) -> Value {
+    shell.effects.starts.note_foreign();
     let flow = shell.touch(Access::Mention, path) | path.flow;
     let is_remote = flow.has(Flow::NETWORK) || shell.may_be_download(path);
     shell.loses_track_if(is_remote, Cause::Downloaded);

@@ -1,0 +1,32 @@
+//! Noting which programs a line starts.
+
+use super::Interpreter;
+use crate::model::starts::{Conduct, Start, chooses_environment, is_one_word};
+use crate::model::value::{HOLE, Value};
+
+impl Interpreter<'_> {
+    /// What `follow` notes is done by the running program, which was written as `path`.
+    pub fn starting<T>(&mut self, path: &Value, args: &[Value], follow: impl FnOnce(&mut Self) -> T) -> T {
+        let outer = std::mem::take(&mut self.effects.starts.current);
+        let result = follow(self);
+        let outer = Conduct { inner_words: outer.inner_words.max(Some(args.len() + 1)), ..outer };
+        let conduct = std::mem::replace(&mut self.effects.starts.current, outer);
+        if (conduct.is_foreign || conduct.contacts) && self.spend(self.scope.variables.len() * 8) {
+            let own = &args[..args.len().saturating_sub(conduct.inner_words.unwrap_or(0))];
+            let chosen = self.scope.variables.iter().filter(|(name, _)| chooses_environment(name));
+            let environment = spelled(chosen.filter_map(|(_, values)| values.first()));
+            let (program, path) = (self.program.clone(), path.text.clone());
+            self.effects.starts.push(Start { program, path, args: spelled(own), environment, conduct });
+        }
+        result
+    }
+}
+
+fn spelled<'v>(words: impl IntoIterator<Item = &'v Value>) -> String {
+    let mut line = String::new();
+    for word in words {
+        line.extend((!line.is_empty()).then_some(' '));
+        if is_one_word(&word.text) { line.push_str(&word.text) } else { line.push(HOLE) }
+    }
+    line
+}
