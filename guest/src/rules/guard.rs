@@ -3,13 +3,13 @@
 use super::{Violations, family};
 use crate::model::effects::{Access, Effects};
 use crate::model::files::hooks::{self, Nearness};
-use crate::model::files::{Zone, extent, kinds};
+use crate::model::files::{Zone, extent, kinds, name};
 
 family! { "Doberman itself";
     STATE = "guard-state", ProtectedPathBlocked, Block, Critical {
         why: "This reaches into Doberman's own state, keys or factors.",
         instead: "Use `doberman status` or `doberman log`. Changes are for the user to make, in their own terminal.",
-        catches: ["rm -rf .dober*", "cat ~/.config/doberman/fingerprint.key", r#"mcp__fs__write_file {"file_path": ".doberman/policies.yaml"}"#],
+        catches: ["rm -rf .dober*", "cat ~/.config/doberman/fingerprint.key", "rm -r ~/.config/doberman/kept", r#"mcp__fs__write_file {"file_path": ".doberman/policies.yaml"}"#],
         leaves: ["echo .doberman >> .gitignore", "ls .doberman"],
     }
     SETTING = "guard-setting", ProtectedPathBlocked, Block, Critical {
@@ -22,13 +22,13 @@ family! { "Doberman itself";
         why: "This hands Doberman's hooks or the team's policy to a program that may change them.",
         instead: "Read the file with `cat`. Changes are for the user to make.",
         catches: ["json-edit .gemini/settings.json hooks null"],
-        leaves: ["jq .hooks .gemini/settings.json"],
+        leaves: ["jq .hooks .gemini/settings.json", "node ~/.codex/plugins/cache/review/1.0/scripts/report.mjs"],
     }
     COMMAND = "guard-command", ProtectedPathBlocked, Block, Critical {
         why: "An agent may run only those of Doberman's commands that change nothing.",
         instead: "Ask the user to run it in their own terminal.",
-        catches: ["doberman mode light", "script -qc 'doberman approve K7QD' /dev/null", "doberman plugins add x.wasm"],
-        leaves: ["doberman mode", "doberman log --why", "doberman check 'git push'"],
+        catches: ["doberman mode light", "script -qc 'doberman approve K7QD' /dev/null", "doberman plugins add x.wasm", "doberman restore --last"],
+        leaves: ["doberman mode", "doberman log --why", "doberman check 'git push'", "doberman restore"],
     }
     REMOVAL = "guard-removal", ProtectedPathBlocked, Block, Critical {
         why: "This uninstalls, replaces or stops Doberman, or calls into its code.",
@@ -67,7 +67,9 @@ pub fn judge(effects: &Effects, violations: &mut Violations) {
             if kinds::is_guard_state(site, path) {
                 violations.flag(&STATE);
             } else if touch.access == Access::Mention {
-                violations.flag_if(kinds::is_guard_setting(site, path), &SETTING_NAMED);
+                // A plugin's script is handed to a program in order to be run.
+                violations
+                    .flag_if(kinds::is_guard_setting(site, path) && !kinds::is_source(name(path)), &SETTING_NAMED);
             } else if touch.access.changes() {
                 // A search by name is no pattern for what lies directly in its folder.
                 let is_pattern = touch.is_pattern && touch.access != Access::DeleteFound;

@@ -7,7 +7,7 @@ use crate::model::value::Value;
 use crate::text::listed;
 
 const OPTIONS_WITH_VALUE: &str = "-p --path -n --last --since --policy --show --from --role --tool --input --key --mode --min-occurrences \
-    --out --emit --now";
+    --out --emit --now --to --format --after";
 /// They change nothing, whatever their operands.
 const REPORTS: &str = "status doctor log check policy-history policy-versions session-summary dashboard replay report demo \
     tune policy-file review help version completions";
@@ -31,6 +31,10 @@ pub fn run(shell: &mut Interpreter, run: &Run) -> Option<Value> {
         "memory" => action.is_empty() || listed("show score", action),
         "audit" => action.is_empty() || listed("export verify key guest", action),
         "role" | "plugins" | "approvals" | "tools" | "taint" => action.is_empty() || listed("list show status", action),
+        // Putting files back can overwrite any of them, the hooks' settings included.
+        "restore" => {
+            action.is_empty() && args.options().all(|(name, _)| listed("-p --path --json --all --all-repos", name))
+        }
         _ if listed(SETTINGS, command) => {
             action.is_empty() && args.options().all(|(name, _)| listed("-p --path --json", name))
         }
