@@ -37,6 +37,7 @@ const COMMANDS: &[(Route, &str)] = &[
     (Free, "check ls"),
     (Free, "demo"),
     (Free, "log"),
+    (Free, "restore"),
     (Free, "tune"),
     (Free, "session-summary"),
     (Free, "policy-history"),

@@ -21,7 +21,7 @@ use crate::base::wit::policies::Concern;
 use crate::guard::{Asking, Guard, HIDDEN_SECRET, Next, Observed, Request, SHOWN_SECRET};
 use crate::os::resolve;
 use crate::policy;
-use crate::state::Repository;
+use crate::state::{Repository, copies};
 
 /// Far past what the rules will read, which ask well before this.
 const LARGEST_PAYLOAD: u64 = 256 << 20;
@@ -85,7 +85,7 @@ fn note_session(phase: Phase, mut origin: Origin) -> Result<()> {
 
 /// The slow housekeeping, which waits for a session's start or end.
 pub fn save(repository: &Repository) -> Result<()> {
-    trail::catch_up(repository).and(policy::save_record(repository))
+    trail::catch_up(repository).and(policy::save_record(repository)).and(copies::expire())
 }
 
 fn answer(hook: Hook, caller: &Caller, mut event: Event) -> Result<Answer> {

@@ -1,6 +1,7 @@
 //! Everything that differs between operating systems.
 #![cfg_attr(not(all(target_os = "linux", target_env = "gnu")), allow(unused_variables, unused_mut, unused_imports))]
 
+pub mod entries;
 mod files;
 mod folders;
 mod memory;

@@ -4,6 +4,7 @@
 //! where the record is and change nothing. The first writer after an event puts it in place.
 
 pub mod catalogue;
+pub mod copies;
 pub mod copy;
 pub mod hooks;
 pub mod ledger;

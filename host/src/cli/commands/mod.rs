@@ -24,6 +24,7 @@ mod policy_versions;
 mod prefs;
 mod replay;
 mod report;
+mod restore;
 mod review;
 mod revoke;
 mod role;
@@ -53,6 +54,8 @@ pub enum Command {
     Approve(approve::Args),
     /// Show the newest decisions
     Log(log::Args),
+    /// List the copies of what calls deleted or overwrote, or put one back
+    Restore(restore::Args),
     /// Report how often Doberman asks, and what would make it ask less
     Tune(tune::Args),
     /// Judge eight sample calls
@@ -134,6 +137,7 @@ pub fn run(command: Command, context: &mut Context) -> Result<ExitCode> {
         Command::Check(args) => check::run(args, context)?,
         Command::Approve(args) => approve::run(&args, context)?,
         Command::Log(args) => log::run(&args, context)?,
+        Command::Restore(args) => restore::run(&args, context)?,
         Command::Tune(args) => tune::run(&args, context)?,
         Command::Demo(args) => demo::run(&args, context)?,
         Command::InstallHooks(args) => install_hooks::install(&args, context)?,

@@ -1,0 +1,95 @@
+//! Modes, symlinks and swaps: what it takes to copy a folder's entries and to put them back.
+
+use std::fs::{self, File, Metadata};
+use std::io;
+use std::path::Path;
+
+/// Unix permission bits. Windows has only the one that makes a file read-only.
+///
+/// The bits that run another user's file as that user are left out, since a copy of it would be ours.
+pub fn mode_of(found: &Metadata) -> u32 {
+    cfg_select! {
+        unix => {
+            use std::os::unix::fs::MetadataExt;
+            let is_anothers = || found.is_file() && found.uid() != rustix::process::geteuid().as_raw();
+            found.mode() & if found.mode() & 0o6000 != 0 && is_anothers() { 0o1777 } else { 0o7777 }
+        }
+        _ => if found.permissions().readonly() { 0o555 } else { 0o755 },
+    }
+}
+
+pub fn set_mode(path: &Path, mode: u32) -> io::Result<()> {
+    cfg_select! {
+        unix => fs::set_permissions(path, std::os::unix::fs::PermissionsExt::from_mode(mode)),
+        _ => {
+            let mut permissions = fs::metadata(path)?.permissions();
+            permissions.set_readonly(mode & 0o200 == 0);
+            fs::set_permissions(path, permissions)
+        }
+    }
+}
+
+/// Opens a regular file to read, and gives its length. It follows no symlink and waits for no pipe.
+pub fn open_regular(path: &Path) -> io::Result<(File, u64)> {
+    let mut options = File::options();
+    #[cfg(unix)]
+    std::os::unix::fs::OpenOptionsExt::custom_flags(&mut options, libc::O_NOFOLLOW | libc::O_NONBLOCK);
+    let file = options.read(true).open(path)?;
+    let found = file.metadata()?;
+    if found.is_file() { Ok((file, found.len())) } else { Err(io::Error::other("it is not a regular file")) }
+}
+
+pub fn create_symlink(path: &Path, target: &Path) -> io::Result<()> {
+    cfg_select! {
+        windows => match path.with_file_name(target).is_dir() {
+            true => std::os::windows::fs::symlink_dir(target, path),
+            false => std::os::windows::fs::symlink_file(target, path),
+        },
+        _ => std::os::unix::fs::symlink(target, path),
+    }
+}
+
+/// Renames `from` to a name that nothing has.
+pub fn rename_to_new(from: &Path, to: &Path) -> io::Result<()> {
+    #[cfg(any(target_os = "linux", target_os = "macos"))]
+    if let Some(renamed) = rename_with(from, to, rustix::fs::RenameFlags::NOREPLACE) {
+        return renamed;
+    }
+    if to.symlink_metadata().is_ok() { Err(io::ErrorKind::AlreadyExists.into()) } else { fs::rename(from, to) }
+}
+
+/// Gives each of two entries the other's name, in one step if the file system allows.
+pub fn exchange(one: &Path, other: &Path) -> io::Result<()> {
+    #[cfg(any(target_os = "linux", target_os = "macos"))]
+    if let Some(exchanged) = rename_with(one, other, rustix::fs::RenameFlags::EXCHANGE) {
+        return exchanged;
+    }
+    let aside = one.with_added_extension("aside");
+    fs::rename(other, &aside)?;
+    fs::rename(one, other).inspect_err(|_| drop(fs::rename(&aside, other)))?;
+    fs::rename(aside, one)
+}
+
+/// Nothing where the file system lacks the flag.
+#[cfg(any(target_os = "linux", target_os = "macos"))]
+fn rename_with(from: &Path, to: &Path, flags: rustix::fs::RenameFlags) -> Option<io::Result<()>> {
+    use rustix::fs::{CWD, renameat_with};
+    use rustix::io::Errno;
+    match renameat_with(CWD, from, CWD, to, flags) {
+        Err(Errno::INVAL | Errno::NOSYS | Errno::NOTSUP) => None,
+        renamed => Some(renamed.map_err(Into::into)),
+    }
+}
+
+/// Removes an entry and all below it, read-only folders included. One that is not there is no error.
+pub fn remove_all(path: &Path) -> io::Result<()> {
+    match path.symlink_metadata() {
+        Err(error) if error.kind() == io::ErrorKind::NotFound => Ok(()),
+        Ok(found) if found.is_dir() => {
+            set_mode(path, 0o700).ok();
+            fs::read_dir(path)?.try_for_each(|entry| remove_all(&entry?.path()))?;
+            fs::remove_dir(path)
+        }
+        _ => fs::remove_file(path),
+    }
+}
