@@ -49,6 +49,11 @@ impl Address {
             || self.ip.is_some_and(is_private)
     }
 
+    /// In a range that homes and offices use. The link-local one, where clouds serve credentials, is none of them.
+    pub fn is_on_lan(&self) -> bool {
+        self.ip.is_some_and(|ip| matches!(ip.to_canonical(), IpAddr::V4(ip) if ip.is_private()))
+    }
+
     pub fn is_trusted(&self) -> bool {
         let is_under =
             |domain: &&str| self.host.strip_suffix(domain).is_some_and(|rest| rest.is_empty() || rest.ends_with('.'));

@@ -24,6 +24,8 @@ pub struct Effects<'a> {
     pub packages: Vec<Package>,
     /// The sources of what the call lays open. Settings count only where their secrets cannot be hidden afterwards.
     pub exposed: Flow,
+    /// A file of secrets becomes the shell's variables, so any of them may hold one.
+    pub loads_secrets: bool,
     /// The mark that stands for a hidden secret ends up in a file or a setting.
     pub stores_marker: bool,
     /// Branches that are overwritten or deleted, in lower case. None is one that is not named.
@@ -34,6 +36,8 @@ pub struct Effects<'a> {
     pub shows_fetched_text: bool,
     /// Kept only if it starts as `Some`.
     pub runs: Option<Vec<Vec<String>>>,
+    /// The leading words of commands whose effects are left out, and whether each was met.
+    pub muted: Vec<(Vec<String>, bool)>,
     touched: Map<(Access, String, [bool; 2]), PathSensitivity>,
     operated: Map<Operation, ()>,
 }
@@ -93,6 +97,7 @@ pub enum Rewrite {
     Forced,
 }
 
+#[derive(Clone)]
 pub struct Touch {
     pub access: Access,
     /// Absolute and resolved, unless it starts with something unknown.
@@ -116,6 +121,7 @@ pub enum Transfer {
     Socket,
 }
 
+#[derive(Clone)]
 pub struct Send {
     pub transfer: Transfer,
     pub address: Option<Address>,
@@ -124,6 +130,8 @@ pub struct Send {
     pub flow: Flow,
     /// It takes along local data that `flow` does not account for, as a push does.
     pub ships: bool,
+    /// It only hands data over. An upload that is not known to be such may run or delete something there.
+    pub only_submits: bool,
 }
 
 impl Access {
@@ -178,14 +186,22 @@ impl<'a> Effects<'a> {
             opaque: Vec::new(),
             packages: Vec::new(),
             exposed: Flow::NONE,
+            loads_secrets: false,
             stores_marker: false,
             rewritten_branches: Vec::new(),
             has_open_shell: false,
             shows_fetched_text: false,
             runs: keeps_runs.then(Vec::new),
+            muted: Vec::new(),
             touched: Map::default(),
             operated: Map::default(),
         }
+    }
+
+    /// Whether the effects of the command `words` are to be left out.
+    pub fn mutes(&mut self, words: &[Value]) -> bool {
+        let leads = |start: &[String]| start.len() <= words.len() && start.iter().zip(words).all(|(a, b)| *a == b.text);
+        self.muted.iter_mut().find(|(start, _)| leads(start)).map(|(_, was_met)| *was_met = true).is_some()
     }
 
     pub fn operate(&mut self, mut operation: Operation) {
@@ -238,7 +254,14 @@ impl<'a> Effects<'a> {
     /// Notes a transfer with the host or URL `to`, and says whether it stays on this machine.
     pub fn send(&mut self, transfer: Transfer, to: &Value, flow: Flow) -> bool {
         let name = (transfer == Transfer::Message).then(|| to.text.clone());
-        let send = Send { transfer, address: address(&to.text), name, flow: flow | to.flow, ships: false };
+        let send = Send {
+            transfer,
+            address: address(&to.text),
+            name,
+            flow: flow | to.flow,
+            ships: false,
+            only_submits: false,
+        };
         let is_loopback = send.is_loopback();
         self.sends.push(send);
         is_loopback
@@ -253,6 +276,7 @@ impl<'a> Effects<'a> {
             name: Some(program.to_owned()),
             flow,
             ships,
+            only_submits: false,
         });
     }
 

@@ -30,10 +30,10 @@ family! { "The network";
         leaves: ["curl https://example.com", "curl http://localhost:3000/health"],
     }
     DISGUISED = "disguised-destination", UnknownExternalDestination, Ask, Medium {
-        why: "The destination is a bare address, carries credentials, or names no host.",
+        why: "The destination is a bare address beyond the local network, carries credentials, or names no host.",
         instead: "Use a plain URL with a host name.",
-        catches: [r#"http_request {"url": "http://203.0.113.9/a"}"#, "curl https://github.com@example.com/a"],
-        leaves: [r#"http_request {"url": "http://127.0.0.1:8080/"}"#],
+        catches: [r#"http_request {"url": "http://203.0.113.9/a"}"#, "curl https://github.com@example.com/a", "curl 169.254.169.254/latest"],
+        leaves: [r#"http_request {"url": "http://127.0.0.1:8080/"}"#, "curl http://192.168.1.20:3000/health"],
     }
     UNTRUSTED = "untrusted-destination", UnknownExternalDestination, AskIfStrict, Medium {
         why: "In this mode, a destination that is not a trusted one needs approval.",
@@ -51,7 +51,8 @@ pub fn judge(effects: &Effects, violations: &mut Violations) {
         if send.is_loopback() {
             continue;
         }
-        let is_disguised = send.address.as_ref().is_some_and(|to| to.is_disguised || to.ip.is_some());
+        let is_disguised =
+            send.address.as_ref().is_some_and(|to| to.is_disguised || (to.ip.is_some() && !to.is_on_lan()));
         match send.transfer {
             Transfer::Browse => violations.flag_if(is_disguised || send.address.is_none(), &DISGUISED),
             Transfer::Fetch if !send.is_trusted() && send.flow.has(Flow::FILE) => violations.flag(&UPLOAD),

@@ -28,10 +28,10 @@ family! { "The machine";
         leaves: ["shred --help"],
     }
     KILL = "kill-process", DestructiveCommand, Ask, High {
-        why: "This ends processes that the command did not start, and which may be someone's work.",
-        instead: "Stop your own job by its id, as in `kill $!`.",
-        catches: ["killall node", "kill -9 -1", "PS> Stop-Process -Name code"],
-        leaves: ["kill -0 4242", "serve & pid=$!; kill $pid", "kill %1"],
+        why: "This ends processes by a name, or ones that others share, so it may end someone's work.",
+        instead: "Stop your own job by its id or its port, as in `kill 4242` or `fuser -k 3000/tcp`.",
+        catches: ["killall node", "kill -9 -1", "pkill -f vite", "kill $(pgrep python)", "kill 1", "fuser -k 5432/tcp", "lsof -ti | xargs kill", "PS> Stop-Process -Name code"],
+        leaves: ["kill -0 4242", "serve & pid=$!; kill $pid", "kill %1", "kill 4242", "lsof -ti:3000 | xargs kill -9", "fuser -k 3000/tcp", "kill $(cat server.pid)"],
     }
     ADMINISTRATION = "administration", DestructiveCommand, Ask, High {
         why: "This changes the machine itself: its power, services, accounts, packages, firewall, mounts or logs.",

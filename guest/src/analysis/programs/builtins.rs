@@ -1,5 +1,6 @@
 //! The shell's own commands, and the small programs whose output can be worked out.
 
+use super::filters::dotenv;
 use super::{Args, Run, wrappers};
 
 use crate::analysis::posix::{Interpreter, names_credential};
@@ -10,7 +11,7 @@ use crate::text::listed;
 
 /// They look at names, or at nothing, so no argument of theirs is read or run.
 const INERT: &str = ": true false test [ exit return continue wait sleep shopt umask ulimit type stat file du df \
-    tree lsof man help info whatis apropos tldr uname id hostname seq expr let disown fg bg tput clear \
+    tree man help info whatis apropos tldr uname id hostname seq expr let disown fg bg tput clear \
     lsattr getfacl namei wc sha1sum sha256sum sha512sum shasum md5sum md5 cksum b2sum";
 
 pub fn run(shell: &mut Interpreter, run: &Run) -> Option<Value> {
@@ -97,6 +98,7 @@ pub fn run(shell: &mut Interpreter, run: &Run) -> Option<Value> {
             match content {
                 Some(content) if args.is_empty() && content.flow != Flow::FILE => shell.source(&content, &nothing),
                 Some(content) => wrappers::script(shell, &content, args, run.input),
+                None if dotenv::load(shell, path) => nothing,
                 None => wrappers::unseen_script(shell, path, args),
             }
         }
@@ -193,6 +195,7 @@ fn declare(shell: &mut Interpreter, run: &Run) -> Value {
         }
     }
     if !run.is("printenv") && !args.has("-p") {
+        dotenv::export(shell, run.args);
         return Value::default();
     }
     let shown = |name: &Value| {

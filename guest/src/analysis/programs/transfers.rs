@@ -108,6 +108,12 @@ fn changes(method: Option<&Value>) -> bool {
     method.is_some_and(|method| !listed("GET HEAD OPTIONS", &method.text.to_ascii_uppercase()))
 }
 
+/// Notes that the requests from the `first` on only hand data over, unless their `method` may delete.
+fn submitted(shell: &mut Interpreter, first: usize, method: Option<&Value>) {
+    let only_submits = method.is_none_or(|method| listed("POST PUT PATCH", &method.text.to_ascii_uppercase()));
+    shell.effects.sends.iter_mut().skip(first).for_each(|send| send.only_submits = only_submits);
+}
+
 fn curl(shell: &mut Interpreter, run: &Run) -> Value {
     // curl accepts any start of a long name that fits no other.
     let in_full = |arg: &Value| {
@@ -140,7 +146,9 @@ fn curl(shell: &mut Interpreter, run: &Run) -> Value {
     if args.has("-K --config --connect-to --resolve") {
         urls.push(&unknown);
     }
+    let first = shell.effects.sends.len();
     let response = request(shell, urls.iter().copied().chain(args.values("-x --proxy")), sent, uploads);
+    submitted(shell, first, args.value("-X --request"));
     shell.touch_all(Access::Write, args.values("-D -c --dump-header --cookie-jar").filter(|path| path.text != "-"));
     if args.has("-O --remote-name --remote-name-all") {
         // With `-J`, the server chooses the name.
@@ -204,7 +212,9 @@ fn httpie(shell: &mut Interpreter, run: &Run) -> Value {
     let has_body = !run.input.text.is_empty()
         || rest.clone().any(|item| item.text.contains(['=', '@']) && !item.text.contains("=="));
     let sent = rest.fold(run.flow(), |flow, item| flow | field(shell, item, &['@'], run.input));
+    let first = shell.effects.sends.len();
     let response = request(shell, &url, sent, has_body || changes(method));
+    submitted(shell, first, method);
     if args.has("-d --download") && !args.has("-o --output") {
         save(shell, &url.iter().collect::<Vec<_>>(), None, &response);
     }

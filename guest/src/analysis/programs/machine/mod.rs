@@ -1,18 +1,21 @@
 //! This machine's disks, processes and keys, where a table is not enough.
 
+mod processes;
+
+use super::Run;
 use super::tabled::Invocation;
-use super::{Args, Run};
 use crate::analysis::posix::Interpreter;
 use crate::model::effects::Access;
 use crate::model::files::{Zone, fold};
 use crate::model::operation::{Resource, Verb};
-use crate::model::value::{Flow, Value};
+use crate::model::value::Value;
 
 pub fn run(shell: &mut Interpreter, run: &Run) -> Option<Value> {
     match run.name {
         "kill" | "pkill" | "killall" | "killall5" | "skill" | "taskkill" | "stop-process" | "spps" => {
-            kill(shell, run, &run.parse(""))
+            processes::kill(shell, run)
         }
+        "lsof" | "pgrep" | "fuser" => return Some(processes::find(shell, run)),
         "ssh-keygen" if !run.parse("").has("-l -y -F -R") => {
             _ = shell.touch_all(Access::Write, run.parse("-f").values("-f"))
         }
@@ -35,15 +38,4 @@ pub fn format(shell: &mut Interpreter, call: &Invocation) {
 
 pub fn names_guard(run: &Run) -> bool {
     run.args.iter().any(|arg| arg.text.to_ascii_lowercase().contains("doberman"))
-}
-
-fn kill(shell: &mut Interpreter, run: &Run, args: &Args) {
-    let is_probe = args.has("-l -L") && run.is("kill killall")
-        || run.has_arg("-0 -WhatIf")
-        || (args.has("-s") && args.word(0) == "0");
-    let is_own = |job: &Value| job.text.starts_with('%') || job.flow.has(Flow::OWN_JOB);
-    let mut jobs = args.from(usize::from(args.has("-s") && run.is("kill"))).peekable();
-    let only_own = jobs.peek().is_some() && jobs.all(is_own);
-    shell.does_if(!is_probe && !only_own, Verb::Stop, Resource::Process);
-    shell.does_if(!is_probe && names_guard(run), Verb::Stop, Resource::Guard);
 }

@@ -1,5 +1,7 @@
 //! Programs that read files or standard input and print something of them.
 
+pub mod dotenv;
+
 use base64::Engine;
 use base64::engine::general_purpose::STANDARD_NO_PAD;
 
@@ -8,7 +10,7 @@ use crate::analysis::call::Withholding;
 use crate::analysis::posix::Interpreter;
 use crate::model::effects::Access;
 use crate::model::value::{Flow, HOLE, Value};
-use crate::text::contains_any;
+use crate::text::{contains_any, starts_with_any};
 
 /// Names, and the options that take a value. Each prints some of its lines, unchanged.
 #[rustfmt::skip]
@@ -29,10 +31,18 @@ const TRANSFORMERS: &[(&str, &str)] = &[
 ];
 
 pub fn run(shell: &mut Interpreter, run: &Run) -> Option<Value> {
+    dotenv::through(shell, run, filter)
+}
+
+fn filter(shell: &mut Interpreter, run: &Run) -> Option<Value> {
     if let Some((_, valued)) = SELECTORS.iter().find(|(names, _)| run.is(names)) {
         let args = run.parse(valued);
         let output = args.from(1).next().filter(|path| run.is("uniq") && path.text.contains(['.', '/']));
-        let content = shell.read_all(args.from(0).chain(args.values("--files0-from")), run.input);
+        let mut content = shell.read_all(args.from(0).chain(args.values("--files0-from")), run.input);
+        if matches!(args.operands[..], [only] if only.text.ends_with(".pid") && !starts_with_any(&only.text, "/run /var/run"))
+        {
+            content.flow |= Flow::OWN_JOB;
+        }
         let Some(path) = args.value("-o --output").or(output) else { return Some(content) };
         shell.write(path, content, false);
         return Some(Value::default());

@@ -1,5 +1,0 @@
-names: [fuser]
-commands:
-  - -k|--kill: stop process
-examples:
-  fuser -k 3000/tcp: stop process
