@@ -22,6 +22,9 @@ from wasmtime.component import Component, Linker, Record, Variant
 
 # A host that stores fingerprints would load this from a private file.
 KEY: bytes = secrets.token_bytes(32)
+WORK_FACTS: list[str] = [
+    "status-of", "survey", "list-folder", "current-branch", "lone-commits", "lone-stashed-files", "staged", "added-lines",
+]
 
 
 def record(**fields: object) -> Record:
@@ -55,6 +58,10 @@ def load(path: str) -> Callable[..., Any]:
         with root.add_instance("doberman:engine/paths@0.1.0") as paths:
             paths.add_func("look-up", look_up)
             paths.add_func("count-files", count_files)
+        # This host knows nothing of what git holds, which loosens no verdict.
+        with root.add_instance("doberman:engine/work@0.1.0") as work:
+            for name in WORK_FACTS:
+                work.add_func(name, lambda *_: None)
     instance = linker.instantiate(store, Component.from_file(store.engine, path))
 
     def call(interface: str, name: str, *arguments: object) -> Any:

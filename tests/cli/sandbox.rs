@@ -22,7 +22,15 @@ fn the_guest_imports_only_these_functions() {
         [
             "doberman:engine/fingerprints@0.1.0#fingerprint",
             "doberman:engine/paths@0.1.0#count-files",
-            "doberman:engine/paths@0.1.0#look-up"
+            "doberman:engine/paths@0.1.0#look-up",
+            "doberman:engine/work@0.1.0#added-lines",
+            "doberman:engine/work@0.1.0#current-branch",
+            "doberman:engine/work@0.1.0#list-folder",
+            "doberman:engine/work@0.1.0#lone-commits",
+            "doberman:engine/work@0.1.0#lone-stashed-files",
+            "doberman:engine/work@0.1.0#staged",
+            "doberman:engine/work@0.1.0#status-of",
+            "doberman:engine/work@0.1.0#survey",
         ]
     );
 }

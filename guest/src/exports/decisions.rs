@@ -21,6 +21,10 @@ impl Disk for HostDisk {
     fn count_files(&self, path: &str, limit: u32) -> u32 {
         paths::count_files(path, limit)
     }
+
+    fn work(&self) -> Option<&dyn crate::model::files::work::Work> {
+        Some(self)
+    }
 }
 
 impl Guest for Engine {

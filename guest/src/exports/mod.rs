@@ -7,6 +7,7 @@ mod policies;
 mod seals;
 mod tools;
 mod traces;
+mod work;
 
 use crate::model::fingerprint::{Key, NoKey};
 use crate::types::imported;

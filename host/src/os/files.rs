@@ -191,6 +191,18 @@ pub fn private_file() -> fs::OpenOptions {
     options
 }
 
+/// When a file's content or record last changed, which no program can set back. Windows keeps no such time.
+pub fn changed(metadata: &fs::Metadata) -> Option<std::time::SystemTime> {
+    cfg_select! {
+        unix => {
+            use std::os::unix::fs::MetadataExt;
+            let age = std::time::Duration::new(metadata.ctime().try_into().ok()?, metadata.ctime_nsec().try_into().ok()?);
+            std::time::UNIX_EPOCH.checked_add(age)
+        }
+        _ => None,
+    }
+}
+
 /// Whether group or others have any access.
 pub fn is_shared(metadata: &fs::Metadata) -> bool {
     cfg_select! {

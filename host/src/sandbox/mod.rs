@@ -18,6 +18,7 @@ use anyhow::{Context, Result, anyhow};
 pub use baselines::Memory;
 pub use code::COMPONENT;
 pub(crate) use config::{Bounds, engine_config};
+pub use facts::Session;
 pub use seals::Feed;
 use wasmtime::Store;
 use wasmtime::component::{HasSelf, Linker};
@@ -48,13 +49,16 @@ struct Capabilities {
     key: Option<Key>,
     /// In a bulk job: the paths that were looked up.
     known_paths: Option<HashMap<String, wit::paths::Facts>>,
+    /// The one whose calls are judged.
+    session: Option<Session>,
 }
 
 impl Sandbox {
     /// Without a key, whatever needs a fingerprint fails.
     pub fn new(key: Option<&Key>) -> Result<Self> {
         let linked = LINKED.as_ref().map_err(|error| anyhow!("could not load the sandbox: {error:#}"))?;
-        let mut store = Store::new(linked.engine(), Capabilities { key: key.cloned(), known_paths: None });
+        let mut store =
+            Store::new(linked.engine(), Capabilities { key: key.cloned(), known_paths: None, session: None });
         let guest =
             linked.instantiate(&mut store).map_err(anyhow::Error::from).context("could not start the sandbox")?;
         Ok(Self { store, guest })

@@ -2,6 +2,7 @@
 
 pub mod hooks;
 pub mod kinds;
+pub mod work;
 
 use hooks::HookSetting;
 pub use kinds::PathSensitivity;
@@ -33,6 +34,11 @@ pub trait Disk {
 
     /// The files at or below `path`, up to `limit`.
     fn count_files(&self, path: &str, limit: u32) -> u32;
+
+    /// None where nothing is known of what git holds.
+    fn work(&self) -> Option<&dyn work::Work> {
+        None
+    }
 }
 
 /// The folders by which paths are judged.
@@ -47,6 +53,7 @@ pub struct Site<'a> {
     hook_settings: Vec<HookSetting>,
     /// Folded. It is known only where the root is no project.
     working_folder: Option<String>,
+    surveys: work::Surveys,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -74,7 +81,18 @@ impl<'a> Site<'a> {
         let paths = place.hook_settings.iter().map(|path| absolute("/", path));
         let hook_settings = paths.map(|path| HookSetting { folded: fold(&path), path }).collect();
         let (folded_root, folded_home) = (fold(&root), fold(&home));
-        Self { folded_root, folded_home, root, home, disk, scratch, own, hook_settings, working_folder: None }
+        Self {
+            folded_root,
+            folded_home,
+            root,
+            home,
+            disk,
+            scratch,
+            own,
+            hook_settings,
+            working_folder: None,
+            surveys: work::Surveys::default(),
+        }
     }
 
     /// For a call that starts in `cwd`.
