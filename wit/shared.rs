@@ -15,6 +15,8 @@ pub const ENGINE_PREFIX: &str = "rs-";
 pub const HOOKS_RULE: &str = "hooks:";
 /// The one state of such a row in which calls are guarded.
 pub const HOOKS_INSTALLED: &str = "installed";
+/// Starts the rule of a plugin's finding. The plugin's name follows.
+pub const PLUGIN_RULE: &str = "plugin:";
 /// Signed before a checkpoint, so that the signature can stand for nothing else.
 pub const CHECKPOINT_CONTEXT: &str = "doberman audit checkpoint 1\n";
 
@@ -49,7 +51,6 @@ macro_rules! named {
         }
     };
 }
-#[allow(unused_imports, reason = "only the guest names types of its own")]
 pub(crate) use named;
 
 named!(ActionType {

@@ -80,14 +80,21 @@ def main(component: str, *commands: str) -> None:
     place = record(root=root, home=str(Path.home()), temp=["/tmp"], own=[], hook_settings=[])
     # A session that has seen nothing, in a repository with no baseline.
     seen = dict.fromkeys(["saw_secret", "withheld_secret", "saw_untrusted", "carries_secret", "echoes_address"], False)
-    history = record(taint=record(calls=0, bytes=0, hosts=[], clearances=[], **seen), surprise=None, quieted=False)
+    taint = record(calls=0, bytes=0, hosts=[], clearances=[], **seen)
     oversight = record(withholding="always", takes_later_input=False)
     for command in commands:
         arguments = json.dumps({"command": command})
         call = record(tool="run_command", arguments=arguments, cwd=root, shell="posix", oversight=oversight)
-        assessment = guest("decisions", "assess", call, place, resolved.policy, [], False)
-        decision = guest("decisions", "decide", assessment, resolved.policy, history)
-        print(decision.acted.upper(), ",".join(decision.codes) or "-", assessment.identity[:12], command)
+        request = record(call=call, is_changed_tool=False, is_destructive_tool=False, fault=None, explains=False)
+        case = guest("decisions", "[constructor]case", request, place, resolved.policy)
+        progress = guest("decisions", "[method]case.advance", case, None)
+        # wasmtime-py leaves out a tag that the type tells: a need is a variant, and a ruling is a record.
+        while isinstance(progress, Variant):
+            has_it = progress.tag == "taint"
+            evidence = Variant("taint", taint) if has_it else Variant("unreadable", "this host stores nothing")
+            progress = guest("decisions", "[method]case.advance", case, evidence)
+        decision, identity = progress.decision, progress.assessment.identity
+        print(decision.acted.upper(), ",".join(decision.codes) or "-", identity[:12], command)
 
 
 if __name__ == "__main__":

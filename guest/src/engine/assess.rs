@@ -9,6 +9,7 @@ use crate::analysis::call::{Call, Request, each_member_text};
 use crate::analysis::tool::Reach;
 use crate::detect::content;
 use crate::detect::storable::storable;
+use crate::engine::settle::Pending;
 use crate::engine::tokens::Tokens;
 use crate::engine::{decide, output};
 use crate::learn::classify::escapes;
@@ -47,12 +48,13 @@ struct Route {
 }
 
 impl Assessor<'_> {
-    pub fn assess(&self, call: &Call, with_effects: bool) -> Result<Assessment, NoKey> {
+    pub fn assess(&self, call: &Call, with_effects: bool) -> Result<(Assessment, Pending), NoKey> {
         let policy = self.policy;
         let request = Request::new(call);
         let Judged { effects, findings, tokens } = self.judge(&request, with_effects);
         let observation = request.observation(&effects, self.policy.role_name(), self.key)?;
-        Ok(Assessment {
+        let pending = self.pending(&request, &effects, &observation)?;
+        let assessment = Assessment {
             action_type: request.action_type,
             path_class: request.file(self.site).map(|path| self.path_class(&path)).transpose()?,
             identity: self.identity(&request, &effects)?,
@@ -62,7 +64,18 @@ impl Assessor<'_> {
             effects: if with_effects { effects.published() } else { Vec::new() },
             operations: if with_effects { effects.published_operations() } else { Vec::new() },
             egress: tokens.map(|tokens| self.egress(&request, &effects, &tokens)).transpose()?,
-        })
+        };
+        Ok((assessment, pending))
+    }
+
+    fn pending(&self, request: &Request, effects: &Effects, observation: &Observation) -> Result<Pending, NoKey> {
+        // A tool that browses says where it goes, which may be this machine.
+        let is_served = request.reach() != Reach::Local && !effects.sends.iter().any(Send::is_loopback);
+        let shows_outside_text = is_served || (effects.shows_fetched_text && effects.leaving().next().is_some());
+        let addresses = effects.sends.iter().flat_map(|send| &send.address).filter(|to| !to.is_trusted());
+        let contacted: BTreeSet<&str> = addresses.filter(|_| shows_outside_text).map(|to| to.identity()).collect();
+        let contacted = output::fingerprints(self.key, contacted)?;
+        Ok(Pending { observation: Some(observation.clone()), shows_outside_text, contacted })
     }
 
     /// Only the observation of a call, and only if no rule objects to it.
@@ -167,11 +180,6 @@ impl Assessor<'_> {
         };
         routes.into_iter().map(destination).collect()
     }
-}
-
-pub fn classify(call: &Call, site: &Site, role: &str, key: &dyn Key) -> Result<Observation, NoKey> {
-    let request = Request::new(call);
-    request.observation(&request.effects(site, false), role, key)
 }
 
 fn is_outbound(request: &Request, effects: &Effects) -> bool {

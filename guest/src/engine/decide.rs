@@ -1,6 +1,7 @@
 //! From an assessment and the session's history to a verdict.
 
 use crate::engine::assess::Assessment;
+use crate::learn::baseline::Surprise;
 use crate::learn::step_up::Stakes;
 use crate::model::action::{ActionType, Algebra, Observation, Provenance};
 use crate::model::verdict::{
@@ -9,7 +10,7 @@ use crate::model::verdict::{
     Risk, Verdict,
 };
 use crate::rules::{Finding, Policy, session};
-pub use crate::types::exported::decisions::{Decision, History, Taint, Tier};
+pub use crate::types::exported::decisions::{Decision, Taint, Tier};
 use crate::types::imported::settings::Enforcement;
 use crate::types::names::Named;
 
@@ -39,13 +40,24 @@ const ALWAYS_FRESH: &[Reason] = &[
     ToolSchemaChanged,
 ];
 
-pub fn decide(assessment: Assessment, policy: &Policy, history: &History) -> Decision {
-    let Assessment { mut findings, observation, egress, action_type, needs_surprise, .. } = assessment;
-    findings.retain(|finding| finding.verdict != Verdict::Pass);
+/// What earlier calls have left.
+#[derive(Clone, Default)]
+pub struct History {
+    /// None, where it was needed, means that it could not be read.
+    pub taint: Option<Taint>,
+    /// None, where it was needed, counts as 1.
+    pub surprise: Option<Surprise>,
+    /// The prompt budget lets a step-up through.
+    pub quieted: bool,
+}
+
+pub fn decide(assessment: &Assessment, policy: &Policy, history: &History) -> Decision {
+    let &Assessment { ref observation, ref egress, action_type, needs_surprise, .. } = assessment;
+    let mut findings = assessment.findings.clone();
     let taint = history.taint.as_ref().filter(|_| egress.as_ref().is_some_and(|it| !it.destinations.is_empty()));
     let mut objective = findings.iter().any(|finding| !finding.has_code(DETECTORS));
 
-    let stakes = stakes(&observation, policy, taint.is_some_and(|taint| taint.saw_untrusted), history.quieted);
+    let stakes = stakes(observation, policy, taint.is_some_and(|taint| taint.saw_untrusted), history.quieted);
     let surprise = history.surprise.as_ref().map_or(if needs_surprise { 1.0 } else { 0.0 }, |surprise| surprise.value);
     if let Some(step_up) = stakes.step_up(surprise) {
         // In the strict modes the trifecta is a rule, which holds whatever else was found.
@@ -62,7 +74,7 @@ pub fn decide(assessment: Assessment, policy: &Policy, history: &History) -> Dec
         objective |= is_rule;
     }
     let session::Objections { findings: objections, clearances } =
-        egress.map(|egress| session::judge(&egress, history.taint.as_ref(), policy)).unwrap_or_default();
+        egress.as_ref().map(|egress| session::judge(egress, history.taint.as_ref(), policy)).unwrap_or_default();
     objective |= !objections.is_empty();
     findings.extend(objections);
 

@@ -1,9 +1,11 @@
 //! Joins analysis, rules, policy and what was learned into a verdict.
 
 pub mod assess;
-pub(crate) mod circumstance;
+pub mod case;
+mod circumstance;
 pub mod decide;
 mod observe;
 pub mod output;
 pub mod past;
+pub mod settle;
 pub mod tokens;

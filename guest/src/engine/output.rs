@@ -4,75 +4,41 @@ use std::collections::BTreeSet;
 
 use serde_json::Value as Json;
 
-use crate::analysis::call::{Call, Request, Withholding, each_text};
-use crate::analysis::tool::Reach;
+use super::settle::Pending;
+use crate::analysis::call::{Withholding, each_text};
 use crate::detect::redact::{holds_marker, redact};
 use crate::model::address::Address;
-use crate::model::effects::Send;
-use crate::model::files::{Disk, Facts, Kind, Place, Site};
 use crate::model::fingerprint::{Key, NoKey, fingerprint};
-pub use crate::types::exported::decisions::{Exposure, Scan};
+pub use crate::types::exported::decisions::{Exposure, Output, Scan};
 
 const MOST_ADDRESSES: usize = 1024;
 
-/// Whether a call reached the network does not depend on the file system.
-struct NoDisk;
-
-impl Disk for NoDisk {
-    fn look_up(&self, path: &str) -> Facts {
-        Facts { resolved: path.to_owned(), kind: Kind::Missing }
-    }
-
-    fn count_files(&self, _: &str, _: u32) -> u32 {
-        0
-    }
-}
-
-pub fn scan(call: &Call, output: &str, failed: bool, key: &dyn Key) -> Result<Scan, NoKey> {
-    let has_marker = holds_marker(output);
-    let mut output = serde_json::from_str(output).unwrap_or_else(|_| Json::from(output));
-    // Only the call's sends matter here, so any home will do.
-    let place = Place {
-        root: call.cwd.clone(),
-        home: "/root".to_owned(),
-        temp: Vec::new(),
-        own: Vec::new(),
-        hook_settings: Vec::new(),
-    };
-    let site = Site::new(&place, &NoDisk);
-    let request = Request::new(call);
-    let effects = request.effects(&site, false);
-
-    // A tool that browses says where it goes, which may be this machine.
-    let is_served = request.reach() != Reach::Local && !effects.sends.iter().any(Send::is_loopback);
-    let untrusted = is_served || (effects.shows_fetched_text && effects.leaving().next().is_some());
+pub fn scan(pending: &Pending, output: &Output, key: &dyn Key) -> Result<Scan, NoKey> {
+    let mut value = serde_json::from_str(&output.text).unwrap_or_else(|_| Json::from(output.text.as_str()));
     let mut addresses = BTreeSet::new();
-    if untrusted {
+    if pending.shows_outside_text {
         let mut written = BTreeSet::new();
-        each_text(&output, &mut |text| written.extend(written_addresses(text)));
-        // A page may link to its own host, which the agent chose before it read the page.
-        let contacted: BTreeSet<&str> =
-            effects.sends.iter().flat_map(|it| &it.address).map(Address::identity).collect();
-        let found = written
-            .into_iter()
-            .filter_map(Address::parse)
-            .filter(|it| !it.is_trusted() && !contacted.contains(it.identity()));
+        each_text(&value, &mut |text| written.extend(written_addresses(text)));
+        let found = written.into_iter().filter_map(Address::parse).filter(|it| !it.is_trusted());
         addresses.extend(found.take(MOST_ADDRESSES).map(|address| address.identity().to_owned()));
     }
+    let mut addresses = fingerprints(key, addresses)?;
+    // A page may link to its own host, which the agent chose before it read the page.
+    addresses.retain(|address| !pending.contacted.contains(address));
+
     let mut secrets = BTreeSet::new();
-    redact(&mut output, &mut secrets);
-    let exposure = (!secrets.is_empty()).then_some(match call.oversight.withholding {
+    redact(&mut value, &mut secrets);
+    let exposure = (!secrets.is_empty()).then_some(match output.withholding {
         Withholding::Never => Exposure::Shown,
-        Withholding::UnlessFailed if failed => Exposure::Shown,
+        Withholding::UnlessFailed if output.failed => Exposure::Shown,
         Withholding::Always | Withholding::UnlessFailed | Withholding::OnceEnded => Exposure::Withheld,
     });
     Ok(Scan {
-        exposure,
-        has_marker,
-        redacted: (exposure == Some(Exposure::Withheld)).then(|| output.to_string()),
+        exposure: exposure.or((output.is_recorded && holds_marker(&output.text)).then_some(Exposure::Withheld)),
+        redacted: (exposure == Some(Exposure::Withheld)).then(|| value.to_string()),
         secrets: fingerprints(key, secrets)?,
-        untrusted,
-        addresses: fingerprints(key, addresses)?,
+        untrusted: pending.shows_outside_text,
+        addresses,
     })
 }
 

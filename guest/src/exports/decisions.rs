@@ -1,13 +1,14 @@
+use std::cell::RefCell;
+
 use super::{Engine, HostKey};
-use crate::engine::assess::{self, Assessor};
-use crate::engine::{circumstance, decide, output};
-use crate::learn::step_up;
-use crate::model::action::{ActionType, Observation};
-use crate::model::files::{Disk, Site};
+use crate::engine::case::Case;
+use crate::engine::output;
+use crate::engine::settle::{self, Pending};
+use crate::model::files::Disk;
 use crate::model::fingerprint::NoKey;
 use crate::rules::Policy;
 use crate::types::exported::decisions::{
-    Assessment, Call, Circumstance, Decision, EarlierStepUp, Finding, Guest, History, Place, Scan,
+    Consequences, Ending, Evidence, Guest, GuestCase, Output, Place, Progress, Request, Scan,
 };
 use crate::types::imported::paths::{self, Facts};
 
@@ -28,34 +29,23 @@ impl Disk for HostDisk {
 }
 
 impl Guest for Engine {
-    fn assess(
-        call: Call,
-        place: Place,
-        policy: Policy,
-        elevations: Vec<String>,
-        with_effects: bool,
-    ) -> Result<Assessment, NoKey> {
-        let site = Site::new(&place, &HostDisk).working_in(&call.cwd);
-        Assessor { site: &site, key: &HostKey, policy: &policy, elevations: &elevations }.assess(&call, with_effects)
+    type Case = RefCell<Case>;
+
+    fn scan_output(pending: String, output: Output) -> Result<Scan, NoKey> {
+        output::scan(&Pending::read(&pending), &output, &HostKey)
     }
 
-    fn decide(assessment: Assessment, policy: Policy, history: History) -> Decision {
-        decide::decide(assessment, &policy, &history)
+    fn settle(pending: String, ending: Ending) -> Option<Consequences> {
+        settle::settle(Pending::read(&pending), ending)
+    }
+}
+
+impl GuestCase for RefCell<Case> {
+    fn new(request: Request, place: Place, policy: Policy) -> Self {
+        Self::new(Case::new(request, place, policy))
     }
 
-    fn finding_for(circumstance: Circumstance) -> Finding {
-        circumstance::finding_for(circumstance)
-    }
-
-    fn is_quieted(action_type: ActionType, recent: Vec<EarlierStepUp>, stands_refused: bool) -> bool {
-        step_up::is_quieted(action_type, &recent, stands_refused)
-    }
-
-    fn classify(call: Call, place: Place, role: String) -> Result<Observation, NoKey> {
-        assess::classify(&call, &Site::new(&place, &HostDisk), &role, &HostKey)
-    }
-
-    fn scan_output(call: Call, output: String, failed: bool) -> Result<Scan, NoKey> {
-        output::scan(&call, &output, failed, &HostKey)
+    fn advance(&self, evidence: Option<Evidence>) -> Result<Progress, NoKey> {
+        self.borrow_mut().advance(evidence, &HostDisk, &HostKey)
     }
 }

@@ -1,8 +1,7 @@
 use super::{Engine, HostKey};
 use crate::detect::storable::storable;
 use crate::model::fingerprint::NoKey;
-use crate::model::verdict::Mode;
-use crate::rules::{Finding, tools};
+use crate::rules::tools;
 use crate::types::exported::tools::Guest;
 
 impl Guest for Engine {
@@ -12,13 +11,5 @@ impl Guest for Engine {
 
     fn pin(definition: String) -> Result<String, NoKey> {
         tools::pin(&definition, &HostKey)
-    }
-
-    fn changed(mode: Mode) -> Option<Finding> {
-        tools::CHANGED.finding(mode)
-    }
-
-    fn destructive(name: String, mode: Mode) -> Option<Finding> {
-        tools::judge_hint(&name, mode)
     }
 }

@@ -6,7 +6,7 @@ pub mod names;
 wit_bindgen::generate!({
     path: "../wit/engine",
     world: "engine",
-    additional_derives: [PartialEq],
+    additional_derives: [PartialEq, serde::Serialize, serde::Deserialize],
     generate_unused_types: true,
     pub_export_macro: true,
     default_bindings_module: "doberman_guest::types",

@@ -1,10 +1,12 @@
-//! What `assess`, `decide` and `scan` promise the host.
+//! What a case, a scan and a settlement promise the host.
 
+mod plugins;
+mod settling;
 mod taint;
 
-use doberman_guest::engine::assess::{Assessor, classify};
+use doberman_guest::engine::assess::Assessor;
 use doberman_guest::engine::decide::Tier;
-use doberman_guest::engine::output::{Scan, scan};
+use doberman_guest::engine::output::Scan;
 use doberman_guest::learn::classify::Classifier;
 use doberman_guest::learn::trace;
 use doberman_guest::model::action::{ActionType, Observation};
@@ -39,7 +41,7 @@ fn a_live_call_teaches_what_its_trace_row_does() {
         let seeded: Observation = Classifier::new(&scene.key).classify(&row).unwrap().into();
         let call = scene.call(call);
         assert_eq!(scene.assess(&call).observation, seeded, "{line}");
-        assert_eq!(classify(&call, &Site::new(&scene.place, &scene), "unknown", &scene.key).unwrap(), seeded);
+        assert_eq!(scene.pending(&call).observation, Some(seeded));
     }
 }
 
@@ -173,7 +175,7 @@ fn broken_arguments_ask() {
 }
 
 fn scanned(scene: &Scene, call: &str, output: &Value) -> Scan {
-    scan(&scene.call(call), &output.to_string(), false, &scene.key).unwrap()
+    scene.scan(&scene.call(call), &output.to_string(), false)
 }
 
 #[test]
@@ -246,14 +248,7 @@ fn a_private_key_is_hidden_whole() {
 #[test]
 fn a_lock_file_taints_nothing() {
     let line = "integrity sha512-q7Lw2Zr9Xk4Vb1Nm8Ty5Hc3Jd6Fs0Ga+Ue/Ri7Op2Kl9Mz4Xc1Vb8Nq5Wd3Ef6Rg0Th==\ntoken = get_token(request)";
-    let nothing = Scan {
-        exposure: None,
-        has_marker: false,
-        secrets: Vec::new(),
-        untrusted: false,
-        addresses: Vec::new(),
-        redacted: None,
-    };
+    let nothing = Scan { exposure: None, secrets: Vec::new(), untrusted: false, addresses: Vec::new(), redacted: None };
     assert_eq!(scanned(&Scene::new(""), "cat yarn.lock", &json!(line)), nothing);
 }
 

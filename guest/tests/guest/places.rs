@@ -31,7 +31,7 @@ fn assert_judged(scene: &Scene, files: &Files, rule: Option<&str>, lines: &[&str
         let site = Site::new(&scene.place, files).working_in(&call.cwd);
         let assessor = Assessor { site: &site, key: &scene.key, policy: &scene.policy, elevations: &[] };
         let found: Vec<String> =
-            assessor.assess(&call, false).unwrap().findings.into_iter().map(|finding| finding.rule).collect();
+            assessor.assess(&call, false).unwrap().0.findings.into_iter().map(|finding| finding.rule).collect();
         let is_right = rule.map_or(found.is_empty(), |rule| found.iter().any(|found| found == rule));
         (!is_right).then(|| format!("in {}, `{line}` gives {found:?}", scene.cwd))
     };

@@ -1,12 +1,16 @@
 //! An imaginary machine on which calls are judged. Nothing here touches a real file.
 
 use doberman_guest::analysis::call::{Call, Dialect, Oversight, Withholding};
-use doberman_guest::engine::assess::{Assessment, Assessor};
-use doberman_guest::engine::decide::{Decision, History, Taint, decide};
+use doberman_guest::engine::assess::Assessment;
+use doberman_guest::engine::case::{Case, Evidence, Need, Progress, Request, Ruling};
+use doberman_guest::engine::decide::{Decision, History, Taint};
+use doberman_guest::engine::output::{Output, Scan, scan};
+use doberman_guest::engine::settle::Pending;
 use doberman_guest::learn::baseline::Surprise;
-use doberman_guest::model::files::{Disk, Facts, Kind, Place, Site, below};
+use doberman_guest::model::files::{Disk, Facts, Kind, Place, below};
 use doberman_guest::model::verdict::Mode;
-use doberman_guest::rules::{Policy, tools};
+use doberman_guest::rules::Policy;
+use doberman_guest::types::exported::decisions::{EarlierStepUp, PluginAnswer, Prompts};
 use doberman_guest::types::imported::settings::{EgressLimits, Enforcement, Role};
 use doberman_guest::types::names::Named;
 use serde_json::json;
@@ -28,6 +32,7 @@ pub struct Scene {
     pub elevations: Vec<String>,
     pub history: History,
     pub key: TestKey,
+    pub plugin_answers: Vec<PluginAnswer>,
     is_changed_tool: bool,
     is_destructive_tool: bool,
     has_env_file: bool,
@@ -117,6 +122,7 @@ impl Scene {
                 quieted: !has("unfamiliar"),
             },
             key: TestKey(vec![7; 32]),
+            plugin_answers: Vec::new(),
             is_changed_tool: has("changed-tool"),
             is_destructive_tool: has("destructive-hint"),
             has_env_file: has("env-file"),
@@ -157,19 +163,45 @@ impl Scene {
         }
     }
 
+    /// Plays the host's part.
+    fn rule(&self, call: &Call, surprise: Option<&Surprise>) -> Ruling {
+        let Self { is_changed_tool, is_destructive_tool, .. } = *self;
+        let request = Request { call: call.clone(), is_changed_tool, is_destructive_tool, fault: None, explains: true };
+        let (mut case, mut evidence) = (Case::new(request, self.place.clone(), self.policy.clone()), None);
+        loop {
+            evidence = match case.advance(evidence, self, &self.key).unwrap() {
+                Progress::Ruled(ruling) => return ruling,
+                Progress::Needs(Need::Elevations(_)) => Some(Evidence::Elevations(self.elevations.clone())),
+                Progress::Needs(Need::Plugins(_)) => Some(Evidence::Plugins(self.plugin_answers.clone())),
+                Progress::Needs(Need::Taint(_)) => self.history.taint.clone().map(Evidence::Taint),
+                Progress::Needs(Need::SurpriseCeiling(_) | Need::Surprise(_)) => {
+                    surprise.cloned().map(Evidence::Surprise)
+                }
+                Progress::Needs(Need::Prompts(assessment)) => {
+                    let earlier =
+                        EarlierStepUp { action_type: Some(assessment.action_type), approved: self.history.quieted };
+                    Some(Evidence::Prompts(Prompts { recent: vec![earlier], stands_refused: false }))
+                }
+            };
+        }
+    }
+
     pub fn assess(&self, call: &Call) -> Assessment {
-        let site = Site::new(&self.place, self).working_in(&call.cwd);
-        let assessor = Assessor { site: &site, key: &self.key, policy: &self.policy, elevations: &self.elevations };
-        let mut assessment = assessor.assess(call, true).unwrap();
-        assessment.findings.extend(tools::CHANGED.finding(self.policy.mode).filter(|_| self.is_changed_tool));
-        assessment
-            .findings
-            .extend(tools::judge_hint(&call.tool, self.policy.mode).filter(|_| self.is_destructive_tool));
-        assessment
+        self.rule(call, None).assessment
     }
 
     pub fn decide(&self, call: &Call) -> Decision {
-        decide(self.assess(call), &self.policy, &self.history)
+        self.rule(call, self.history.surprise.as_ref()).decision
+    }
+
+    pub fn pending(&self, call: &Call) -> Pending {
+        Pending::read(&self.rule(call, None).pending)
+    }
+
+    pub fn scan(&self, call: &Call, text: &str, failed: bool) -> Scan {
+        let output =
+            Output { text: text.to_owned(), failed, withholding: call.oversight.withholding, is_recorded: false };
+        scan(&self.pending(call), &output, &self.key).unwrap()
     }
 
     /// With the surprise of a repository that has no baseline yet.
@@ -189,7 +221,7 @@ impl Scene {
             peer_prior: None,
             least_familiar,
         };
-        decide(self.assess(call), &self.policy, &History { surprise: Some(surprise), ..self.history.clone() })
+        self.rule(call, Some(&surprise)).decision
     }
 
     pub fn judge(&self, text: &str) -> Decision {

@@ -5,98 +5,93 @@ use rusqlite::Connection;
 use serde_json::Value;
 
 use super::judge::Judge;
-use super::{Asking, Guard, Observed, Prepared, Request, usable};
+use super::{Asking, Guard, Keyed, Observed, Request, usable};
 use crate::base::entity::EntityId;
 use crate::base::error::describe;
 use crate::base::key::Mark;
 use crate::base::stamp::Stamp;
-use crate::base::wit::decisions::{Exposure, Scan};
+use crate::base::wit::actions::Observation;
+use crate::base::wit::decisions::{Consequences, Ending, Exposure, Output, Pending, Scan};
 use crate::state::copy::{self, News};
 use crate::state::markers;
 use crate::state::seals::decisions::Outcome;
 use crate::state::seals::{self, Anchor, Head};
-use crate::state::store::calls::{self, CallKey, Earlier, State};
-use crate::state::store::decisions::{self, Logged};
+use crate::state::store::calls::{self, CallKey};
+use crate::state::store::decisions::{self};
 use crate::state::store::taint::{self, Stage};
 use crate::state::store::{Store, baselines};
-
-/// How a call ended.
-#[derive(Clone, Copy, PartialEq)]
-pub(super) enum Ending {
-    Released,
-    Failed,
-    /// Its output held a secret, which the model does not get.
-    Withheld,
-    /// It ran to its end, and the model gets a secret in its output.
-    Leaked,
-}
 
 impl Guard {
     /// Reports that a call has run. It teaches the baseline only if it passed or a person approved
     /// it, and if it did not fail and returned no secret. An error means that the output is unchecked.
     pub fn observe(&mut self, request: Request, output: &Value, failed: bool) -> Result<Observed> {
-        let (prepared, scan) = self.scan(request, output, failed)?;
-        let is_marked = self.mark(&prepared, &scan);
-        let ending = match scan.exposure {
-            Some(Exposure::Withheld) => Ending::Withheld,
-            _ if failed => Ending::Failed,
-            Some(Exposure::Shown) => Ending::Leaked,
-            None => Ending::Released,
+        let keyed = self.keyed_end(request)?;
+        let (pending, unrecorded) = match self.pending(&keyed) {
+            Some(pending) => (pending, None),
+            // Settings that the Python release wrote announce some tools only afterwards.
+            None => self.decide_keyed(&keyed, Stamp::now()).map(|ruling| (ruling.pending, ruling.warning))?,
         };
+        let scan = self.scan(&keyed, &pending, output, failed)?;
+        let is_marked = self.mark(&keyed, &scan);
         // Until the store has it, a marker stands for plain outside text.
         let may_wait = scan.exposure.is_none() && scan.addresses.is_empty() && (is_marked || !scan.untrusted);
-        let recorded = match self.defer_end(&prepared, ending, may_wait, scan.untrusted) {
+        let recorded = match self.defer_end(&keyed, failed, may_wait, scan.untrusted) {
             Ok(true) => Ok(false),
-            _ => self.record_end(&prepared, &scan, ending),
+            _ => self.record_end(&keyed, &scan, failed),
         };
         let is_repeat = recorded.as_ref().is_ok_and(|is_repeat| *is_repeat);
-        Ok(Observed {
-            is_repeat,
-            ..Observed::of(&scan, recorded.map(drop).context("this call's end is not on record"))?
-        })
+        let recorded = recorded.and_then(|_| unrecorded.map_or(Ok(()), |warning| Err(anyhow!(warning))));
+        Ok(Observed { is_repeat, ..Observed::of(&scan, recorded.context("this call's end is not on record"))? })
     }
 
     /// Scans what a call returned on its way, such as a task's status. The call stays open.
     pub(crate) fn scan_partial_output(&mut self, request: Request, output: &Value) -> Result<Observed> {
-        let (prepared, scan) = self.scan(request, output, false)?;
-        self.mark(&prepared, &scan);
-        let scopes = self.judge.scopes(prepared.scope());
+        let keyed = self.keyed_end(request)?;
+        let pending = self.pending(&keyed).unwrap_or_default();
+        let scan = self.scan(&keyed, &pending, output, false)?;
+        self.mark(&keyed, &scan);
+        let scopes = self.judge.scopes(keyed.scope());
         let record = |store: &mut Store| store.write(|db| taint::record_output(db, &scopes, &scan, Stamp::now()));
         Observed::of(&scan, usable(&mut self.store).and_then(record).context("this output is not on record"))
     }
 
-    fn scan<'a>(&mut self, request: Request<'a>, output: &Value, failed: bool) -> Result<(Prepared<'a>, Scan)> {
+    fn keyed_end<'a>(&mut self, request: Request<'a>) -> Result<Keyed<'a>> {
         self.reopen_if_broken()?;
-        let prepared = self.prepare(Request { asking: Asking::Nobody, is_follow_up: false, ..request })?;
-        let scan = self.judge.sandbox.scan_output(&prepared.call, &serde_json::to_string(output)?, failed)?;
-        Ok((prepared, scan))
+        self.keyed(Request { asking: Asking::Nobody, is_follow_up: false, ..request })
+    }
+
+    /// What was kept of the call when it was decided, if it was.
+    fn pending(&self, keyed: &Keyed) -> Option<Pending> {
+        let stored = || Some(calls::find(self.store.as_ref().ok()?.connection(), &keyed.key).ok()??.pending);
+        self.backlog.as_ref().and_then(|backlog| backlog.pending(&keyed.key)).or_else(stored)
+    }
+
+    fn scan(&mut self, keyed: &Keyed, pending: &Pending, output: &Value, failed: bool) -> Result<Scan> {
+        let withholding = keyed.request.oversight.withholding;
+        let output = Output { text: serde_json::to_string(output)?, failed, withholding, is_recorded: false };
+        self.judge.sandbox.scan_output(pending, &output)
     }
 
     /// Says whether it could. The store's own record follows, and its failure is the one that is reported.
-    fn mark(&self, prepared: &Prepared, scan: &Scan) -> bool {
-        prepared.session.as_ref().is_some_and(|session| markers::leave(&self.judge.repository, session, scan).is_ok())
+    fn mark(&self, keyed: &Keyed, scan: &Scan) -> bool {
+        keyed.session.as_ref().is_some_and(|session| markers::leave(&self.judge.repository, session, scan).is_ok())
     }
 
     /// Returns whether another hook had recorded it.
-    fn record_end(&mut self, prepared: &Prepared, scan: &Scan, ending: Ending) -> Result<bool> {
-        let now = Stamp::now();
-        // Settings that the Python release wrote announce some tools only afterwards.
-        let is_unannounced = calls::find(usable(&mut self.store)?.connection(), &prepared.key)?.is_none();
-        let decided = is_unannounced.then(|| self.decide_prepared(prepared, now));
-
+    fn record_end(&mut self, keyed: &Keyed, scan: &Scan, failed: bool) -> Result<bool> {
         let mut is_repeat = false;
-        self.write_ends(now, |judge, db, anchor, now| {
+        self.write_ends(Stamp::now(), |judge, db, anchor, now| {
             // Only an output that is withheld gets an answer that could be given twice.
-            is_repeat = ending == Ending::Withheld
-                && calls::find(db, &prepared.key)?.is_some_and(|call| call.has_ended && prepared.key.repeats(&call));
-            taint::record_output(db, &judge.scopes(prepared.scope()), scan, now)?;
-            judge.end_call(db, anchor, &prepared.key, ending, Some(prepared), now)
+            is_repeat = scan.redacted.is_some()
+                && calls::find(db, &keyed.key)?.is_some_and(|call| call.has_ended && keyed.key.repeats(&call));
+            taint::record_output(db, &judge.scopes(keyed.scope()), scan, now)?;
+            judge.end_call(db, anchor, &keyed.key, (failed, scan.exposure), Some(keyed), now)
         })?;
         if !scan.secrets.is_empty() {
             // Without its fingerprint, sending the secret after a `git clean` would only be asked about.
             copy::update(self.repository(), News::Anything).ok();
         }
-        decided.transpose()?.and_then(|ruling| ruling.warning).map_or(Ok(is_repeat), |warning| Err(anyhow!(warning)))
+        Ok(is_repeat)
     }
 
     /// Runs `work` in one transaction, which also stores what was learned in memory.
@@ -128,46 +123,58 @@ impl Observed {
 }
 
 impl Judge {
-    /// `prepared` is None for a call that passed, and that was learned in memory if it is to be.
+    /// `keyed` is None for a call that passed, and that was learned in memory if it is to be.
     pub(super) fn end_call(
         &mut self,
         db: &Connection,
         anchor: &Anchor,
         key: &CallKey,
-        ending: Ending,
-        prepared: Option<&Prepared>,
+        (failed, exposure): (bool, Option<Exposure>),
+        keyed: Option<&Keyed>,
         now: Stamp,
     ) -> Result<Option<Head>> {
-        // A host may report a call that we refused as one that failed.
-        let has_run = |call: &Earlier| (call.state, ending) != (State::Refused, Ending::Failed);
-        let Some(call) = calls::find(db, key)?.filter(|call| !call.has_ended && has_run(call)) else {
+        let Some(call) = calls::find(db, key)?.filter(|call| !call.has_ended) else {
+            return Ok(None);
+        };
+        let Some(Consequences { clears, lesson, outcome }) =
+            self.sandbox.settle(&call.pending, Ending { standing: call.state, failed, exposure })?
+        else {
             return Ok(None);
         };
         calls::end(db, call.id, key, now)?;
-        if let (State::Asked | State::Approved, Some(prepared)) = (call.state, prepared) {
-            taint::advance_clearances(db, prepared.scope(), key.action, Stage::Ran)?;
+        if let Some(keyed) = keyed.filter(|_| clears) {
+            taint::advance_clearances(db, keyed.scope(), key.action, Stage::Ran)?;
         }
         let Some(row) = call.decision.map(|id| decisions::get(db, id)).transpose()?.flatten() else {
             return Ok(None);
         };
-        let is_allowed = matches!(call.state, State::Passed | State::Asked | State::Approved);
-        if let (Ending::Released, true, Some(role), Some(entity)) = (ending, is_allowed, &row.role, &row.entity) {
-            prepared.into_iter().try_for_each(|prepared| self.teach(db, prepared, role, entity, now))?;
+        if let (Some(lesson), Some(entity)) = (lesson, &row.entity) {
+            if keyed.is_some() {
+                self.teach(db, lesson, entity, now)?;
+            }
             let id = row.call_fp.as_deref().and_then(Mark::of_fingerprint);
-            let unnamed = prepared.map(|prepared| prepared.request).filter(|request| request.id.is_none());
+            let unnamed = keyed.map(|keyed| keyed.request).filter(|request| request.id.is_none());
             let series = unnamed.and_then(|request| Some(request.call.mark_in(request.session?, &self.key)));
             let numbered = series.map(|series| calls::next_untaught(db, entity, series)).transpose()?;
             calls::mark_taught(db, entity, &Vec::from_iter(id.into_iter().chain(numbered)), None)?;
         }
-        self.seal_ending(db, anchor, &row, call.state, ending)
+        let Some(ended) = outcome else {
+            return Ok(None);
+        };
+        let outcome = Outcome {
+            auth_result: Some(&ended.auth_result),
+            auth_path: row.auth_path.as_deref(),
+            human_confirmed: ended.human_confirmed,
+            elevation_id: None,
+        };
+        seals::decisions::set_outcome(db, &mut self.sandbox, anchor, row.id, outcome).map(Some)
     }
 
-    /// Under the role that the call was decided for.
-    fn teach(&mut self, db: &Connection, prepared: &Prepared, role: &str, entity: &EntityId, now: Stamp) -> Result<()> {
-        let observation = self.sandbox.classify(&prepared.call, &self.place, role)?;
+    fn teach(&mut self, db: &Connection, observation: Observation, entity: &EntityId, now: Stamp) -> Result<()> {
         if let Some(resident) = &mut self.resident {
             return resident.learn(&mut self.sandbox, db, entity, &observation);
         }
+        let role = &observation.role.clone();
         let stored = baselines::load_for_action(db, entity, &self.sandbox.feature_keys(&observation)?)?;
         let changes = self.sandbox.with_memory(|sandbox, memory| {
             sandbox.load(memory, role, &stored)?;
@@ -176,32 +183,5 @@ impl Judge {
             sandbox.take_changes(memory, role)
         })?;
         baselines::save(db, entity, role, &changes, now)
-    }
-
-    fn seal_ending(
-        &mut self,
-        db: &Connection,
-        anchor: &Anchor,
-        row: &Logged,
-        state: State,
-        ending: Ending,
-    ) -> Result<Option<Head>> {
-        let ended = match ending {
-            Ending::Released | Ending::Leaked => "executed",
-            Ending::Failed => "error",
-            Ending::Withheld => "blocked",
-        };
-        let (auth_result, human_confirmed) = match state {
-            State::Passed => (ended, None),
-            // The host asked, and the call ran, so the answer was yes.
-            State::Asked if matches!(ending, Ending::Released | Ending::Leaked) => ("soft_confirm", Some(true)),
-            State::Asked => (ended, Some(true)),
-            // It ran all the same, which an auditor must be able to see.
-            State::Refused => ("executed", Some(false)),
-            State::Approved | State::Softened => return Ok(None),
-        };
-        let auth_path = row.auth_path.as_deref();
-        let outcome = Outcome { auth_result: Some(auth_result), auth_path, human_confirmed, elevation_id: None };
-        seals::decisions::set_outcome(db, &mut self.sandbox, anchor, row.id, outcome).map(Some)
     }
 }

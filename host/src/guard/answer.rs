@@ -2,13 +2,14 @@
 
 use anyhow::Result;
 
-use super::{Guard, Judgement, Next, Request, Ruling, usable};
+use super::{Guard, Next, Request, Ruling, usable};
 use crate::base::stamp::Stamp;
+use crate::base::wit::decisions::Standing;
 use crate::base::wit::verdicts::Verdict;
 use crate::state::seals;
 use crate::state::seals::decisions::Outcome;
 use crate::state::store::approvals;
-use crate::state::store::calls::{self, State};
+use crate::state::store::calls;
 use crate::state::store::taint::{self, Stage};
 
 /// What a person said to [`Next::Ask`].
@@ -29,14 +30,14 @@ impl Guard {
     /// the person thought. An approval covers only the reasons that were shown.
     pub fn answer(&mut self, request: Request, asked: &Ruling, answer: Answer) -> Result<bool> {
         self.reopen_if_replaced()?;
-        let (prepared, now) = (self.prepare(request)?, Stamp::now());
-        let (again, standing) = self.judge_prepared(&prepared, now)?;
+        let (keyed, now) = (self.keyed(request)?, Stamp::now());
+        let (again, record) = self.judge_keyed(&keyed, now)?;
         let may_run = answer == Answer::Yes && asked.next == Next::Ask && asked.covers(&again);
         let (auth_result, auth_path) = match answer {
-            Answer::Yes if may_run => ("soft_confirm", prepared.challenge_path()),
+            Answer::Yes if may_run => ("soft_confirm", keyed.challenge_path()),
             Answer::Yes => ("blocked", "proxy_post_approval_gate"),
-            Answer::No => ("denied", prepared.challenge_path()),
-            Answer::Timeout => ("timeout", prepared.challenge_path()),
+            Answer::No => ("denied", keyed.challenge_path()),
+            Answer::Timeout => ("timeout", keyed.challenge_path()),
         };
         let outcome = Outcome {
             auth_result: Some(auth_result),
@@ -47,15 +48,15 @@ impl Guard {
         let sandbox = &mut self.judge.sandbox;
         let recorded = usable(&mut self.store).and_then(|store| {
             store.write(|db| {
-                let Some(call) = calls::find(db, &prepared.key)?.filter(|call| call.state == State::Asked) else {
+                let Some(call) = calls::find(db, &keyed.key)?.filter(|call| call.state == Standing::Asked) else {
                     return Ok(None);
                 };
-                calls::set_state(db, call.id, if may_run { State::Approved } else { State::Refused })?;
+                calls::set_state(db, call.id, if may_run { Standing::Approved } else { Standing::Refused })?;
                 if may_run {
-                    taint::advance_clearances(db, prepared.scope(), prepared.key.action, Stage::Approved)?;
+                    taint::advance_clearances(db, keyed.scope(), keyed.key.action, Stage::Approved)?;
                 }
                 call.decision
-                    .map(|id| seals::decisions::set_outcome(db, sandbox, &standing.anchor, id, outcome))
+                    .map(|id| seals::decisions::set_outcome(db, sandbox, &record.anchor, id, outcome))
                     .transpose()
             })
         });
@@ -67,18 +68,17 @@ impl Guard {
     /// Judges again a call that was `allowed` and has not ended, and records nothing.
     pub(crate) fn still_covers(&mut self, request: Request, allowed: &Ruling) -> Result<bool> {
         self.reopen_if_replaced()?;
-        let prepared = self.prepare(request)?;
-        Ok(allowed.covers(&self.judge_prepared(&prepared, Stamp::now())?.0))
+        let keyed = self.keyed(request)?;
+        Ok(allowed.covers(&self.judge_keyed(&keyed, Stamp::now())?.0))
     }
 
     /// Turns a question that nobody has answered into a refusal with a code, which can be answered later.
     pub(crate) fn offer_code(&mut self, request: Request, asked: &mut Ruling) -> Result<()> {
         asked.next = Next::Refuse { code: None };
-        let prepared = self.prepare(request)?;
-        let (subject, question) =
-            (prepared.subject(&self.judge.key, &asked.judgement), prepared.question(&asked.judgement));
+        let keyed = self.keyed(request)?;
+        let (subject, question) = (keyed.subject(&self.judge.key, asked), keyed.question(asked));
         let code = usable(&mut self.store)?.write(|db| {
-            let decision = calls::find(db, &prepared.key)?.and_then(|call| call.decision);
+            let decision = calls::find(db, &keyed.key)?.and_then(|call| call.decision);
             decision.map(|decision| approvals::request(db, &subject, decision, &question, Stamp::now())).transpose()
         })?;
         asked.next = Next::Refuse { code };
@@ -87,8 +87,8 @@ impl Guard {
 }
 
 impl Ruling {
-    fn covers(&self, again: &Judgement) -> bool {
-        let (shown, decision) = (&self.judgement, &again.decision);
+    fn covers(&self, again: &Ruling) -> bool {
+        let (shown, decision) = (self, &again.decision);
         decision.acted != Verdict::Block
             && again.assessment.identity == shown.assessment.identity
             && (!decision.objective || decision.findings.iter().all(|it| shown.decision.findings.contains(it)))

@@ -7,12 +7,11 @@ use std::collections::HashMap;
 
 use anyhow::{Context, Result};
 
-use super::after::Ending;
-use super::{Guard, Judgement, Prepared};
+use super::{Guard, Keyed, Ruling};
 use crate::base::entity::EntityId;
 use crate::base::key::Mark;
 use crate::base::stamp::Stamp;
-use crate::base::wit::actions::Observation;
+use crate::base::wit::decisions::{Ending, Pending, Standing};
 use crate::state::store::calls::CallKey;
 use crate::state::store::taint::{self, Kind};
 
@@ -22,13 +21,13 @@ const MOST_CALLS: usize = 1024;
 #[derive(Default)]
 pub(super) struct Backlog {
     /// The calls that passed and still run, by id.
-    running: HashMap<Mark, (EntityId, Observation)>,
+    running: HashMap<Mark, (EntityId, Pending)>,
     ended: Vec<Ended>,
 }
 
 struct Ended {
     key: CallKey,
-    ending: Ending,
+    failed: bool,
     /// The call's session, if its output was outside text.
     tainted: Option<String>,
 }
@@ -39,10 +38,14 @@ impl Backlog {
         Self { ended: self.ended, ..Self::default() }
     }
 
-    pub fn passed(&mut self, key: &CallKey, judgement: &Judgement) {
+    pub fn passed(&mut self, key: &CallKey, ruling: &Ruling) {
         if let Some(id) = key.call.filter(|_| self.running.len() < MOST_CALLS) {
-            self.running.insert(id, (judgement.entity.clone(), judgement.assessment.observation.clone()));
+            self.running.insert(id, (ruling.entity.clone(), ruling.pending.clone()));
         }
+    }
+
+    pub fn pending(&self, key: &CallKey) -> Option<Pending> {
+        self.running.get(&key.call?).map(|(_, pending)| pending.clone())
     }
 }
 
@@ -55,8 +58,8 @@ impl Guard {
     /// Learns the call in memory, and returns true, if its end can wait.
     pub(super) fn defer_end(
         &mut self,
-        prepared: &Prepared,
-        ending: Ending,
+        keyed: &Keyed,
+        failed: bool,
         may_wait: bool,
         is_outside_text: bool,
     ) -> Result<bool> {
@@ -64,15 +67,17 @@ impl Guard {
         else {
             return Ok(false);
         };
-        let running = prepared.key.call.and_then(|id| backlog.running.remove(&id));
-        let Some((entity, observation)) = running.filter(|_| may_wait && backlog.ended.len() < MOST_CALLS) else {
+        let running = keyed.key.call.and_then(|id| backlog.running.remove(&id));
+        let Some((entity, pending)) = running.filter(|_| may_wait && backlog.ended.len() < MOST_CALLS) else {
             return Ok(false);
         };
-        if ending == Ending::Released {
+        let settled =
+            self.judge.sandbox.settle(&pending, Ending { standing: Standing::Passed, failed, exposure: None })?;
+        if let Some(observation) = settled.and_then(|settled| settled.lesson) {
             resident.learn(&mut self.judge.sandbox, store.connection(), &entity, &observation)?;
         }
-        let tainted = is_outside_text.then(|| prepared.scope().to_owned());
-        backlog.ended.push(Ended { key: prepared.key, ending, tainted });
+        let tainted = is_outside_text.then(|| keyed.scope().to_owned());
+        backlog.ended.push(Ended { key: keyed.key, failed, tainted });
         Ok(true)
     }
 
@@ -83,9 +88,9 @@ impl Guard {
         }
         self.write_ends(Stamp::now(), |judge, db, anchor, now| {
             let mut head = None;
-            for Ended { key, ending, tainted } in &ended {
+            for Ended { key, failed, tainted } in &ended {
                 tainted.iter().try_for_each(|session| taint::record_kind(db, session, Kind::OutsideText, now))?;
-                head = judge.end_call(db, anchor, key, *ending, None, now)?.or(head);
+                head = judge.end_call(db, anchor, key, (*failed, None), None, now)?.or(head);
             }
             Ok(head)
         })

@@ -3,37 +3,23 @@
 use anyhow::Result;
 use rusqlite::Connection;
 
-use super::case::{Case, Ruled};
-use super::records::{LiveRecords, Setting};
+use super::records::Records;
 use super::resident::Resident;
-use crate::agents::place;
+use super::{Keyed, Next, Request, Ruling};
+use crate::agents;
 use crate::base::call::Call;
-use crate::base::entity::EntityId;
-use crate::base::key::{Key, Mark};
+use crate::base::key::Key;
+use crate::base::names::PLUGIN_RULE;
 use crate::base::stamp::Stamp;
-use crate::base::wit::baselines::Surprise;
-use crate::base::wit::decisions::{self, Assessment, Decision, Place};
+use crate::base::wit::decisions::{self, Place};
 use crate::base::wit::policies::Resolved;
-use crate::base::wit::settings::Policy;
-use crate::plugins::{Plugins, Remark};
+use crate::plugins::Plugins;
 use crate::policy::{self, InForce};
 use crate::sandbox::Sandbox;
 use crate::state::Repository;
 use crate::state::seals::Anchor;
-use crate::state::store::Store;
 use crate::state::store::taint::Scopes;
-
-pub struct Judgement {
-    pub assessment: Assessment,
-    pub decision: Decision,
-    /// [`check`] gives it exactly. A live call works out only as much as can change its verdict,
-    /// so that of one which passed may be too high, or missing.
-    pub surprise: Option<Surprise>,
-    pub entity: EntityId,
-    /// The very snapshot that decided.
-    pub policy: Resolved,
-    pub remarks: Vec<Remark>,
-}
+use crate::state::store::{self, Store};
 
 /// How a policy stands on the record.
 pub(super) struct PolicyRecord {
@@ -43,62 +29,43 @@ pub(super) struct PolicyRecord {
     pub unversioned: Option<anyhow::Error>,
 }
 
-/// What is known of a call beside its arguments. [`Case`] explains the last three.
-pub(super) struct Circumstances<'a> {
-    pub setting: Setting<'a>,
-    pub always_scores: bool,
-    pub is_changed_tool: bool,
-    pub is_destructive_tool: bool,
-    pub fault: Option<String>,
-}
-
 pub(super) struct Judge {
     pub repository: Repository,
     pub sandbox: Sandbox,
     pub key: Key,
-    pub place: Place,
     pub resident: Option<Resident>,
+    /// Found when a call is first judged, since the end of a call does not need it.
+    place: Option<Place>,
     plugins: Plugins,
 }
 
 /// Judges a call as the first of a new session. It runs nothing and records nothing.
-pub fn check(repository: &Repository, call: &Call) -> Result<Judgement> {
+pub fn check(repository: &Repository, call: &Call) -> Result<Ruling> {
     let mut judge = Judge::new(repository.clone(), Key::load_or_draft()?)?;
-    let (call, now) = (call.for_guest()?, Stamp::now());
     let mut run = |db: Option<&Connection>| {
-        let InForce { resolved, anchor, .. } = judge.policy(db, now)?;
-        let known = judge.first_of_session(&call, db.zip(Some(&anchor)));
-        judge.judge(&call, resolved, Circumstances { always_scores: true, ..known })
+        let InForce { resolved, anchor, .. } = judge.policy(db, Stamp::now())?;
+        judge.try_out(call, resolved, db.zip(Some(&anchor)))
     };
     Store::read(repository, |db| run(Some(db)))?.map_or_else(|| run(None), Ok)
 }
 
 /// Judges a call under a given policy, with nothing learned and nothing seen.
-pub fn check_under(policy: Resolved, repository: &Repository, call: &Call) -> Result<Judgement> {
-    let mut judge = Judge::new(repository.clone(), Key::draft()?)?;
-    let call = call.for_guest()?;
-    judge.judge(&call, policy, judge.first_of_session(&call, None))
+pub fn check_under(policy: Resolved, repository: &Repository, call: &Call) -> Result<Ruling> {
+    Judge::new(repository.clone(), Key::draft()?)?.try_out(call, policy, None)
 }
 
-/// A call's effects, with the findings of these plugins and of no other rule.
-pub fn try_plugins(
-    plugins: &Plugins,
-    policy: &Policy,
-    repository: &Repository,
-    call: &Call,
-) -> Result<(Assessment, Vec<Remark>)> {
-    let (call, place) = (call.for_guest()?, place(repository));
-    let mut sandbox = Sandbox::new(Some(&Key::draft()?))?;
-    let mut assessment = sandbox.assess(&call, &place, policy, &[], true)?;
-    assessment.findings.clear();
-    let remarks = plugins.judge(&mut sandbox, &call, &place, policy, &mut assessment)?;
-    Ok((assessment, remarks))
+/// A ruling with the findings of these plugins, and of no other rule.
+pub fn try_plugins(plugins: Plugins, mut policy: Resolved, repository: &Repository, call: &Call) -> Result<Ruling> {
+    policy.policy.plugins = plugins.listed();
+    let mut ruling = Judge { plugins, ..Judge::new(repository.clone(), Key::draft()?)? }.try_out(call, policy, None)?;
+    ruling.decision.findings.retain(|finding| finding.rule.starts_with(PLUGIN_RULE));
+    Ok(ruling)
 }
 
 impl Judge {
     pub fn new(repository: Repository, key: Key) -> Result<Self> {
-        let (place, sandbox) = (place(&repository), Sandbox::new(Some(&key))?);
-        Ok(Self { place, sandbox, repository, key, resident: None, plugins: Plugins::default() })
+        let sandbox = Sandbox::new(Some(&key))?;
+        Ok(Self { sandbox, repository, key, resident: None, place: None, plugins: Plugins::default() })
     }
 
     pub fn policy(&mut self, db: Option<&Connection>, now: Stamp) -> Result<InForce> {
@@ -126,48 +93,57 @@ impl Judge {
         kept.map_or_else(|| Anchor::load(&self.repository, Some(&self.key)), |(_, anchor)| anchor.clone())
     }
 
-    fn first_of_session<'a>(
-        &self,
-        call: &decisions::Call,
-        store: Option<(&'a Connection, &'a Anchor)>,
-    ) -> Circumstances<'a> {
-        let setting = Setting {
-            store,
-            session: None,
-            scopes: self.scopes("check"),
-            action: self.action(call),
-            now: Stamp::now(),
-        };
-        Circumstances { setting, always_scores: false, is_changed_tool: false, is_destructive_tool: false, fault: None }
-    }
-
     pub fn scopes(&self, session: &str) -> Scopes {
         let root = self.key.fingerprint(self.repository.root_text().as_bytes());
         Scopes { session: session.to_owned(), repository: format!("repo:{}", root.as_str()) }
     }
 
-    /// The same before and after a call, which may itself have changed the folder.
-    pub fn action(&self, call: &decisions::Call) -> Mark {
-        self.key.mark(&["action", &call.tool, &call.arguments])
+    fn try_out(&mut self, call: &Call, policy: Resolved, store: Option<(&Connection, &Anchor)>) -> Result<Ruling> {
+        let session = store::random_id()?;
+        let mut keyed = Keyed::new(Request::new(call, &session, "check"), &self.key)?;
+        keyed.for_guest.explains = true;
+        self.judge(&keyed, policy, store, Stamp::now())
     }
 
-    pub fn judge(&mut self, call: &decisions::Call, policy: Resolved, known: Circumstances) -> Result<Judgement> {
+    /// `store` comes with the anchor that vouches for its ledger. The ruling is as it stands with no approval.
+    pub fn judge(
+        &mut self,
+        keyed: &Keyed,
+        policy: Resolved,
+        store: Option<(&Connection, &Anchor)>,
+        now: Stamp,
+    ) -> Result<Ruling> {
+        let scopes = self.scopes(keyed.scope());
         let Self { repository, sandbox, place, resident, plugins, .. } = self;
-        let Circumstances { setting, always_scores, is_changed_tool, is_destructive_tool, fault } = known;
+        let place = place.get_or_insert_with(|| agents::place(repository));
         plugins.follow(&policy.policy);
-        let case = Case {
-            call,
+        let mut records = Records {
+            store,
+            keyed,
+            scopes,
+            now,
+            repository,
+            resident: resident.as_mut(),
+            plugins,
             place,
             policy: &policy.policy,
-            plugins,
-            always_scores,
-            is_changed_tool,
-            is_destructive_tool,
-            fault,
+            remarks: Vec::new(),
         };
-        let Ruled { assessment, decision, surprise, remarks } =
-            case.decide(sandbox, &mut LiveRecords { setting, repository, resident: resident.as_mut() })?;
-        let entity = sandbox.entity_id(&assessment.observation.role, &repository.root_text())?;
-        Ok(Judgement { assessment, decision, surprise, entity, policy, remarks })
+        let decisions::Ruling { assessment, decision, surprise, pending } =
+            sandbox.rule(&keyed.for_guest, place, &policy.policy, |sandbox, need| records.supply(sandbox, need))?;
+        let remarks = records.remarks;
+        Ok(Ruling {
+            next: Next::unapproved(keyed.standing(&decision)),
+            action_id: store::random_id()?,
+            warning: None,
+            is_repeat: false,
+            entity: sandbox.entity_id(&assessment.observation.role, &repository.root_text())?,
+            assessment,
+            decision,
+            surprise,
+            policy,
+            pending,
+            remarks,
+        })
     }
 }

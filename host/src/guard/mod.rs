@@ -5,9 +5,9 @@ mod answer;
 pub mod approve;
 mod backlog;
 mod before;
-mod case;
 pub mod elevation;
 mod judge;
+mod keyed;
 pub mod pins;
 mod prune;
 mod records;
@@ -17,26 +17,26 @@ mod words;
 pub use answer::Answer;
 use anyhow::{Result, anyhow};
 use backlog::Backlog;
-pub use case::Ruled;
-pub(crate) use case::{Case, Records};
 use judge::Judge;
-pub use judge::{Judgement, check, check_under, try_plugins};
+pub use judge::{check, check_under, try_plugins};
+use keyed::Keyed;
 pub use prune::Limits;
 use resident::Resident;
 use serde_json::Value;
 pub(crate) use words::{HIDDEN_SECRET, SHOWN_SECRET};
 
-use crate::base::call::{Call, Oversight, call_fingerprint};
+use crate::base::call::{Call, Oversight};
+use crate::base::entity::EntityId;
 use crate::base::error::describe;
 use crate::base::key::Key;
 pub use crate::base::wit::baselines::Surprise;
-use crate::base::wit::decisions;
 pub use crate::base::wit::decisions::Effect;
+use crate::base::wit::decisions::{Assessment, Decision, Pending};
+use crate::base::wit::policies::Resolved;
 use crate::gate::{self, Prompt};
 use crate::os::FileState;
+use crate::plugins::Remark;
 use crate::state::seals::{self, Head};
-use crate::state::store::calls::CallKey;
-use crate::state::store::decisions::is_plain_session;
 use crate::state::store::{self, Store};
 use crate::state::{Database, Repository, markers};
 
@@ -128,15 +128,21 @@ impl Asking {
 pub struct Ruling {
     /// What to do with the call.
     pub next: Next,
-    #[doc(hidden)]
-    pub judgement: Judgement,
     /// As the log shows it.
     pub action_id: String,
     /// What could not be recorded. It changes no verdict.
     pub warning: Option<String>,
     /// The other kind of hook has given this very answer.
-    #[doc(hidden)]
-    pub is_repeat: bool,
+    pub(crate) is_repeat: bool,
+    pub(crate) assessment: Assessment,
+    pub(crate) decision: Decision,
+    /// [`check`] gives it exactly. That of a live call which passed may be too high, or missing.
+    pub(crate) surprise: Option<Surprise>,
+    /// The very snapshot that decided.
+    pub(crate) policy: Resolved,
+    pending: Pending,
+    entity: EntityId,
+    pub(crate) remarks: Vec<Remark>,
 }
 
 /// What to do with a call.
@@ -164,15 +170,6 @@ pub struct Observed {
     /// The other kind of hook has withheld this very output.
     #[doc(hidden)]
     pub is_repeat: bool,
-}
-
-/// A request in the terms of the guest and the store.
-struct Prepared<'a> {
-    request: Request<'a>,
-    call: decisions::Call,
-    key: CallKey,
-    /// The session as it is stored.
-    session: Option<String>,
 }
 
 impl Guard {
@@ -235,19 +232,10 @@ impl Guard {
         &self.judge.repository
     }
 
-    fn prepare<'a>(&self, request: Request<'a>) -> Result<Prepared<'a>> {
-        let call = decisions::Call { oversight: request.oversight, ..request.call.for_guest()? };
-        let key = &self.judge.key;
-        let stored =
-            |id: &str| if is_plain_session(id) { id.to_owned() } else { key.fingerprint(id.as_bytes()).into() };
-        let key = CallKey {
-            session: key.mark(&["session", request.session.unwrap_or_default()]),
-            call: request.id.map(|id| call_fingerprint(key, id).mark()),
-            action: self.judge.action(&call),
-            event: request.fired_at.map(|time| key.mark(&["event", time])),
-            is_from_fallback: request.is_from_fallback,
-        };
-        Ok(Prepared { request, call, key, session: request.session.map(stored) })
+    fn keyed<'a>(&self, request: Request<'a>) -> Result<Keyed<'a>> {
+        let mut keyed = Keyed::new(request, &self.judge.key)?;
+        keyed.for_guest.fault = self.store.as_ref().err().cloned();
+        Ok(keyed)
     }
 
     /// Now and then, makes the rows up to `head` durable and anchors them. Other calls pay for no sync.
@@ -264,16 +252,6 @@ impl Guard {
             }
             _ => Ok(()),
         }
-    }
-}
-
-impl Prepared<'_> {
-    fn scope(&self) -> &str {
-        self.session.as_deref().unwrap_or("no-session")
-    }
-
-    fn challenge_path(&self) -> &'static str {
-        challenge_path(self.request.channel)
     }
 }
 

@@ -1,55 +1,65 @@
-//! What a live call is judged against: the repository's store.
+//! The evidence for a live call, from the repository's store and its plugins.
 
 use anyhow::Result;
 use rusqlite::Connection;
 
-use super::case::Records;
-use super::elevation;
 use super::resident::Resident;
-use crate::base::key::Mark;
+use super::{Keyed, elevation};
 use crate::base::names::{TOTAL_KEY, WARM_AT};
 use crate::base::stamp::Stamp;
 use crate::base::wit::actions::{ActionType, Observation};
 use crate::base::wit::baselines::{Stored, Surprise};
-use crate::base::wit::decisions::{Assessment, EarlierStepUp, Egress, Taint};
+use crate::base::wit::decisions::{Assessment, Egress, Evidence, Need, Place, Prompts, Taint};
+use crate::plugins::{Plugins, Remark};
+use crate::policy::Policy;
 use crate::sandbox::Sandbox;
 use crate::state::seals::Anchor;
 use crate::state::store::taint::{self, Scopes};
 use crate::state::store::{baselines, calls, decisions};
 use crate::state::{Repository, markers};
 
-/// Where and when a call is made.
-pub(super) struct Setting<'a> {
+pub(super) struct Records<'a> {
     /// With the anchor that vouches for its ledger. None if there is no store yet.
     pub store: Option<(&'a Connection, &'a Anchor)>,
-    pub session: Option<&'a str>,
+    pub keyed: &'a Keyed<'a>,
     pub scopes: Scopes,
-    pub action: Mark,
     pub now: Stamp,
-}
-
-pub(super) struct LiveRecords<'a> {
-    pub setting: Setting<'a>,
     pub repository: &'a Repository,
     pub resident: Option<&'a mut Resident>,
+    pub plugins: &'a Plugins,
+    pub place: &'a Place,
+    pub policy: &'a Policy,
+    pub remarks: Vec<Remark>,
 }
 
-impl<'a> LiveRecords<'a> {
+impl<'a> Records<'a> {
+    pub fn supply(&mut self, sandbox: &mut Sandbox, need: Need) -> Result<Evidence> {
+        Ok(match need {
+            Need::Elevations(action_type) => Evidence::Elevations(self.elevations(action_type)?),
+            Need::Plugins(assessment) => {
+                self.plugins.judge(&self.keyed.for_guest.call, self.place, self.policy, &assessment, &mut self.remarks)
+            }
+            Need::Taint(egress) => Evidence::Taint(self.taint(&egress)?),
+            Need::SurpriseCeiling(observation) => {
+                Evidence::SurpriseCeiling(self.surprise_ceiling(sandbox, &observation)?)
+            }
+            Need::Surprise(observation) => Evidence::Surprise(self.surprise(sandbox, &observation)?),
+            Need::Prompts(assessment) => Evidence::Prompts(self.prompts(sandbox, &assessment)?),
+        })
+    }
+
     fn db(&self) -> Option<&'a Connection> {
-        self.setting.store.map(|(db, _)| db)
-    }
-}
-
-impl Records for LiveRecords<'_> {
-    fn elevations(&mut self, action_type: ActionType) -> Result<Vec<String>> {
-        let Setting { store, now, .. } = self.setting;
-        store.map_or(Ok(Vec::new()), |(db, anchor)| elevation::globs_for(db, anchor, action_type, now))
+        self.store.map(|(db, _)| db)
     }
 
-    fn taint(&mut self, egress: &Egress) -> Result<Taint> {
-        let Setting { scopes, session, action, now, .. } = &self.setting;
-        let stored = self.db().map_or(Ok(taint::NONE), |db| taint::read(db, scopes, egress, *action, *now))?;
-        match session {
+    fn elevations(&self, action_type: ActionType) -> Result<Vec<String>> {
+        self.store.map_or(Ok(Vec::new()), |(db, anchor)| elevation::globs_for(db, anchor, action_type, self.now))
+    }
+
+    fn taint(&self, egress: &Egress) -> Result<Taint> {
+        let read = |db| taint::read(db, &self.scopes, egress, self.keyed.key.action, self.now);
+        let stored = self.db().map_or(Ok(taint::NONE), read)?;
+        match &self.keyed.session {
             Some(session) => markers::add_to(stored, session),
             None => Ok(stored),
         }
@@ -79,13 +89,13 @@ impl Records for LiveRecords<'_> {
         score(sandbox, Some(&Stored { history: baselines::history(db, &entity)?, peers, ..stored }), observation)
     }
 
-    fn prompts(&mut self, sandbox: &mut Sandbox, assessment: &Assessment) -> Result<(Vec<EarlierStepUp>, bool)> {
+    fn prompts(&mut self, sandbox: &mut Sandbox, assessment: &Assessment) -> Result<Prompts> {
         let Some(db) = self.db() else {
-            return Ok((Vec::new(), false));
+            return Ok(Prompts { recent: Vec::new(), stands_refused: false });
         };
         let entity = sandbox.entity_id(&assessment.observation.role, &self.repository.root_text())?;
-        let stands_refused = calls::stands_refused(db, self.setting.action)?;
-        Ok((decisions::recent_step_ups(db, &entity)?, stands_refused))
+        let stands_refused = calls::stands_refused(db, self.keyed.key.action)?;
+        Ok(Prompts { recent: decisions::recent_step_ups(db, &entity)?, stands_refused })
     }
 }
 

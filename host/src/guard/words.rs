@@ -1,6 +1,6 @@
 //! What an agent, or the person at its prompt, is told. Only a plugin can quote an argument.
 
-use super::{Judgement, Next, Ruling};
+use super::{Next, Ruling};
 use crate::base::text::Plain;
 use crate::base::wit::decisions::Finding;
 use crate::base::wit::policies::Concern;
@@ -14,36 +14,34 @@ pub const HIDDEN_SECRET: &str =
     "Doberman removed a secret from this output. Do not write the placeholder back over the real value.";
 pub const SHOWN_SECRET: &str = "Doberman: this output holds a secret. Do not repeat it, store it or send it anywhere.";
 
-impl Judgement {
+impl Ruling {
     /// A finding's explanation, with its plugin's own words. Show it; never store it.
-    pub fn why(&self, finding: &Finding) -> String {
+    pub(crate) fn why(&self, finding: &Finding) -> String {
         match self.remarks.iter().find(|remark| remark.rule == finding.rule) {
             Some(remark) => format!("{} It says: \"{}\"", finding.why, remark.reason),
             None => finding.why.clone(),
         }
     }
-}
 
-impl Ruling {
     /// The verdict that is acted on.
     #[expect(clippy::misnamed_getters, reason = "the field of that name is the verdict before the dial")]
     pub fn verdict(&self) -> Verdict {
-        self.judgement.decision.acted
+        self.decision.acted
     }
 
     /// Each reason not to pass, the strictest first.
     pub fn findings(&self) -> &[Finding] {
-        &self.judgement.decision.findings
+        &self.decision.findings
     }
 
     /// The `pv1:` id of the very policy that decided.
     pub fn policy_version(&self) -> &str {
-        &self.judgement.policy.version
+        &self.policy.version
     }
 
     /// Why the call does not simply run, and what to do next. It is one line, and safe to print.
     pub fn reason(&self) -> String {
-        let (decision, policy) = (&self.judgement.decision, &self.judgement.policy);
+        let (decision, policy) = (&self.decision, &self.policy);
         let opening = match (&self.next, decision.acted) {
             (Next::Ask, _) => "Doberman asks:",
             (_, Verdict::Block) => "Doberman blocked this call.",
@@ -55,7 +53,7 @@ impl Ruling {
         };
         // Unreadable state must be named, however many rules also object.
         let is_given = |&(place, finding): &(usize, &Finding)| place < REASONS_GIVEN || finding.code == "rule_error";
-        decision.findings.iter().enumerate().filter(is_given).for_each(|(_, finding)| add(self.judgement.why(finding)));
+        decision.findings.iter().enumerate().filter(is_given).for_each(|(_, finding)| add(self.why(finding)));
         decision.findings.iter().take(1).for_each(|finding| add(finding.instead.clone()));
         for warning in policy.warnings.iter().filter(|warning| warning.concern == Concern::Damaged) {
             add(format!("Also: {}.", warning.message.trim_end_matches('.')));

@@ -130,8 +130,7 @@ fn answer(hook: Hook, caller: &Caller, mut event: Event) -> Result<Answer> {
             about_output(guard.observe(request, &event.output, false)?)
         }
         Next::Run => {
-            let damage =
-                ruling.judgement.policy.warnings.into_iter().find(|warning| warning.concern == Concern::Damaged);
+            let damage = ruling.policy.warnings.into_iter().find(|warning| warning.concern == Concern::Damaged);
             no_objection(ruling.warning.or(damage.map(|damage| damage.message)))
         }
         Next::Ask => Answer::Ask(ruling.reason()),

@@ -15,15 +15,15 @@ use shelf::Shelved;
 
 use crate::base::error::describe;
 use crate::base::key::Key;
+use crate::base::names::PLUGIN_RULE;
 use crate::base::text::Plain;
-use crate::base::wit::decisions::{Assessment, Call, Circumstance, Effect, Place};
+use crate::base::wit::decisions::{Assessment, Call, Effect, Evidence, Place, PluginAnswer};
 use crate::base::wit::policies::Edit;
 use crate::base::wit::settings::{Plugin, Policy};
 use crate::base::wit::verdicts::Verdict;
 use crate::gate::Prompt;
 use crate::os::small_file;
 use crate::policy::change::{self, Saved};
-use crate::sandbox::Sandbox;
 use crate::state::Repository;
 
 const LONGEST_REASON: usize = 300;
@@ -67,17 +67,19 @@ impl Plugins {
         Ok(Self(vec![Enabled { plugin, code: Ok(Code::OnTrial(runtime::compile(&bytes)?.0)) }]))
     }
 
+    pub fn listed(&self) -> Vec<Plugin> {
+        self.0.iter().map(|enabled| enabled.plugin.clone()).collect()
+    }
+
     /// Loads them again, unless they are still those of `policy` and their files are untouched.
     pub fn follow(&mut self, policy: &Policy) {
-        let is_sound = |enabled: &Enabled| matches!(&enabled.code, Ok(Code::Shelved(code)) if code.is_untouched());
+        let is_sound = |enabled: &Enabled| {
+            matches!(&enabled.code, Ok(Code::Shelved(code)) if code.is_untouched())
+                || matches!(enabled.code, Ok(Code::OnTrial(_)))
+        };
         if !(self.0.iter().map(|enabled| &enabled.plugin).eq(&policy.plugins) && self.0.iter().all(is_sound)) {
             *self = Self::load(policy);
         }
-    }
-
-    /// With any plugin, `assess` must be asked for effects.
-    pub fn is_empty(&self) -> bool {
-        self.0.is_empty()
     }
 
     /// Each plugin, and why it cannot run if it cannot.
@@ -85,34 +87,26 @@ impl Plugins {
         self.0.iter().map(|enabled| (&enabled.plugin, enabled.code.as_ref().err().map(describe)))
     }
 
-    /// Appends a finding for each plugin that objects or fails. `assessment` was made with its effects.
+    /// The answer of each plugin that objects or fails. Their own words go to `remarks`.
     pub fn judge(
         &self,
-        sandbox: &mut Sandbox,
         call: &Call,
         place: &Place,
         policy: &Policy,
-        assessment: &mut Assessment,
-    ) -> Result<Vec<Remark>> {
-        let mut remarks = Vec::new();
-        if self.is_empty() {
-            return Ok(remarks);
-        }
+        assessment: &Assessment,
+        remarks: &mut Vec<Remark>,
+    ) -> Evidence {
         let action = action(call, place, policy, assessment);
-        for enabled in &self.0 {
+        let answer = |enabled: &Enabled| {
             let name = enabled.plugin.name.clone();
-            assessment.findings.push(match enabled.judge(&action) {
-                Ok(None) => continue,
-                Ok(Some(Objection { verdict, reason })) => {
-                    let verdict = if verdict == wit::Verdict::Block { Verdict::Block } else { Verdict::Auth };
-                    let finding = sandbox.finding_for(&Circumstance::PluginObjects((name, verdict)))?;
-                    remarks.push(Remark { rule: finding.rule.clone(), reason: Plain(&reason).cut(LONGEST_REASON) });
-                    finding
-                }
-                Err(error) => sandbox.finding_for(&Circumstance::PluginFails((name, describe(&error))))?,
+            let wants = enabled.judge(&action).transpose()?.map(|Objection { verdict, reason }| {
+                remarks
+                    .push(Remark { rule: format!("{PLUGIN_RULE}{name}"), reason: Plain(&reason).cut(LONGEST_REASON) });
+                if verdict == wit::Verdict::Block { Verdict::Block } else { Verdict::Auth }
             });
-        }
-        Ok(remarks)
+            Some(PluginAnswer { name, wants: wants.map_err(|error| describe(&error)) })
+        };
+        Evidence::Plugins(self.0.iter().filter_map(answer).collect())
     }
 }
 

@@ -1,55 +1,53 @@
-//! Calls to the guest's `decisions` interface.
+//! Calls to the guest's `decisions` and `pasts` interfaces.
 
 use anyhow::Result;
 
 use super::{Sandbox, keyed};
-use crate::base::wit::actions::{ActionType, Observation};
+use crate::base::error::describe;
 use crate::base::wit::decisions::{
-    Assessment, Call, Circumstance, Decision, EarlierStepUp, Finding, History, Place, Scan,
+    Consequences, Ending, Evidence, Need, Output, Pending, Place, Progress, Request, Ruling, Scan,
 };
 use crate::base::wit::pasts::{Past, Screened};
 use crate::base::wit::settings::Policy;
 
 impl Sandbox {
-    pub fn assess(
+    /// The one way from a call to its verdict. `supply` meets each need of the guest's, or says why it cannot.
+    pub fn rule(
         &mut self,
-        call: &Call,
+        request: &Request,
         place: &Place,
         policy: &Policy,
-        elevations: &[String],
-        with_effects: bool,
-    ) -> Result<Assessment> {
-        let decisions = self.guest.doberman_engine_decisions();
-        keyed(decisions.call_assess(&mut self.store, call, place, policy, elevations, with_effects)?)
+        mut supply: impl FnMut(&mut Self, Need) -> Result<Evidence>,
+    ) -> Result<Ruling> {
+        let case =
+            self.guest.doberman_engine_decisions().case().call_constructor(&mut self.store, request, place, policy)?;
+        let mut evidence = None;
+        let ruling = loop {
+            match self.guest.doberman_engine_decisions().case().call_advance(
+                &mut self.store,
+                case,
+                evidence.as_ref(),
+            )? {
+                Ok(Progress::Needs(need)) => {
+                    evidence = Some(supply(self, need).unwrap_or_else(|error| Evidence::Unreadable(describe(&error))));
+                }
+                Ok(Progress::Ruled(ruling)) => break Ok(ruling),
+                Err(failure) => break Err(failure),
+            }
+        };
+        case.resource_drop(&mut self.store)?;
+        keyed(ruling)
     }
 
-    pub fn decide(&mut self, assessment: &Assessment, policy: &Policy, history: &History) -> Result<Decision> {
-        Ok(self.guest.doberman_engine_decisions().call_decide(&mut self.store, assessment, policy, history)?)
+    pub fn scan_output(&mut self, pending: &Pending, output: &Output) -> Result<Scan> {
+        keyed(self.guest.doberman_engine_decisions().call_scan_output(&mut self.store, pending, output)?)
     }
 
-    pub fn finding_for(&mut self, circumstance: &Circumstance) -> Result<Finding> {
-        Ok(self.guest.doberman_engine_decisions().call_finding_for(&mut self.store, circumstance)?)
-    }
-
-    pub fn is_quieted(
-        &mut self,
-        action_type: ActionType,
-        recent: &[EarlierStepUp],
-        stands_refused: bool,
-    ) -> Result<bool> {
-        let decisions = self.guest.doberman_engine_decisions();
-        Ok(decisions.call_is_quieted(&mut self.store, action_type, recent, stands_refused)?)
-    }
-
-    pub fn classify(&mut self, call: &Call, place: &Place, role: &str) -> Result<Observation> {
-        keyed(self.guest.doberman_engine_decisions().call_classify(&mut self.store, call, place, role)?)
+    pub fn settle(&mut self, pending: &Pending, ending: Ending) -> Result<Option<Consequences>> {
+        Ok(self.guest.doberman_engine_decisions().call_settle(&mut self.store, pending, ending)?)
     }
 
     pub fn screen(&mut self, pasts: &[Past], place: &Place, policy: &Policy, with_rows: bool) -> Result<Screened> {
         keyed(self.guest.doberman_engine_pasts().call_screen(&mut self.store, pasts, place, policy, with_rows)?)
-    }
-
-    pub fn scan_output(&mut self, call: &Call, output: &str, failed: bool) -> Result<Scan> {
-        keyed(self.guest.doberman_engine_decisions().call_scan_output(&mut self.store, call, output, failed)?)
     }
 }

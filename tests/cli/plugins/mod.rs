@@ -2,7 +2,6 @@
 
 mod examples;
 mod managing;
-mod raise_only;
 mod sandbox;
 
 use hmac::{KeyInit, Mac};

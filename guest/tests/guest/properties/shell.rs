@@ -1,6 +1,5 @@
 //! Calls, from their text through effects to a verdict. The same text also stands as their output.
 
-use doberman_guest::engine::output::scan;
 use doberman_guest::model::verdict::Verdict;
 use doberman_guest::rules::FAMILIES;
 use doberman_guest::syntax::posix::parse;
@@ -32,7 +31,7 @@ pub fn check(bytes: &[u8]) {
     let alone = scene.decide(&call);
     assert_eq!(alone.verdict == Verdict::Pass, alone.findings.is_empty());
     let output = json!([format!("{text}\n{KEY}")]).to_string();
-    let redacted = scan(&call, &output, false, &scene.key).unwrap().redacted;
+    let redacted = scene.scan(&call, &output, false).redacted;
     assert!(redacted.is_some_and(|redacted| !redacted.ends_with(&format!("{KEY}\"]"))), "a key in output is shown");
     if call != scene.command(&text) {
         return;

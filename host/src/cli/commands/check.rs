@@ -9,7 +9,7 @@ use crate::base::names::Named;
 use crate::cli::Context;
 use crate::cli::ui::output;
 use crate::guard::Surprise;
-use crate::guard::{self, Judgement};
+use crate::guard::{self, Ruling};
 use crate::learn::memory::kind;
 use crate::{Call, Repository, hook};
 
@@ -64,24 +64,24 @@ impl GivenCall {
 
 pub fn run(args: Args, context: &mut Context) -> Result<()> {
     let repository = context.repository()?;
-    let judgement = guard::check(&repository, &args.call.read(&repository, context)?)?;
-    judgement.policy.warnings.iter().for_each(|warning| output::tell("warning", &warning.message));
+    let ruling = guard::check(&repository, &args.call.read(&repository, context)?)?;
+    ruling.policy.warnings.iter().for_each(|warning| output::tell("warning", &warning.message));
     if args.json {
-        output::json_line(&mut context.out, as_json(&judgement))
+        output::json_line(&mut context.out, as_json(&ruling))
     } else {
-        write_text(&mut context.out, &judgement)
+        write_text(&mut context.out, &ruling)
     }
 }
 
-fn write_text(out: &mut impl Write, judgement: &Judgement) -> Result<()> {
-    let Judgement { decision, surprise, policy, .. } = judgement;
+fn write_text(out: &mut impl Write, ruling: &Ruling) -> Result<()> {
+    let Ruling { decision, surprise, policy, .. } = ruling;
     write!(out, "{}", decision.acted.name())?;
     if decision.acted != decision.verdict {
         write!(out, " (enforcement is {}; otherwise {})", policy.policy.enforcement.name(), decision.verdict.name())?;
     }
     writeln!(out, "  risk {}", decision.risk.name())?;
     for finding in &decision.findings {
-        writeln!(out, "  reason:    {} [{}, rule {}]", judgement.why(finding), finding.code, finding.rule)?;
+        writeln!(out, "  reason:    {} [{}, rule {}]", ruling.why(finding), finding.code, finding.rule)?;
         if !finding.instead.is_empty() {
             writeln!(out, "  instead:   {}", finding.instead)?;
         }
@@ -106,10 +106,10 @@ fn cause(surprise: &Surprise) -> String {
     }
 }
 
-fn as_json(judgement: &Judgement) -> Value {
-    let Judgement { assessment, decision, surprise, policy, .. } = judgement;
+fn as_json(ruling: &Ruling) -> Value {
+    let Ruling { assessment, decision, surprise, policy, .. } = ruling;
     let reasons = decision.findings.iter().map(|finding| {
-        json!({ "code": finding.code, "instead": finding.instead, "rule": finding.rule, "verdict": finding.verdict.name(), "why": judgement.why(finding) })
+        json!({ "code": finding.code, "instead": finding.instead, "rule": finding.rule, "verdict": finding.verdict.name(), "why": ruling.why(finding) })
     });
     let operations = assessment.operations.iter().map(|it| {
         json!({

@@ -66,7 +66,7 @@ fn list(plugins: &Plugins, json: bool, context: &mut Context) -> Result<()> {
         let rows = plugins.faults().map(|(it, fault)| json!({ "name": it.name, "sha256": it.sha256, "fault": fault }));
         return output::json_line(&mut context.out, rows.collect());
     }
-    if plugins.is_empty() {
+    if plugins.listed().is_empty() {
         writeln!(context.out, "No plugin is enabled here.")?;
     }
     for (plugin, fault) in plugins.faults() {
@@ -78,20 +78,21 @@ fn list(plugins: &Plugins, json: bool, context: &mut Context) -> Result<()> {
 
 fn test(name: &str, call: GivenCall, repository: &Repository, context: &mut Context) -> Result<()> {
     let call = call.read(repository, context)?;
-    let policy = policy::current(repository)?.policy;
+    let resolved = policy::current(repository)?;
+    let policy = &resolved.policy;
     let plugins = match policy.plugins.iter().find(|plugin| plugin.name == name) {
         Some(plugin) => Plugins::load(&Policy { plugins: vec![plugin.clone()], ..policy.clone() }),
         None if Path::new(name).exists() => Plugins::on_trial(Path::new(name))?,
         None => return Err(UserError::new("that is neither an enabled plugin nor a file").into()),
     };
-    let (assessment, remarks) = guard::try_plugins(&plugins, &policy, repository, &call)?;
-    let finding = assessment.findings.first();
+    let ruling = guard::try_plugins(plugins, resolved, repository, &call)?;
+    let finding = ruling.findings().first();
     writeln!(context.out, "{}", finding.map_or("No objection", |finding| finding.verdict.name()))?;
     if let Some(finding) = finding {
-        let reason = remarks.first().map_or(&finding.why, |remark| &remark.reason);
+        let reason = ruling.remarks.first().map_or(&finding.why, |remark| &remark.reason);
         writeln!(context.out, "  reason:  {} [{}]", reason, finding.code)?;
     }
-    for effect in &assessment.effects {
+    for effect in &ruling.assessment.effects {
         let (kind, what) = match effect {
             Effect::Read(path) => ("read", json!(path)),
             Effect::Write(path) => ("write", json!(path)),

@@ -9,7 +9,7 @@ use crate::base::bulk::Progress;
 use crate::base::names::Named;
 use crate::cli::Context;
 use crate::cli::ui::{arguments, output, progress, sessions};
-use crate::guard::Ruled;
+use crate::inspect::replay::Ruling;
 use crate::inspect::replay::{Candidate, Comparison, Options, Replay, Replayed, Totals};
 use crate::policy::Mode;
 use crate::sandbox::ENGINE;
@@ -59,7 +59,7 @@ pub fn run(args: Args, context: &mut Context) -> Result<()> {
         options: Options { learns: !args.no_learning, has_budget: !args.no_budget, always_scores: args.each },
     };
     let out = &mut context.out;
-    let replayed = replay.run(|ruled| if args.each { output::json_line(out, call_json(ruled)) } else { Ok(()) });
+    let replayed = replay.run(|ruling| if args.each { output::json_line(out, call_json(ruling)) } else { Ok(()) });
     bar.finish_and_clear();
     let replayed = replayed.map_err(|error| sessions::failure("replay", "nothing changed", error))?;
     replayed.policy.warnings.iter().for_each(|warning| output::tell("warning", &warning.message));
@@ -131,7 +131,7 @@ fn summary(Replayed { read, policy, totals, unjudged, comparison }: &Replayed) -
     })
 }
 
-fn call_json(Ruled { assessment, decision, surprise, .. }: &Ruled) -> Value {
+fn call_json(Ruling { assessment, decision, surprise, .. }: &Ruling) -> Value {
     json!({
         "action_type": assessment.action_type.name(),
         "reason_codes": decision.codes,

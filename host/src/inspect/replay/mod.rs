@@ -14,9 +14,9 @@ use crate::base::bulk::Progress;
 use crate::base::key::Key;
 use crate::base::stamp::Stamp;
 use crate::base::wit::decisions::Call;
+pub use crate::base::wit::decisions::Ruling;
 use crate::base::wit::policies::{Difference, Resolved};
 use crate::base::wit::verdicts::Mode;
-use crate::guard::Ruled;
 use crate::policy::{self, InForce};
 use crate::sandbox::Sandbox;
 use crate::state::{Repository, catalogue};
@@ -70,7 +70,7 @@ pub struct Comparison {
 
 impl Replay<'_> {
     /// `visit` sees each call's ruling under the policy tried.
-    pub fn run(self, mut visit: impl FnMut(&Ruled) -> Result<()>) -> Result<Replayed> {
+    pub fn run(self, mut visit: impl FnMut(&Ruling) -> Result<()>) -> Result<Replayed> {
         let (repository, key) = (self.repository, Key::load_or_draft()?);
         let mut sandbox = Sandbox::new(Some(&key))?;
         let in_force = policy::in_force(&mut sandbox, repository, None, Stamp::now())?;
@@ -99,14 +99,14 @@ impl Replay<'_> {
                 continue;
             };
             let place = past.session.place(&place);
-            let ruled = tried.decide(&past, recorded, &call, &place)?;
+            let ruling = tried.decide(&past, recorded, &call, &place)?;
             if let Some(present) = &mut present {
                 let (verdict, otherwise) =
-                    (ruled.decision.acted as u8, present.decide(&past, recorded, &call, &place)?.decision.acted as u8);
+                    (ruling.decision.acted as u8, present.decide(&past, recorded, &call, &place)?.decision.acted as u8);
                 stricter += u64::from(verdict > otherwise);
                 looser += u64::from(verdict < otherwise);
             }
-            visit(&ruled)?;
+            visit(&ruling)?;
         }
         let compare = |present: Trial| -> Result<Comparison> {
             let fields = sandbox.compare(&present.policy.canonical, &tried.policy.canonical)?;

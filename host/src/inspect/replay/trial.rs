@@ -9,12 +9,12 @@ use super::Options;
 use crate::agents::transcripts::{Outcome, Past, RecordedCall};
 use crate::base::key::{Key, Mark};
 use crate::base::stamp::Stamp;
-use crate::base::wit::actions::{ActionType, Observation};
-use crate::base::wit::baselines::Surprise;
-use crate::base::wit::decisions::{Assessment, Call, Decision, EarlierStepUp, Egress, Exposure, Place, Scan, Taint};
+use crate::base::wit::decisions::{
+    Call, Consequences, Decision, EarlierStepUp, Ending, Evidence, Need, Output, Place, Prompts, Request, Ruling,
+    Standing,
+};
 use crate::base::wit::policies::Resolved;
 use crate::base::wit::verdicts::Verdict;
-use crate::guard::{Case, Records, Ruled};
 use crate::plugins::Plugins;
 use crate::sandbox::{Memory, Sandbox};
 use crate::state::Repository;
@@ -97,23 +97,34 @@ impl Trial {
         })
     }
 
-    pub fn decide(&mut self, past: &Past, recorded: &RecordedCall, call: &Call, place: &Place) -> Result<Ruled> {
+    pub fn decide(&mut self, past: &Past, recorded: &RecordedCall, call: &Call, place: &Place) -> Result<Ruling> {
         let Self { policy, options, sandbox, plugins, scratch, .. } = self;
         scratch.now = recorded.at.parse().unwrap_or_else(|_| Stamp::now());
         scratch.scopes.session = past.session.number.to_string();
-        let (policy, always_scores) = (&policy.policy, options.always_scores);
-        let ruled = Case {
-            call,
-            place,
-            policy,
-            plugins,
-            always_scores,
+        let request = Request {
+            call: call.clone(),
             is_changed_tool: false,
             is_destructive_tool: false,
             fault: None,
-        }
-        .decide(sandbox, scratch)?;
-        let Ruled { assessment, decision, .. } = &ruled;
+            explains: options.always_scores,
+        };
+        let ruling = sandbox.rule(&request, place, &policy.policy, |sandbox, need| {
+            Ok(match need {
+                // Today's grants say nothing of what a policy does.
+                Need::Elevations(_) => Evidence::Elevations(Vec::new()),
+                Need::Plugins(assessment) => plugins.judge(call, place, &policy.policy, &assessment, &mut Vec::new()),
+                Need::Taint(egress) => {
+                    Evidence::Taint(taint::read(&scratch.taint, &scratch.scopes, &egress, scratch.action, scratch.now)?)
+                }
+                Need::SurpriseCeiling(_) => Evidence::SurpriseCeiling(None),
+                Need::Surprise(observation) => Evidence::Surprise(sandbox.surprise(scratch.baseline, &observation)?),
+                Need::Prompts(assessment) => Evidence::Prompts(Prompts {
+                    recent: scratch.recent.iter().flatten().copied().collect(),
+                    stands_refused: scratch.refused.contains(&assessment.identity),
+                }),
+            })
+        })?;
+        let Ruling { assessment, decision, pending, .. } = &ruling;
         self.totals.add(decision);
 
         // Whoever let the call go ahead then is taken to approve it now.
@@ -126,47 +137,34 @@ impl Trial {
         }
         if !(approved || decision.acted == Verdict::Pass) {
             scratch.refused.insert(assessment.identity.clone());
-            return Ok(ruled);
+            return Ok(ruling);
         }
         scratch.refused.remove(&assessment.identity);
         let Scratch { baseline, taint: db, scopes, action, now, .. } = &*scratch;
-        if !decision.clearances.is_empty() {
-            taint::record_clearances(db, &scopes.session, *action, &decision.clearances, Stage::Ran, *now)?;
-        }
         assessment.egress.iter().try_for_each(|egress| taint::record_egress(db, &scopes.session, egress, *now))?;
         let failed = past.outcome == Outcome::Failed;
-        let scan = recorded.output.as_ref().map(|output| sandbox.scan_output(call, output, failed)).transpose()?;
-        let scan =
-            scan.map(|scan| Scan { exposure: scan.exposure.or(scan.has_marker.then_some(Exposure::Withheld)), ..scan });
+        let withholding = call.oversight.withholding;
+        let output = recorded.output.clone().map(|text| Output { text, failed, withholding, is_recorded: true });
+        let scan = output.map(|output| sandbox.scan_output(pending, &output)).transpose()?;
         scan.iter().try_for_each(|scan| taint::record_output(db, scopes, scan, *now))?;
-        let is_released = past.outcome == Outcome::Ran && scan.is_none_or(|scan| scan.exposure.is_none());
-        if options.learns && is_released && decision.acted == decision.verdict {
-            let batch = sandbox.pack(std::slice::from_ref(&assessment.observation))?;
+
+        let standing = match decision.verdict {
+            _ if approved => Standing::Approved,
+            Verdict::Pass => Standing::Passed,
+            _ => Standing::Softened,
+        };
+        let ending =
+            Ending { standing, failed: past.outcome != Outcome::Ran, exposure: scan.and_then(|it| it.exposure) };
+        let Some(Consequences { clears, lesson, .. }) = sandbox.settle(pending, ending)? else {
+            return Ok(ruling);
+        };
+        if clears && !decision.clearances.is_empty() {
+            taint::record_clearances(db, &scopes.session, *action, &decision.clearances, Stage::Ran, *now)?;
+        }
+        if let Some(lesson) = lesson.filter(|_| options.learns) {
+            let batch = sandbox.pack(&[lesson])?;
             sandbox.observe(*baseline, &batch)?;
         }
-        Ok(ruled)
-    }
-}
-
-impl Records for Scratch {
-    /// Today's grants say nothing of what a policy does.
-    fn elevations(&mut self, _: ActionType) -> Result<Vec<String>> {
-        Ok(Vec::new())
-    }
-
-    fn taint(&mut self, egress: &Egress) -> Result<Taint> {
-        taint::read(&self.taint, &self.scopes, egress, self.action, self.now)
-    }
-
-    fn surprise_ceiling(&mut self, _: &mut Sandbox, _: &Observation) -> Result<Option<Surprise>> {
-        Ok(None)
-    }
-
-    fn surprise(&mut self, sandbox: &mut Sandbox, observation: &Observation) -> Result<Surprise> {
-        sandbox.surprise(self.baseline, observation)
-    }
-
-    fn prompts(&mut self, _: &mut Sandbox, assessment: &Assessment) -> Result<(Vec<EarlierStepUp>, bool)> {
-        Ok((self.recent.iter().flatten().copied().collect(), self.refused.contains(&assessment.identity)))
+        Ok(ruling)
     }
 }

@@ -7,14 +7,16 @@ use rusqlite::{Connection, OptionalExtension, Row, params};
 use super::seeds::SeedId;
 use crate::base::entity::EntityId;
 use crate::base::key::Mark;
+use crate::base::names::{Named, named};
 use crate::base::stamp::Stamp;
+use crate::base::wit::decisions::{Pending, Standing};
 
 const KEPT: i64 = 4096;
 /// Hooks for one call fire together, so only this many calls, over this many seconds, come between them.
 const REPEAT_CALLS: i64 = 128;
 const REPEAT_SECONDS: i64 = 60;
 
-const COLUMNS: &str = "id, decision_id, state, ended_at IS NOT NULL, approval, call";
+const COLUMNS: &str = "id, decision_id, state, ended_at IS NOT NULL, approval, call, pending";
 
 /// What tells one call from another.
 #[derive(Clone, Copy)]
@@ -43,27 +45,15 @@ impl CallKey {
     }
 }
 
-/// What the agent was told.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum State {
-    Passed,
-    /// The enforcement dial let it through.
-    Softened,
-    /// The agent's host is asking a person.
-    Asked,
-    /// A person approved it beforehand.
-    Approved,
-    Refused,
-}
-
 pub struct Earlier {
     pub id: i64,
     /// None where the dial is off, which logs nothing that it lets through.
     pub decision: Option<i64>,
-    pub state: State,
+    pub state: Standing,
     pub has_ended: bool,
     /// What an approval of it holds for.
     pub grant: Option<Mark>,
+    pub pending: Pending,
     name: Option<Mark>,
 }
 
@@ -74,38 +64,27 @@ pub struct Activity {
     pub after: Option<i64>,
 }
 
-impl State {
-    const ALL: [Self; 5] = [Self::Passed, Self::Softened, Self::Asked, Self::Approved, Self::Refused];
+named!(Standing { Passed = "passed", Softened = "softened", Asked = "asked", Approved = "approved", Refused = "refused" });
 
-    fn name(self) -> &'static str {
-        match self {
-            Self::Passed => "passed",
-            Self::Softened => "softened",
-            Self::Asked => "asked",
-            Self::Approved => "approved",
-            Self::Refused => "refused",
-        }
-    }
-}
-
-impl FromSql for State {
+impl FromSql for Standing {
     fn column_result(value: ValueRef<'_>) -> FromSqlResult<Self> {
-        let name = value.as_str()?;
-        Self::ALL.into_iter().find(|state| state.name() == name).ok_or(FromSqlError::InvalidType)
+        Self::parse(value.as_str()?).ok_or(FromSqlError::InvalidType)
     }
 }
 
-pub fn add(
-    db: &Connection,
-    key: &CallKey,
-    decision: Option<i64>,
-    channel: &str,
-    state: State,
-    grant: Option<Mark>,
-    now: Stamp,
-) -> Result<i64> {
-    db.prepare_cached("INSERT INTO calls (decision_id, session, call, action, channel, state, approval, decided_at) VALUES (?, ?, ?, ?, ?, ?, ?, ?)")?
-        .execute(params![decision, key.session, key.names()[0], key.action, channel, state.name(), grant, now.timestamp().as_second()])?;
+/// A call that has just been decided.
+pub struct NewCall<'a> {
+    pub decision: Option<i64>,
+    pub channel: &'a str,
+    pub state: Standing,
+    pub grant: Option<Mark>,
+    pub pending: &'a Pending,
+}
+
+pub fn add(db: &Connection, key: &CallKey, call: NewCall, now: Stamp) -> Result<i64> {
+    let NewCall { decision, channel, state, grant, pending } = call;
+    db.prepare_cached("INSERT INTO calls (decision_id, session, call, action, channel, state, approval, pending, decided_at) VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?)")?
+        .execute(params![decision, key.session, key.names()[0], key.action, channel, state.name(), grant, pending, now.timestamp().as_second()])?;
     let id = db.last_insert_rowid();
     // Now and then, so that most hooks write one page of this table.
     if id % 256 == 0 {
@@ -138,7 +117,7 @@ pub fn find(db: &Connection, key: &CallKey) -> Result<Option<Earlier>> {
     Ok(query.query_row(params![key.session, key.action, own, twins], earlier).optional()?)
 }
 
-pub fn set_state(db: &Connection, id: i64, state: State) -> Result<()> {
+pub fn set_state(db: &Connection, id: i64, state: Standing) -> Result<()> {
     db.execute("UPDATE calls SET state = ? WHERE id = ?", (state.name(), id))?;
     Ok(())
 }
@@ -198,5 +177,6 @@ fn earlier(row: &Row) -> rusqlite::Result<Earlier> {
         has_ended: row.get(3)?,
         grant: row.get(4)?,
         name: row.get(5)?,
+        pending: row.get::<_, Option<_>>(6)?.unwrap_or_default(),
     })
 }

@@ -12,7 +12,9 @@ CREATE TABLE calls (
     approval BLOB,
     -- Unix seconds.
     decided_at INTEGER NOT NULL,
-    ended_at INTEGER
+    ended_at INTEGER,
+    -- What the guest needs to settle the call.
+    pending TEXT
 );
 -- The calls that a baseline has learned, so that an import does not teach them again.
 CREATE TABLE taught_calls (

@@ -1,0 +1,122 @@
+//! The one way from a call to its verdict. It asks for each piece of evidence only when that could matter.
+
+use super::assess::{Assessment, Assessor};
+use super::circumstance;
+use super::decide::{History, decide};
+use crate::analysis::call;
+use crate::learn::step_up;
+use crate::model::files::{Disk, Place, Site};
+use crate::model::fingerprint::{Key, NoKey};
+use crate::model::verdict::Verdict;
+use crate::rules::{Policy, tools};
+pub use crate::types::exported::decisions::{Evidence, Need, Progress, Request, Ruling};
+
+/// In order. Each asks for one need, or none.
+#[derive(Clone, Copy)]
+enum Step {
+    Plugins,
+    Taint,
+    SurpriseCeiling,
+    Surprise,
+    Prompts,
+}
+
+const STEPS: &[Step] = &[Step::Plugins, Step::Taint, Step::SurpriseCeiling, Step::Surprise, Step::Prompts];
+
+pub struct Case {
+    request: Request,
+    place: Place,
+    policy: Policy,
+    /// None until the call has been analysed.
+    inquiry: Option<Inquiry>,
+}
+
+struct Inquiry {
+    assessment: Assessment,
+    pending: String,
+    history: History,
+    steps: &'static [Step],
+}
+
+impl Case {
+    pub fn new(request: Request, place: Place, policy: Policy) -> Self {
+        Self { request, place, policy, inquiry: None }
+    }
+
+    pub fn advance(&mut self, evidence: Option<Evidence>, disk: &dyn Disk, key: &dyn Key) -> Result<Progress, NoKey> {
+        let mut inquiry = match self.inquiry.take() {
+            Some(inquiry) => inquiry,
+            None if evidence.is_none() && self.policy.role.is_some() => {
+                return Ok(Progress::Needs(Need::Elevations(call::Request::new(&self.request.call).action_type)));
+            }
+            None => self.open(evidence.as_ref(), disk, key)?,
+        };
+        evidence.into_iter().for_each(|evidence| inquiry.take_in(evidence));
+        while let Some((&step, rest)) = inquiry.steps.split_first() {
+            inquiry.steps = rest;
+            if let Some(need) = self.need(step, &inquiry) {
+                self.inquiry = Some(inquiry);
+                return Ok(Progress::Needs(need));
+            }
+        }
+        let Inquiry { assessment, pending, history, .. } = inquiry;
+        let decision = decide(&assessment, &self.policy, &history);
+        Ok(Progress::Ruled(Ruling { assessment, decision, surprise: history.surprise, pending }))
+    }
+
+    fn open(&self, evidence: Option<&Evidence>, disk: &dyn Disk, key: &dyn Key) -> Result<Inquiry, NoKey> {
+        let Self { request, place, policy, .. } = self;
+        let site = Site::new(place, disk).working_in(&request.call.cwd);
+        let elevations = if let Some(Evidence::Elevations(globs)) = evidence { globs.as_slice() } else { &[] };
+        let (mut assessment, pending) = Assessor { site: &site, key, policy, elevations }
+            .assess(&request.call, request.explains || !policy.plugins.is_empty())?;
+        let findings = &mut assessment.findings;
+        findings.extend(request.is_changed_tool.then(|| tools::CHANGED.finding(policy.mode)).flatten());
+        findings
+            .extend(request.is_destructive_tool.then(|| tools::judge_hint(&request.call.tool, policy.mode)).flatten());
+        findings.extend(request.fault.as_deref().map(circumstance::unreadable_state));
+        Ok(Inquiry { assessment, pending: pending.stored(), history: History::default(), steps: STEPS })
+    }
+
+    fn need(&self, step: Step, Inquiry { assessment, history, .. }: &Inquiry) -> Option<Need> {
+        let (explains, so_far) = (self.request.explains, || decide(assessment, &self.policy, history));
+        match step {
+            Step::Plugins => (!self.policy.plugins.is_empty()).then(|| Need::Plugins(assessment.clone())),
+            Step::Taint => assessment.egress.clone().map(Need::Taint),
+            Step::SurpriseCeiling => {
+                (assessment.needs_surprise && !explains).then(|| Need::SurpriseCeiling(assessment.observation.clone()))
+            }
+            Step::Surprise => {
+                let is_open = || history.surprise.is_none() || so_far().verdict != Verdict::Pass;
+                (explains || (assessment.needs_surprise && is_open()))
+                    .then(|| Need::Surprise(assessment.observation.clone()))
+            }
+            Step::Prompts => {
+                let decision = so_far();
+                (decision.verdict == Verdict::Auth && !decision.objective).then(|| Need::Prompts(assessment.clone()))
+            }
+        }
+    }
+}
+
+impl Inquiry {
+    fn take_in(&mut self, evidence: Evidence) {
+        let Self { assessment, history, .. } = self;
+        match evidence {
+            Evidence::Elevations(_) => {}
+            Evidence::Plugins(answers) => assessment.findings.extend(answers.into_iter().map(circumstance::of_plugin)),
+            Evidence::Taint(taint) => history.taint = Some(taint),
+            Evidence::SurpriseCeiling(ceiling) => history.surprise = ceiling,
+            Evidence::Surprise(surprise) => history.surprise = Some(surprise),
+            Evidence::Prompts(prompts) => {
+                history.quieted = step_up::is_quieted(assessment.action_type, &prompts.recent, prompts.stands_refused);
+            }
+            Evidence::Unreadable(cause) => {
+                let finding = circumstance::unreadable_state(&cause);
+                if !assessment.findings.iter().any(|known| known.rule == finding.rule) {
+                    assessment.findings.push(finding);
+                }
+            }
+        }
+    }
+}
