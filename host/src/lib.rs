@@ -72,6 +72,7 @@ pub mod for_tests {
     pub use crate::base::names::Named;
     pub use crate::base::stamp::Stamp;
     pub use crate::base::wit;
+    pub use crate::cli::schemas;
     pub use crate::os::{is_shared, lock_dir, resolve, user_name};
     pub use crate::policy::{in_force, sandbox};
     pub use crate::proxy::lines::Lines;

@@ -1,6 +1,6 @@
-//! Completions and man pages come from the same parser as `--help`.
+//! Completions and man pages come from the same parser as `--help`, and schemas from the types of the outputs.
 
-use crate::support::TestRepo;
+use crate::support::{TestRepo, project_file};
 
 #[test]
 fn each_shell_can_complete_a_nested_option() {
@@ -17,4 +17,16 @@ fn each_command_has_a_man_page() {
     repo.says("man --out man");
     assert!(repo.read("man/doberman.1").contains(r"doberman\-policy\-versions(1)"));
     assert!(repo.read("man/doberman-memory-seed.1").contains(r"\-\-dry\-run"));
+}
+
+#[test]
+fn the_schemas_are_up_to_date() {
+    for (name, text) in doberman::for_tests::schemas() {
+        let path = project_file("schemas").join(name);
+        if std::env::var_os("UPDATE_GENERATED").is_some() {
+            std::fs::write(&path, &text).unwrap();
+        }
+        let written = std::fs::read_to_string(path).unwrap().replace("\r\n", "\n");
+        assert!(written == text, "schemas/{name} is stale: run the tests with UPDATE_GENERATED=1");
+    }
 }

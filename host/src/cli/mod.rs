@@ -10,6 +10,7 @@ use std::process::ExitCode;
 use anyhow::Result;
 use clap::Parser;
 
+pub use self::commands::schemas::schemas;
 use self::commands::{Command, hook};
 use self::ui::output;
 use crate::base::error::{UserError, describe};

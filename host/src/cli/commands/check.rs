@@ -1,17 +1,20 @@
 use std::io::{self, Write};
 
 use anyhow::{Context as _, Result};
+use schemars::JsonSchema;
+use serde::Serialize;
 use serde_json::{Value, json};
 
 use crate::agents::{self, json};
 use crate::base::error::{UserError, describe};
-use crate::base::names::Named;
+use crate::base::names::{ByName, Named};
 use crate::cli::Context;
 use crate::cli::ui::output;
 use crate::guard::Surprise;
 use crate::guard::{self, Ruling};
 use crate::learn::memory::kind;
-use crate::{Call, Repository, hook};
+use crate::policy::Mode;
+use crate::{Call, Repository, Risk, Verdict, hook};
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -67,7 +70,7 @@ pub fn run(args: Args, context: &mut Context) -> Result<()> {
     let ruling = guard::check(&repository, &args.call.read(&repository, context)?)?;
     ruling.policy.warnings.iter().for_each(|warning| output::tell("warning", &warning.message));
     if args.json {
-        output::json_line(&mut context.out, as_json(&ruling))
+        output::json_line(&mut context.out, Report::of(&ruling))
     } else {
         write_text(&mut context.out, &ruling)
     }
@@ -106,28 +109,77 @@ fn cause(surprise: &Surprise) -> String {
     }
 }
 
-fn as_json(ruling: &Ruling) -> Value {
-    let Ruling { assessment, decision, surprise, policy, .. } = ruling;
-    let reasons = decision.findings.iter().map(|finding| {
-        json!({ "code": finding.code, "instead": finding.instead, "rule": finding.rule, "verdict": finding.verdict.name(), "why": ruling.why(finding) })
-    });
-    let operations = assessment.operations.iter().map(|it| {
-        json!({
-            "program": it.program, "command": it.command, "verb": it.verb, "resource": it.resource,
-            "target": it.target, "context": it.context, "dry_run": it.is_dry_run, "unattended": it.is_unattended,
-        })
-    });
-    json!({
-        "verdict": decision.acted.name(),
-        "verdict_if_enforced": decision.verdict.name(),
-        "risk": decision.risk.name(),
-        "action_type": assessment.action_type.name(),
-        "operations": operations.collect::<Value>(),
-        "reason_codes": decision.codes,
-        "reasons": reasons.collect::<Value>(),
-        "surprise": surprise.as_ref().map(|surprise| surprise.value),
-        "surprise_cause": surprise.as_ref().map(cause),
-        "mode": policy.policy.mode.name(),
-        "policy_version": policy.version,
-    })
+#[derive(Serialize, JsonSchema)]
+pub struct Report<'a> {
+    /// What a hook would act on.
+    verdict: ByName<Verdict>,
+    /// Before the enforcement dial.
+    verdict_if_enforced: ByName<Verdict>,
+    risk: ByName<Risk>,
+    action_type: &'a str,
+    /// What the call does to things that are no files. Later versions may add verbs and resources.
+    operations: Vec<Operation<'a>>,
+    reason_codes: &'a [String],
+    reasons: Vec<Reason<'a>>,
+    surprise: Option<f64>,
+    surprise_cause: Option<String>,
+    mode: ByName<Mode>,
+    policy_version: &'a str,
+}
+
+#[derive(Serialize, JsonSchema)]
+struct Operation<'a> {
+    program: &'a str,
+    command: &'a str,
+    verb: &'a str,
+    resource: &'a str,
+    target: Option<&'a str>,
+    context: Option<&'a str>,
+    dry_run: bool,
+    unattended: bool,
+}
+
+#[derive(Serialize, JsonSchema)]
+struct Reason<'a> {
+    code: &'a str,
+    rule: &'a str,
+    verdict: ByName<Verdict>,
+    why: String,
+    instead: &'a str,
+}
+
+impl<'a> Report<'a> {
+    fn of(ruling: &'a Ruling) -> Self {
+        let Ruling { assessment, decision, surprise, policy, .. } = ruling;
+        let reasons = decision.findings.iter().map(|finding| Reason {
+            code: &finding.code,
+            rule: &finding.rule,
+            verdict: ByName(finding.verdict),
+            why: ruling.why(finding),
+            instead: &finding.instead,
+        });
+        let operations = assessment.operations.iter().map(|operation| Operation {
+            program: &operation.program,
+            command: &operation.command,
+            verb: &operation.verb,
+            resource: &operation.resource,
+            target: operation.target.as_deref(),
+            context: operation.context.as_deref(),
+            dry_run: operation.is_dry_run,
+            unattended: operation.is_unattended,
+        });
+        Self {
+            verdict: ByName(decision.acted),
+            verdict_if_enforced: ByName(decision.verdict),
+            risk: ByName(decision.risk),
+            action_type: assessment.action_type.name(),
+            operations: operations.collect(),
+            reason_codes: &decision.codes,
+            reasons: reasons.collect(),
+            surprise: surprise.as_ref().map(|surprise| surprise.value),
+            surprise_cause: surprise.as_ref().map(cause),
+            mode: ByName(policy.policy.mode),
+            policy_version: &policy.version,
+        }
+    }
 }

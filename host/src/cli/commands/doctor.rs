@@ -2,7 +2,8 @@ use std::io::Write;
 use std::process::ExitCode;
 
 use anyhow::Result;
-use serde_json::{Value, json};
+use schemars::JsonSchema;
+use serde::Serialize;
 
 use crate::cli::Context;
 use crate::cli::ui::output;
@@ -15,21 +16,24 @@ pub struct Args {
     json: bool,
 }
 
+#[derive(Serialize, JsonSchema)]
+pub struct Report<'a> {
+    version: u32,
+    path: String,
+    /// No critical check has failed.
+    ok: bool,
+    checks: &'a [Check],
+    critical_failures: &'a [&'a str],
+}
+
 pub fn run(args: &Args, context: &mut Context) -> Result<ExitCode> {
     let repository = context.repository()?;
     let checks = doctor::checks(&repository)?;
     let critical: Vec<&str> = checks.iter().filter(|check| check.is_critical).map(|check| check.name).collect();
     if args.json {
-        let checks = checks.iter().map(|Check { name, status, detail, .. }| {
-            json!({ "name": name, "status": (["ok", "warn", "fail"][*status as usize]), "detail": detail })
-        });
-        let report = json!({
-            "version": 1,
-            "path": context.shown_path(&repository),
-            "ok": critical.is_empty(),
-            "checks": checks.collect::<Value>(),
-            "critical_failures": critical,
-        });
+        let path = context.shown_path(&repository);
+        let report =
+            Report { version: 1, path, ok: critical.is_empty(), checks: &checks, critical_failures: &critical };
         output::json_line(&mut context.out, report)?;
     } else {
         text(&checks, &critical, &mut context.out)?;

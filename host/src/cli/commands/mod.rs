@@ -28,6 +28,7 @@ mod restore;
 mod review;
 mod revoke;
 mod role;
+pub mod schemas;
 mod serve;
 mod session_summary;
 mod setup;

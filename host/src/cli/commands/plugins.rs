@@ -64,7 +64,7 @@ pub fn run(command: Command, context: &mut Context) -> Result<()> {
 fn list(plugins: &Plugins, json: bool, context: &mut Context) -> Result<()> {
     if json {
         let rows = plugins.faults().map(|(it, fault)| json!({ "name": it.name, "sha256": it.sha256, "fault": fault }));
-        return output::json_line(&mut context.out, rows.collect());
+        return output::json_line(&mut context.out, Vec::from_iter(rows));
     }
     if plugins.listed().is_empty() {
         writeln!(context.out, "No plugin is enabled here.")?;

@@ -5,7 +5,6 @@ use std::io::{self, BufWriter, Write};
 
 use anyhow::Result;
 use serde::Serialize;
-use serde_json::Value;
 
 use crate::base::text::Plain;
 
@@ -63,7 +62,8 @@ pub fn warn(warnings: &[String]) {
 }
 
 /// Writes one line of JSON, with sorted keys, no spaces and only ASCII.
-pub fn json_line(out: &mut impl Write, mut value: Value) -> Result<()> {
+pub fn json_line(out: &mut impl Write, value: impl Serialize) -> Result<()> {
+    let mut value = serde_json::to_value(value)?;
     value.sort_all_objects();
     json(out, &value)?;
     Ok(writeln!(out)?)

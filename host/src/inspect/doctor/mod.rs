@@ -7,6 +7,8 @@ use std::path::PathBuf;
 
 use anyhow::Result;
 use rusqlite::Connection;
+use schemars::JsonSchema;
+use serde::Serialize;
 
 use self::hooks::Hooks;
 use crate::agents::install::trail;
@@ -28,7 +30,8 @@ use crate::state::seals::{self, Chain};
 use crate::state::store::{Store, calls};
 use crate::state::{Database, Repository, catalogue};
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, JsonSchema)]
+#[serde(rename_all = "lowercase")]
 pub enum Status {
     Ok,
     Warn,
@@ -44,12 +47,15 @@ pub enum Group {
     Health,
 }
 
+#[derive(Serialize, JsonSchema)]
 pub struct Check {
     pub name: &'static str,
+    #[serde(skip)]
     pub group: Group,
     pub status: Status,
     pub detail: String,
     /// Doberman may not be protecting the repository.
+    #[serde(skip)]
     pub is_critical: bool,
 }
 

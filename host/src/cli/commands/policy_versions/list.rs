@@ -31,7 +31,7 @@ pub fn run(json: bool, repository: &Repository, out: &mut impl Write) -> Result<
                 "origin": listed.origin,
             })
         });
-        return output::json_line(out, versions.collect());
+        return output::json_line(out, Vec::from_iter(versions));
     }
     if versions.is_empty() {
         return Ok(writeln!(out, "(no policy versions recorded yet)")?);

@@ -30,7 +30,7 @@ pub fn run(json: bool, repository: &Repository, out: &mut impl Write) -> Result<
             }
             interval
         });
-        return output::json_line(out, intervals.collect());
+        return output::json_line(out, Vec::from_iter(intervals));
     }
     if intervals.is_empty() {
         return Ok(writeln!(out, "(no policy versions recorded yet)")?);

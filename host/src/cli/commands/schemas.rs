@@ -1,0 +1,21 @@
+//! The files of `schemas/` that are generated from the types of the commands' outputs.
+
+use schemars::JsonSchema;
+use schemars::generate::SchemaSettings;
+
+use super::{check, doctor};
+
+/// Each file's name and text.
+pub fn schemas() -> Vec<(&'static str, String)> {
+    vec![
+        ("check.v1.json", of::<check::Report>("doberman check --json")),
+        ("doctor.v1.json", of::<doctor::Report>("doberman doctor --json")),
+    ]
+}
+
+fn of<T: JsonSchema>(title: &str) -> String {
+    let settings = SchemaSettings::draft2020_12().for_serialize().with(|settings| settings.inline_subschemas = true);
+    let mut schema = settings.into_generator().into_root_schema_for::<T>();
+    schema.insert("title".to_owned(), title.into());
+    format!("{:#}\n", schema.as_value())
+}
