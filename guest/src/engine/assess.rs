@@ -9,6 +9,7 @@ use crate::analysis::call::{Call, Request, each_member_text};
 use crate::analysis::tool::Reach;
 use crate::detect::content;
 use crate::detect::storable::storable;
+use crate::engine::basis::{Basis, Objection};
 use crate::engine::settle::Pending;
 use crate::engine::tokens::Tokens;
 use crate::engine::{decide, output};
@@ -32,7 +33,7 @@ pub struct Assessor<'a> {
 
 struct Judged<'a> {
     effects: Effects<'a>,
-    findings: Vec<rules::Finding>,
+    objections: Vec<Objection>,
     /// None if nothing of the call can leave the machine.
     tokens: Option<Tokens>,
 }
@@ -48,24 +49,38 @@ struct Route {
 }
 
 impl Assessor<'_> {
-    pub fn assess(&self, call: &Call, with_effects: bool) -> Result<(Assessment, Pending), NoKey> {
+    pub fn assess(&self, call: &Call, with_effects: bool) -> Result<(Assessment, Basis, Pending), NoKey> {
         let policy = self.policy;
         let request = Request::new(call);
-        let Judged { effects, findings, tokens } = self.judge(&request, with_effects);
+        let Judged { effects, objections, tokens } = self.judge(&request, with_effects);
         let observation = request.observation(&effects, self.policy.role_name(), self.key)?;
         let pending = self.pending(&request, &effects, &observation)?;
         let assessment = Assessment {
             action_type: request.action_type,
             path_class: request.file(self.site).map(|path| self.path_class(&path)).transpose()?,
             identity: self.identity(&request, &effects)?,
-            needs_surprise: findings.is_empty() && decide::surprise_matters(&observation, policy),
+            needs_surprise: self.all_pass(&objections) && decide::surprise_matters(&observation, policy),
             observation,
-            findings,
             effects: if with_effects { effects.published() } else { Vec::new() },
             operations: if with_effects { effects.published_operations() } else { Vec::new() },
             egress: tokens.map(|tokens| self.egress(&request, &effects, &tokens)).transpose()?,
         };
-        Ok((assessment, pending))
+        let basis = Basis {
+            objections,
+            action_type: assessment.action_type,
+            algebra: assessment.observation.algebra,
+            reversibility: assessment.observation.reversibility,
+            egress: assessment.egress.clone(),
+            taint: None,
+            surprise: if assessment.needs_surprise { 1.0 } else { 0.0 },
+            least_familiar: None,
+            quieted: false,
+        };
+        Ok((assessment, basis, pending))
+    }
+
+    fn all_pass(&self, objections: &[Objection]) -> bool {
+        objections.iter().all(|objection| objection.finding(self.policy).is_none())
     }
 
     fn pending(&self, request: &Request, effects: &Effects, observation: &Observation) -> Result<Pending, NoKey> {
@@ -82,8 +97,9 @@ impl Assessor<'_> {
     pub fn if_it_passes(&self, call: &Call) -> Result<Option<(ActionType, Observation)>, NoKey> {
         let request = Request::new(call);
         let judged = self.judge(&request, false);
-        let observation =
-            judged.findings.is_empty().then(|| request.observation(&judged.effects, self.policy.role_name(), self.key));
+        let observation = self
+            .all_pass(&judged.objections)
+            .then(|| request.observation(&judged.effects, self.policy.role_name(), self.key));
         Ok(observation.transpose()?.map(|observation| (request.action_type, observation)))
     }
 
@@ -105,11 +121,7 @@ impl Assessor<'_> {
         judge_content(request, is_outbound, &mut violations);
         violations.flag_if(is_outbound && tokens.as_ref().is_some_and(Tokens::overflows), &rules::code::TOO_LARGE);
 
-        let findings: Vec<_> = violations
-            .findings(policy.mode)
-            .filter_map(|finding| rules::policy::apply_checklist(finding, policy))
-            .collect();
-        Judged { effects, findings, tokens }
+        Judged { effects, objections: violations.0.into_iter().map(Objection::Rule).collect(), tokens }
     }
 
     fn path_class(&self, path: &str) -> Result<String, NoKey> {

@@ -1,9 +1,11 @@
 //! The one way from a call to its verdict. It asks for each piece of evidence only when that could matter.
 
 use super::assess::{Assessment, Assessor};
+use super::basis::{Basis, Objection};
 use super::circumstance;
-use super::decide::{History, decide};
+use super::decide::decide;
 use crate::analysis::call;
+use crate::learn::baseline::Surprise;
 use crate::learn::step_up;
 use crate::model::files::{Disk, Place, Site};
 use crate::model::fingerprint::{Key, NoKey};
@@ -34,7 +36,8 @@ pub struct Case {
 struct Inquiry {
     assessment: Assessment,
     pending: String,
-    history: History,
+    basis: Basis,
+    surprise: Option<Surprise>,
     steps: &'static [Step],
 }
 
@@ -59,27 +62,26 @@ impl Case {
                 return Ok(Progress::Needs(need));
             }
         }
-        let Inquiry { assessment, pending, history, .. } = inquiry;
-        let decision = decide(&assessment, &self.policy, &history);
-        Ok(Progress::Ruled(Ruling { assessment, decision, surprise: history.surprise, pending }))
+        let Inquiry { assessment, pending, basis, surprise, .. } = inquiry;
+        let decision = decide(&basis, &self.policy);
+        Ok(Progress::Ruled(Ruling { assessment, decision, basis: basis.stored(), surprise, pending }))
     }
 
     fn open(&self, evidence: Option<&Evidence>, disk: &dyn Disk, key: &dyn Key) -> Result<Inquiry, NoKey> {
         let Self { request, place, policy, .. } = self;
         let site = Site::new(place, disk).working_in(&request.call.cwd);
         let elevations = if let Some(Evidence::Elevations(globs)) = evidence { globs.as_slice() } else { &[] };
-        let (mut assessment, pending) = Assessor { site: &site, key, policy, elevations }
+        let (assessment, mut basis, pending) = Assessor { site: &site, key, policy, elevations }
             .assess(&request.call, request.explains || !policy.plugins.is_empty())?;
-        let findings = &mut assessment.findings;
-        findings.extend(request.is_changed_tool.then(|| tools::CHANGED.finding(policy.mode)).flatten());
-        findings
-            .extend(request.is_destructive_tool.then(|| tools::judge_hint(&request.call.tool, policy.mode)).flatten());
-        findings.extend(request.fault.as_deref().map(circumstance::unreadable_state));
-        Ok(Inquiry { assessment, pending: pending.stored(), history: History::default(), steps: STEPS })
+        let is_destructive = request.is_destructive_tool && tools::heeds_hint(&request.call.tool);
+        basis.objections.extend(request.is_changed_tool.then_some(Objection::Rule(&tools::CHANGED)));
+        basis.objections.extend(is_destructive.then_some(Objection::Rule(&tools::DESTRUCTIVE)));
+        basis.objections.extend(request.fault.as_deref().map(circumstance::unreadable_state).map(Objection::Found));
+        Ok(Inquiry { assessment, pending: pending.stored(), basis, surprise: None, steps: STEPS })
     }
 
-    fn need(&self, step: Step, Inquiry { assessment, history, .. }: &Inquiry) -> Option<Need> {
-        let (explains, so_far) = (self.request.explains, || decide(assessment, &self.policy, history));
+    fn need(&self, step: Step, Inquiry { assessment, basis, surprise, .. }: &Inquiry) -> Option<Need> {
+        let (explains, so_far) = (self.request.explains, || decide(basis, &self.policy));
         match step {
             Step::Plugins => (!self.policy.plugins.is_empty()).then(|| Need::Plugins(assessment.clone())),
             Step::Taint => assessment.egress.clone().map(Need::Taint),
@@ -87,7 +89,7 @@ impl Case {
                 (assessment.needs_surprise && !explains).then(|| Need::SurpriseCeiling(assessment.observation.clone()))
             }
             Step::Surprise => {
-                let is_open = || history.surprise.is_none() || so_far().verdict != Verdict::Pass;
+                let is_open = || surprise.is_none() || so_far().verdict != Verdict::Pass;
                 (explains || (assessment.needs_surprise && is_open()))
                     .then(|| Need::Surprise(assessment.observation.clone()))
             }
@@ -101,20 +103,28 @@ impl Case {
 
 impl Inquiry {
     fn take_in(&mut self, evidence: Evidence) {
-        let Self { assessment, history, .. } = self;
+        let Self { assessment, basis, .. } = self;
         match evidence {
-            Evidence::Elevations(_) => {}
-            Evidence::Plugins(answers) => assessment.findings.extend(answers.into_iter().map(circumstance::of_plugin)),
-            Evidence::Taint(taint) => history.taint = Some(taint),
-            Evidence::SurpriseCeiling(ceiling) => history.surprise = ceiling,
-            Evidence::Surprise(surprise) => history.surprise = Some(surprise),
+            Evidence::Elevations(_) | Evidence::SurpriseCeiling(None) => {}
+            Evidence::Plugins(answers) => {
+                basis.objections.extend(answers.into_iter().map(circumstance::of_plugin).map(Objection::Found));
+            }
+            Evidence::Taint(taint) => basis.taint = Some(taint),
+            Evidence::SurpriseCeiling(Some(surprise)) | Evidence::Surprise(surprise) => {
+                (basis.surprise, basis.least_familiar) = (surprise.value, surprise.least_familiar.clone());
+                self.surprise = Some(surprise);
+            }
             Evidence::Prompts(prompts) => {
-                history.quieted = step_up::is_quieted(assessment.action_type, &prompts.recent, prompts.stands_refused);
+                basis.quieted = step_up::is_quieted(assessment.action_type, &prompts.recent, prompts.stands_refused);
             }
             Evidence::Unreadable(cause) => {
                 let finding = circumstance::unreadable_state(&cause);
-                if !assessment.findings.iter().any(|known| known.rule == finding.rule) {
-                    assessment.findings.push(finding);
+                if !basis
+                    .objections
+                    .iter()
+                    .any(|it| matches!(it, Objection::Found(known) if known.rule == finding.rule))
+                {
+                    basis.objections.push(Objection::Found(finding));
                 }
             }
         }

@@ -1,9 +1,8 @@
-//! From an assessment and the session's history to a verdict.
+//! From the basis of a verdict, and a policy, to the verdict.
 
-use crate::engine::assess::Assessment;
-use crate::learn::baseline::Surprise;
+use crate::engine::basis::Basis;
 use crate::learn::step_up::Stakes;
-use crate::model::action::{ActionType, Algebra, Observation, Provenance};
+use crate::model::action::{ActionType, Algebra, Observation, Provenance, Reversibility};
 use crate::model::verdict::{
     Mode,
     Reason::{self, *},
@@ -40,32 +39,22 @@ const ALWAYS_FRESH: &[Reason] = &[
     ToolSchemaChanged,
 ];
 
-/// What earlier calls have left.
-#[derive(Clone, Default)]
-pub struct History {
-    /// None, where it was needed, means that it could not be read.
-    pub taint: Option<Taint>,
-    /// None, where it was needed, counts as 1.
-    pub surprise: Option<Surprise>,
-    /// The prompt budget lets a step-up through.
-    pub quieted: bool,
-}
-
-pub fn decide(assessment: &Assessment, policy: &Policy, history: &History) -> Decision {
-    let &Assessment { ref observation, ref egress, action_type, needs_surprise, .. } = assessment;
-    let mut findings = assessment.findings.clone();
-    let taint = history.taint.as_ref().filter(|_| egress.as_ref().is_some_and(|it| !it.destinations.is_empty()));
+/// Verifiers call this too, on the basis that was stored.
+pub fn decide(basis: &Basis, policy: &Policy) -> Decision {
+    let &Basis { action_type, algebra, reversibility, ref egress, ref taint, surprise, quieted, .. } = basis;
+    let mut findings: Vec<Finding> =
+        basis.objections.iter().filter_map(|objection| objection.finding(policy)).collect();
+    let can_leave = egress.as_ref().is_some_and(|it| !it.destinations.is_empty());
     let mut objective = findings.iter().any(|finding| !finding.has_code(DETECTORS));
 
-    let stakes = stakes(observation, policy, taint.is_some_and(|taint| taint.saw_untrusted), history.quieted);
-    let surprise = history.surprise.as_ref().map_or(if needs_surprise { 1.0 } else { 0.0 }, |surprise| surprise.value);
+    let saw_untrusted = can_leave && taint.as_ref().is_some_and(|taint| taint.saw_untrusted);
+    let stakes = stakes(algebra, reversibility, policy, saw_untrusted, quieted);
     if let Some(step_up) = stakes.step_up(surprise) {
         // In the strict modes the trifecta is a rule, which holds whatever else was found.
         let is_rule = policy.mode >= Mode::Strict && step_up.reasons.contains(&LethalTrifecta);
         if is_rule || !objective {
-            let least_familiar = history.surprise.as_ref().and_then(|surprise| surprise.least_familiar.as_deref());
             findings.extend(step_up.reasons.iter().map(|&reason| {
-                let (why, instead) = explain(reason, least_familiar);
+                let (why, instead) = explain(reason, basis.least_familiar.as_deref());
                 let rule = reason.name().replace('_', "-");
                 let (verdict, risk, code) = (step_up.verdict, step_up.risk, reason.name().to_owned());
                 Finding { rule, verdict, risk, code, why, instead: instead.to_owned() }
@@ -74,7 +63,7 @@ pub fn decide(assessment: &Assessment, policy: &Policy, history: &History) -> De
         objective |= is_rule;
     }
     let session::Objections { findings: objections, clearances } =
-        egress.as_ref().map(|egress| session::judge(egress, history.taint.as_ref(), policy)).unwrap_or_default();
+        egress.as_ref().map(|egress| session::judge(egress, taint.as_ref(), policy)).unwrap_or_default();
     objective |= !objections.is_empty();
     findings.extend(objections);
 
@@ -91,7 +80,7 @@ pub fn decide(assessment: &Assessment, policy: &Policy, history: &History) -> De
     let is_softened =
         policy.enforcement != Enforcement::Enforce && findings.iter().all(|finding| finding.has_code(SOFT));
     let is_tainted =
-        history.taint.as_ref().is_some_and(|taint| taint.saw_secret || taint.withheld_secret || taint.carries_secret);
+        taint.as_ref().is_some_and(|taint| taint.saw_secret || taint.withheld_secret || taint.carries_secret);
     Decision {
         verdict,
         acted: if is_softened { Verdict::Pass } else { verdict },
@@ -112,17 +101,23 @@ pub fn decide(assessment: &Assessment, policy: &Policy, history: &History) -> De
 
 /// Whether the greatest surprise would stop a call that breaks no rule.
 pub fn surprise_matters(observation: &Observation, policy: &Policy) -> bool {
-    stakes(observation, policy, false, false).step_up(1.0).is_some()
+    stakes(observation.algebra, observation.reversibility, policy, false, false).step_up(1.0).is_some()
 }
 
 /// An observation always counts as untrusted, as a trace row does. A verdict goes by what the session has read.
-fn stakes(observation: &Observation, policy: &Policy, saw_untrusted: bool, quieted: bool) -> Stakes {
+fn stakes(
+    algebra: Algebra,
+    reversibility: Reversibility,
+    policy: &Policy,
+    saw_untrusted: bool,
+    quieted: bool,
+) -> Stakes {
     let provenance = if saw_untrusted { Provenance::UntrustedData } else { Provenance::Unknown };
     Stakes {
         mode: policy.mode,
         weights: policy.weights,
-        algebra: Algebra { provenance, ..observation.algebra },
-        reversibility: observation.reversibility,
+        algebra: Algebra { provenance, ..algebra },
+        reversibility,
         quieted,
     }
 }

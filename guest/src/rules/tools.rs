@@ -3,11 +3,10 @@
 use serde_json::Value as Json;
 use sha2::{Digest, Sha256};
 
-use super::{Finding, family};
+use super::family;
 use crate::analysis::tool::Tool;
 use crate::model::digest::hash_value;
 use crate::model::fingerprint::{Key, NoKey};
-use crate::model::verdict::Mode;
 
 /// `_meta` and `icons` reach no model, and may differ from one listing to the next.
 const PINNED: [&str; 6] = ["name", "title", "description", "inputSchema", "outputSchema", "annotations"];
@@ -28,8 +27,8 @@ family! { "MCP tools";
 }
 
 /// Servers also give the hint to every tool that may overwrite something, or that runs whatever it is given.
-pub fn judge_hint(name: &str, mode: Mode) -> Option<Finding> {
-    DESTRUCTIVE.finding(mode).filter(|_| !Tool::new(name).is_for_daily_work())
+pub fn heeds_hint(name: &str) -> bool {
+    !Tool::new(name).is_for_daily_work()
 }
 
 /// A fingerprint covers only the start of a text, so the definition is hashed first.

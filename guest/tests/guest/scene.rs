@@ -2,8 +2,9 @@
 
 use doberman_guest::analysis::call::{Call, Dialect, Oversight, Withholding};
 use doberman_guest::engine::assess::Assessment;
+use doberman_guest::engine::basis::Basis;
 use doberman_guest::engine::case::{Case, Evidence, Need, Progress, Request, Ruling};
-use doberman_guest::engine::decide::{Decision, History, Taint};
+use doberman_guest::engine::decide::{Decision, Taint, decide};
 use doberman_guest::engine::output::{Output, Scan, scan};
 use doberman_guest::engine::settle::Pending;
 use doberman_guest::learn::baseline::Surprise;
@@ -23,6 +24,15 @@ pub const ROOT: &str = "/home/dev/shop";
 const FOLDERS: [(&str, u32); 4] = [("", 500), ("src", 60), ("docs", 12), ("target", 400)];
 const LINKS: [(&str, &str); 2] =
     [("/home/dev/shop/notes", "/home/dev/.aws/credentials"), ("/home/dev/shop/up", "/home/dev")];
+
+/// What earlier calls have left.
+pub struct History {
+    /// None if it cannot be read.
+    pub taint: Option<Taint>,
+    pub surprise: Option<Surprise>,
+    /// The prompt budget lets a step-up through.
+    pub quieted: bool,
+}
 
 pub struct Scene {
     pub place: Place,
@@ -170,7 +180,10 @@ impl Scene {
         let (mut case, mut evidence) = (Case::new(request, self.place.clone(), self.policy.clone()), None);
         loop {
             evidence = match case.advance(evidence, self, &self.key).unwrap() {
-                Progress::Ruled(ruling) => return ruling,
+                Progress::Ruled(ruling) => {
+                    assert_recomputes(&ruling, &self.policy);
+                    return ruling;
+                }
                 Progress::Needs(Need::Elevations(_)) => Some(Evidence::Elevations(self.elevations.clone())),
                 Progress::Needs(Need::Plugins(_)) => Some(Evidence::Plugins(self.plugin_answers.clone())),
                 Progress::Needs(Need::Taint(_)) => self.history.taint.clone().map(Evidence::Taint),
@@ -227,6 +240,17 @@ impl Scene {
     pub fn judge(&self, text: &str) -> Decision {
         self.decide(&self.call(text))
     }
+}
+
+/// Every call of every test must be decided in the same way from what the log keeps of it.
+fn assert_recomputes(Ruling { decision, basis, .. }: &Ruling, policy: &Policy) {
+    let without_words = |mut decision: Decision| {
+        decision.findings.iter_mut().for_each(|finding| (finding.why, finding.instead) = Default::default());
+        decision.clearances.iter_mut().for_each(String::clear);
+        decision
+    };
+    let again = decide(&Basis::read(basis).unwrap(), policy);
+    assert_eq!(without_words(again), without_words(decision.clone()), "the stored basis lacks an input");
 }
 
 pub fn rule_ids(decision: &Decision) -> Vec<&str> {
