@@ -15,6 +15,8 @@ mod inputs;
 mod life;
 mod live;
 mod loosening;
+#[cfg(target_os = "linux")]
+mod managed;
 mod manual;
 mod memory;
 mod newcomer;

@@ -42,6 +42,8 @@ pub struct About {
     pub hooks: &'static [(&'static str, Phase)],
     /// The variable that moves its user's folder, and where below that the folder then is.
     pub moved_by: Option<(&'static str, &'static str)>,
+    /// The folder of the settings that an administrator forces: on Linux, macOS and Windows.
+    pub managed: [&'static str; 3],
     /// Where two hooks answer one event, the model gets both texts.
     pub joins_answers: bool,
     pub syntax: Syntax,
@@ -66,7 +68,7 @@ pub trait Agent: Sync + RefUnwindSafe {
 
     fn reply(&self, caller: &Caller, answer: Answer) -> Reply;
 
-    /// The file that takes our hooks: below the user's folder, or for other scopes below the project's.
+    /// The file that takes our hooks: below the user's folder, the managed one, or else the project's.
     fn settings_file(&self, scope: Scope) -> Option<&'static str>;
 
     /// What else can switch its hooks off, placed likewise.
@@ -93,8 +95,21 @@ pub trait Agent: Sync + RefUnwindSafe {
         moved.or_else(|| Some(os::home_dir()?.join(format!(".{name}"))))
     }
 
+    fn managed_folder(&self) -> &'static Path {
+        let [linux, macos, windows] = self.about().managed;
+        Path::new(match std::env::consts::OS {
+            "windows" => windows,
+            "macos" => macos,
+            _ => linux,
+        })
+    }
+
     fn settings_path(&self, scope: Scope, project: &Path) -> Option<PathBuf> {
-        let folder = if scope == Scope::User { self.user_folder()? } else { project.to_owned() };
+        let folder = match scope {
+            Scope::User => self.user_folder()?,
+            Scope::System => self.managed_folder().to_owned(),
+            Scope::Project | Scope::Local => project.to_owned(),
+        };
         Some(folder.join(self.settings_file(scope)?))
     }
 }

@@ -10,6 +10,7 @@ use super::json::{self, Object};
 use crate::os::{self, small_file};
 
 pub const LARGEST_SETTINGS_MIB: u64 = 16;
+pub const SET_UP_SYSTEM: &str = "an administrator can run `doberman setup --system`";
 
 /// What marks a command as ours, whichever release wrote it.
 const MARKS: [&str; 3] = ["doberman hook ", "doberman session-summary", "doberman dashboard"];
@@ -21,6 +22,8 @@ pub enum Scope {
     User,
     /// This project, in a file that is not committed. Only Claude Code has one.
     Local,
+    /// Every user of this machine, in the settings that an administrator forces.
+    System,
 }
 
 /// What an agent accepts in a file of hooks.
@@ -30,6 +33,7 @@ pub enum Syntax {
     /// It may start with a byte-order mark.
     MarkedJson,
     CommentedJson,
+    Toml,
 }
 
 /// One hook to install.
@@ -131,6 +135,14 @@ impl Source {
         let bytes = small_file::read_up_to(&path, LARGEST_SETTINGS_MIB).unwrap_or_default();
         let text = json::decoded(&bytes).unwrap_or_default();
         let is_accepted = match syntax {
+            Syntax::Toml => {
+                return Self {
+                    path,
+                    settings: toml::from_str(&text).unwrap_or_default(),
+                    obstacle: None,
+                    is_off: false,
+                };
+            }
             Syntax::Json => serde_json::from_slice::<Object>(&bytes).is_ok(),
             Syntax::MarkedJson => json::parse(&bytes).is_ok(),
             Syntax::CommentedJson => bytes == text.as_bytes() && json::commented(&text, false).is_ok(),
@@ -183,18 +195,14 @@ pub(super) fn switch<'a>(sources: impl IntoIterator<Item = &'a Source>, pointer:
     (*value == off).then(|| format!("`{name}` is {off} in {}", source.path.display()))
 }
 
+/// Like [`switch`], for one that leaves only the managed hooks on.
+pub(super) fn managed_only<'a>(sources: impl IntoIterator<Item = &'a Source>, pointer: &str) -> Option<String> {
+    switch(sources, pointer, true).map(|switch| format!("{switch}; {SET_UP_SYSTEM}"))
+}
+
 /// What a folder holds, by name.
 pub(super) fn children(folder: &Path) -> Vec<PathBuf> {
     let mut paths: Vec<PathBuf> = fs::read_dir(folder).into_iter().flatten().flatten().map(|it| it.path()).collect();
     paths.sort();
     paths
-}
-
-/// The folder of the settings that an administrator forces.
-pub(super) fn managed_folder(linux: &'static str, macos: &'static str, windows: &'static str) -> &'static Path {
-    Path::new(match std::env::consts::OS {
-        "windows" => windows,
-        "macos" => macos,
-        _ => linux,
-    })
 }

@@ -93,3 +93,25 @@ pub fn remove_all(path: &Path) -> io::Result<()> {
         _ => fs::remove_file(path),
     }
 }
+
+/// Gives a file the owner, group and mode of another, or else lets everyone read it.
+pub fn set_access(file: &File, like: Option<&Metadata>) -> io::Result<()> {
+    #[cfg(unix)]
+    {
+        use std::os::unix::fs::{MetadataExt, PermissionsExt, fchown};
+        let owners = |found: &Metadata| (found.uid(), found.gid());
+        let own = owners(&file.metadata()?);
+        if let Some((user, group)) = like.map(owners).filter(|others| *others != own) {
+            fchown(file, Some(user), Some(group))?;
+        }
+        file.set_permissions(PermissionsExt::from_mode(like.map_or(0o644, MetadataExt::mode)))?;
+    }
+    Ok(())
+}
+
+/// Whether every user can run a program, and only root can change it or a folder above it.
+pub fn is_fit_for_all_users(program: &Path) -> bool {
+    let is_fit = |found: Metadata| super::is_roots_alone(&found) && mode_of(&found) & 0o001 != 0;
+    let is_fit_all_the_way = |path: &Path| path.ancestors().all(|path| path.metadata().is_ok_and(is_fit));
+    is_fit_all_the_way(program) && dunce::canonicalize(program).is_ok_and(|real| is_fit_all_the_way(&real))
+}

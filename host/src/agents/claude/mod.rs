@@ -46,6 +46,7 @@ impl Agent for ClaudeCode {
             title: "Claude Code",
             hooks: &[("pre", Phase::Before), ("post", Phase::After)],
             moved_by: Some(("CLAUDE_CONFIG_DIR", "")),
+            managed: ["/etc/claude-code", "/Library/Application Support/ClaudeCode", r"C:\Program Files\ClaudeCode"],
             joins_answers: false,
             syntax: Syntax::MarkedJson,
         }
@@ -107,6 +108,7 @@ impl Agent for ClaudeCode {
         Some(match scope {
             Scope::Project => ".claude/settings.json",
             Scope::User => "settings.json",
+            Scope::System => "managed-settings.d/doberman.json",
             Scope::Local => ".claude/settings.local.json",
         })
     }

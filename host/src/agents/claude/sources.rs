@@ -4,11 +4,10 @@ use std::path::{Path, PathBuf};
 
 use super::ClaudeCode;
 use crate::agents::Agent;
-use crate::agents::settings::{Scope, Source, Start, Syntax, managed_folder, switch};
+use crate::agents::settings::{Scope, Source, Start, Syntax, managed_only, switch};
 
 pub fn at(start: &Start) -> Vec<Source> {
-    let folder =
-        managed_folder("/etc/claude-code", "/Library/Application Support/ClaudeCode", r"C:\Program Files\ClaudeCode");
+    let folder = ClaudeCode.managed_folder();
     // Both lists are in order of precedence.
     let mut managed = Source::read_each(&folder.join("managed-settings.d"), Syntax::MarkedJson);
     managed.reverse();
@@ -25,7 +24,7 @@ pub fn at(start: &Start) -> Vec<Source> {
 
     let all = || managed.iter().chain(&own);
     let all_off = switch(&managed, "/disableAllHooks", true);
-    let own_off = switch(all(), "/disableAllHooks", true).or_else(|| switch(&managed, "/allowManagedHooksOnly", true));
+    let own_off = switch(all(), "/disableAllHooks", true).or_else(|| managed_only(&managed, "/allowManagedHooksOnly"));
     let plugins = plugins(start, |name| {
         all().find_map(|source| source.get("/enabledPlugins")?.get(name)).is_some_and(|enabled| *enabled == true)
     });

@@ -31,6 +31,7 @@ impl Agent for Codex {
             title: "Codex",
             hooks: &[("codex-pre", Phase::Before), ("codex-post", Phase::After)],
             moved_by: Some(("CODEX_HOME", "")),
+            managed: ["/etc/codex", "/etc/codex", r"C:\ProgramData\OpenAI\Codex"],
             joins_answers: true,
             syntax: Syntax::Json,
         }
@@ -80,6 +81,7 @@ impl Agent for Codex {
         match scope {
             Scope::Project => Some(".codex/hooks.json"),
             Scope::User => Some("hooks.json"),
+            Scope::System => Some("requirements.toml"),
             Scope::Local => None,
         }
     }

@@ -7,17 +7,14 @@ use sha2::{Digest, Sha256};
 
 use super::Codex;
 use crate::agents::Agent;
-use crate::agents::settings::{self, Found, Source, Start, Syntax, children, managed_folder, switch};
-use crate::os::{resolve, small_file};
+use crate::agents::settings::{self, Found, Source, Start, Syntax, children, managed_only, switch};
+use crate::os::resolve;
 
 const DEFAULT_TIMEOUT_SECONDS: u64 = 600;
 const UNTRUSTED: &str = "it skips a new or changed hook until you trust it: open Codex, run /hooks, and trust each";
 
 pub fn at(start: &Start) -> Vec<Source> {
-    let (home, managed) = (
-        Codex.user_folder().unwrap_or_default(),
-        managed_folder("/etc/codex", "/etc/codex", r"C:\ProgramData\OpenAI\Codex"),
-    );
+    let (home, managed) = (Codex.user_folder().unwrap_or_default(), Codex.managed_folder());
     let (required, system) = (read_toml(managed.join("requirements.toml")), read_toml(managed.join("config.toml")));
     let user = read_toml(home.join("config.toml"));
 
@@ -34,7 +31,7 @@ pub fn at(start: &Start) -> Vec<Source> {
     let configs = || [&required].into_iter().chain(&project).chain([&user, &system]);
     let all_off =
         switch(configs(), "/features/hooks", false).or_else(|| switch(configs(), "/features/codex_hooks", false));
-    let own_off = all_off.clone().or_else(|| switch([&required], "/allow_managed_hooks_only", true));
+    let own_off = all_off.clone().or_else(|| managed_only([&required], "/allow_managed_hooks_only"));
 
     let (states, plugins) = (user.settings["hooks"]["state"].clone(), plugins(&home, &user));
     let by_path = |source: Source| (source.path.to_string_lossy().into_owned(), source);
@@ -89,6 +86,5 @@ fn read_json(path: PathBuf) -> Source {
 }
 
 fn read_toml(path: PathBuf) -> Source {
-    let text = small_file::read_text(&path).unwrap_or_default();
-    Source { path, settings: toml::from_str(&text).unwrap_or_default(), obstacle: None, is_off: false }
+    Source::read(path, Syntax::Toml)
 }

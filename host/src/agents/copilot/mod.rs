@@ -27,6 +27,7 @@ impl Agent for Copilot {
             title: "Copilot CLI",
             hooks: &[("copilot-pre", Phase::Before), ("copilot-post", Phase::After)],
             moved_by: Some(("COPILOT_HOME", "")),
+            managed: ["/etc/github-copilot", "/etc/github-copilot", r"C:\ProgramData\GitHub\Copilot"],
             joins_answers: false,
             syntax: Syntax::Json,
         }
@@ -104,6 +105,7 @@ impl Agent for Copilot {
         match scope {
             Scope::Project => Some(".github/hooks/doberman.json"),
             Scope::User => Some("hooks/doberman.json"),
+            Scope::System => Some("policy.d/doberman.json"),
             Scope::Local => None,
         }
     }

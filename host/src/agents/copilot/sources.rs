@@ -6,7 +6,7 @@ use serde_json::Value;
 
 use super::Copilot;
 use crate::agents::Agent;
-use crate::agents::settings::{Source, Start, Syntax, managed_folder, switch};
+use crate::agents::settings::{Source, Start, Syntax, switch};
 use crate::os::resolve;
 
 pub fn at(start: &Start) -> Vec<Source> {
@@ -31,7 +31,7 @@ pub fn at(start: &Start) -> Vec<Source> {
     let all_off = switch(&own, "/disableAllHooks", true);
     own.extend(Source::read_each(&home.join("hooks"), Syntax::Json));
 
-    let managed = managed_folder("/etc/github-copilot", "/etc/github-copilot", r"C:\ProgramData\GitHub\Copilot");
+    let managed = Copilot.managed_folder();
     let own = own.into_iter().map(|source| source.unless_off(all_off.as_ref()));
     own.chain(Source::read_each(&managed.join("policy.d"), Syntax::Json).into_iter().map(Source::if_roots)).collect()
 }

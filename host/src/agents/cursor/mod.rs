@@ -7,7 +7,7 @@ use serde_json::{Value, json};
 
 use super::hooks::{Answer, Caller, Event, Origin, Parent, Phase, Reply, as_text, event_name, text};
 use super::json::{Object, take_text, unwrapped};
-use super::settings::{Entry, Layout, Scope, Source, Start, Syntax, managed_folder};
+use super::settings::{Entry, Layout, Scope, Source, Start, Syntax};
 use super::transcripts::format::TranscriptFormat;
 use super::{About, Agent, CLAUDE_CODE, SYSTEM_SHELL, Tool, tool};
 use crate::base::call::{Call, Withholding};
@@ -25,6 +25,7 @@ impl Agent for Cursor {
             title: "Cursor",
             hooks: &[("cursor", Phase::Before)],
             moved_by: None,
+            managed: ["/etc/cursor", "/Library/Application Support/Cursor", r"C:\ProgramData\Cursor"],
             joins_answers: false,
             syntax: Syntax::Json,
         }
@@ -146,6 +147,7 @@ impl Agent for Cursor {
         match scope {
             Scope::Project => Some(".cursor/hooks.json"),
             Scope::User => Some("hooks.json"),
+            Scope::System => Some("hooks.json"),
             Scope::Local => None,
         }
     }
@@ -166,11 +168,11 @@ impl Agent for Cursor {
     }
 
     fn sources(&self, start: &Start) -> Vec<Source> {
-        let managed = managed_folder("/etc/cursor", "/Library/Application Support/Cursor", r"C:\ProgramData\Cursor");
         // Its sessions begin at the top of a workspace, not in a terminal's folder.
-        let own =
-            [Scope::Project, Scope::User].into_iter().filter_map(|scope| self.settings_path(scope, start.worktree));
-        own.chain([managed.join("hooks.json")]).map(|path| Source::read(path, Syntax::Json)).collect()
+        let paths = [Scope::Project, Scope::User, Scope::System]
+            .into_iter()
+            .filter_map(|scope| self.settings_path(scope, start.worktree));
+        paths.map(|path| Source::read(path, Syntax::Json)).collect()
     }
 
     fn transcripts(&self) -> Option<&'static dyn TranscriptFormat> {

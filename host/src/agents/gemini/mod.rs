@@ -26,6 +26,7 @@ impl Agent for Gemini {
             title: "Gemini CLI",
             hooks: &[("gemini", Phase::Before)],
             moved_by: Some(("GEMINI_CLI_HOME", ".gemini")),
+            managed: ["/etc/gemini-cli", "/Library/Application Support/GeminiCli", r"C:\ProgramData\gemini-cli"],
             joins_answers: true,
             syntax: Syntax::CommentedJson,
         }
@@ -79,6 +80,7 @@ impl Agent for Gemini {
         match scope {
             Scope::Project => Some(".gemini/settings.json"),
             Scope::User => Some("settings.json"),
+            Scope::System => Some("settings.json"),
             Scope::Local => None,
         }
     }

@@ -7,13 +7,12 @@ use serde_json::Value;
 
 use super::Gemini;
 use crate::agents::Agent;
-use crate::agents::settings::{self, Found, Source, Start, Syntax, children, managed_folder, switch};
+use crate::agents::settings::{self, Found, Source, Start, Syntax, children, switch};
 use crate::os::{path_from_env, resolve};
 
 pub fn at(start: &Start) -> Vec<Source> {
     let home = Gemini.user_folder().unwrap_or_default();
-    let managed =
-        managed_folder("/etc/gemini-cli", "/Library/Application Support/GeminiCli", r"C:\ProgramData\gemini-cli");
+    let managed = Gemini.managed_folder();
     let system = path_from_env("GEMINI_CLI_SYSTEM_SETTINGS_PATH").unwrap_or_else(|| managed.join("settings.json"));
     let defaults = read(system.with_file_name("system-defaults.json")).if_roots();
     let (system, user) = (read(system).if_roots(), read(home.join("settings.json")));

@@ -10,7 +10,7 @@ use crate::agents::settings::{self, Entry, Found, Layout};
 /// An entry, with the command that it runs here.
 pub struct Wanted {
     pub entry: Entry,
-    hook: Value,
+    pub hook: Value,
 }
 
 impl Wanted {
@@ -32,9 +32,7 @@ impl Wanted {
 /// Makes `wanted` our only hooks. One that is already right stays where it is, as does all that is not ours.
 pub fn set(tree: &CstRootNode, wanted: &[Wanted]) -> Result<()> {
     let old = tree.to_serde_value().unwrap_or_default();
-    let mut missing: Vec<&Wanted> = wanted.iter().collect();
-    let mut stale = settings::find(&old);
-    stale.retain(|found| missing.iter().position(|it| it.is(found)).map(|right| missing.remove(right)).is_none());
+    let (missing, stale) = difference(&old, wanted);
     if missing.is_empty() && stale.is_empty() {
         return Ok(());
     }
@@ -58,6 +56,13 @@ pub fn set(tree: &CstRootNode, wanted: &[Wanted]) -> Result<()> {
         root.get("hooks").into_iter().for_each(|hooks| hooks.remove());
     }
     Ok(())
+}
+
+/// The hooks that `settings` lack, and those of ours that they should not have.
+pub fn difference<'a>(settings: &'a Value, wanted: &'a [Wanted]) -> (Vec<&'a Wanted>, Vec<Found<'a>>) {
+    let (mut missing, mut stale) = (Vec::from_iter(wanted), settings::find(settings));
+    stale.retain(|found| missing.iter().position(|it| it.is(found)).map(|right| missing.remove(right)).is_none());
+    (missing, stale)
 }
 
 /// Also removes the group and the event, if that empties them.

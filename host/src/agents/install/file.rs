@@ -8,9 +8,9 @@ use anyhow::{Context, Result};
 use serde_json::Value;
 
 use super::edit::{self, Wanted};
-use super::program;
 use super::record::{self, Record};
-use crate::agents::settings::{self, Found, LARGEST_SETTINGS_MIB, Scope, Source};
+use super::{program, system, toml};
+use crate::agents::settings::{self, Found, LARGEST_SETTINGS_MIB, Scope, Source, Syntax};
 use crate::agents::{self, Agent, CLAUDE_CODE, json};
 use crate::base::error::UserError;
 use crate::os::whole_file::{Access, Draft};
@@ -62,8 +62,9 @@ impl SettingsFile {
 
     /// Every file that we can put hooks in for a repository.
     pub fn all(repository: &Repository) -> Vec<Self> {
-        let scopes =
-            |agent| [Scope::Project, Scope::User, Scope::Local].map(|scope| Self::new(agent, scope, repository));
+        let scopes = |agent| {
+            [Scope::Project, Scope::User, Scope::Local, Scope::System].map(|scope| Self::new(agent, scope, repository))
+        };
         agents::ALL.into_iter().flat_map(scopes).flatten().collect()
     }
 
@@ -75,13 +76,18 @@ impl SettingsFile {
             (_, Scope::User) if self.agent == CLAUDE_CODE => "global".into(),
             ("codex", Scope::Project) => "codex:repo".into(),
             (name, Scope::Project) => format!("{name}:project"),
+            (name, Scope::System) => format!("{name}:system"),
             (name, Scope::User) => format!("{name}:user"),
         }
     }
 
     /// As its agent reads it.
     pub fn read(&self) -> Source {
-        Source::read(self.path.clone(), self.agent.about().syntax)
+        Source::read(self.path.clone(), self.syntax())
+    }
+
+    fn syntax(&self) -> Syntax {
+        if self.path.extension().is_some_and(|it| it == "toml") { Syntax::Toml } else { self.agent.about().syntax }
     }
 
     pub fn reach(&self) -> Reach {
@@ -97,17 +103,15 @@ impl SettingsFile {
     }
 
     pub fn change_to(&self, after: Reach) -> Result<Change> {
-        let program = (after != Reach::Nowhere).then(program::for_hooks).transpose()?;
+        let name = if self.scope == Scope::System { program::for_managed_hooks } else { program::for_hooks };
+        let program = (after != Reach::Nowhere).then(name).transpose()?;
         let bytes = match small_file::read_up_to(&self.path, LARGEST_SETTINGS_MIB) {
             Err(error) if error.kind() == ErrorKind::NotFound => Vec::new(),
             read => read.map_err(|cause| self.unusable(&cause))?,
         };
         let old_text = json::decoded(&bytes).map_err(|cause| self.unusable(&cause))?;
-        let tree = json::commented(&old_text, true).map_err(|cause| self.unusable(&cause))?;
-        let old = tree.to_serde_value().unwrap_or_default();
         let wanted = program.as_deref().map(|program| self.wanted(program, after)).unwrap_or_default();
-        edit::set(&tree, &wanted).map_err(|cause| self.unusable(&cause))?;
-        let (text, new) = (tree.to_string(), tree.to_serde_value().unwrap_or_default());
+        let (old, text, new) = self.edited(&old_text, &wanted).map_err(|cause| self.unusable(&cause))?;
         // Most agents cannot read a file in another encoding, or with a byte-order mark.
         let is_needed = text != old_text || (program.is_some() && text.as_bytes() != bytes);
         let listed = settings::find(if program.is_some() { &new } else { &old });
@@ -119,6 +123,18 @@ impl SettingsFile {
             hooks: listed.iter().map(|found| (found.event.to_owned(), found.command.to_owned())).collect(),
             program,
         })
+    }
+
+    /// The settings before, and their text and themselves once `wanted` are our only hooks.
+    fn edited(&self, old_text: &str, wanted: &[Wanted]) -> Result<(Value, String, Value)> {
+        if self.syntax() == Syntax::Toml {
+            let text = toml::set(old_text, wanted)?;
+            return toml::parse(&text).and_then(|new| Ok((toml::parse(old_text)?, text, new)));
+        }
+        let tree = json::commented(old_text, true)?;
+        let old = tree.to_serde_value().unwrap_or_default();
+        edit::set(&tree, wanted)?;
+        Ok((old, tree.to_string(), tree.to_serde_value().unwrap_or_default()))
     }
 
     fn unusable(&self, cause: &dyn std::fmt::Display) -> UserError {
@@ -168,11 +184,16 @@ impl Change {
 
     /// The hooks name this executable by its path, because `doberman` on `PATH` is not it.
     pub fn uses_whole_path(&self) -> bool {
-        self.program.as_deref().is_some_and(|program| program != program::BARE)
+        self.file.scope != Scope::System && self.program.as_deref().is_some_and(|program| program != program::BARE)
     }
 
     pub fn write(&self) -> Result<()> {
         let (path, program) = (&self.file.path, self.program.as_deref());
+        // No user's record has these: each repository's ledger notes them once it has met them.
+        if self.file.scope == Scope::System {
+            let new_text = || Ok(self.file.change_to(self.after)?.text);
+            return if self.is_needed() { system::write(path, new_text) } else { Ok(()) };
+        }
         let unwritable = || format!("could not write {}", path.display());
         let _alone = record::lock()?;
         // The file may have been edited while a person was asked.

@@ -7,6 +7,8 @@ mod edit;
 pub mod file;
 pub mod program;
 pub mod record;
+mod system;
+mod toml;
 pub mod trail;
 
 use std::path::Path;

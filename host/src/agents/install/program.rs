@@ -5,20 +5,51 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, ensure};
 
+use crate::os::entries::is_fit_for_all_users;
+
 pub const BARE: &str = "doberman";
 
 /// The bare name if that runs this very executable, or else its whole path.
 pub fn for_hooks() -> Result<String> {
-    let own = env::current_exe().and_then(dunce::canonicalize).context("could not find Doberman's own executable")?;
-    if on_path(BARE).and_then(|found| dunce::canonicalize(found).ok()).as_ref() == Some(&own) {
-        return Ok(BARE.to_owned());
-    }
+    let own = own()?;
+    if as_on_path(&own).is_some() { Ok(BARE.to_owned()) } else { as_word(&own) }
+}
+
+/// Always a whole path, since each user sets their own `PATH`. A link on ours is preferred, as it outlasts an upgrade.
+pub fn for_managed_hooks() -> Result<String> {
+    let own = own()?;
+    let link = as_on_path(&own).filter(|link| link.is_absolute());
+    as_word(&link.filter(|link| is_fit_for_all_users(link) || !is_fit_for_all_users(&own)).unwrap_or(own))
+}
+
+/// Why a managed hook should not run the program that `word` names, if it should not.
+pub fn unfit_for_managed_hooks(word: &str) -> Option<String> {
+    let program = shlex::split(word)?.pop().and_then(|program| executable(program.as_ref()));
+    (!program.is_some_and(|program| program.is_absolute() && is_fit_for_all_users(&program))).then(|| {
+        format!(
+            "the managed hooks run `{word}`, which some user can replace or cannot run; \
+             install Doberman where only root can write, and run `doberman setup --system` from there"
+        )
+    })
+}
+
+fn own() -> Result<PathBuf> {
+    env::current_exe().and_then(dunce::canonicalize).context("could not find Doberman's own executable")
+}
+
+fn as_on_path(own: &Path) -> Option<PathBuf> {
+    on_path(BARE).filter(|found| dunce::canonicalize(found).is_ok_and(|found| found == own))
+}
+
+fn as_word(program: &Path) -> Result<String> {
     ensure!(
-        own.file_stem() == Some(BARE.as_ref()),
+        program.file_stem() == Some(BARE.as_ref()),
         "the executable must be named `{BARE}` for its hooks to be recognised"
     );
-    let folder =
-        own.parent().and_then(Path::to_str).context("the executable's folder has no name that settings can hold")?;
+    let folder = program
+        .parent()
+        .and_then(Path::to_str)
+        .context("the executable's folder has no name that settings can hold")?;
     // Only the folder is quoted, so that the command still holds `doberman hook`.
     Ok(format!("{}/{BARE}", shlex::try_quote(folder)?))
 }

@@ -71,7 +71,9 @@ fn recorded(repository: &Repository) -> impl Iterator<Item = SettingsFile> {
     let named: Vec<_> = files.iter().map(|file| (file.agent.about().name, file.path.as_path())).collect();
     let mut on_ledger = hooks::are_installed(repository, &named).unwrap_or_default().into_iter();
     files.into_iter().filter(move |file| {
-        (on_ledger.next() == Some(true) && file.scope != Scope::User) || record.program(&file.path).is_some()
+        (on_ledger.next() == Some(true) && file.scope != Scope::User)
+            || record.program(&file.path).is_some()
+            || (file.scope == Scope::System && file.reach() != Reach::Nowhere)
     })
 }
 
@@ -108,15 +110,16 @@ fn note<'a>(files: impl IntoIterator<Item = Hooked<'a>>, repository: &Repository
     hooks::record(repository, agent, &paths, event)
 }
 
-/// The user's settings concern every repository that sessions have begun in, and start a record in none.
+/// The user's and the managed settings concern every repository that sessions have begun in, and start a record in none.
 fn note_everywhere(files: &[Hooked], event: Event) -> Result<()> {
     let Some((SettingsFile { repository, scope, .. }, _)) = files.first() else {
         return Ok(());
     };
-    if *scope != Scope::User || has_record(repository) {
+    // Under `sudo`, the folder that this runs in is likely to be another user's.
+    if matches!(scope, Scope::Project | Scope::Local) || (*scope == Scope::User && has_record(repository)) {
         note(files.iter().copied(), repository, event)?;
     }
-    let users = || files.iter().copied().filter(|(file, _)| file.scope == Scope::User);
+    let users = || files.iter().copied().filter(|(file, _)| matches!(file.scope, Scope::User | Scope::System));
     if users().next().is_some() {
         // One that cannot be written must not hold up the rest. Its next session catches up.
         sessions::repositories()?

@@ -25,6 +25,10 @@ pub struct Args {
     #[arg(long, conflicts_with = "global")]
     local: bool,
 
+    /// Use the agent's managed settings, for every user of this machine; needs root
+    #[arg(long, conflicts_with_all = ["global", "local"])]
+    system: bool,
+
     /// Show the change, and write nothing
     #[arg(long)]
     dry_run: bool,
@@ -32,9 +36,10 @@ pub struct Args {
 
 impl Args {
     fn scope(&self) -> Scope {
-        match (self.global, self.local) {
-            (true, _) => Scope::User,
-            (_, true) => Scope::Local,
+        match self {
+            Self { global: true, .. } => Scope::User,
+            Self { local: true, .. } => Scope::Local,
+            Self { system: true, .. } => Scope::System,
             _ => Scope::Project,
         }
     }
@@ -44,8 +49,10 @@ pub fn install(args: &Args, context: &mut Context) -> Result<()> {
     let repository = context.repository()?;
     let changes = install::installing(args.host, args.scope(), &repository)?;
     apply(&changes, args.dry_run, &mut context.out)?;
-    if !args.dry_run {
-        tell_obstacles(&[args.host], &repository, &mut context.out)?;
+    match (args.dry_run, args.system) {
+        (true, _) => {}
+        (_, true) => output::warn(&Hooks::read(&repository).managed_faults()),
+        _ => _ = tell_obstacles(&[args.host], &repository, &mut context.out)?,
     }
     Ok(())
 }
@@ -98,6 +105,7 @@ pub fn uninstall(args: &Args, context: &mut Context) -> Result<()> {
             Scope::Project => "",
             Scope::User => " --global",
             Scope::Local => " --local",
+            Scope::System => " --system",
         };
         let options = format!("--host {}{scope}", other.agent.about().name);
         output::tell("note", &format!("{} has hooks too; `{options}` removes those", other.path.display()));

@@ -32,6 +32,7 @@ pub mod schemas;
 mod serve;
 mod session_summary;
 mod setup;
+mod setup_system;
 mod status;
 mod taint;
 mod tools;

@@ -37,14 +37,21 @@ pub struct Args {
     #[arg(short, long)]
     global: bool,
 
+    /// Put the hooks in the managed settings of every agent, for every user of this machine; needs root
+    #[arg(long, conflicts_with_all = ["global", "mode"])]
+    system: bool,
+
     /// Show what would be done, and write nothing
     #[arg(long)]
     dry_run: bool,
 }
 
 pub fn run(args: &Args, context: &mut Context) -> Result<()> {
-    let repository = context.repository()?;
     let asks = !args.yes && !args.dry_run;
+    if args.system {
+        return super::setup_system::run(&args.host, asks, args.dry_run, context);
+    }
+    let repository = context.repository()?;
     let mut agents = if args.host.is_empty() { install::detect(&repository) } else { args.host.clone() };
     if agents.is_empty() {
         output::tell("note", "no agent was found, so this sets up Claude Code; --host names another");
@@ -108,7 +115,7 @@ pub fn run(args: &Args, context: &mut Context) -> Result<()> {
 }
 
 /// Tells of each failure, and ends with the last.
-fn failed(mut failures: Vec<anyhow::Error>) -> Result<()> {
+pub fn failed(mut failures: Vec<anyhow::Error>) -> Result<()> {
     let last = failures.pop();
     failures.iter().for_each(|error| output::tell("error", &describe(error)));
     last.map_or(Ok(()), Err)

@@ -10,7 +10,7 @@ use super::{Check, CheckResult, Group, Status};
 use crate::agents::install::file::{gates, main_worktree, reach};
 use crate::agents::install::record::Record;
 use crate::agents::install::{Reach, SettingsFile, detect, is_set_up, program};
-use crate::agents::settings::{self, Found, Source, Start};
+use crate::agents::settings::{self, Found, SET_UP_SYSTEM, Scope, Source, Start};
 use crate::agents::{self, Agent};
 use crate::os::resolve;
 use crate::state::Repository;
@@ -32,6 +32,8 @@ pub struct Standing {
     pub agent: &'static dyn Agent,
     /// A file whose hooks would run, or why none would.
     pub guard: Result<Source, String>,
+    /// Managed settings cover every agent, also one that this user does not have.
+    is_in_use: bool,
 }
 
 impl<'a> Hooks<'a> {
@@ -40,11 +42,9 @@ impl<'a> Hooks<'a> {
         let folder = current.as_deref().ok().filter(|folder| folder.starts_with(worktree)).unwrap_or(worktree);
         let start = Start { folder, worktree, main: main_worktree(repository) };
         let with_source = |file: SettingsFile| (file.clone(), file.read());
-        let mut hooks = Self {
-            repository,
-            files: SettingsFile::all(repository).into_iter().map(with_source).collect(),
-            agents: Vec::new(),
-        };
+        let mut files: Vec<_> = SettingsFile::all(repository).into_iter().map(with_source).collect();
+        files.retain(|(file, source)| file.scope != Scope::System || !settings::find(&source.settings).is_empty());
+        let mut hooks = Self { repository, files, agents: Vec::new() };
         let present = detect(repository);
         hooks.agents = agents::ALL
             .into_iter()
@@ -75,8 +75,9 @@ impl<'a> Hooks<'a> {
 
     /// Why calls here are not guarded, if they are not.
     pub fn unprotected(&self) -> Option<String> {
-        let obstacle =
-            |Standing { agent, guard }: &Standing| Some(format!("{}: {}", agent.about().title, guard.as_ref().err()?));
+        let obstacle = |Standing { agent, guard, .. }: &Standing| {
+            Some(format!("{}: {}", agent.about().title, guard.as_ref().err()?))
+        };
         let obstacles: Vec<String> = self.agents.iter().filter_map(obstacle).collect();
         match (self.agents.is_empty(), obstacles.is_empty()) {
             (true, _) => Some("no hooks are installed; run `doberman setup`".to_owned()),
@@ -86,14 +87,40 @@ impl<'a> Hooks<'a> {
 
     pub fn checks(&self, fired: &[Activity]) -> Vec<Check> {
         let essential = |name, finding| Check::essential(name, Group::Hooks, finding);
-        vec![
+        let mut checks = vec![
             essential("Host hooks", Ok(self.installed())),
             essential("Hook command", Ok(self.command())),
             essential("Hook integrity", self.integrity()),
             essential("Cursor hooks", Ok(self.cursor(fired))),
             essential("Hook timeout", Ok(self.timeout())),
             Check::new("Hook activity", Group::Hooks, Ok(self.activity(fired))),
-        ]
+        ];
+        if self.files.iter().any(|(file, _)| file.scope == Scope::System) {
+            let faults = self.managed_faults();
+            let finding = match faults.is_empty() {
+                true => (Status::Ok, "in force".to_owned()),
+                false => (Status::Warn, faults.join("; ")),
+            };
+            checks.push(Check::new("Managed hooks", Group::Hooks, Ok(finding)));
+        }
+        checks
+    }
+
+    /// Why our managed hooks would not guard every user, even if this one has others that do.
+    pub fn managed_faults(&self) -> Vec<String> {
+        let top = self.repository.worktree();
+        let start = Start { folder: top, worktree: top, main: main_worktree(self.repository) };
+        let (mut faults, mut programs) = (Vec::new(), Vec::new());
+        for (SettingsFile { agent, path, .. }, source) in self.files.iter().filter(|it| it.0.scope == Scope::System) {
+            let loaded = agent.sources(&start).into_iter().find(|source| source.path == *path);
+            let unloaded = || Some(format!("it does not load {}", path.display()));
+            let fault = loaded.map_or_else(unloaded, |source| obstacle(*agent, &source));
+            faults.extend(fault.map(|fault| format!("{}: {fault}", agent.about().title)));
+            programs.extend(settings::find(&source.settings).first().map(|found| found.program().to_owned()));
+        }
+        programs.dedup();
+        faults.extend(programs.iter().filter_map(|word| program::unfit_for_managed_hooks(word)));
+        faults
     }
 
     pub fn codex(&self) -> Check {
@@ -131,7 +158,9 @@ impl<'a> Hooks<'a> {
                 ))
             }
         };
-        Some(Standing { agent, guard })
+        let is_managed = guard.as_ref().is_ok_and(|source| source.path.starts_with(agent.managed_folder()));
+        let has_own = self.files().any(|(file, acts)| acts && file.agent == agent && file.scope != Scope::System);
+        Some(Standing { agent, guard, is_in_use: is_present || has_own || !is_managed })
     }
 
     fn acts(&self, agent: &dyn Agent, source: &Source) -> bool {
@@ -142,7 +171,7 @@ impl<'a> Hooks<'a> {
     }
 
     fn has(&self, name: &str) -> bool {
-        self.agents.iter().any(|standing| standing.agent.about().name == name)
+        self.agents.iter().any(|standing| standing.is_in_use && standing.agent.about().name == name)
     }
 
     fn found(&self) -> impl Iterator<Item = (&SettingsFile, Found<'_>)> {
@@ -193,17 +222,20 @@ impl<'a> Hooks<'a> {
         let record = Record::read()?;
         let mut worst = None;
         for (file, source) in &self.files {
-            let Some(program) = record.program(&file.path) else {
+            let found = settings::find(&source.settings);
+            let managed = found.first().filter(|_| file.scope == Scope::System).map(Found::program);
+            let Some(program) = record.program(&file.path).or(managed) else {
                 continue;
             };
             worst.get_or_insert((Status::Ok, "as installed".to_owned()));
-            let found = settings::find(&source.settings);
             let mut lost = file.wanted(program, reach(file.agent, &source.settings));
             lost.retain(|wanted| !found.iter().any(|found| wanted.is(found)));
             let events: Vec<&str> = lost.iter().map(|wanted| wanted.entry.event).collect();
             let (events, path) = (events.join(", "), file.path.display());
-            let detail = format!("hooks in {path} are missing, changed or out of date ({events}); {SET_UP_AGAIN}");
-            if lost.iter().any(|wanted| wanted.entry.gates) {
+            let remedy = if managed.is_some() { SET_UP_SYSTEM } else { SET_UP_AGAIN };
+            let detail = format!("hooks in {path} are missing, changed or out of date ({events}); {remedy}");
+            // An administrator may have written theirs by hand.
+            if managed.is_none() && lost.iter().any(|wanted| wanted.entry.gates) {
                 return Ok(Some((Status::Fail, detail)));
             } else if !lost.is_empty() {
                 worst = Some((Status::Warn, detail));
