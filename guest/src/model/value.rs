@@ -1,7 +1,5 @@
 //! Text as far as it can be known without running anything, and where it came from.
 
-use std::ops::{BitOr, BitOrAssign};
-
 /// Stands for text that is not known. No real argument can hold it.
 pub const HOLE: char = '\0';
 
@@ -14,41 +12,46 @@ pub struct Value {
     pub is_pattern: bool,
 }
 
-/// The sources that a value draws on.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub struct Flow(u16);
+bitflags::bitflags! {
+    /// The sources that a value draws on.
+    #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+    pub struct Flow: u16 {
+        /// The content of a secret store.
+        const SECRET = 1 << 0;
+        /// The whole environment.
+        const ENVIRONMENT = 1 << 1;
+        /// One credential, from a variable or from a program that prints it.
+        const TOKEN = 1 << 2;
+        const NETWORK = 1 << 3;
+        /// The content of a local file.
+        const FILE = 1 << 4;
+        /// Shell set-up that a local tool prints to be evaluated.
+        const SET_UP = 1 << 5;
+        /// Passed through an encoder.
+        const ENCODED = 1 << 6;
+        /// Ids of processes that the same call started.
+        const OWN_JOB = 1 << 7;
+        /// Settings, among which there are often secrets.
+        const SETTINGS = 1 << 8;
+        /// A terminal, into which the model can type later.
+        const TERMINAL = 1 << 9;
+        /// A local file as it is, which `<` has opened.
+        const REDIRECTED = 1 << 10;
+        /// In a script file, text that stands in for what may be other text, and so settles no condition.
+        const GUESS = 1 << 11;
+    }
+}
 
 impl Flow {
-    pub const NONE: Self = Self(0);
-    /// The content of a secret store.
-    pub const SECRET: Self = Self(1);
-    /// The whole environment.
-    pub const ENVIRONMENT: Self = Self(2);
-    /// One credential, from a variable or from a program that prints it.
-    pub const TOKEN: Self = Self(4);
-    pub const NETWORK: Self = Self(8);
-    /// The content of a local file.
-    pub const FILE: Self = Self(16);
-    /// Shell set-up that a local tool prints to be evaluated.
-    pub const SET_UP: Self = Self(32);
-    /// Passed through an encoder.
-    pub const ENCODED: Self = Self(64);
-    /// Ids of processes that the same call started.
-    pub const OWN_JOB: Self = Self(128);
-    /// Settings, among which there are often secrets.
-    pub const SETTINGS: Self = Self(256);
-    /// A terminal, into which the model can type later.
-    pub const TERMINAL: Self = Self(512);
-    /// A local file as it is, which `<` has opened.
-    pub const REDIRECTED: Self = Self(1024);
+    pub const NONE: Self = Self::empty();
 
     /// Whether it draws on any of `sources`.
     pub fn has(self, sources: Self) -> bool {
-        self.0 & sources.0 != 0
+        self.intersects(sources)
     }
 
     pub fn without(self, sources: Self) -> Self {
-        Self(self.0 & !sources.0)
+        self.difference(sources)
     }
 
     pub fn of<'a>(values: impl IntoIterator<Item = &'a Value>) -> Self {
@@ -56,23 +59,13 @@ impl Flow {
     }
 }
 
-impl BitOr for Flow {
-    type Output = Self;
-
-    fn bitor(self, other: Self) -> Self {
-        Self(self.0 | other.0)
-    }
-}
-
-impl BitOrAssign for Flow {
-    fn bitor_assign(&mut self, other: Self) {
-        self.0 |= other.0;
-    }
-}
-
 impl Value {
     pub fn unknown(flow: Flow) -> Self {
-        Self { text: HOLE.into(), flow: flow.without(Flow::TERMINAL | Flow::REDIRECTED), is_pattern: false }
+        Self {
+            text: HOLE.into(),
+            flow: flow.without(Flow::TERMINAL | Flow::REDIRECTED | Flow::GUESS),
+            is_pattern: false,
+        }
     }
 
     pub fn pattern(text: impl Into<String>) -> Self {
@@ -86,6 +79,11 @@ impl Value {
 
     pub fn is_known(&self) -> bool {
         !self.text.contains(HOLE)
+    }
+
+    /// Whether it is this text and no other.
+    pub fn is_certain(&self) -> bool {
+        self.is_known() && !self.flow.has(Flow::GUESS)
     }
 
     /// Whether, as an input, it is still to be typed.

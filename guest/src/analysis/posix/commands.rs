@@ -46,15 +46,17 @@ impl Interpreter<'_> {
         }
         let before = self.scope.clone();
         follow(self);
-        let mut changed = Vec::new();
-        if !Rc::ptr_eq(&before.variables, &self.scope.variables) && self.spend(before.variables.len() * 8) {
-            let is_kept =
-                |name, old| self.scope.variables.get(name).is_some_and(|new| Rc::ptr_eq(old, new) || old == new);
-            changed.extend(before.variables.iter().filter(|&(name, old)| name != "OLDPWD" && !is_kept(name, old)));
+        let is_shared = Rc::ptr_eq(&before.variables, &self.scope.variables);
+        if !self.spend((before.aliases.len() + if is_shared { 0 } else { before.variables.len() }) * 8) {
+            return;
         }
+        let changed: Vec<_> =
+            before.variables_unlike(&self.scope).map(|(name, old)| (name.clone(), old.clone())).collect();
         let has_moved = !surely_moves && before.folder != self.scope.folder;
-        if (has_moved || !changed.is_empty()) && self.doubt() {
-            changed.into_iter().for_each(|(name, old)| self.set(name, old.to_vec()));
+        let loses_alias = before.loses_alias_in(&self.scope);
+        if (has_moved || loses_alias || !changed.is_empty()) && self.doubt() {
+            changed.into_iter().for_each(|(name, old)| self.change_variable(&name, |variable| *variable = old));
+            before.aliases.iter().for_each(|(name, old)| self.set_alias(name, old.clone()));
             if has_moved {
                 self.scope.folder = before.folder;
             }
@@ -196,14 +198,8 @@ impl Interpreter<'_> {
         let may_keep = !before.is_empty() && listed(": . eval set shift trap unset", &words[0].text);
         let output = self.invoke(&mut words, input);
         let keeps = before.is_empty() || (may_keep && self.doubt());
-        if !keeps && self.spend(self.scope.variables.len() * 8) {
-            let variables = Rc::make_mut(&mut self.scope.variables);
-            for (name, old) in before {
-                match old {
-                    Some(old) => variables.insert(name.clone(), old),
-                    None => variables.remove(name),
-                };
-            }
+        for (name, old) in before.into_iter().filter(|_| !keeps) {
+            self.change_variable(name, |variable| variable.values = old);
         }
         output
     }
@@ -215,7 +211,7 @@ impl Interpreter<'_> {
         let expanded: Vec<_> = assignments.iter().map(|assignment| self.values(assignment, input)).collect();
         for (Assignment { name, .. }, mut values) in assignments.iter().zip(expanded) {
             if is_reference {
-                self.set(&format!("reference {name}"), values);
+                self.change_variable(name, |variable| variable.refers_to = values.into_iter().next().map(|it| it.text));
                 continue;
             }
             values.iter_mut().filter(|_| lowers).for_each(|value| value.text.make_ascii_lowercase());
@@ -225,7 +221,7 @@ impl Interpreter<'_> {
                 self.assign(name, values);
             }
             if has('r') || words[0].text == "readonly" {
-                self.set(&format!("readonly {name}"), Vec::new());
+                self.change_variable(name, |variable| variable.is_readonly = true);
             }
         }
     }
@@ -260,7 +256,7 @@ impl Interpreter<'_> {
         if let [value] = values.as_slice() {
             programs::assigned(self, name, value);
         }
-        if self.assigned(&format!("readonly {name}")).is_none() {
+        if !self.scope.variables.get(name).is_some_and(|variable| variable.is_readonly) {
             self.set(&self.referent(name), values);
         }
     }
@@ -268,11 +264,11 @@ impl Interpreter<'_> {
     fn invoke(&mut self, words: &mut Vec<Value>, input: &Value) -> Value {
         let name = words[0].text.clone();
         // Aliases are off in most shells that run scripts, so the name may also mean itself.
-        if let Some(alias) = self.assigned(&format!("alias {name}")).filter(|text| !text.is_empty() && !self.doubt()) {
+        if let Some(alias) = self.scope.aliases.get(&name).cloned().flatten().filter(|_| !self.doubt()) {
             return self.isolated(|shell| {
-                shell.set(&format!("alias {name}"), Vec::new());
+                shell.set_alias(&name, None);
                 shell.set("@", words.split_off(1));
-                shell.source(&Value::join(alias.iter().chain([&"\"$@\"".into()]), " "), input)
+                shell.source(&Value::join([&alias, &"\"$@\"".into()], " "), input)
             });
         }
         self.call(&name, &words[1..], input).unwrap_or_else(|| self.run(words, input))

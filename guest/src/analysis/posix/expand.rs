@@ -159,7 +159,7 @@ impl Interpreter<'_> {
 
     /// A variable's value. One that the call did not set is unknown, unless convention fixes it.
     pub fn variable(&self, name: &str) -> Value {
-        if let Some(values) = self.scope.variables.get(name) {
+        if let Some(values) = self.scope.values(name) {
             return values.first().cloned().unwrap_or_default();
         }
         let site = self.effects.site;
@@ -207,22 +207,21 @@ impl Interpreter<'_> {
             name = self.variable(pointer).text;
         }
         let position = name.parse::<usize>().ok().and_then(|position| position.checked_sub(1));
-        let values =
-            match (self.scope.variables.get(if position.is_some() || name == "*" { "@" } else { &name }), index) {
-                (Some(all), _) if let Some(position) = position => vec![all.get(position).cloned().unwrap_or_default()],
-                (Some(all), Some(index)) if let Ok(index) = index.parse::<usize>() => {
-                    vec![all.get(index).cloned().unwrap_or_default()]
-                }
-                (Some(_), Some(index)) if !listed("@ *", &index) => vec![Value::unknown(Flow::NONE)],
-                (Some(all), index) if index.is_some() || name == "@" || name == "*" => all.to_vec(),
-                _ => vec![self.variable(&name)],
-            };
+        let values = match (self.scope.values(if position.is_some() || name == "*" { "@" } else { &name }), index) {
+            (Some(all), _) if let Some(position) = position => vec![all.get(position).cloned().unwrap_or_default()],
+            (Some(all), Some(index)) if let Ok(index) = index.parse::<usize>() => {
+                vec![all.get(index).cloned().unwrap_or_default()]
+            }
+            (Some(_), Some(index)) if !listed("@ *", &index) => vec![Value::unknown(Flow::NONE)],
+            (Some(all), index) if index.is_some() || name == "@" || name == "*" => all.to_vec(),
+            _ => vec![self.variable(&name)],
+        };
         self.spend(name.len() + values.iter().map(|value| value.text.len() + 8).sum::<usize>());
-        let is_unset = self.scope.variables.get(&name).is_some_and(|all| all.is_empty());
+        let is_unset = self.scope.values(&name).is_some_and(|all| all.is_empty());
         let is_empty = is_unset
             || (variable.operator.starts_with(':') || position.is_some())
                 && values.iter().all(|value| value.text.is_empty());
-        let is_inherited = !self.scope.variables.contains_key(&name) && !values.iter().all(Value::is_known);
+        let is_inherited = self.scope.values(&name).is_none() && !values.iter().all(Value::is_known);
         match variable.operator {
             "" if argument.text == "@P" => values.iter().map(|value| self.expand_again(value)).collect(),
             "" | ":?" | "?" => values,

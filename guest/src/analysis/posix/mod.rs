@@ -5,6 +5,7 @@ mod commands;
 mod expand;
 mod outlook;
 mod redirect;
+mod scope;
 mod starts;
 
 use std::rc::Rc;
@@ -12,6 +13,8 @@ use std::rc::Rc;
 use commands::Function;
 pub use expand::names_credential;
 use outlook::Outlook;
+pub use scope::Options;
+use scope::Scope;
 
 use crate::Map;
 use crate::analysis::call::Oversight;
@@ -61,22 +64,6 @@ pub struct Interpreter<'a> {
     fuel: usize,
 }
 
-/// What a subshell cannot change for its parent.
-#[derive(Clone)]
-struct Scope {
-    folder: String,
-    /// The positional parameters are under `@`.
-    variables: Rc<Map<String, Rc<[Value]>>>,
-    options: Options,
-}
-
-/// Those of `set` that bear on what a line prints, and on how it ends.
-#[derive(Clone, Copy, Default)]
-pub struct Options {
-    pub traces: bool,
-    pub exits_on_error: bool,
-}
-
 impl<'a> Interpreter<'a> {
     /// `size` is the length of the call, which sets how much work it may cause.
     pub fn new(effects: Effects<'a>, folder: &str, size: usize, oversight: Oversight) -> Self {
@@ -86,7 +73,7 @@ impl<'a> Interpreter<'a> {
             outlook: Outlook::default(),
             program: String::new(),
             command: String::new(),
-            scope: Scope { folder: folder.to_owned(), variables: Rc::default(), options: Options::default() },
+            scope: Scope { folder: folder.to_owned(), ..Scope::default() },
             functions: Map::default(),
             written: Map::default(),
             links: Vec::new(),
@@ -161,10 +148,6 @@ impl<'a> Interpreter<'a> {
     /// Notes that a credential goes to standard error.
     pub fn print_aside(&mut self) {
         self.outlook = Outlook { has_printed: true, is_aside: true, ..self.outlook };
-    }
-
-    pub fn options(&mut self) -> &mut Options {
-        &mut self.scope.options
     }
 
     /// Notes that `text` ends up in a file or a setting.
@@ -270,47 +253,6 @@ impl<'a> Interpreter<'a> {
         let result = follow(self);
         self.depth -= 1;
         result
-    }
-
-    /// Keeps `follow` from changing the folder and the variables.
-    pub fn isolated<T>(&mut self, follow: impl FnOnce(&mut Self) -> T) -> T {
-        self.spend(self.scope.folder.len());
-        let outer = self.scope.clone();
-        let result = follow(self);
-        self.scope = outer;
-        result
-    }
-
-    pub fn folder(&self) -> &str {
-        &self.scope.folder
-    }
-
-    pub fn change_folder(&mut self, to: &Value) {
-        let mut folder = self.followed(to);
-        // No real folder has so long a path, and every subshell copies it.
-        if folder.len() > 4096 {
-            folder = HOLE.into();
-        }
-        let old = std::mem::replace(&mut self.scope.folder, folder);
-        self.set("OLDPWD", vec![old.into()]);
-    }
-
-    pub fn set(&mut self, name: &str, values: Vec<Value>) {
-        let copied = if Rc::strong_count(&self.scope.variables) > 1 { self.scope.variables.len() } else { 0 };
-        if self.spend(copied * 32 + name.len() + values.iter().map(|value| value.text.len() + 32).sum::<usize>()) {
-            Rc::make_mut(&mut self.scope.variables).insert(name.to_owned(), values.into());
-        }
-    }
-
-    /// The variable that `name` refers to, which is itself unless `declare -n` says otherwise.
-    fn referent(&self, name: &str) -> String {
-        let target = self.scope.variables.get(&format!("reference {name}")).and_then(|target| target.first());
-        target.map_or(name, |target| &target.text).to_owned()
-    }
-
-    /// The values of a variable that the call itself has set.
-    pub fn assigned(&self, name: &str) -> Option<Rc<[Value]>> {
-        self.scope.variables.get(name).cloned()
     }
 
     /// Runs a program, never a function, and returns its output.

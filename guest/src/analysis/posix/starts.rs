@@ -14,7 +14,7 @@ impl Interpreter<'_> {
         if (conduct.is_foreign || conduct.contacts) && self.spend(self.scope.variables.len() * 8) {
             let own = &args[..args.len().saturating_sub(conduct.inner_words.unwrap_or(0))];
             let chosen = self.scope.variables.iter().filter(|(name, _)| chooses_environment(name));
-            let environment = spelled(chosen.filter_map(|(_, values)| values.first()));
+            let environment = spelled(chosen.filter_map(|(_, variable)| variable.values.as_ref()?.first()));
             let (program, path) = (self.program.clone(), path.text.clone());
             self.effects.starts.push(Start { program, path, args: spelled(own), environment, conduct });
         }

@@ -110,7 +110,7 @@ pub fn run(shell: &mut Interpreter, run: &Run) -> Option<Value> {
         }
         "alias" => {
             for (arg, (name, text)) in run.args.iter().filter_map(|arg| Some((arg, arg.text.split_once('=')?))) {
-                shell.set(&format!("alias {name}"), vec![arg.with(text)]);
+                shell.set_alias(name, Some(arg.with(text)));
                 shell.subshell(&arg.with(text), &nothing);
             }
             nothing
@@ -118,7 +118,7 @@ pub fn run(shell: &mut Interpreter, run: &Run) -> Option<Value> {
         "hash" => {
             let args = run.parse("-p");
             for (path, name) in args.values("-p").zip(args.from(0)) {
-                shell.set(&format!("alias {}", name.text), vec![path.clone()]);
+                shell.set_alias(&name.text, Some(path.clone()));
             }
             nothing
         }

@@ -29,16 +29,8 @@ pub fn has_blob(text: &str, is_outbound: bool) -> bool {
 
 /// `text` with its `%XX` escapes decoded, if it has any.
 pub fn percent_decoded(text: &str) -> Option<String> {
-    let mut pieces = text.as_bytes().split(|&byte| byte == b'%');
-    let mut decoded = pieces.next().filter(|first| first.len() < text.len())?.to_vec();
-    for piece in pieces {
-        let mut byte = [0];
-        match piece.split_at_checked(2) {
-            Some((digits, rest)) if hex::decode_to_slice(digits, &mut byte).is_ok() => {
-                decoded.extend(byte.iter().chain(rest))
-            }
-            _ => decoded.extend(b"%".iter().chain(piece)),
-        }
+    match percent_encoding::percent_decode_str(text).into() {
+        std::borrow::Cow::Owned(decoded) => Some(String::from_utf8_lossy(&decoded).into_owned()),
+        std::borrow::Cow::Borrowed(_) => None,
     }
-    (decoded.len() < text.len()).then(|| String::from_utf8_lossy(&decoded).into_owned())
 }
