@@ -1,6 +1,9 @@
 //! What the host and the guest must spell alike. Each compiles this file against its own bindings.
 
-use super::{ActionType, Chain, Class, Enforcement, Mode, Policy, Report, Risk, Threshold, Tone, Verdict, Weight};
+use super::{
+    Access, ActionType, Allowance, Chain, Class, Enforcement, Layer, Mode, Policy, Report, Risk, Role, Threshold, Tone,
+    Verdict, Weight,
+};
 
 /// The role of calls while no role is active.
 pub const NO_ROLE: &str = "unknown";
@@ -53,6 +56,7 @@ macro_rules! named {
 }
 pub(crate) use named;
 
+named!(Access { Read = "read", Write = "write", Delete = "delete" });
 named!(ActionType {
     FileRead = "file_read",
     FileWrite = "file_write",
@@ -68,6 +72,7 @@ named!(ActionType {
 named!(Chain { Timeline = "timeline", Ledger = "ledger", Decisions = "decisions" });
 named!(Class { Neutral = "neutral", Strengthen = "strengthen", Weaken = "weaken" });
 named!(Enforcement { Off = "off", Monitor = "monitor", Enforce = "enforce" });
+named!(Layer { Organisation = "organisation", User = "user", Team = "team", Repository = "repository" });
 named!(Mode { Light = "light", Balanced = "balanced", Strict = "strict", Paranoid = "paranoid" });
 named!(Risk { Low = "low", Medium = "medium", High = "high", Critical = "critical" });
 named!(Threshold { Burst = "burst", VolumeBytes = "volume_bytes", Fanout = "fanout" });
@@ -81,9 +86,43 @@ named!(Weight {
 });
 
 impl Policy {
+    /// Every role that applies, the most local first.
+    pub fn roles(&self) -> impl Iterator<Item = (Layer, &Role)> {
+        let of_layers = self.layers.iter().rev().filter_map(|it| Some((it.layer, it.role.as_ref()?)));
+        self.role.iter().map(|role| (Layer::Repository, role)).chain(of_layers)
+    }
+
     /// The role that calls are learned under.
     pub fn role_name(&self) -> &str {
-        self.role.as_ref().map_or(NO_ROLE, |role| &role.name)
+        self.roles().next().map_or(NO_ROLE, |(_, role)| &role.name)
+    }
+}
+
+impl Layer {
+    /// How a finding names one of this layer's rules.
+    pub fn rule(self, id: &str) -> String {
+        format!("{}:{id}", self.name())
+    }
+
+    /// The layer behind a finding's rule, and the rule's id within it. A rule that is built in has none.
+    pub fn of_rule(rule: &str) -> (Option<Self>, &str) {
+        match rule.split_once(':').and_then(|(layer, id)| Some((Self::parse(layer)?, id))) {
+            Some((layer, id)) => (Some(layer), id),
+            None if rule.starts_with("team-") => (Some(Self::Team), rule),
+            None if rule.starts_with("role-") => (Some(Self::Repository), rule),
+            None => (None, rule),
+        }
+    }
+}
+
+impl Allowance {
+    /// Whether it is about a finding's rule. Nobody else lifts the organisation's rules, and the organisation, which
+    /// passes no gate, lifts nobody else's.
+    pub fn may_lift(&self, rule: &str) -> bool {
+        let (layer, id) = Layer::of_rule(rule);
+        let is_organisation = |layer| layer == Layer::Organisation;
+        (self.rule == rule || self.rule == id)
+            && layer.is_none_or(|layer| is_organisation(layer) == is_organisation(self.layer))
     }
 }
 

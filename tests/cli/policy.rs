@@ -162,7 +162,7 @@ fn a_damaged_file_is_named_and_never_overwritten() {
     paranoid
     stderr:
     warning: .doberman/policies.yaml is damaged (line 2: the text is not UTF-8); acting as paranoid until it is repaired
-    warning: .doberman/role.yaml is damaged (line 2: blocked must be text); every path asks until it is repaired
+    warning: .doberman/role.yaml is damaged (line 2: blocked must be a list of text); every path asks until it is repaired
     ");
     for line in
         ["mode paranoid", "mode light", "review --yes", "message-tone human", "enforcement enforce", "role set docs"]

@@ -90,6 +90,7 @@ impl<'a> Request<'a> {
         let cwd = files::absolute(&site.root, &self.call.cwd);
         let size = self.call.arguments.len().min(LONGEST_COMMAND);
         let mut shell = Interpreter::new(Effects::new(site, keeps_runs), &cwd, size, self.call.oversight);
+        shell.effects.tool = (keeps_runs && !self.tool.is_neutral).then(|| self.call.tool.clone());
         shell.loses_track_if(self.is_malformed, Cause::Arguments);
         shell.loses_track_if(self.call.arguments.len() > LONGEST_ARGUMENTS, Cause::Size);
         if let Some(command) = &self.command {

@@ -5,3 +5,5 @@ mod posix;
 mod programs;
 pub(crate) mod tool;
 pub(crate) mod tool_start;
+
+pub(crate) use programs::program_name;

@@ -105,7 +105,7 @@ impl Assessor<'_> {
 
     fn judge(&self, request: &Request, with_effects: bool) -> Judged<'_> {
         let policy = self.policy;
-        let effects = request.effects(self.site, with_effects);
+        let effects = request.effects(self.site, with_effects || !policy.layers.is_empty());
         let mut violations = Violations::default();
         rules::code::judge(&effects, &mut violations);
         rules::operations::judge(&effects, &mut violations);
@@ -121,7 +121,9 @@ impl Assessor<'_> {
         judge_content(request, is_outbound, &mut violations);
         violations.flag_if(is_outbound && tokens.as_ref().is_some_and(Tokens::overflows), &rules::code::TOO_LARGE);
 
-        Judged { effects, objections: violations.0.into_iter().map(Objection::Rule).collect(), tokens }
+        let declared = rules::custom::judge(&effects, policy).into_iter().map(Objection::Found);
+        let objections = violations.0.into_iter().map(Objection::Rule).chain(declared).collect();
+        Judged { effects, objections, tokens }
     }
 
     fn path_class(&self, path: &str) -> Result<String, NoKey> {

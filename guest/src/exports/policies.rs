@@ -1,5 +1,7 @@
 use super::Engine;
-use crate::policy::{self, Approval, Difference, Edit, Overview, Plan, Policy, Refusal, Resolved, Sources};
+use crate::policy::{
+    self, Approval, Difference, Edit, Examination, File, Overview, Plan, Policy, Refusal, Resolved, Sources,
+};
 use crate::syntax::canonical_json;
 use crate::types::exported::policies::{Guest, Role};
 
@@ -46,5 +48,9 @@ impl Guest for Engine {
 
     fn compare(before: String, after: String) -> Result<Vec<Difference>, String> {
         policy::compare(&before, &after)
+    }
+
+    fn examine(path: String, content: File, older: Option<File>) -> Examination {
+        policy::examine(&path, &content, older.as_ref(), &|_| None)
     }
 }

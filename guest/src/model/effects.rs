@@ -36,6 +36,10 @@ pub struct Effects<'a> {
     pub shows_fetched_text: bool,
     /// Kept only if it starts as `Some`.
     pub runs: Option<Vec<Vec<String>>>,
+    /// Kept along with `runs`, which has no wrappers and no scripts that were followed.
+    pub commands: Vec<Command>,
+    /// The tool's name, unless it is one of the neutral ones. Kept along with `runs`.
+    pub tool: Option<String>,
     /// The leading words of commands whose effects are left out, and whether each was met.
     pub muted: Vec<(Vec<String>, bool)>,
     touched: Map<(Access, String, [bool; 2]), PathSensitivity>,
@@ -54,6 +58,12 @@ pub enum Cause {
     Size,
     /// They are not what the tool takes.
     Arguments,
+}
+
+pub struct Command {
+    /// In lower case, without its folder, version or `.exe`.
+    pub program: String,
+    pub args: Vec<Value>,
 }
 
 /// One that is fetched.
@@ -192,6 +202,8 @@ impl<'a> Effects<'a> {
             has_open_shell: false,
             shows_fetched_text: false,
             runs: keeps_runs.then(Vec::new),
+            commands: Vec::new(),
+            tool: None,
             muted: Vec::new(),
             touched: Map::default(),
             operated: Map::default(),

@@ -2,6 +2,7 @@
 
 pub mod action;
 pub mod address;
+pub mod declared;
 pub(crate) mod digest;
 pub mod effects;
 pub mod files;

@@ -2,13 +2,15 @@
 
 use std::collections::BTreeMap;
 
-use super::class::{self, ABSENT, ENFORCEMENT, EXPIRY, REVERT, Setting, UNSET};
+use super::class::{self, ABSENT, ENFORCEMENT, EXPIRY, REVERT, Scale, UNSET};
 use super::document::{BUILT_IN_THRESHOLDS, DEFAULT_MEMORY_SECONDS, Document, ENFORCE};
-use super::{Approval, Class, Enforcement, Threshold, Weight, plugins};
+use super::settings::allow;
+use super::{Approval, Class, Enforcement, Layer, Threshold, Weight, plugins};
 use crate::model::verdict::Mode;
 use crate::types::names::Named;
 
 /// Each setting's approved value.
+#[derive(Default)]
 pub struct Approved(BTreeMap<String, String>);
 
 impl Approved {
@@ -23,7 +25,11 @@ impl Approved {
                 approved.switch_plugin(id, state, *trusted);
                 continue;
             }
-            let Some(rule) = Setting::of(id).filter(|&rule| rule != Setting::Glob && rule.can_rank(state)) else {
+            if is_grant(id) {
+                approved.switch_grant(id, state, *trusted);
+                continue;
+            }
+            let Some(rule) = Scale::of(id).filter(|&rule| rule != Scale::Glob && rule.can_rank(state)) else {
                 continue;
             };
             if *trusted || approved.is_tightened(rule, id, state) {
@@ -41,23 +47,32 @@ impl Approved {
         }
     }
 
-    fn is_tightened(&self, rule: Setting, id: &str, state: &str) -> bool {
+    /// Whoever wrote a row, it can take a grant away.
+    fn switch_grant(&mut self, id: &str, state: &str, trusted: bool) {
+        if state != Mode::Light.name() && allow::Entry::parse(state).is_none() {
+            self.0.remove(id);
+        } else if trusted {
+            self.0.insert(id.to_owned(), state.to_owned());
+        }
+    }
+
+    fn is_tightened(&self, rule: Scale, id: &str, state: &str) -> bool {
         self.or_default(id).is_some_and(|present| rule.class(&present, state) != Class::Weaken)
     }
 
     /// A setting's approved value, or else its default. A weight's default depends on the mode, so it has none here.
     pub fn or_default(&self, id: &str) -> Option<String> {
         let default = || {
-            Some(match Setting::of(id)? {
-                Setting::Mode => Mode::Balanced.name().to_owned(),
-                Setting::Enforcement | Setting::Revert => ENFORCE.to_owned(),
-                Setting::Expiry => UNSET.to_owned(),
-                Setting::Limit => Threshold::parse(id)
+            Some(match Scale::of(id)? {
+                Scale::Mode => Mode::Balanced.name().to_owned(),
+                Scale::Enforcement | Scale::Revert => ENFORCE.to_owned(),
+                Scale::Expiry => UNSET.to_owned(),
+                Scale::Limit => Threshold::parse(id)
                     .map_or(DEFAULT_MEMORY_SECONDS.into(), |threshold| BUILT_IN_THRESHOLDS[threshold as usize])
                     .to_string(),
-                Setting::DefaultRole => class::flag(false).to_owned(),
-                Setting::Item => class::switch(true).to_owned(),
-                Setting::Weight | Setting::Glob => return None,
+                Scale::DefaultRole => class::flag(false).to_owned(),
+                Scale::Item => class::switch(true).to_owned(),
+                Scale::Weight | Scale::Glob => return None,
             })
         };
         self.get(id).map(str::to_owned).or_else(default)
@@ -95,4 +110,10 @@ impl Approved {
             _ => claimed,
         })
     }
+}
+
+/// The repository's allowances, and what the team's file loosens.
+fn is_grant(id: &str) -> bool {
+    let of_team = id.strip_prefix(Layer::Team.name()).and_then(|rest| rest.strip_prefix('.'));
+    of_team.unwrap_or(id).starts_with(allow::RULE) || of_team == Some(class::MODE)
 }

@@ -2,7 +2,7 @@
 
 use std::cmp::Ordering;
 
-use super::{Class, Enforcement, Step, Threshold, Weight};
+use super::{Class, Difference, Enforcement, Step, Threshold, Weight};
 use crate::model::verdict::Mode;
 use crate::types::names::Named;
 
@@ -19,9 +19,9 @@ pub const ROLE: &str = "role";
 /// The state of a step-up that blocks instead of asking.
 pub const BLOCKING: &str = "blocking";
 
-/// A kind of `rule_id`.
+/// How the values of one kind of `rule_id` rank.
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub enum Setting {
+pub enum Scale {
     Mode,
     Enforcement,
     Expiry,
@@ -34,7 +34,7 @@ pub enum Setting {
     Glob,
 }
 
-impl Setting {
+impl Scale {
     pub fn of(id: &str) -> Option<Self> {
         Some(match id {
             MODE => Self::Mode,
@@ -92,7 +92,11 @@ impl Step {
 
     /// A setting that is not known counts as a weakening, so that a new one cannot skip the gate.
     pub fn class(&self) -> Class {
-        Setting::of(&self.rule).map_or(Class::Weaken, |rule| rule.class(&self.before, &self.after))
+        Scale::of(&self.rule).map_or(Class::Weaken, |rule| rule.class(&self.before, &self.after))
+    }
+
+    pub fn classed(self, class: Class) -> Difference {
+        Difference { field: self.rule, before: self.before, after: self.after, class, causes: Vec::new() }
     }
 }
 

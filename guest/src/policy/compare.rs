@@ -3,10 +3,9 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use super::class::{self, ABSENT, DEFAULT_ROLE, EXPIRY, MODE, REVERT, ROLE};
-use super::plugins;
 use super::role::Role;
 use super::snapshot::Snapshot;
-use super::{Class, Difference, Enforcement, Step, Weight};
+use super::{Class, Difference, Enforcement, Layer, Step, Weight, layers, plugins};
 use crate::syntax::canonical_json;
 use crate::types::names::Named;
 
@@ -15,39 +14,52 @@ pub fn compare(before: &str, after: &str) -> Result<Vec<Difference>, String> {
     let (before, after) = (Snapshot::parse(before)?, Snapshot::parse(after)?);
     // Which of two engines is the stricter cannot be told.
     let engine = Step::between("engine", &before.engine, &after.engine);
-    let mut differences: Vec<_> = engine.map(|step| difference(step, Class::Neutral)).into_iter().collect();
-    let settings = before.settings().into_iter().zip(after.settings());
+    let mut differences: Vec<_> = engine.map(|step| step.classed(Class::Neutral)).into_iter().collect();
+    let settings = before.settings(&before.dials()).into_iter().zip(after.settings(&after.dials()));
     let steps = settings.filter_map(|((rule, before), (_, after))| Step::between(rule, &before, &after));
-    for step in steps.chain(before.repo_policy.steps_to(&after.repo_policy)) {
+    for step in steps {
         let mut causes = vec![(step.rule.clone(), step.after.clone())];
         if Weight::parse(&step.rule).is_some() && after.doc.preferences.is_none() {
-            causes.push((MODE.to_owned(), after.held.mode(&after.doc).name().to_owned()));
+            causes.push((MODE.to_owned(), after.dials().mode.name().to_owned()));
+        }
+        if step.rule == MODE || Weight::parse(&step.rule).is_some() {
+            let mode_of = |layer| after.layer(layer).mode.get().map_or(ABSENT, Named::name).to_owned();
+            let changed = Layer::ALL.iter().filter(|&&layer| before.layer(layer).mode != after.layer(layer).mode);
+            causes.extend(changed.map(|&layer| (layers::rule_id(layer, MODE), mode_of(layer))));
         }
         // A timer matters only between two states that are both turned down.
         let is_idle = [&before, &after].iter().any(|snapshot| snapshot.enforcement() == Enforcement::Enforce);
         let class =
             if is_idle && matches!(step.rule.as_str(), EXPIRY | REVERT) { Class::Neutral } else { step.class() };
-        differences.push(Difference { causes, ..difference(step, class) });
+        differences.push(Difference { causes, ..step.classed(class) });
     }
     differences.extend(role_differences(before.role.as_ref(), after.role.as_ref()));
+    for &layer in Layer::ALL {
+        let (from, to) = (before.layer(layer), after.layer(layer));
+        if from != to && [&before, &after].iter().any(|snapshot| !snapshot.layers.is_empty()) {
+            let [from, to] = [&from, &to].map(|it| if it.is_empty() { ABSENT.to_owned() } else { it.digest() });
+            let step = Step::between(format!("layer:{}", layer.name()), &from, &to);
+            differences.extend(step.map(|step| step.classed(Class::Neutral)));
+        }
+        differences.extend(from.changes_to(&to).into_iter().map(|change| {
+            let field = layers::rule_id(layer, &change.field);
+            Difference { causes: vec![(field.clone(), change.after.clone())], field, ..change }
+        }));
+    }
 
     let plugins = |snapshot: &Snapshot| {
         snapshot.plugins.iter().map(|plugin| ([plugins::RULE, &plugin.name].concat(), plugin.sha256.clone())).collect()
     };
     for step in steps_between(&plugins(&before), &plugins(&after)) {
         let (class, causes) = (plugins::class(&step), vec![(step.rule.clone(), step.after.clone())]);
-        differences.push(Difference { causes, ..difference(step, class) });
+        differences.push(Difference { causes, ..step.classed(class) });
     }
 
     let is_told = |step: &Step| differences.iter().any(|told| step.rule.strip_prefix("doc.") == Some(&told.field));
     let mut rest = steps_between(&as_written(&before), &as_written(&after));
     rest.retain(|step| !is_told(step));
-    differences.extend(rest.into_iter().map(|step| difference(step, Class::Neutral)));
+    differences.extend(rest.into_iter().map(|step| step.classed(Class::Neutral)));
     Ok(differences)
-}
-
-fn difference(Step { rule, before, after }: Step, class: Class) -> Difference {
-    Difference { field: rule, before, after, class, causes: Vec::new() }
 }
 
 fn steps_between(before: &BTreeMap<String, String>, after: &BTreeMap<String, String>) -> Vec<Step> {
@@ -89,7 +101,7 @@ pub fn role_differences(before: Option<&Role>, after: Option<&Role>) -> Vec<Diff
         (Some(_), Some(_)) => Class::Neutral,
     };
     let mut differences: Vec<_> =
-        Step::between(ROLE, name_before, name_after).map(|step| difference(step, class)).into_iter().collect();
+        Step::between(ROLE, name_before, name_after).map(|step| step.classed(class)).into_iter().collect();
     if let Some((before, after)) = before.zip(after) {
         let (was_allowed, entries) = (before.allows(), role_entries(after));
         for step in steps_between(&role_entries(before), &entries) {
@@ -101,7 +113,7 @@ pub fn role_differences(before: Option<&Role>, after: Option<&Role>) -> Vec<Diff
                 ((list, _), is_added) if (list == "role.allowed") == is_added => Class::Weaken,
                 _ => Class::Strengthen,
             };
-            differences.push(difference(step, class));
+            differences.push(step.classed(class));
         }
     }
     let mut causes = vec![(ROLE.to_owned(), name_after.to_owned())];

@@ -1,13 +1,23 @@
 //! What an edit comes to: its ledger rows, its class and the new text of each file.
 
+use std::collections::BTreeMap;
+
+use super::approved::Approved;
 use super::class::{self, BLOCKING, DEFAULT_ROLE, ENFORCEMENT, EXPIRY, MEMORY, MODE, REVERT, ROLE};
 use super::compare::role_differences;
 use super::document::{self, Document, ENFORCE, LARGEST_THRESHOLD, LONGEST_MEMORY_SECONDS};
+use super::layers::{self, Weighed, team, user};
 use super::pins::Pins;
 use super::role::{self, Role};
-use super::snapshot::Snapshot;
+use super::settings::Settings;
+use super::settings::allow::{self, Entry};
+use super::snapshot::{Snapshot, preset};
 use super::state::State;
-use super::{Class, Difference, Edit, Enforcement, File, Item, Plan, Refusal, Sources, Step, Tone, plugins, team};
+use super::{
+    Allowance, Class, Difference, Edit, Enforcement, File, Item, Layer, Overruling, Plan, Refusal, Sources, Step, Tone,
+    Weight, plugins,
+};
+use crate::model::verdict::Mode;
 use crate::syntax::canonical_json;
 use crate::types::names::Named;
 
@@ -19,9 +29,18 @@ pub fn propose(sources: &Sources, edits: &[Edit]) -> Result<Plan, Refusal> {
         state: &state,
         document: None,
         pins: state.pins.clone(),
-        plan: Plan { class: Class::Neutral, steps: Vec::new(), document: None, role: None, pin_file: None, pins: None },
+        plan: Plan {
+            class: Class::Neutral,
+            steps: Vec::new(),
+            document: None,
+            role: None,
+            pin_file: None,
+            pins: None,
+            user_file: None,
+            user_pins: None,
+        },
     };
-    edits.iter().try_for_each(|edit| draft.apply(edit))?;
+    edits.iter().try_for_each(|edit| respect_layers(&state.snapshot, edit).and_then(|()| draft.apply(edit)))?;
     let Draft { document, pins, mut plan, .. } = draft;
     if let Some(damage) = state.document_damage.filter(|_| edits.iter().any(is_of_document)) {
         return Err(Refusal::Damaged(damage));
@@ -33,7 +52,42 @@ pub fn propose(sources: &Sources, edits: &[Edit]) -> Result<Plan, Refusal> {
 }
 
 fn is_of_document(edit: &Edit) -> bool {
-    !matches!(edit, Edit::Role(_) | Edit::AcceptRole | Edit::AcceptTeamFile | Edit::Plugin(_))
+    use Edit::{AcceptRole, AcceptTeamFile, AcceptUserFile, Allow, Plugin, Revoke, Role, UserMode};
+    !matches!(
+        edit,
+        Role(_) | AcceptRole | AcceptTeamFile | AcceptUserFile | UserMode(_) | Plugin(_) | Allow(_) | Revoke(_)
+    )
+}
+
+/// Refuses a value that a layer would keep from being acted on.
+fn respect_layers(snapshot: &Snapshot, edit: &Edit) -> Result<(), Refusal> {
+    let (rule, asked) = match *edit {
+        Edit::Mode(mode) => (MODE.to_owned(), mode.name().to_owned()),
+        Edit::Weight((weight, value)) if (0.0..=1.0).contains(&value) => {
+            (weight.name().to_owned(), canonical_json::float(value.abs()))
+        }
+        Edit::Enforcement((state, _)) => (ENFORCEMENT.to_owned(), state.name().to_owned()),
+        Edit::Threshold((threshold, value)) => (threshold.name().to_owned(), value.to_string()),
+        Edit::ApprovalMemory(seconds) => (MEMORY.to_owned(), seconds.to_string()),
+        Edit::Item((ref id, false)) => (class::item_rule(id), class::switch(false).to_owned()),
+        _ => return Ok(()),
+    };
+    let least = match (snapshot.layered_mode(), Weight::parse(&rule)) {
+        (Some((mode, layer)), Some(weight)) => Some((layer, canonical_json::float(preset(mode)[weight as usize]))),
+        (set, None) if rule == MODE => set.map(|(mode, layer)| (layer, mode.name().to_owned())),
+        _ if snapshot.is_governed() => Approved::default().or_default(&rule).map(|least| (Layer::Organisation, least)),
+        _ => None,
+    };
+    let is_lower = |(_, least): &(Layer, String)| {
+        Step::between(&rule, least, &asked).is_some_and(|it| it.class() == Class::Weaken)
+    };
+    let Some((layer, least)) = least.filter(is_lower) else {
+        return Ok(());
+    };
+    let acted_on = snapshot.settings(&snapshot.dials()).into_iter().find(|(known, _)| *known == rule);
+    let steps = acted_on.and_then(|(_, before)| Step::between(&rule, &before, &asked)).into_iter().collect();
+    let why = format!("the {}'s policy holds {rule} at {least} or stricter", layer.name());
+    Err(Refusal::Overruled(Overruling { layer, why, steps }))
 }
 
 struct Draft<'a> {
@@ -45,7 +99,7 @@ struct Draft<'a> {
     plan: Plan,
 }
 
-impl Draft<'_> {
+impl<'a> Draft<'a> {
     fn document(&mut self) -> &mut Document {
         self.document.get_or_insert_with(|| self.state.snapshot.doc.clone())
     }
@@ -76,7 +130,8 @@ impl Draft<'_> {
         let Snapshot { doc, held, .. } = &self.state.snapshot;
         match *edit {
             Edit::Mode(mode) => {
-                self.step(MODE, held.mode(doc).name(), mode.name());
+                let is_choice = self.state.snapshot.defers_mode && mode > Mode::Light;
+                self.step(MODE, if is_choice { Mode::Light } else { held.mode(doc) }.name(), mode.name());
                 self.document().mode = mode.name().to_owned();
             }
             Edit::Enforcement((state, expires_at)) => self.turn_dial(state, expires_at)?,
@@ -116,6 +171,10 @@ impl Draft<'_> {
             Edit::Role(ref name) => self.choose_role(name)?,
             Edit::AcceptRole => self.accept_role()?,
             Edit::AcceptTeamFile => self.accept_team_file()?,
+            Edit::AcceptUserFile => self.accept_user_file()?,
+            Edit::UserMode(mode) => self.set_user_mode(mode)?,
+            Edit::Allow(ref allowances) => self.allow(allowances)?,
+            Edit::Revoke(ref id) => self.revoke(id)?,
             Edit::Plugin((ref name, ref digest)) => self.switch_plugin(name, digest.as_deref())?,
         }
         Ok(())
@@ -211,16 +270,106 @@ impl Draft<'_> {
     }
 
     fn accept_team_file(&mut self) -> Result<(), Refusal> {
-        let team = &self.state.team;
-        if let Some(fault) = &team.rejection {
+        let team = &self.state.layers.team;
+        if let Some(fault) = &team.weighed.fault {
             return Err(Refusal::Damaged(format!("{} is rejected ({fault})", team::FILE)));
         }
         if let Some((steps, pins)) = team.accepted() {
             steps.into_iter().for_each(|step| self.push(step, Class::Weaken));
-            self.plan.pin_file = Some(pins.shared.pin_text());
+            self.plan.pin_file = Some(pins.shared.paths.pin_text());
             self.pins.team = pins;
         }
         Ok(())
+    }
+
+    fn push_all(&mut self, layer: Layer, changes: Vec<Difference>) {
+        let classes: Vec<Class> = changes.iter().map(|change| change.class).collect();
+        layers::steps(layer, changes).into_iter().zip(classes).for_each(|(step, class)| self.push(step, class));
+    }
+
+    /// The name of the user's file, if it is sound.
+    fn user_file(&self) -> Result<&'a str, Refusal> {
+        let user = &self.state.layers.user;
+        let name = user.path.as_deref().unwrap_or_default();
+        user.fault.as_ref().map_or(Ok(name), |fault| Err(Refusal::Damaged(format!("{name} is rejected ({fault})"))))
+    }
+
+    fn pin_user_layer(&mut self, changes: Vec<Difference>, settings: &Settings) {
+        if !changes.is_empty() {
+            self.push_all(Layer::User, changes);
+            let mut pins = self.state.layers.user_pins.clone();
+            pins.keep(settings);
+            self.plan.user_pins = Some(pins.text());
+        }
+    }
+
+    fn accept_user_file(&mut self) -> Result<(), Refusal> {
+        self.user_file()?;
+        let user = &self.state.layers.user;
+        self.pin_user_layer(user.pending(), &user.written);
+        Ok(())
+    }
+
+    fn set_user_mode(&mut self, mode: Mode) -> Result<(), Refusal> {
+        let (name, user) = (self.user_file()?, &self.state.layers.user);
+        if user.written.mode.get() != Some(mode) {
+            let refusal = || Refusal::Damaged(format!("the layout of {name} leaves no place for the mode"));
+            self.plan.user_file = Some(user::text_with_mode(self.sources, mode).ok_or_else(refusal)?);
+        }
+        let (changes, after) = user::with_mode(&user.in_force, mode);
+        self.pin_user_layer(changes, &after);
+        Ok(())
+    }
+
+    fn allow(&mut self, allowances: &[Allowance]) -> Result<(), Refusal> {
+        let State { approved, layers, .. } = self.state;
+        let mut wanted = BTreeMap::new();
+        // Those that have ended leave the anchor along the way.
+        wanted.extend(
+            layers::own_allowances(approved).filter(|it| it.end() <= self.sources.now).map(|it| (it.rule_id(), None)),
+        );
+        for allowance in allowances {
+            let entry = Entry::of(allowance).map_err(|cause| Refusal::Invalid(cause.to_owned()))?;
+            require(entry.end() > self.sources.now, || "an allowance must end in the future".to_owned())?;
+            let overruled = |layer: Layer, why: &str| {
+                let steps =
+                    layers::steps(Layer::Repository, allow::change_of(None, Some(&entry)).into_iter().collect());
+                Err(Refusal::Overruled(Overruling {
+                    layer,
+                    why: format!("the {}'s policy {why}", layer.name()),
+                    steps,
+                }))
+            };
+            let declares = |file: &Weighed| file.in_force.rules.all.iter().any(|rule| rule.id == allowance.rule);
+            let is_only_theirs =
+                declares(&layers.organisation) && !declares(&layers.user) && !declares(&layers.team.weighed);
+            if let Some(layer) = layers.forbidder_of(Layer::Repository) {
+                return overruled(layer, "forbids allowances");
+            } else if is_only_theirs || Layer::of_rule(&allowance.rule).0 == Some(Layer::Organisation) {
+                return overruled(Layer::Organisation, "sets this rule, and only it can allow exceptions");
+            }
+            wanted.insert(entry.rule_id(), Some(entry));
+        }
+        let change = |(rule, after): (String, Option<Entry>)| {
+            allow::change_of(approved.get(&rule).and_then(Entry::parse).as_ref(), after.as_ref())
+        };
+        self.push_all(Layer::Repository, wanted.into_iter().filter_map(change).collect());
+        Ok(())
+    }
+
+    fn revoke(&mut self, id: &str) -> Result<(), Refusal> {
+        let State { approved, in_force, .. } = self.state;
+        if let Some(own) = layers::own_allowances(approved).find(|entry| entry.id() == id) {
+            self.push_all(Layer::Repository, allow::change_of(Some(&own), None).into_iter().collect());
+            return Ok(());
+        }
+        Err(match in_force.iter().find(|(_, settings)| settings.allow.entries.iter().any(|entry| entry.id() == id)) {
+            Some(&(layer, _)) => {
+                let why = format!("the {}'s policy lists this allowance", layer.name());
+                Refusal::Overruled(Overruling { layer, why, steps: Vec::new() })
+            }
+            None => Refusal::Invalid("no allowance has that id".to_owned()),
+        })
     }
 }
 

@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use serde_json::Value;
 
 use super::approved::Approved;
-use super::class::{self, BLOCKING, DEFAULT_ROLE, ENFORCEMENT, MEMORY, MODE, Setting};
+use super::class::{self, BLOCKING, DEFAULT_ROLE, ENFORCEMENT, MEMORY, MODE, Scale};
 use super::document::Document;
 use super::snapshot::{Held, Snapshot, preset};
 use super::{Class, Enforcement, Item, Threshold, Weight};
@@ -36,7 +36,7 @@ impl Floors<'_> {
         };
         let written = document.known_mode().unwrap_or(Mode::Paranoid);
         let mode = hold(MODE, written.name(), self.approved.or_default(MODE), |floor| Some(floor.into()));
-        // Setting one weight writes the others as they were, under whatever mode that was. Their pins hold them.
+        // Scale one weight writes the others as they were, under whatever mode that was. Their pins hold them.
         let is_tuned = Weight::ALL.iter().any(|weight| self.approved.get(weight.name()).is_some());
         let defaults = preset(if is_tuned { Mode::Light } else { mode });
         // While the document sets no weights, they follow the mode that is acted on.
@@ -71,22 +71,22 @@ impl Floors<'_> {
     /// The pins that keep each setting where `snapshot` has it.
     pub fn pins_for(&self, snapshot: &Snapshot) -> BTreeMap<String, String> {
         let pin = |(rule, state): (String, String)| {
-            let pin = match Setting::of(&rule)? {
-                Setting::Expiry | Setting::Revert => None,
+            let pin = match Scale::of(&rule)? {
+                Scale::Expiry | Scale::Revert => None,
                 // A value that stands in for one that is unknown, or follows the mode, is nobody's choice.
-                Setting::Mode if snapshot.doc.known_mode().is_none() => self.pinned.get(&rule).cloned(),
-                Setting::Weight if snapshot.doc.preferences.is_none() => self.pinned.get(&rule).cloned(),
-                Setting::Weight => Some(state),
+                Scale::Mode if snapshot.doc.known_mode().is_none() => self.pinned.get(&rule).cloned(),
+                Scale::Weight if snapshot.doc.preferences.is_none() => self.pinned.get(&rule).cloned(),
+                Scale::Weight => Some(state),
                 _ => is_weaker(&rule, &self.approved.or_default(&rule)?, &state).then_some(state),
             };
             Some((rule, pin?))
         };
-        snapshot.settings().into_iter().filter_map(pin).collect()
+        snapshot.settings(&snapshot.own_dials()).into_iter().filter_map(pin).collect()
     }
 
     fn floor(&self, rule: &str, unpinned: Option<String>) -> Option<String> {
         let is_stricter = |pin: &&String| {
-            Setting::of(rule).is_some_and(|kind| kind.can_rank(pin))
+            Scale::of(rule).is_some_and(|kind| kind.can_rank(pin))
                 && unpinned.as_ref().is_none_or(|floor| is_weaker(rule, floor, pin))
         };
         self.pinned.get(rule).filter(is_stricter).cloned().or(unpinned)
@@ -94,5 +94,5 @@ impl Floors<'_> {
 }
 
 fn is_weaker(rule: &str, state: &str, than: &str) -> bool {
-    state != than && Setting::of(rule).is_some_and(|rule| rule.class(than, state) == Class::Weaken)
+    state != than && Scale::of(rule).is_some_and(|rule| rule.class(than, state) == Class::Weaken)
 }

@@ -5,14 +5,17 @@ mod class;
 mod compare;
 mod document;
 mod edit;
+mod examine;
 mod floors;
 mod globs;
+mod layers;
 mod pins;
 mod plugins;
+mod requirement;
 mod role;
+mod settings;
 mod snapshot;
 mod state;
-mod team;
 mod yaml;
 
 use std::ops::Range;
@@ -20,6 +23,8 @@ use std::ops::Range;
 use approved::Approved;
 pub use compare::compare;
 pub use edit::propose;
+pub use examine::examine;
+pub use requirement::Requirement;
 use role::Role;
 use snapshot::Snapshot;
 use state::State;
@@ -28,11 +33,11 @@ use crate::detect::secrets;
 use crate::syntax::canonical_json;
 use crate::text::first_chars;
 pub use crate::types::exported::policies::{
-    Approval, ChecklistItem, Checkout, Class, Concern, Difference, Edit, File, Overview, Pinning, Plan, Refusal,
-    Resolved, Sources, Step, Threshold, Tone, Warning, Weight,
+    Approval, ChecklistItem, Class, Concern, Difference, Edit, Examination, Example, File, LayerFile, LayerSummary,
+    Overruling, Overview, Pinning, Plan, Refusal, Resolved, Sources, Step, Threshold, Tone, Warning, Weight,
 };
-use crate::types::imported::settings;
-pub use crate::types::imported::settings::{Enforcement, Item, Policy};
+use crate::types::imported;
+pub use crate::types::imported::settings::{Allowance, Enforcement, Item, Layer, Policy};
 use crate::types::names::named;
 
 const LONGEST_REASON: usize = 300;
@@ -48,10 +53,11 @@ named!(Item {
 
 pub fn resolve(sources: &Sources) -> Resolved {
     let state = State::of(sources);
-    let pin = state.pinning(sources);
-    let State { snapshot, warnings, .. } = state;
-    let canonical = canonical_json::of_sorted(&snapshot);
-    Resolved { version: canonical_json::id(&canonical), canonical, policy: snapshot.into_policy(), warnings, pin }
+    let (pin, valid_until) = (state.pinning(sources), state.next_end(sources.now));
+    let State { snapshot, in_force, warnings, .. } = state;
+    let canonical = snapshot.canonical();
+    let policy = snapshot.into_policy(&in_force);
+    Resolved { version: canonical_json::id(&canonical), canonical, policy, warnings, pin, valid_until }
 }
 
 pub fn survey(sources: &Sources) -> Overview {
@@ -62,15 +68,23 @@ pub fn standing(approvals: &[Approval]) -> Vec<Approval> {
     Approved::fold(approvals).into_approvals()
 }
 
+/// A snapshot holds no wording, so the declared rules lack theirs.
 pub fn restore(canonical: &str) -> Result<Policy, String> {
-    Snapshot::parse(canonical).map(Snapshot::into_policy)
+    let snapshot = Snapshot::parse(canonical)?;
+    let layers = snapshot.layers();
+    Ok(snapshot.into_policy(&layers))
+}
+
+/// Each is worked out afresh, whatever the snapshot states.
+pub fn layer_digests(canonical: &str) -> Result<Vec<(Layer, String)>, String> {
+    Ok(Snapshot::parse(canonical)?.layers().into_iter().map(|(layer, settings)| (layer, settings.digest())).collect())
 }
 
 pub fn version_under(canonical: &str, engine: String) -> Result<String, String> {
     Ok(Snapshot::parse(canonical)?.version_under(engine))
 }
 
-pub fn built_in_roles() -> Vec<settings::Role> {
+pub fn built_in_roles() -> Vec<imported::settings::Role> {
     Role::names().filter_map(Role::built_in).map(Into::into).collect()
 }
 

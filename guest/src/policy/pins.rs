@@ -4,8 +4,8 @@ use std::collections::BTreeMap;
 
 use serde::{Deserialize, Serialize};
 
+use super::layers::team::TeamPins;
 use super::role::Role;
-use super::team::TeamPins;
 
 /// The host keeps its text in the anchor. Whoever wrote that, it can only tighten.
 #[derive(Clone, Default, PartialEq, Serialize, Deserialize)]

@@ -89,15 +89,7 @@ impl Role {
         let text = |key| root.set(key).map(|node| node.text(key)).transpose();
         let role = if LISTS.iter().any(|key| root.get(key).is_some()) {
             let name = [text("role")?, text("name")?].into_iter().flatten().find(|name| !name.is_empty());
-            let [allowed, suspicious, blocked] = LISTS.map(|key| {
-                let written = match root.set(key) {
-                    Some(node) if node.is_list() => node.texts(key)?,
-                    Some(node) => vec![node.text(key)?],
-                    None => Vec::new(),
-                };
-                let purpose = if key == "allowed" { Purpose::Allow } else { Purpose::Protect };
-                Ok::<_, Fault>(globs::read(FILE, written, purpose, warnings))
-            });
+            let [allowed, suspicious, blocked] = LISTS.map(|key| read_list(FILE, &root, key, warnings));
             let name = name.unwrap_or("custom").to_owned();
             Self { name, allowed: allowed?, suspicious: suspicious?, blocked: blocked?, ..Self::default() }
         } else {
@@ -152,7 +144,12 @@ impl From<Role> for settings::Role {
     }
 }
 
-fn branches(node: &Node) -> Result<Vec<String>, Fault> {
+pub fn read_list(file: &str, role: &Node, key: &str, warnings: &mut Vec<Warning>) -> Result<Vec<String>, Fault> {
+    let purpose = if key == "allowed" { Purpose::Allow } else { Purpose::Protect };
+    globs::read(file, key, role.set(key).map_or(&[], Node::one_or_many), purpose, warnings)
+}
+
+pub fn branches(node: &Node) -> Result<Vec<String>, Fault> {
     let clean = |name: &str| {
         let name = name.trim().to_lowercase();
         name.strip_prefix("refs/heads/").unwrap_or(&name).to_owned()

@@ -1,15 +1,18 @@
 //! The sources, read and weighed against each other.
 
 use super::approved::Approved;
+use super::class::MODE;
 use super::compare::role_differences;
 use super::document::{self, BUILT_IN_THRESHOLDS, Document, FILE as DOCUMENT};
 use super::floors::Floors;
+use super::layers::Layers;
 use super::pins::Pins;
 use super::role::{FILE as ROLE, Role};
+use super::settings::Settings;
 use super::snapshot::{RoleFile, Snapshot, preset};
-use super::team::Team;
 use super::{
-    ChecklistItem, Class, Concern, Enforcement, File, Item, Overview, Pinning, Sources, Tone, Warning, plugins, warning,
+    ChecklistItem, Class, Concern, Enforcement, File, Item, Layer, Overview, Pinning, Sources, Tone, Warning, plugins,
+    warning,
 };
 use crate::model::verdict::{Mode, Verdict};
 use crate::types::names::Named;
@@ -18,7 +21,9 @@ pub struct State<'a> {
     pub snapshot: Snapshot,
     pub approved: Approved,
     pub pins: Pins,
-    pub team: Team<'a>,
+    pub layers: Layers<'a>,
+    /// Those of the snapshot, with their wording.
+    pub in_force: Vec<(Layer, Settings)>,
     /// Why the snapshot holds a stand-in for the document, or for the role.
     pub document_damage: Option<String>,
     pub role_damage: Option<String>,
@@ -68,24 +73,47 @@ impl<'a> State<'a> {
             warnings.push(warning(Concern::Held, message));
         }
 
-        let team = Team::read(sources, pins.team.clone(), &mut warnings);
-        let snapshot = Snapshot {
+        let layers = Layers::read(sources, &approved, pins.team.clone(), &mut warnings);
+        let in_force = layers.in_force(&mut warnings);
+        let mut snapshot = Snapshot {
+            defers_mode: false,
             doc,
             enforcement_effective: enforcement.name().to_owned(),
             engine: sources.engine.clone(),
             held,
+            layers: Default::default(),
             plugins: plugins::enabled(&approved),
-            repo_policy: team.in_force(),
+            repo_policy: Default::default(),
             role,
             role_file,
             schema: 1,
         };
-        Self { snapshot: snapshot.with_least_schema(), approved, pins, team, document_damage, role_damage, warnings }
+        snapshot.set_layers(&in_force);
+        // Every saved document names a mode, so only the ledger tells whether `balanced` was chosen.
+        snapshot.defers_mode = snapshot.layered_mode().is_some_and(|(mode, _)| mode == Mode::Light)
+            && snapshot.held.mode(&snapshot.doc) == Mode::Balanced
+            && approved.get(MODE).is_none();
+        if snapshot.is_governed() && enforcement != Enforcement::Enforce {
+            snapshot.enforcement_effective = Enforcement::Enforce.name().to_owned();
+            let message = "enforcement is held at enforce: the organisation's policy sets a mode or a role";
+            warnings.push(warning(Concern::Held, message));
+        }
+        let snapshot = snapshot.with_least_schema();
+        Self { snapshot, approved, pins, layers, in_force, document_damage, role_damage, warnings }
+    }
+
+    /// The next time at which the same sources give another policy, or other warnings.
+    pub fn next_end(&self, now: f64) -> Option<f64> {
+        let Layers { organisation, user, team, repository, .. } = &self.layers;
+        let files = [organisation, user, &team.weighed].into_iter().flat_map(|file| [&file.written, &file.in_force]);
+        let ends = files.chain([repository]).flat_map(|settings| &settings.allow.entries).map(|entry| entry.end());
+        let ends = ends.chain(self.snapshot.doc.enforcement_expires_at);
+        ends.filter(|end| end.is_finite() && *end > now).min_by(f64::total_cmp)
     }
 
     /// Nothing while the pins hold all that is in force. What stands in for a missing or damaged file is not pinned.
     pub fn pinning(&self, sources: &Sources) -> Option<Pinning> {
-        let Self { snapshot, approved, pins, .. } = self;
+        let Self { snapshot, approved, pins, layers, .. } = self;
         let is_role_as_written = snapshot.role_file.is_none() && !snapshot.has_fallback_role();
         let next = Pins {
             role: if is_role_as_written { &snapshot.role } else { &pins.role }.clone(),
@@ -94,13 +122,15 @@ impl<'a> State<'a> {
             } else {
                 Floors { approved, pinned: &pins.settings }.pins_for(snapshot)
             },
-            team: self.team.next_pins(),
+            team: layers.team.next_pins(),
         };
-        let pin_file = self.team.next_pin_file(&next.team);
-        (next != *pins || pin_file.is_some()).then(|| Pinning {
+        let pin_file = layers.team.next_pin_file(&next.team);
+        let user_pins = layers.has_new_user_pins.then(|| layers.user_pins.text());
+        (next != *pins || pin_file.is_some() || user_pins.is_some()).then(|| Pinning {
             pins: next.text(),
+            user_pins,
             pin_file,
-            lapses: self.team.lapses(),
+            lapses: layers.team.lapses(),
         })
     }
 
@@ -113,8 +143,10 @@ impl<'a> State<'a> {
 
     pub fn overview(&self, sources: &Sources) -> Overview {
         let Snapshot { doc, held, .. } = &self.snapshot;
+        let dials = self.snapshot.dials();
         let listed = |item: document::Item| ChecklistItem {
-            enabled: Item::parse(&item.id).map_or(item.enabled || item.core, |step_up| !held.is_off(doc, step_up)),
+            enabled: Item::parse(&item.id)
+                .map_or(item.enabled || item.core, |step_up| !dials.disabled.contains(&step_up)),
             verdict: match Item::parse(&item.id) {
                 Some(step_up) if held.raises(doc, step_up) => Verdict::Block,
                 _ => Verdict::parse(&item.verdict).unwrap_or(Verdict::Auth),
@@ -126,12 +158,12 @@ impl<'a> State<'a> {
         let is_running = |&end: &f64| end > sources.now && self.snapshot.enforcement() != Enforcement::Enforce;
         Overview {
             tone: if doc.is_technical { Tone::Technical } else { Tone::Human },
-            preset: Mode::ALL.iter().copied().find(|&mode| preset(mode) == held.weights(doc)),
+            preset: Mode::ALL.iter().copied().find(|&mode| preset(mode) == dials.weights),
             built_in_thresholds: BUILT_IN_THRESHOLDS.to_vec(),
             items: self.checklist(sources).into_iter().map(listed).collect(),
             expires_at: doc.enforcement_expires_at.filter(is_running),
-            team_rejection: self.team.rejection.as_ref().map(ToString::to_string),
-            pending_globs: self.team.pending().try_into().unwrap_or(u32::MAX),
+            layers: self.layers.summaries(),
+            is_governed: self.snapshot.is_governed(),
         }
     }
 }

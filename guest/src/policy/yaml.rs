@@ -8,9 +8,11 @@ use std::rc::Rc;
 use granit_parser::{ErrorKind, Event, Parser, ScalarStyle, ScanError};
 
 use super::{Concern, File, Warning, warning};
+use crate::text::first_chars;
 
 const DEEPEST: usize = 32;
 const MOST_KEYS: usize = 1000;
+const LONGEST_KEY_SHOWN: usize = 40;
 /// Aliases repeat what they name, so a small file could otherwise stand for a vast one.
 const HEAVIEST: usize = 4 << 20;
 
@@ -62,7 +64,14 @@ enum Value<'a> {
     Plain(Cow<'a, str>),
     Text(Cow<'a, str>),
     List(Rc<[Node<'a>]>),
-    Map(Rc<[(Cow<'a, str>, Node<'a>)]>),
+    Map(Rc<[Entry<'a>]>),
+}
+
+#[derive(Clone)]
+struct Entry<'a> {
+    key: Cow<'a, str>,
+    line: usize,
+    value: Node<'a>,
 }
 
 /// The file's one document, which must be a mapping. An empty file is an empty mapping.
@@ -144,21 +153,19 @@ impl<'a, Events: Iterator<Item = Result<(Event<'a>, usize), Fault>>> Reader<'a, 
     }
 
     fn mapping(&mut self, depth: usize) -> Result<Value<'a>, Fault> {
-        let (mut entries, mut merged) = (Vec::<(Cow<str>, Node)>::with_capacity(8), Vec::new());
+        let (mut entries, mut merged) = (Vec::<Entry>::with_capacity(8), Vec::new());
         while let Some(Node { line, value: key }) = self.child(depth)? {
             let value = self.child(depth)?.ok_or_else(|| Fault::at(line, "a key has no value"))?;
             match key {
                 Value::Plain(key) if key == "<<" => {
-                    let sources =
-                        if let Value::List(list) = &value.value { list } else { std::slice::from_ref(&value) };
-                    for source in sources {
+                    for source in value.one_or_many() {
                         merged.extend(source.mapping("a merge")?.entries().iter().cloned());
                     }
                 }
-                Value::Plain(key) | Value::Text(key) if entries.iter().any(|(seen, _)| *seen == key) => {
+                Value::Plain(key) | Value::Text(key) if entries.iter().any(|seen| seen.key == key) => {
                     return Err(Fault::at(line, "a key is given twice"));
                 }
-                Value::Plain(key) | Value::Text(key) => entries.push((key, value)),
+                Value::Plain(key) | Value::Text(key) => entries.push(Entry { key, line, value }),
                 _ => return Err(Fault::at(line, "a key must be text")),
             }
             if entries.len() + merged.len() > MOST_KEYS {
@@ -172,32 +179,55 @@ impl<'a, Events: Iterator<Item = Result<(Event<'a>, usize), Fault>>> Reader<'a, 
 }
 
 impl<'a> Node<'a> {
+    pub fn line(&self) -> usize {
+        self.line
+    }
+
+    pub fn fault(&self, cause: impl Into<String>) -> Fault {
+        Fault::at(self.line, cause)
+    }
+
     pub fn expected(&self, name: &str, kind: &str) -> Fault {
-        Fault::at(self.line, format!("{name} must be {kind}"))
+        self.fault(format!("{name} must be {kind}"))
     }
 
     pub fn mapping(&self, name: &str) -> Result<&Self, Fault> {
-        if matches!(self.value, Value::Map(_)) { Ok(self) } else { Err(self.expected(name, "a mapping")) }
+        if self.is_mapping() { Ok(self) } else { Err(self.expected(name, "a mapping")) }
     }
 
-    fn entries(&self) -> &[(Cow<'a, str>, Self)] {
+    fn entries(&self) -> &[Entry<'a>] {
         if let Value::Map(entries) = &self.value { entries } else { &[] }
+    }
+
+    pub fn is_mapping(&self) -> bool {
+        matches!(self.value, Value::Map(_))
+    }
+
+    pub fn has_keys(&self) -> bool {
+        !self.entries().is_empty()
+    }
+
+    /// It fails at the first key that is not `known`.
+    pub fn only_keys(&self, known: &[&str]) -> Result<&Self, Fault> {
+        let Some(Entry { key, line, .. }) = self.entries().iter().find(|entry| !known.contains(&&*entry.key)) else {
+            return Ok(self);
+        };
+        let key = first_chars(key, LONGEST_KEY_SHOWN).escape_debug();
+        Err(Fault::at(*line, format!("`{key}` is no key here; the keys are {}", known.join(", "))))
     }
 
     /// Unknown keys are ignored, so without this a misspelt one would go unnoticed.
     pub fn warn_of_other_keys(&self, file: &str, known: &[&str], warnings: &mut Vec<Warning>) {
-        let Some((_, value)) = self.entries().iter().find(|(key, _)| !known.contains(&&**key)) else { return };
+        let Err(fault) = self.only_keys(known) else { return };
         // One for each file, since every item of a long list may have the same key.
         let start = format!("{file} has a key");
         if !warnings.iter().any(|told| told.message.starts_with(&start)) {
-            let (line, known) = (value.line, known.join(", "));
-            let message = format!("{start} near line {line} that has no effect; the keys are {known}");
-            warnings.push(warning(Concern::Ignored, message));
+            warnings.push(warning(Concern::Ignored, format!("{start} that has no effect ({fault})")));
         }
     }
 
     pub fn get(&self, key: &str) -> Option<&Self> {
-        self.entries().iter().find(|(name, _)| name == key).map(|(_, value)| value)
+        self.entries().iter().find(|entry| entry.key == key).map(|entry| &entry.value)
     }
 
     /// The value of `key`, unless that is missing or null.
@@ -222,8 +252,9 @@ impl<'a> Node<'a> {
         if let Value::Plain(text) = &self.value { Some(text) } else { None }
     }
 
-    pub fn is_list(&self) -> bool {
-        matches!(self.value, Value::List(_))
+    /// The entries of a list, or else the value itself.
+    pub fn one_or_many(&self) -> &[Self] {
+        if let Value::List(list) = &self.value { list } else { std::slice::from_ref(self) }
     }
 
     pub fn list(&self, name: &str) -> Result<&[Self], Fault> {

@@ -41,7 +41,7 @@ pub fn judge(effects: &Effects, policy: &Policy, violations: &mut Violations) {
     for (rewrite, branch) in &effects.rewritten_branches {
         let is_protected = branch.as_ref().map(|branch| {
             listed("main master release develop", branch)
-                || policy.role.as_ref().is_some_and(|role| role.protected_branches.contains(branch))
+                || policy.roles().any(|(_, role)| role.protected_branches.contains(branch))
         });
         match (rewrite, is_protected) {
             (Rewrite::Forced, None) | (Rewrite::Forced | Rewrite::Leased, Some(true)) => {

@@ -5,6 +5,7 @@
 
 pub mod code;
 pub mod content;
+pub mod custom;
 pub mod files;
 pub mod git;
 pub mod guard;

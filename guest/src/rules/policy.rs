@@ -49,33 +49,40 @@ family! { "Roles and the team's policy";
 }
 
 pub fn judge(effects: &Effects, policy: &Policy, elevations: &[String], violations: &mut Violations) {
-    if policy.role.is_none() && policy.blocked.is_empty() && policy.sensitive.is_empty() {
-        return;
+    violations.flag_if(reaches(effects, &policy.blocked), &TEAM_BLOCKED);
+    if policy.sensitive == [EVERY_PATH] {
+        violations.flag_if(in_project(effects).next().is_some(), &TEAM_DAMAGED);
+    } else {
+        violations.flag_if(reaches(effects, &policy.sensitive), &TEAM_SENSITIVE);
     }
+    policy.role.iter().for_each(|role| judge_role(effects, role, elevations, violations));
+}
+
+/// Each access inside the project, with each path from the root that it may stand for.
+fn in_project<'e>(effects: &'e Effects) -> impl Iterator<Item = (&'e Touch, &'e str)> {
+    let paths = effects.files.iter().flat_map(|touch| touch.spellings.iter().map(move |path| (touch, path)));
+    paths.filter_map(
+        |(touch, path)| if let Zone::Project(inner) = effects.site.zone(path) { Some((touch, inner)) } else { None },
+    )
+}
+
+pub(super) fn reaches(effects: &Effects, globs: &[String]) -> bool {
+    !globs.is_empty() && in_project(effects).any(|(touch, inner)| hits(globs, touch, inner))
+}
+
+pub(super) fn judge_role(effects: &Effects, role: &Role, elevations: &[String], violations: &mut Violations) {
     let site = effects.site;
     for touch in &effects.files {
         for (place, path) in touch.spellings.iter().enumerate() {
             match site.zone(path) {
+                Zone::Project(inner) if hits(&role.blocked, touch, inner) => violations.flag(&ROLE_BLOCKED),
                 Zone::Project(inner) => {
-                    violations.flag_if(hits(&policy.blocked, touch, inner), &TEAM_BLOCKED);
-                    if policy.sensitive == [EVERY_PATH] {
-                        violations.flag(&TEAM_DAMAGED);
-                    } else {
-                        violations.flag_if(hits(&policy.sensitive, touch, inner), &TEAM_SENSITIVE);
-                    }
-                    let Some(role) = &policy.role else { continue };
-                    if hits(&role.blocked, touch, inner) {
-                        violations.flag(&ROLE_BLOCKED);
-                    } else if place == 0 && !is_elevated(elevations, inner) && is_out_of_scope(site, role, touch, inner)
-                    {
+                    if place == 0 && !is_elevated(elevations, inner) && is_out_of_scope(site, role, touch, inner) {
                         violations.flag(if role.is_fallback { &ROLE_DAMAGED } else { &OUT_OF_SCOPE });
                     }
                 }
                 Zone::Scratch(_) | Zone::Stream => {}
-                _ if policy.role.is_none()
-                    || place > 0
-                    || !touch.access.changes()
-                    || kinds::is_agent_workspace(path) => {}
+                _ if place > 0 || !touch.access.changes() || kinds::is_agent_workspace(path) => {}
                 Zone::Unknown => violations.flag(&OUT_OF_SCOPE),
                 _ => violations.flag(&ROLE_BLOCKED),
             }
@@ -92,26 +99,27 @@ fn is_elevated(globs: &[String], inner: &str) -> bool {
 }
 
 /// Exactly as the globs are written, as all that allows is read. A folder is covered by the glob that covers what it holds.
-fn covers(globs: &[String], inner: &str) -> bool {
+fn covers(globs: &[impl AsRef<str>], inner: &str) -> bool {
     globs
         .iter()
+        .map(AsRef::as_ref)
         .any(|glob| glob::matches(glob, inner) || glob.strip_suffix("/**").is_some_and(|it| glob::matches(it, inner)))
 }
 
 /// Also where the access takes in a folder, or a pattern, that reaches what the globs name.
-fn hits(globs: &[String], touch: &Touch, inner: &str) -> bool {
+pub(super) fn hits(globs: &[impl AsRef<str>], touch: &Touch, inner: &str) -> bool {
     let takes_tree = matches!(touch.access, Access::DeleteTree | Access::Move | Access::PermitTree);
     let whole = extent(inner);
-    let reaches = |glob: &String| {
+    let takes = |glob: &str| {
         (takes_tree && (below(glob, whole).is_some() || gitignore::find(glob, whole) != Match::None))
             || (touch.is_pattern && glob::matches_path(inner, glob))
     };
-    protects(globs, inner) || globs.iter().any(reaches)
+    protects(globs, inner) || globs.iter().map(AsRef::as_ref).any(takes)
 }
 
 /// A glob that restricts covers whatever it could be taken to mean.
-fn protects(globs: &[String], inner: &str) -> bool {
-    covers(globs, inner) || globs.iter().any(|glob| gitignore::find(glob, inner) == Match::Within)
+fn protects(globs: &[impl AsRef<str>], inner: &str) -> bool {
+    covers(globs, inner) || globs.iter().any(|glob| gitignore::find(glob.as_ref(), inner) == Match::Within)
 }
 
 fn is_out_of_scope(site: &Site, role: &Role, touch: &Touch, inner: &str) -> bool {

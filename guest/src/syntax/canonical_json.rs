@@ -22,6 +22,13 @@ pub fn of_text(json: &str) -> Result<String, String> {
     Ok(out)
 }
 
+/// The canonical form of a value whose keys come in any order.
+pub fn of(value: &impl Serialize) -> String {
+    let mut tree = serde_json::to_value(value).expect("keys are text");
+    tree.sort_all_objects();
+    of_sorted(&tree)
+}
+
 /// The canonical form of a value that serialises its keys in order.
 pub fn of_sorted(value: &impl Serialize) -> String {
     let mut out = Vec::with_capacity(2048);

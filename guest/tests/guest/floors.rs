@@ -1,26 +1,37 @@
 //! What has been in force stays in force, whatever becomes of the files.
 
 use doberman_guest::model::verdict::Mode;
-use doberman_guest::policy::{self, Checkout, Class, Edit, Enforcement, File, Policy, Sources, Step};
+use doberman_guest::policy::{self, Class, Edit, Enforcement, File, Layer, LayerFile, Policy, Sources, Step};
 
 use crate::policy::{approval, file, sources, steps, team};
 
 /// Keeps the pins as a host does, and returns the policy and the rows that go on the ledger.
-fn observe(sources: &mut Sources) -> (Policy, Vec<Step>) {
+pub fn observe(sources: &mut Sources) -> (Policy, Vec<Step>) {
     let resolved = policy::resolve(sources);
     let lapses = resolved.pin.map(|pinning| {
         sources.pins = pinning.pins;
+        pinning.user_pins.into_iter().for_each(|pins| sources.user_pins = pins);
         pinning.lapses
     });
     let again = policy::resolve(sources);
     assert_eq!(again.canonical, resolved.canonical, "pinning changes the version");
-    assert!(again.pin.is_none_or(|pinning| pinning.pins == sources.pins), "the pins never settle");
-    assert_eq!(policy::restore(&resolved.canonical).as_ref(), Ok(&resolved.policy));
+    assert!(
+        again.pin.is_none_or(|pinning| pinning.pins == sources.pins && pinning.user_pins.is_none()),
+        "the pins never settle"
+    );
+    // A snapshot holds no rule's wording.
+    if !sources
+        .layers
+        .iter()
+        .any(|layer| matches!(&layer.content, File::Content(text) if text.windows(4).any(|it| it == b"why:")))
+    {
+        assert_eq!(policy::restore(&resolved.canonical).as_ref(), Ok(&resolved.policy));
+    }
     (resolved.policy, lapses.unwrap_or_default())
 }
 
 /// Carries out an edit that must be a weakening.
-fn weaken(sources: &mut Sources, edit: Edit) -> Vec<String> {
+pub fn weaken(sources: &mut Sources, edit: Edit) -> Vec<String> {
     let plan = policy::propose(sources, &[edit]).unwrap();
     assert_eq!(plan.class, Class::Weaken);
     let rows = steps(&plan);
@@ -28,6 +39,8 @@ fn weaken(sources: &mut Sources, edit: Edit) -> Vec<String> {
     plan.document.iter().for_each(|text| sources.document = file(text));
     plan.role.iter().for_each(|text| sources.role = file(text));
     plan.pins.into_iter().for_each(|pins| sources.pins = pins);
+    plan.user_pins.into_iter().for_each(|pins| sources.user_pins = pins);
+    plan.user_file.iter().for_each(|text| sources.layers[Layer::User as usize].content = file(text));
     rows
 }
 
@@ -110,9 +123,9 @@ fn a_wider_role_or_none_is_accepted_through_the_gate() {
 
 #[test]
 fn a_team_file_that_is_damaged_when_first_seen_asks_until_it_is_repaired() {
-    let mut sources = Sources { checkouts: team(file("blocked:\n- *.pem")), ..sources("", &[]) };
+    let mut sources = Sources { layers: team(file("blocked:\n- *.pem")), ..sources("", &[]) };
     assert_eq!(observe(&mut sources).0.sensitive, [doberman_guest::text::glob::EVERY_PATH]);
-    sources.checkouts = team(file("blocked:\n- '*.pem'"));
+    sources.layers = team(file("blocked:\n- '*.pem'"));
     assert!(observe(&mut sources).0.sensitive.is_empty());
 }
 
@@ -122,7 +135,7 @@ fn a_glob_is_pinned_to_its_branch_until_a_main_line_has_it() {
     let mut on = |branch: Option<&str>, globs: &str, main_line: Option<&str>| {
         let text = |globs: &str| file(&format!("blocked: [{globs}]"));
         let (branch, main_lines) = (branch.map(str::to_owned), main_line.map(text).into_iter().collect());
-        sources.checkouts = vec![Checkout { branch, main_lines, ..team(text(globs)).remove(0) }];
+        sources.layers = vec![LayerFile { branch, main_lines, ..team(text(globs)).remove(0) }];
         let (policy, lapses) = observe(&mut sources);
         (policy.blocked.join(" "), lapses.iter().map(|step| step.rule.as_str()).collect::<String>())
     };

@@ -1,8 +1,11 @@
 //! From files and approvals to a policy, and from edits to plans.
 
+mod declared;
+mod layers;
+
 use doberman_guest::model::verdict::Mode;
 use doberman_guest::policy::{
-    self, Approval, Checkout, Class, Edit, Enforcement, File, Item, Plan, Sources, Threshold, Tone, Weight,
+    self, Approval, Class, Edit, Enforcement, File, Item, Layer, LayerFile, Plan, Sources, Threshold, Tone, Weight,
 };
 use doberman_guest::syntax::canonical_json;
 use serde_json::{Value, json};
@@ -37,16 +40,23 @@ pub fn sources(document: &str, approved: &[(&str, &str)]) -> Sources {
         now: NOW,
         document: file(document),
         role: File::Absent,
-        checkouts: Vec::new(),
+        layers: Vec::new(),
         pin_file: File::Absent,
         pins: String::new(),
+        user_pins: String::new(),
+        trusts_user_pins: true,
         approvals: approved.iter().map(|(rule, state)| approval(rule, state, true)).collect(),
         ledger_fault: None,
     }
 }
 
-pub fn team(team: File) -> Vec<Checkout> {
-    vec![Checkout { folder: "/shop".to_owned(), team, branch: None, main_lines: Vec::new() }]
+pub fn layer_file(layer: Layer, content: File) -> LayerFile {
+    let path = ["/etc/doberman/policy.yaml", "/home/dev/policy.yaml", "/shop/doberman.policy.yaml"][layer as usize];
+    LayerFile { layer, path: path.to_owned(), content, is_administered: true, branch: None, main_lines: Vec::new() }
+}
+
+pub fn team(team: File) -> Vec<LayerFile> {
+    vec![layer_file(Layer::Team, team)]
 }
 
 fn snapshot(sources: &Sources) -> Value {
@@ -182,7 +192,7 @@ fn whatever_can_change_a_verdict_changes_the_version() {
     let plugin = |name: &str| approval(&format!("plugin:{name}"), &"0".repeat(64), true);
     for sources in [
         Sources { role: file("role: docs\nprotected_branches: [' Refs/Heads/Prod', beta, prod]"), ..plain.clone() },
-        Sources { checkouts: team(file("blocked: [B/**, a/**, b/**]")), ..plain.clone() },
+        Sources { layers: team(file("blocked: [B/**, a/**, b/**]")), ..plain.clone() },
         Sources { approvals: vec![plugin("b"), plugin("a")], ..plain.clone() },
     ] {
         let resolved = policy::resolve(&sources);
@@ -224,7 +234,7 @@ fn the_pin_takes_what_a_team_file_adds_and_keeps_what_it_drops() {
         (file("version: 2\nblocked: [c]"), "a", "b", false),
         (File::Absent, "a", "b", false),
     ] {
-        let resolved = policy::resolve(&Sources { checkouts: team(text), pin_file: pin.clone(), ..sources("", &[]) });
+        let resolved = policy::resolve(&Sources { layers: team(text), pin_file: pin.clone(), ..sources("", &[]) });
         let has_moved = resolved.pin.is_some_and(|pinning| pinning.pin_file.is_some());
         let found = (resolved.policy.blocked.join(" "), resolved.policy.sensitive.join(" "), has_moved);
         assert_eq!(found, (blocked.to_owned(), sensitive.to_owned(), moves));

@@ -123,6 +123,9 @@ impl Scene {
                 disabled: Vec::new(),
                 approval_memory_seconds: 300,
                 plugins: Vec::new(),
+                mode_layer: None,
+                layers: Vec::new(),
+                allowances: Vec::new(),
             },
             elevations: globs(has("elevated"), "api/**"),
             // Rules are tested apart from the step-up, which a test must ask for.

@@ -12,7 +12,7 @@ pub use shared::*;
 use super::wit::actions::ActionType;
 use super::wit::policies::{Class, Threshold, Tone, Weight};
 use super::wit::seals::{Chain, Report};
-use super::wit::settings::{Enforcement, Policy};
+use super::wit::settings::{Access, Allowance, Enforcement, Layer, Policy, Role};
 use super::wit::verdicts::{Mode, Risk, Verdict};
 
 /// A value that JSON holds by its name.

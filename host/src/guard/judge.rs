@@ -83,7 +83,7 @@ impl Judge {
         let mut in_force = self.policy(db, now)?;
         let unversioned = db.and_then(|_| in_force.record_version(&mut self.sandbox, &self.repository).err());
         if let (Some(resident), Some(origins), None) = (&mut self.resident, origins, &unversioned) {
-            resident.keep(&mut self.sandbox, &in_force, origins, now)?;
+            resident.keep(&in_force, origins, now);
         }
         Ok((in_force.resolved, PolicyRecord { anchor: in_force.anchor, unversioned }))
     }

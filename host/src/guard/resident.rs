@@ -48,8 +48,6 @@ struct KeptPolicy {
     resolved: Resolved,
     anchor: Anchor,
     origins: Origins,
-    /// When the dial's timer ends, in Unix seconds.
-    expires_at: Option<f64>,
 }
 
 impl Resident {
@@ -67,19 +65,17 @@ impl Resident {
 
     pub fn policy(&self, origins: &Origins, now: Stamp) -> Option<(&Resolved, &Anchor)> {
         let kept = self.policy.as_ref().filter(|kept| kept.origins == *origins)?;
-        kept.expires_at.is_none_or(|end| now.unix_seconds() < end).then_some((&kept.resolved, &kept.anchor))
+        kept.resolved.valid_until.is_none_or(|end| now.unix_seconds() < end).then_some((&kept.resolved, &kept.anchor))
     }
 
-    pub fn keep(&mut self, sandbox: &mut Sandbox, in_force: &InForce, origins: Origins, now: Stamp) -> Result<()> {
+    pub fn keep(&mut self, in_force: &InForce, origins: Origins, now: Stamp) {
         let is_settled = |file: &FileState| (now.unix_seconds() - file.changed_at()).abs() > SETTLING_SECONDS;
         self.policy = None;
         // Damage may pass without a file changing, as when the ledger was locked.
         if origins.files[2..].iter().flatten().all(is_settled) && !in_force.is_damaged() {
             let (resolved, anchor) = (in_force.resolved.clone(), in_force.anchor.clone());
-            self.policy =
-                Some(KeptPolicy { resolved, anchor, origins, expires_at: in_force.overview(sandbox)?.expires_at });
+            self.policy = Some(KeptPolicy { resolved, anchor, origins });
         }
-        Ok(())
     }
 
     pub fn surprise(

@@ -37,6 +37,13 @@ pub fn user_dir() -> Result<PathBuf> {
     Ok(base.with_context(|| format!("there is no home folder; set {variable}"))?.join("doberman"))
 }
 
+/// The organisation's policy, in a folder that only an administrator can write. No variable moves it.
+pub const ORGANISATION_POLICY: &str = cfg_select! {
+    windows => { r"C:\Program Files\Doberman\policy.yaml" }
+    target_os = "macos" => { "/Library/Application Support/Doberman/policy.yaml" }
+    _ => { "/etc/doberman/policy.yaml" }
+};
+
 /// What is known of each agent session, whichever repository it is in.
 pub fn sessions_dir() -> Result<PathBuf> {
     Ok(user_dir()?.join("sessions"))

@@ -30,7 +30,19 @@ pub struct Saved {
 pub fn apply(repository: &Repository, edits: &[Edit], reason: &str, prompt: &mut dyn Prompt) -> Result<Saved> {
     let mut sandbox = super::sandbox()?;
     let mut before = super::in_force(&mut sandbox, repository, None, Stamp::now())?;
-    let plan = sandbox.propose(&before.sources, edits)?;
+    let plan = match sandbox.propose(&before.sources, edits)? {
+        Ok(plan) => plan,
+        Err(overruling) => {
+            let error = before.refusal(&overruling);
+            if !overruling.steps.is_empty() {
+                let (steps, reason) = (overruling.steps, format!("{reason}: {}", overruling.why));
+                let attempt = Attempt { steps, class: Class::Weaken, reason, method: Method::Denied };
+                // The refusal stands whether or not it is on record.
+                Turn::take(repository, &mut sandbox).and_then(|mut turn| ledger::append(&mut turn, attempt)).ok();
+            }
+            return Err(error.into());
+        }
+    };
     let method = match plan.class {
         Class::Weaken => gate::approve(repository, &mut sandbox, &plan.steps, reason, prompt)?,
         _ => Method::Auto,
@@ -57,7 +69,7 @@ struct Change<'a> {
 
 fn save(repository: &Repository, sandbox: &mut Sandbox, change: &Change) -> Result<Saved> {
     let Plan { steps, class, .. } = &change.plan;
-    if steps.is_empty() && files(&change.plan).next().is_none() {
+    if steps.is_empty() && !has_files(&change.plan) {
         return Ok(Saved::default());
     }
     let mut saved = Saved { has_written: true, warnings: Vec::new() };
@@ -72,7 +84,7 @@ fn save(repository: &Repository, sandbox: &mut Sandbox, change: &Change) -> Resu
 
     // Someone else may have saved while this change waited for its answers.
     let before = InForce::during(&mut turn, change.at)?;
-    let plan = turn.sandbox.propose(&before.sources, change.edits)?;
+    let plan = turn.sandbox.propose(&before.sources, change.edits)?.map_err(|it| before.refusal(&it))?;
     ensure!(
         plan.class != Class::Weaken || (*class == Class::Weaken && plan.steps == *steps),
         UserError::new("the policy changed meanwhile; nothing was saved").hint("run the command again")
@@ -104,6 +116,7 @@ fn save(repository: &Repository, sandbox: &mut Sandbox, change: &Change) -> Resu
         }
     }
     plan.pins.map(|pins| super::keep_pins(&mut turn, pins)).transpose()?;
+    plan.user_pins.as_deref().map(super::layers::keep_pins).transpose()?;
     staged.into_iter().try_for_each(Staged::commit)?;
 
     let after = InForce::during(&mut turn, Stamp::now())?;
@@ -124,13 +137,18 @@ fn files(plan: &Plan) -> impl Iterator<Item = (&'static str, &String)> {
 }
 
 fn stage(repository: &Repository, plan: &Plan) -> Result<Vec<Staged>> {
-    files(plan).map(|(name, text)| Staged::new(repository, name, text)).collect()
+    let of_repository = files(plan).map(|(name, text)| Staged::new(repository, name, text));
+    of_repository.chain(plan.user_file.as_deref().map(Staged::of_user)).collect()
+}
+
+fn has_files(plan: &Plan) -> bool {
+    files(plan).next().is_some() || plan.user_file.is_some()
 }
 
 impl Saved {
     /// Only a weakening needs the ledger, and a change that no file holds, such as a plugin.
     fn go_on_unrecorded(&mut self, plan: &Plan, error: anyhow::Error) -> Result<()> {
-        if files(plan).next().is_none() {
+        if !has_files(plan) {
             return Err(error).context("the ledger did not record the change");
         }
         if plan.class == Class::Weaken {

@@ -3,8 +3,9 @@
 use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
 
-use super::files;
-use crate::base::wit::policies::{Checkout, File};
+use super::{files, layers};
+use crate::base::wit::policies::{File, LayerFile};
+use crate::base::wit::settings::Layer;
 use crate::os::small_file;
 use crate::state::{Repository, TEAM_FILE};
 
@@ -26,19 +27,20 @@ pub fn watched_files(repository: &Repository) -> impl Iterator<Item = PathBuf> {
 }
 
 /// The branch is looked up only where there is a file or a pin for it to matter to.
-pub fn read(repository: &Repository, has_pins: bool) -> Vec<Checkout> {
-    let checkout = |folder: &Path| {
-        let team = files::read(&folder.join(TEAM_FILE));
+pub fn read(repository: &Repository, has_pins: bool) -> impl Iterator<Item = LayerFile> {
+    let checkout = move |folder: &Path| {
+        let path = folder.join(TEAM_FILE);
+        let team = files::read(&path);
         let branch = (has_pins || team != File::Absent).then(|| branch(folder)).flatten();
-        Checkout { folder: folder.to_string_lossy().into_owned(), team, branch, main_lines: Vec::new() }
+        LayerFile { branch, ..layers::file(Layer::Team, &path, team) }
     };
-    folders(repository).map(checkout).collect()
+    folders(repository).map(checkout)
 }
 
-/// It runs git, so it is for when pins move. Where git cannot tell, a glob is pinned for every branch.
-pub fn add_main_lines(repository: &Repository, checkouts: &mut [Checkout]) {
-    for (folder, checkout) in folders(repository).zip(checkouts) {
-        if let (Some(branch), File::Content(_)) = (&checkout.branch, &checkout.team) {
+/// It runs git, so it is for when pins move. Where git cannot tell, what is new is pinned for every branch.
+pub fn add_main_lines(repository: &Repository, files: &mut [LayerFile]) {
+    for (folder, checkout) in folders(repository).zip(files.iter_mut().filter(|file| file.layer == Layer::Team)) {
+        if let (Some(branch), File::Content(_)) = (&checkout.branch, &checkout.content) {
             checkout.main_lines = main_lines(folder, branch).unwrap_or_default();
         }
     }

@@ -8,8 +8,8 @@ use anyhow::{Context, Result};
 
 use crate::base::bulk::text_of;
 use crate::base::wit::policies::File;
-use crate::os::small_file;
 use crate::os::whole_file::{Access, Draft};
+use crate::os::{self, small_file};
 use crate::state::Repository;
 
 pub fn read(path: &Path) -> File {
@@ -28,13 +28,23 @@ fn content(path: &Path) -> io::Result<Vec<u8>> {
     Ok(text)
 }
 
-/// New content for a file in the state folder.
+/// New content for one of the files.
 pub struct Staged(Draft);
 
 impl Staged {
     pub fn new(repository: &Repository, name: &str, content: impl AsRef<[u8]>) -> Result<Self> {
-        let path = repository.writable(name)?;
-        let draft = Draft::holding(&path, Access::Usual, content.as_ref());
+        Self::at(&repository.writable(name)?, content.as_ref())
+    }
+
+    /// A symlink stays, as a collection of dotfiles would have it.
+    pub fn of_user(content: &str) -> Result<Self> {
+        let path = super::layers::user_file()?;
+        path.parent().map(os::create_private_dir).transpose()?;
+        Self::at(&os::resolve(&path).unwrap_or(path), content.as_bytes())
+    }
+
+    fn at(path: &Path, content: &[u8]) -> Result<Self> {
+        let draft = Draft::holding(path, Access::Usual, content);
         draft.map(Self).with_context(|| format!("could not write {}", path.display()))
     }
 

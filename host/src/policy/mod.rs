@@ -4,21 +4,23 @@ pub mod change;
 mod checkouts;
 mod files;
 pub mod history;
+mod layers;
 mod reseal;
 
 use std::path::PathBuf;
 
 use anyhow::{Context, Result};
+pub use layers::user_file;
 pub use reseal::reseal;
 use rusqlite::Connection;
 
-use crate::base::error::describe;
+use crate::base::error::{UserError, describe};
 use crate::base::key::Key;
 use crate::base::names::Named;
 use crate::base::stamp::Stamp;
-use crate::base::wit::policies::{Approval, Concern, Pinning, Resolved, Sources};
-pub use crate::base::wit::policies::{Class, Difference, Edit, File, Overview, Threshold, Tone, Weight};
-pub use crate::base::wit::settings::{Enforcement, Policy, Role};
+use crate::base::wit::policies::{Approval, Concern, Overruling, Pinning, Resolved, Sources};
+pub use crate::base::wit::policies::{Class, Difference, Edit, File, LayerSummary, Overview, Threshold, Tone, Weight};
+pub use crate::base::wit::settings::{Enforcement, Layer, Policy, Role};
 pub use crate::base::wit::verdicts::Mode;
 use crate::base::wit::verdicts::Weights;
 use crate::sandbox::{ENGINE, Sandbox};
@@ -70,9 +72,11 @@ pub fn default_for(mode: Mode) -> Result<Resolved> {
         now: 0.0,
         document: File::Content(format!("mode: {}", mode.name()).into()),
         role: File::Absent,
-        checkouts: Vec::new(),
+        layers: Vec::new(),
         pin_file: File::Absent,
         pins: String::new(),
+        user_pins: String::new(),
+        trusts_user_pins: false,
         approvals: vec![approval_of(mode)],
         ledger_fault: None,
     })
@@ -85,7 +89,7 @@ fn approval_of(mode: Mode) -> Approval {
 /// The files that a policy is read from, beside the ledger and the anchor.
 pub fn watched_files(repository: &Repository) -> Vec<PathBuf> {
     let in_state = [DOCUMENT, ROLE, PIN].map(|name| repository.state_dir().join(name));
-    in_state.into_iter().chain(checkouts::watched_files(repository)).collect()
+    in_state.into_iter().chain(checkouts::watched_files(repository)).chain(layers::watched_files()).collect()
 }
 
 impl Repository {
@@ -118,14 +122,20 @@ impl InForce {
             Ok(approvals) => (approvals, None),
             Err(error) => (ledger::Approvals::anchored(&anchor), Some(describe(&error))),
         };
+        let (user_pins, trusts_user_pins) = layers::pins(anchor.key());
         let sources = Sources {
             engine: ENGINE.to_owned(),
             now: at.unix_seconds(),
             document: files::read(&repository.policy_file(DOCUMENT)),
             role: files::read(&repository.policy_file(ROLE)),
-            checkouts: checkouts::read(repository, !anchor.body.pins.is_empty()),
+            layers: layers::read()
+                .into_iter()
+                .chain(checkouts::read(repository, !anchor.body.pins.is_empty()))
+                .collect(),
             pin_file: files::read(&repository.policy_file(PIN)),
             pins: anchor.body.pins.clone(),
+            user_pins,
+            trusts_user_pins,
             approvals: approvals.list,
             ledger_fault,
         };
@@ -148,11 +158,21 @@ impl InForce {
 
     /// What this policy would be in another mode, had that been approved.
     pub fn with_mode(&self, sandbox: &mut Sandbox, mode: Mode) -> Result<Resolved> {
-        let (plan, mut sources) = (sandbox.propose(&self.sources, &[Edit::Mode(mode)])?, self.sources.clone());
+        let plan = sandbox.propose(&self.sources, &[Edit::Mode(mode)])?.map_err(|it| self.refusal(&it))?;
+        let mut sources = self.sources.clone();
         sources.document = File::Content(plan.document.context("the mode could not be set")?.into());
         sources.pins = plan.pins.unwrap_or(sources.pins);
         sources.approvals.push(approval_of(mode));
         sandbox.resolve(&sources)
+    }
+
+    fn refusal(&self, Overruling { layer, why, .. }: &Overruling) -> UserError {
+        let path = self.sources.layers.iter().find(|file| file.layer == *layer).map_or("its file", |file| &file.path);
+        UserError::new(format!("refused ({why}); unchanged")).hint(match layer {
+            Layer::Organisation => format!("no password lowers it; an administrator changes {path}"),
+            Layer::User => format!("change {path}, then run `doberman policy-file --user --accept`"),
+            _ => format!("change {path}, then run `doberman policy-file --accept`"),
+        })
     }
 
     /// Records the version as `observed`, and pins what has become stricter. While both are
@@ -206,15 +226,16 @@ impl InForce {
             return Ok(());
         }
         let mut sources = self.sources.clone();
-        checkouts::add_main_lines(turn.repository, &mut sources.checkouts);
-        let Some(Pinning { pins, pin_file, lapses }) = turn.sandbox.resolve(&sources)?.pin else {
+        checkouts::add_main_lines(turn.repository, &mut sources.layers);
+        let Some(Pinning { pins, user_pins, pin_file, lapses }) = turn.sandbox.resolve(&sources)?.pin else {
             return Ok(());
         };
         if !lapses.is_empty() {
-            let reason = "the branch that alone had these globs was left".to_owned();
+            let reason = "the branch that alone had these settings was left".to_owned();
             ledger::append(turn, Attempt { steps: lapses, class: Class::Weaken, reason, method: Method::Logged })?;
         }
         keep_pins(turn, pins)?;
+        user_pins.as_deref().map(layers::keep_pins).transpose()?;
         pin_file.iter().try_for_each(|text| files::Staged::new(turn.repository, PIN, text)?.commit())
     }
 }

@@ -4,7 +4,7 @@ use anyhow::{Error, Result};
 
 use super::Sandbox;
 use crate::base::error::UserError;
-use crate::base::wit::policies::{Approval, Difference, Edit, Overview, Plan, Refusal, Resolved, Sources};
+use crate::base::wit::policies::{Approval, Difference, Edit, Overruling, Overview, Plan, Refusal, Resolved, Sources};
 use crate::base::wit::settings::{Policy, Role};
 
 impl Sandbox {
@@ -43,13 +43,15 @@ impl Sandbox {
         Ok(self.guest.doberman_engine_policies().call_built_in_roles(&mut self.store)?)
     }
 
-    pub fn propose(&mut self, sources: &Sources, edits: &[Edit]) -> Result<Plan> {
-        let plan = self.guest.doberman_engine_policies().call_propose(&mut self.store, sources, edits)?;
-        Ok(plan.map_err(|refusal| match refusal {
-            Refusal::Invalid(why) => UserError::usage(why),
-            Refusal::Damaged(why) => UserError::new(format!("{why}; nothing was saved"))
-                .hint("repair it or move it away, then run this again"),
-        })?)
+    pub fn propose(&mut self, sources: &Sources, edits: &[Edit]) -> Result<Result<Plan, Overruling>> {
+        match self.guest.doberman_engine_policies().call_propose(&mut self.store, sources, edits)? {
+            Ok(plan) => Ok(Ok(plan)),
+            Err(Refusal::Overruled(overruling)) => Ok(Err(overruling)),
+            Err(Refusal::Invalid(why)) => Err(UserError::usage(why).into()),
+            Err(Refusal::Damaged(why)) => Err(UserError::new(format!("{why}; nothing was saved"))
+                .hint("repair it or move it away, then run this again")
+                .into()),
+        }
     }
 
     pub fn ledger_reason(&mut self, reason: &str) -> Result<String> {

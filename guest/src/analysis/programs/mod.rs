@@ -33,7 +33,7 @@ pub use windows::is_meant_for_windows;
 
 use crate::analysis::call::Withholding;
 use crate::analysis::posix::Interpreter;
-use crate::model::effects::{Access, Cause};
+use crate::model::effects::{Access, Cause, Command};
 use crate::model::files::{Kind, PathSensitivity, Zone, fold, kinds, name};
 use crate::model::value::{Flow, HOLE, Value};
 use crate::text::{contains_any, listed};
@@ -116,6 +116,9 @@ pub fn run(shell: &mut Interpreter, words: &[Value], input: &Value) -> Value {
 
 fn start(shell: &mut Interpreter, words: &[Value], program: &Value, run: Run) -> Value {
     let Run { name, args, input } = run;
+    if shell.effects.runs.is_some() {
+        shell.effects.commands.push(Command { program: name.to_owned(), args: args.to_vec() });
+    }
     let is_open = program.is_pattern && name != "[" && crate::text::glob::has_wildcard(name);
     if name.contains(HOLE) || (is_open && !is_project_pattern(shell, program)) {
         shell.loses_track(if program.flow.has(Flow::NETWORK) { Cause::Downloaded } else { Cause::Computed });
@@ -222,7 +225,7 @@ fn run_written(shell: &mut Interpreter, program: &Value, run: &Run) -> Option<Va
     Some(shell.run(&words, run.input))
 }
 
-fn program_name(program: &str) -> String {
+pub fn program_name(program: &str) -> String {
     let lower = name(program).trim_start_matches('=').to_ascii_lowercase();
     let bare = [".exe", ".cmd", ".bat", ".com"].iter().find_map(|end| lower.strip_suffix(end)).unwrap_or(&lower);
     let unversioned = bare.trim_end_matches(|it: char| it.is_ascii_digit() || it == '.');

@@ -25,8 +25,16 @@ pub fn seeds() -> Vec<Vec<u8>> {
 pub fn check(bytes: &[u8]) {
     let (file, none) = (|| File::Content(bytes.to_vec()), no_files);
     let as_document = Sources { document: file(), ..none() };
-    let team = policy::Checkout { folder: String::new(), team: file(), branch: None, main_lines: Vec::new() };
-    for sources in [&as_document, &Sources { role: file(), ..none() }, &Sources { checkouts: vec![team], ..none() }] {
+    let as_layer = |layer| policy::LayerFile {
+        layer,
+        path: String::new(),
+        content: file(),
+        is_administered: true,
+        branch: None,
+        main_lines: Vec::new(),
+    };
+    let layers = [policy::Layer::Organisation, policy::Layer::User, policy::Layer::Team].map(as_layer).into();
+    for sources in [&as_document, &Sources { role: file(), ..none() }, &Sources { layers, ..none() }] {
         let resolved = policy::resolve(sources);
         assert!(policy::restore(&resolved.canonical).unwrap() == resolved.policy, "the snapshot is another policy");
         assert!(resolved.warnings.iter().all(|warning| !warning.message.contains(PRIVATE)), "a warning echoes input");
@@ -49,7 +57,9 @@ fn no_files() -> Sources {
         now: 1_800_000_000.0,
         document: File::Absent,
         role: File::Absent,
-        checkouts: Vec::new(),
+        layers: Vec::new(),
+        user_pins: String::new(),
+        trusts_user_pins: false,
         pin_file: File::Absent,
         pins: String::new(),
         approvals: Vec::new(),

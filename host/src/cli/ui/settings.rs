@@ -4,8 +4,9 @@ use anyhow::Result;
 
 use super::output;
 use super::prompt::Terminal;
+use crate::base::names::Named;
 use crate::base::stamp::Stamp;
-use crate::policy::{self, Edit, File, Overview, Policy, change};
+use crate::policy::{self, Edit, File, LayerSummary, Overview, Policy, change};
 use crate::state::Repository;
 
 /// The policy in force, for showing.
@@ -14,7 +15,6 @@ pub struct Shown {
     pub version: String,
     pub overview: Overview,
     pub document: File,
-    pub has_team_file: bool,
 }
 
 impl Shown {
@@ -28,8 +28,20 @@ impl Shown {
             policy: in_force.resolved.policy,
             version: in_force.resolved.version,
             document: in_force.sources.document,
-            has_team_file: in_force.sources.checkouts.iter().any(|checkout| checkout.team != File::Absent),
         })
+    }
+
+    /// What a layer sets other than globs, in words.
+    pub fn beside_globs(&self, summary: &LayerSummary) -> Vec<String> {
+        let allowances = self.policy.allowances.iter().filter(|allowance| allowance.layer == summary.layer).count();
+        let parts = [
+            summary.mode.map(|mode| format!("mode {}", mode.name())),
+            summary.role.as_ref().map(|role| format!("role {role}")),
+            (!summary.rules.is_empty()).then(|| format!("{} rule(s)", summary.rules.len())),
+            (allowances > 0).then(|| format!("{allowances} allowance(s)")),
+            summary.forbids_allowances.then(|| "no allowances by others".to_owned()),
+        ];
+        parts.into_iter().flatten().collect()
     }
 
     /// When enforcement comes back by itself.

@@ -130,6 +130,7 @@ impl Candidate {
                     canonical,
                     warnings: Vec::new(),
                     pin: None,
+                    valid_until: None,
                 })
             }
         }

@@ -53,7 +53,7 @@ pub struct Pruned {
 /// The name of the active role, if there is one.
 pub fn active_role(repository: &Repository) -> Result<Option<String>> {
     let in_force = policy::in_force(&mut policy::sandbox()?, repository, None, Stamp::now())?;
-    Ok(in_force.resolved.policy.role.map(|role| role.name))
+    Ok(in_force.resolved.policy.roles().next().map(|(_, role)| role.name.clone()))
 }
 
 /// Every baseline, oldest first.

@@ -105,6 +105,11 @@ impl Anchor {
         Self { key: key.filter(|key| key.is_saved()).cloned(), state, body, is_first: false }
     }
 
+    /// The key that opened it, if that is saved.
+    pub(crate) fn key(&self) -> Option<&Key> {
+        self.key.as_ref()
+    }
+
     /// The link that a chain must hold. Only a valid anchor names one.
     pub fn head(&self, chain: Chain) -> Option<Head> {
         let (seq, hash) = &self.body.heads[chain as usize];
