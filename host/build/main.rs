@@ -13,10 +13,12 @@ use guest::Guest;
 fn main() -> Result<()> {
     let root = PathBuf::from(env::var("CARGO_MANIFEST_DIR")?);
     let out = PathBuf::from(env::var("OUT_DIR")?);
-    let guest = if root.join("guest").is_dir() {
-        Guest::from_source(&root, &out.join("guest"))?
-    } else {
-        Guest::prebuilt(&root.join("prebuilt"))?
+    // Every platform's package gets the one guest that `scripts/package` has built.
+    println!("cargo::rerun-if-env-changed=DOBERMAN_PREBUILT_GUEST");
+    let guest = match env::var_os("DOBERMAN_PREBUILT_GUEST") {
+        Some(folder) => Guest::prebuilt(&root.join(folder))?,
+        None if root.join("guest").is_dir() => Guest::from_source(&root, &out.join("guest"))?,
+        None => Guest::prebuilt(&root.join("prebuilt"))?,
     };
     println!("cargo::rustc-env=DOBERMAN_ENGINE={}", guest.engine);
     fs::write(out.join("guest.cwasm"), precompile(&guest.component, config::Bounds::Reserved)?)?;

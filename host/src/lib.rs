@@ -57,6 +57,9 @@ pub use base::wit::verdicts::{Risk, Verdict};
 pub use cli::main;
 pub use guard::{Answer, Asking, Guard, Next, Observed, Request, Ruling};
 pub use learn::seed::{Seeded, SeededEntity};
+#[cfg(windows)]
+#[doc(hidden)]
+pub use os::RefusingAllocator;
 pub use state::Repository;
 
 /// What the tests and the fuzzer need beside the API, to forge state and to feed single parsers.

@@ -83,7 +83,7 @@ impl Factor {
         Ok(Enrolment { factor: self, enrolled })
     }
 
-    fn lock(self) -> Result<Option<File>> {
+    fn lock(self) -> Result<File> {
         os::lock_private_dir(self.path()?.parent().context("the factor's file has no folder")?)
     }
 

@@ -259,24 +259,27 @@ impl FileState {
 }
 
 /// Waits for the other holders of an advisory lock on a folder, and holds it until dropped.
-/// Windows cannot lock a folder.
-pub fn lock_dir(path: &Path) -> io::Result<Option<File>> {
-    if cfg!(windows) {
-        return Ok(None);
-    }
-    let folder = File::open(path)?;
+pub fn lock_dir(path: &Path) -> io::Result<File> {
+    let folder = lock_file(path)?;
     folder.lock()?;
-    Ok(Some(folder))
+    Ok(folder)
+}
+
+fn lock_file(folder: &Path) -> io::Result<File> {
+    cfg_select! {
+        windows => super::windows::lock_file(folder),
+        _ => File::open(folder),
+    }
 }
 
 /// Like [`lock_dir`], for a folder of the user's that may not exist yet.
-pub fn lock_private_dir(path: &Path) -> Result<Option<File>> {
+pub fn lock_private_dir(path: &Path) -> Result<File> {
     create_private_dir(path).and_then(|()| lock_dir(path)).with_context(|| format!("could not open {}", path.display()))
 }
 
 /// Whether someone holds [`lock_dir`].
 pub fn is_dir_locked(path: &Path) -> bool {
-    File::open(path).is_ok_and(|folder| matches!(folder.try_lock_shared(), Err(fs::TryLockError::WouldBlock)))
+    lock_file(path).is_ok_and(|folder| matches!(folder.try_lock_shared(), Err(fs::TryLockError::WouldBlock)))
 }
 
 /// Makes a folder's new entries survive a power cut. Windows needs no such step.

@@ -9,9 +9,13 @@ mod paths;
 mod process;
 pub mod small_file;
 pub mod whole_file;
+#[cfg(windows)]
+mod windows;
 
 pub use files::*;
 pub use folders::*;
 pub use memory::*;
 pub use paths::*;
 pub use process::*;
+#[cfg(windows)]
+pub use windows::RefusingAllocator;

@@ -58,3 +58,16 @@ fn follow(mut resolved: PathBuf, path: &Path, links_left: &mut u32) -> PathBuf {
     }
     resolved
 }
+
+/// A path as one word of a command line, if it can be. On Windows, agents start hooks with bash, PowerShell or
+/// cmd, which have no quotes in common, so there the word must need none.
+pub fn shell_word(path: &Path) -> Option<String> {
+    cfg_select! {
+        windows => {
+            let is_plain = |word: &String| word.chars().all(|it| it.is_alphanumeric() || "/:._-~@+".contains(it));
+            let word = |path: &Path| Some(path.to_str()?.replace('\\', "/")).filter(is_plain);
+            word(path).or_else(|| word(&super::windows::short_path(path)))
+        }
+        _ => Some(shlex::try_quote(path.to_str()?).ok()?.into_owned()),
+    }
+}

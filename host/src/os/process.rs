@@ -1,7 +1,9 @@
 //! This process, its terminal, its signals and its children.
 
+use std::ffi::OsStr;
 use std::fs::{self, File};
 use std::io;
+use std::path::PathBuf;
 use std::process::{Child, Command};
 
 /// The keyboard of the controlling terminal, wherever standard input comes from.
@@ -20,6 +22,11 @@ pub fn parent_process() -> Option<String> {
         }
         _ => None,
     }
+}
+
+/// Windows starts a bare name only if it is an `.exe`, and npm installs `.cmd` files.
+pub fn program_path(name: &OsStr) -> PathBuf {
+    cfg!(windows).then(|| which::which(name).ok()).flatten().unwrap_or_else(|| name.into())
 }
 
 /// On Linux, a child is told to end even if this process is killed. Spawn it from the main thread.
@@ -63,6 +70,8 @@ pub fn refuse_on_crash(words: &'static str, seconds: u32) {
         // SAFETY: it only sets a timer.
         unsafe { libc::alarm(seconds) };
     }
+    #[cfg(windows)]
+    super::windows::refuse_on_crash(words, seconds);
 }
 
 /// Makes a write past a cap on file size fail as on a full disk, where it would end the process.

@@ -49,7 +49,7 @@ enum Side {
 /// Starts `command` as an MCP server, and guards it until the client or the server ends.
 pub fn serve(repository: Repository, command: &[OsString], time_to_answer: Option<Duration>) -> Result<ExitCode> {
     let (program, arguments) = command.split_first().context("no server was named")?;
-    let mut server = Command::new(program);
+    let mut server = Command::new(os::program_path(program));
     server.args(arguments).stdin(Stdio::piped()).stdout(Stdio::piped());
     os::end_with_this_process(&mut server);
     let mut child = server.spawn().with_context(|| format!("could not start {}", program.display()))?;
