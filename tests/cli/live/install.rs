@@ -304,3 +304,21 @@ fn hooks_that_are_switched_off_or_lost_after_a_move_leave_a_gap() {
     fs::remove_dir_all(repo.root.join(".claude")).unwrap();
     assert_eq!(states(&repo), ["installed", "missing", "installed", "missing"].map(|state| json!([state])));
 }
+
+#[test]
+fn hooks_name_no_cache_and_rely_on_no_active_environment() {
+    let repo = TestRepo::new();
+    let install_from = |folder: &str| {
+        let (folder, program) = (repo.home.join(folder), repo.home.join(folder).join("doberman"));
+        fs::create_dir_all(&folder).unwrap();
+        fs::hard_link(env!("CARGO_BIN_EXE_doberman"), &program).unwrap();
+        Output::of(repo.program(program.to_str().unwrap()).arg("install-hooks").env("PATH", folder), "")
+    };
+    for cache in [".npm/_npx/0a1b/node_modules/doberman-guard-linux-x64/bin", ".cache/uv/archive-v0/0a1b/bin"] {
+        assert!(install_from(cache).stderr.contains("lies in a cache"), "{cache}");
+        assert!(!repo.root.join(".claude").exists());
+    }
+    crate::support::write(&repo.home.join("venv/pyvenv.cfg"), "");
+    install_from("venv/bin").ok();
+    assert!(repo.read(".claude/settings.json").contains("/venv/bin/doberman hook pre"));
+}

@@ -11,7 +11,6 @@ use serde_json::Value;
 
 use crate::support::{TestRepo, test_key, write};
 
-
 pub fn blocker(reason: &str) -> Vec<u8> {
     component("", "", Some(1), reason)
 }

@@ -5,14 +5,23 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, ensure};
 
-use crate::os::entries::is_fit_for_all_users;
+use crate::base::error::UserError;
+use crate::os::{self, entries::is_fit_for_all_users};
 
 pub const BARE: &str = "doberman";
 
-/// The bare name if that runs this very executable, or else its whole path.
+/// Parts of the paths that npx, pnpm, bun, uv and pipx run a program from without installing it.
+const CACHES: [&str; 8] =
+    ["/_npx/", "/dlx/", "/bunx-", "/archive-v0/", "/pipx/.cache/", "/pipx/cache/", "/.cache/pipx/", "/caches/pipx/"];
+
+/// The bare name if that runs this very executable in any shell, or else its whole path.
 pub fn for_hooks() -> Result<String> {
     let own = own()?;
-    if as_on_path(&own).is_some() { Ok(BARE.to_owned()) } else { as_word(&own) }
+    // An agent may be started without the environment that is active here.
+    let is_in_environment = |found: &Path| {
+        found.ancestors().nth(2).is_some_and(|top| top.join("pyvenv.cfg").exists() || top.ends_with("node_modules"))
+    };
+    if as_on_path(&own).is_some_and(|found| !is_in_environment(&found)) { Ok(BARE.to_owned()) } else { as_word(&own) }
 }
 
 /// Always a whole path, since each user sets their own `PATH`. A link on ours is preferred, as it outlasts an upgrade.
@@ -34,7 +43,14 @@ pub fn unfit_for_managed_hooks(word: &str) -> Option<String> {
 }
 
 fn own() -> Result<PathBuf> {
-    env::current_exe().and_then(dunce::canonicalize).context("could not find Doberman's own executable")
+    let own = env::current_exe().and_then(dunce::canonicalize).context("could not find Doberman's own executable")?;
+    let spelled = own.to_string_lossy().replace('\\', "/").to_lowercase();
+    ensure!(
+        !CACHES.iter().any(|cache| spelled.contains(cache)),
+        UserError::new("this copy of Doberman lies in a cache, and its hooks would stop working when that is cleared")
+            .hint("install it, with `pipx install`, `uv tool install` or `npm install -g`, and run this again")
+    );
+    Ok(own)
 }
 
 fn as_on_path(own: &Path) -> Option<PathBuf> {
@@ -46,12 +62,11 @@ fn as_word(program: &Path) -> Result<String> {
         program.file_stem() == Some(BARE.as_ref()),
         "the executable must be named `{BARE}` for its hooks to be recognised"
     );
-    let folder = program
-        .parent()
-        .and_then(Path::to_str)
-        .context("the executable's folder has no name that settings can hold")?;
     // Only the folder is quoted, so that the command still holds `doberman hook`.
-    Ok(format!("{}/{BARE}", shlex::try_quote(folder)?))
+    let folder = program.parent().and_then(os::shell_word).with_context(|| {
+        UserError::new("the executable's folder has no name that a hook can hold").hint("put that folder on your PATH")
+    })?;
+    Ok(format!("{folder}/{BARE}"))
 }
 
 /// Whether a shell would find the program that `word` names.
@@ -63,7 +78,7 @@ pub fn exists(word: &str) -> bool {
 }
 
 pub fn on_path(name: &str) -> Option<PathBuf> {
-    env::split_paths(&env::var_os("PATH")?).find_map(|folder| executable(&folder.join(name)))
+    which::which(name).ok()
 }
 
 fn executable(path: &Path) -> Option<PathBuf> {

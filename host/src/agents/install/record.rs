@@ -14,7 +14,7 @@ use crate::os::{self, small_file, whole_file};
 pub struct Record(BTreeMap<String, String>);
 
 /// Keeps other installers waiting until it is dropped.
-pub fn lock() -> Result<Option<File>> {
+pub fn lock() -> Result<File> {
     os::lock_private_dir(&os::user_dir()?)
 }
 
