@@ -4,6 +4,9 @@
 #[allow(dead_code, unused_imports)]
 #[path = "../../guest/tests/guest/commands.rs"]
 mod commands;
+#[allow(dead_code)]
+#[path = "../../guest/tests/guest/project.rs"]
+mod project;
 #[path = "../../guest/tests/guest/properties/mod.rs"]
 mod properties;
 #[allow(dead_code)]
@@ -14,11 +17,12 @@ mod scene;
 mod support;
 mod target;
 
-use properties::{audit, shell, trace, yaml};
+use properties::{audit, scripts, shell, trace, yaml};
 
 libfuzzer_sys::fuzz_target!(
     init: target::choose(&[
         ("audit", audit::seeds, audit::check),
+        ("scripts", scripts::seeds, scripts::check),
         ("shell", shell::seeds, shell::check),
         ("trace", trace::seeds, trace::check),
         ("yaml", yaml::seeds, yaml::check),

@@ -23,6 +23,8 @@ fn the_guest_imports_only_these_functions() {
             "doberman:engine/fingerprints@0.1.0#fingerprint",
             "doberman:engine/paths@0.1.0#count-files",
             "doberman:engine/paths@0.1.0#look-up",
+            "doberman:engine/scripts@0.1.0#latest",
+            "doberman:engine/scripts@0.1.0#read",
             "doberman:engine/work@0.1.0#added-lines",
             "doberman:engine/work@0.1.0#current-branch",
             "doberman:engine/work@0.1.0#list-folder",

@@ -2,7 +2,7 @@
 
 use serde_json::Value as Json;
 
-use crate::analysis::posix::Interpreter;
+use crate::analysis::posix::{Interpreter, View};
 use crate::analysis::tool::{self, Reach, Tool};
 use crate::analysis::{programs, tool_start};
 use crate::model::action::{ActionType, Arguments};
@@ -86,10 +86,10 @@ impl<'a> Request<'a> {
         self.tool.reach(&self.arguments, self.command.is_some(), self.paths().next().is_some())
     }
 
-    pub fn effects<'s>(&self, site: &'s Site<'s>, keeps_runs: bool) -> Effects<'s> {
+    pub fn effects<'s>(&self, site: &'s Site<'s>, keeps_runs: bool, view: View) -> Effects<'s> {
         let cwd = files::absolute(&site.root, &self.call.cwd);
         let size = self.call.arguments.len().min(LONGEST_COMMAND);
-        let mut shell = Interpreter::new(Effects::new(site, keeps_runs), &cwd, size, self.call.oversight);
+        let mut shell = Interpreter::new(Effects::new(site, keeps_runs), &cwd, size, self.call.oversight, view);
         shell.effects.tool = (keeps_runs && !self.tool.is_neutral).then(|| self.call.tool.clone());
         shell.loses_track_if(self.is_malformed, Cause::Arguments);
         shell.loses_track_if(self.call.arguments.len() > LONGEST_ARGUMENTS, Cause::Size);
@@ -119,7 +119,7 @@ impl<'a> Request<'a> {
                 shell.effects.starts.push(tool_start::of(&self.call.tool, &self.arguments, conduct));
             }
         }
-        shell.effects
+        shell.finish()
     }
 
     fn lower_paths(&self, shell: &mut Interpreter) {

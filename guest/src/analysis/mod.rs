@@ -6,4 +6,5 @@ mod programs;
 pub(crate) mod tool;
 pub(crate) mod tool_start;
 
+pub use posix::View;
 pub(crate) use programs::program_name;

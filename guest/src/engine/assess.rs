@@ -5,6 +5,7 @@ use std::collections::BTreeSet;
 use crate::model::digest::{hash_members, hash_text};
 use sha2::{Digest, Sha256};
 
+use crate::analysis::View;
 use crate::analysis::call::{Call, Request, each_member_text};
 use crate::analysis::tool::Reach;
 use crate::detect::content;
@@ -12,12 +13,13 @@ use crate::detect::storable::storable;
 use crate::engine::basis::{Basis, Objection};
 use crate::engine::settle::Pending;
 use crate::engine::tokens::Tokens;
-use crate::engine::{decide, output};
+use crate::engine::{decide, output, scripts};
 use crate::learn::classify::escapes;
 use crate::model::action::{ActionType, Observation};
 use crate::model::effects::{Effects, Send, Transfer};
 use crate::model::files::Site;
 use crate::model::fingerprint::{Key, NoKey, fingerprint};
+use crate::model::script::Script;
 use crate::rules::{self, Policy, Violations};
 pub use crate::types::exported::decisions::{Assessment, Destination, Egress};
 
@@ -34,6 +36,7 @@ pub struct Assessor<'a> {
 struct Judged<'a> {
     effects: Effects<'a>,
     objections: Vec<Objection>,
+    places: Vec<(String, String)>,
     /// None if nothing of the call can leave the machine.
     tokens: Option<Tokens>,
 }
@@ -52,7 +55,7 @@ impl Assessor<'_> {
     pub fn assess(&self, call: &Call, with_effects: bool) -> Result<(Assessment, Basis, Pending), NoKey> {
         let policy = self.policy;
         let request = Request::new(call);
-        let Judged { effects, objections, tokens } = self.judge(&request, with_effects);
+        let Judged { effects, objections, places, tokens } = self.judge(&request, with_effects);
         let observation = request.observation(&effects, self.policy.role_name(), self.key)?;
         let pending = self.pending(&request, &effects, &observation)?;
         let assessment = Assessment {
@@ -67,6 +70,7 @@ impl Assessor<'_> {
         };
         let basis = Basis {
             objections,
+            places,
             action_type: assessment.action_type,
             algebra: assessment.observation.algebra,
             reversibility: assessment.observation.reversibility,
@@ -103,9 +107,10 @@ impl Assessor<'_> {
         Ok(observation.transpose()?.map(|observation| (request.action_type, observation)))
     }
 
-    fn judge(&self, request: &Request, with_effects: bool) -> Judged<'_> {
+    /// Runs the rules about effects, on as much of the call's scripts as `view` keeps.
+    fn judge_effects(&self, request: &Request, with_effects: bool, view: View) -> (Effects<'_>, Vec<Objection>) {
         let policy = self.policy;
-        let effects = request.effects(self.site, with_effects || !policy.layers.is_empty());
+        let effects = request.effects(self.site, with_effects || !policy.layers.is_empty(), view);
         let mut violations = Violations::default();
         rules::code::judge(&effects, &mut violations);
         rules::operations::judge(&effects, &mut violations);
@@ -115,15 +120,23 @@ impl Assessor<'_> {
         rules::guard::judge(&effects, &mut violations);
         rules::network::judge(&effects, &mut violations);
         rules::policy::judge(&effects, policy, self.elevations, &mut violations);
+        let declared = rules::custom::judge(&effects, policy).into_iter().map(Objection::Found);
+        let objections = violations.0.into_iter().map(Objection::Rule).chain(declared).collect();
+        (effects, objections)
+    }
+
+    fn judge(&self, request: &Request, with_effects: bool) -> Judged<'_> {
+        let scripts::Judgement { effects, mut objections, places } =
+            scripts::judge(self.policy, |view| self.judge_effects(request, with_effects, view));
+        let mut violations = Violations::default();
         let is_outbound = is_outbound(request, &effects);
         let mut tokens = (is_outbound || request.reach() == Reach::Server).then(Tokens::default);
         each_member_text(&request.arguments, &mut |text| tokens.iter_mut().for_each(|tokens| tokens.add(text)));
         judge_content(request, is_outbound, &mut violations);
         violations.flag_if(is_outbound && tokens.as_ref().is_some_and(Tokens::overflows), &rules::code::TOO_LARGE);
 
-        let declared = rules::custom::judge(&effects, policy).into_iter().map(Objection::Found);
-        let objections = violations.0.into_iter().map(Objection::Rule).chain(declared).collect();
-        Judged { effects, objections, tokens }
+        objections.extend(violations.0.into_iter().map(Objection::Rule));
+        Judged { effects, objections, places, tokens }
     }
 
     fn path_class(&self, path: &str) -> Result<String, NoKey> {
@@ -142,6 +155,9 @@ impl Assessor<'_> {
         let mut hash = Sha256::new().chain_update([call.shell as u8]);
         let paths = effects.files.iter().map(|touch| &touch.path).collect::<BTreeSet<_>>();
         [&call.tool, &call.cwd, &self.site.root].into_iter().chain(paths).for_each(|text| hash_text(&mut hash, text));
+        for Script { path, text, .. } in &effects.scripts {
+            [path, &*text.content, &format!("{:?}", text.rest)].into_iter().for_each(|text| hash_text(&mut hash, text));
+        }
         if request.arguments.is_empty() {
             hash_text(&mut hash, &call.arguments);
         }

@@ -14,6 +14,9 @@ use crate::types::exported::decisions::{Egress, Taint};
 #[derive(Serialize, Deserialize)]
 pub struct Basis {
     pub objections: Vec<Objection>,
+    /// The id of each rule that a script breaks, with a sentence that says where. It only chooses words.
+    #[serde(skip)]
+    pub places: Vec<(String, String)>,
     pub action_type: ActionType,
     pub algebra: Algebra,
     pub reversibility: Reversibility,
@@ -38,6 +41,13 @@ pub enum Objection {
 }
 
 impl Objection {
+    pub fn rule_id(&self) -> &str {
+        match self {
+            Self::Rule(rule) => rule.id,
+            Self::Found(finding) => &finding.rule,
+        }
+    }
+
     /// None if the policy lets it pass.
     pub fn finding(&self, policy: &Policy) -> Option<Finding> {
         let finding = match self {

@@ -44,6 +44,12 @@ pub fn decide(basis: &Basis, policy: &Policy) -> Decision {
     let &Basis { action_type, algebra, reversibility, ref egress, ref taint, surprise, quieted, .. } = basis;
     let mut findings: Vec<Finding> =
         basis.objections.iter().filter_map(|objection| objection.finding(policy)).collect();
+    for (rule, place) in &basis.places {
+        findings
+            .iter_mut()
+            .filter(|finding| finding.rule == *rule)
+            .for_each(|finding| finding.why.extend([" ", place]));
+    }
     let can_leave = egress.as_ref().is_some_and(|it| !it.destinations.is_empty());
     let mut objective = findings.iter().any(|finding| !finding.has_code(DETECTORS));
 

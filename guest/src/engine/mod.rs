@@ -8,5 +8,6 @@ pub mod decide;
 mod observe;
 pub mod output;
 pub mod past;
+mod scripts;
 pub mod settle;
 pub mod tokens;

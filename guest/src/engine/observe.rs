@@ -28,7 +28,11 @@ impl Request<'_> {
         let target = self.command.as_deref().or(file.as_deref()).or_else(|| self.texts(target_key?).next());
         let listed_targets = target_key.and_then(|key| self.arguments.get(key)?.as_array()).map(Vec::len);
         let destination = match self.recipients().next() {
-            _ if self.command.is_some() => effects.sends.iter().find_map(|it| Some(it.address.as_ref()?.host.clone())),
+            _ if self.command.is_some() => effects
+                .sends
+                .iter()
+                .filter(|it| it.origin.is_none())
+                .find_map(|it| Some(it.address.as_ref()?.host.clone())),
             Some(("url", url)) => Some(url.to_owned()),
             Some((key, _)) => Some(self.texts(key).collect::<Vec<_>>().join(",")),
             None => None,

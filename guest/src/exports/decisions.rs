@@ -26,6 +26,10 @@ impl Disk for HostDisk {
     fn work(&self) -> Option<&dyn crate::model::files::work::Work> {
         Some(self)
     }
+
+    fn scripts(&self) -> Option<&dyn crate::model::script::ScriptFiles> {
+        Some(self)
+    }
 }
 
 impl Guest for Engine {

@@ -4,6 +4,7 @@ mod baselines;
 mod decisions;
 mod pasts;
 mod policies;
+mod scripts;
 mod seals;
 mod tools;
 mod traces;

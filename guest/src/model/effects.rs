@@ -4,6 +4,7 @@ use crate::Map;
 use crate::model::address::Address;
 use crate::model::files::{Kind, PathSensitivity, Site, Zone, fold, kinds, name};
 use crate::model::operation::{Operation, spelling};
+use crate::model::script::{Origin, Script};
 use crate::model::starts::Starts;
 use crate::model::value::{Flow, HOLE, Value};
 use crate::text::{first_chars, listed};
@@ -19,6 +20,12 @@ pub struct Effects<'a> {
     /// Each once, in the order in which they were met.
     pub operations: Vec<Operation>,
     pub starts: Starts,
+    /// The files that were read in order to follow the call.
+    pub scripts: Vec<Script>,
+    /// Their lines, in the order in which they were reached.
+    pub steps: Vec<Origin>,
+    /// The line whose effects are being noted. None is the call's own text.
+    pub origin: Option<Origin>,
     /// Why parts of the call cannot be followed.
     pub opaque: Vec<Cause>,
     pub packages: Vec<Package>,
@@ -142,6 +149,7 @@ pub struct Send {
     pub ships: bool,
     /// It only hands data over. An upload that is not known to be such may run or delete something there.
     pub only_submits: bool,
+    pub origin: Option<Origin>,
 }
 
 impl Access {
@@ -193,6 +201,9 @@ impl<'a> Effects<'a> {
             sends: Vec::new(),
             operations: Vec::new(),
             starts: Starts::default(),
+            scripts: Vec::new(),
+            steps: Vec::new(),
+            origin: None,
             opaque: Vec::new(),
             packages: Vec::new(),
             exposed: Flow::NONE,
@@ -273,6 +284,7 @@ impl<'a> Effects<'a> {
             flow: flow | to.flow,
             ships: false,
             only_submits: false,
+            origin: self.origin,
         };
         let is_loopback = send.is_loopback();
         self.sends.push(send);
@@ -289,6 +301,7 @@ impl<'a> Effects<'a> {
             flow,
             ships,
             only_submits: false,
+            origin: self.origin,
         });
     }
 

@@ -8,6 +8,7 @@ pub mod effects;
 pub mod files;
 pub mod fingerprint;
 pub mod operation;
+pub mod script;
 pub mod starts;
 pub mod value;
 pub mod verdict;

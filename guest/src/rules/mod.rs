@@ -13,6 +13,7 @@ pub mod network;
 pub mod operations;
 mod packages;
 pub mod policy;
+pub mod scripts;
 pub mod secrets;
 pub mod services;
 pub mod session;

@@ -1,7 +1,7 @@
 //! The properties that `fuzz/` searches against, on a fixed sample.
 
 use crate::mutation::try_mutations;
-use crate::properties::{audit, shell, trace, yaml};
+use crate::properties::{audit, scripts, shell, trace, yaml};
 
 #[test]
 fn traces_read_alike_in_any_chunks_and_as_serde_json_does() {
@@ -21,4 +21,9 @@ fn a_changed_export_never_verifies() {
 #[test]
 fn damaged_yaml_loosens_nothing_and_sound_yaml_survives_a_save() {
     try_mutations(yaml::seeds(), 4000, yaml::check);
+}
+
+#[test]
+fn no_script_hides_a_command_or_looks_worse_for_being_committed() {
+    try_mutations(scripts::seeds(), 1000, scripts::check);
 }

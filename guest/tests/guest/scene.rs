@@ -43,6 +43,8 @@ pub struct Scene {
     pub history: History,
     pub key: TestKey,
     pub plugin_answers: Vec<PluginAnswer>,
+    /// In place of the scene's own few folders.
+    pub disk: Option<Box<dyn Disk>>,
     is_changed_tool: bool,
     is_destructive_tool: bool,
     has_env_file: bool,
@@ -136,6 +138,7 @@ impl Scene {
             },
             key: TestKey(vec![7; 32]),
             plugin_answers: Vec::new(),
+            disk: None,
             is_changed_tool: has("changed-tool"),
             is_destructive_tool: has("destructive-hint"),
             has_env_file: has("env-file"),
@@ -182,7 +185,7 @@ impl Scene {
         let request = Request { call: call.clone(), is_changed_tool, is_destructive_tool, fault: None, explains: true };
         let (mut case, mut evidence) = (Case::new(request, self.place.clone(), self.policy.clone()), None);
         loop {
-            evidence = match case.advance(evidence, self, &self.key).unwrap() {
+            evidence = match case.advance(evidence, self.disk.as_deref().unwrap_or(self), &self.key).unwrap() {
                 Progress::Ruled(ruling) => {
                     assert_recomputes(&ruling, &self.policy);
                     return ruling;

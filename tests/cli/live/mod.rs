@@ -8,6 +8,7 @@ mod install;
 mod learning;
 mod log;
 mod recorded;
+mod scripts;
 mod taint;
 
 use std::sync::atomic::{AtomicU32, Ordering};

@@ -10,6 +10,7 @@ use crate::text::glob;
 /// A path costs a look-up and a walk through the rules.
 const FUEL_PER_PATH: usize = 256;
 const LONGEST_LINK_CHAIN: usize = 8;
+const MOST_PIPED_FILES: usize = 16;
 
 impl Interpreter<'_> {
     pub fn absolute(&mut self, path: &Value) -> String {
@@ -67,7 +68,7 @@ impl Interpreter<'_> {
             return Flow::NONE;
         }
         let enters_link = path.text.ends_with('/') || path.text.ends_with("/.");
-        match self.effects.touch(access, absolute, path.is_pattern, enters_link) {
+        match self.effects_for(access, &absolute).touch(access, absolute, path.is_pattern, enters_link) {
             PathSensitivity::Store => Flow::FILE | Flow::SECRET,
             PathSensitivity::Within if access == Access::ReadTree => Flow::FILE | Flow::SECRET,
             _ => Flow::FILE,
@@ -128,7 +129,13 @@ impl Interpreter<'_> {
             _ if flow == Flow::NETWORK => Value::unknown(flow),
             Some(content) => content,
             None if path.text == "/dev/null" => Value::default(),
-            None => Value::unknown(flow),
+            None => {
+                if self.piped_files.len() < MOST_PIPED_FILES {
+                    let followed = self.followed(path);
+                    self.piped_files.push(followed);
+                }
+                Value::unknown(flow)
+            }
         }
     }
 

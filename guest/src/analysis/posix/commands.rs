@@ -5,13 +5,15 @@ use std::rc::Rc;
 use crate::analysis::posix::{FUEL_PER_COMMAND, Interpreter};
 use crate::analysis::programs;
 use crate::model::operation::{Resource, Verb};
+use crate::model::script::Origin;
 use crate::model::value::{Flow, Value};
 use crate::syntax::posix::DECLARERS;
-use crate::syntax::posix::tree::{Assignment, Body, Command, Joint, Pipeline, Script, Word, bare};
+use crate::syntax::posix::tree::{Assignment, Body, Command, Joint, Part, Pipeline, Script, Word, bare};
 use crate::text::listed;
 
 pub(super) struct Function {
     body: Rc<Command>,
+    origin: Option<Origin>,
     /// While it runs, how many forks enclosed its call.
     entered_at: Option<usize>,
     pub was_called: bool,
@@ -25,12 +27,21 @@ impl Interpreter<'_> {
         self.nested(|shell| {
             let mut output = Value::default();
             for pipeline in script {
+                if shell.scope.halt.is_some() {
+                    break;
+                }
                 let before = shell.outlook;
-                let mut follow = |shell: &mut Self| output.push(&shell.pipeline(pipeline, input));
-                match pipeline.joint {
-                    Joint::Always => follow(shell),
-                    // `mkdir x && cd x` is meant to succeed, so its `cd` is not doubted.
-                    joint => shell.perhaps(joint == Joint::And, follow),
+                let mut follow = |shell: &mut Self| output.push(&shell.placed_pipeline(pipeline, input));
+                let wanted = Some(pipeline.joint == Joint::And);
+                match (pipeline.joint, shell.course.status) {
+                    (Joint::Always, _) => follow(shell),
+                    (_, None) => {
+                        // `mkdir x && cd x` is meant to succeed, so its `cd` is not doubted.
+                        shell.perhaps(pipeline.joint == Joint::And, follow);
+                        shell.course.status.take_if(|status| Some(*status) == wanted);
+                    }
+                    (_, status) if status == wanted => follow(shell),
+                    _ => {}
                 }
                 let stops = pipeline.joint == Joint::Always && shell.scope.options.exits_on_error;
                 shell.outlook.join(before, if stops { Joint::And } else { pipeline.joint });
@@ -40,9 +51,11 @@ impl Interpreter<'_> {
     }
 
     /// Follows code that may be skipped. Unless it `surely_moves`, so may its `cd`.
-    fn perhaps(&mut self, surely_moves: bool, follow: impl FnOnce(&mut Self)) {
+    pub(super) fn perhaps(&mut self, surely_moves: bool, follow: impl FnOnce(&mut Self)) {
         if !self.spend(self.scope.folder.len()) {
             return;
+        } else if self.is_in_script() {
+            return self.uncertainly(follow);
         }
         let before = self.scope.clone();
         follow(self);
@@ -61,6 +74,19 @@ impl Interpreter<'_> {
                 self.scope.folder = before.folder;
             }
         }
+    }
+
+    fn placed_pipeline(&mut self, pipeline: &Pipeline, input: &Value) -> Value {
+        if !input.flow.has(Flow::FILE) {
+            self.piped_files.clear();
+        }
+        let output = match self.effects.origin.zip(pipeline.line) {
+            Some((origin, line)) => self.at_line(Origin { line, ..origin }, |shell| shell.pipeline(pipeline, input)),
+            None => self.pipeline(pipeline, input),
+        };
+        let is_plain = self.is_in_script() && pipeline.commands.len() == 1 && !pipeline.in_background;
+        self.course.status = self.course.status.filter(|_| is_plain).map(|status| status != pipeline.is_negated);
+        output
     }
 
     fn pipeline(&mut self, pipeline: &Pipeline, input: &Value) -> Value {
@@ -112,35 +138,56 @@ impl Interpreter<'_> {
         match body {
             Body::Simple(assignments, words) => return self.simple(assignments, words, input),
             Body::Group(script) => return self.script(script, input),
-            Body::Subshell(script) => return self.isolated(|shell| shell.script(script, input)),
+            Body::Subshell(script) => output = self.isolated(|shell| shell.script(script, input)),
             Body::Coprocess(name, script) => self.start_coprocess(name, script),
-            Body::Branches(branches) => {
-                for branch in branches {
-                    self.perhaps(false, |shell| output.push(&shell.script(branch, input)));
+            Body::If(branches) => output = self.conditional(branches, input),
+            Body::Case(subject, arms) => output = self.case(subject, arms, input),
+            Body::While { condition, is_until, script } => {
+                if !self.is_in_script() || !self.argument_loop(condition, *is_until, script, input, &mut output) {
+                    output.push(&self.while_loop(condition, script, input));
                 }
             }
-            Body::While(condition, script) => return self.while_loop(condition, script, input),
-            Body::For(name, words, script) => {
-                let mut values = self.expand_all(words, input);
-                if values.is_empty() {
-                    values.push(Value::unknown(Flow::NONE));
-                }
-                for value in values {
-                    self.set(name, vec![value]);
-                    output.push(&self.script(script, input));
-                    if std::mem::take(&mut self.may_break) && self.doubt() {
-                        break;
-                    }
-                }
-            }
+            Body::For(name, words, script) => output = self.for_loop(name, words, script, input),
             Body::Function(name, body) => {
-                let function = Function { body: Rc::clone(body), entered_at: None, was_called: false };
+                // What a file defines counts only where it is called.
+                let origin = self.effects.origin;
+                let function =
+                    Function { body: Rc::clone(body), origin, entered_at: None, was_called: origin.is_some() };
                 // The new definition may be skipped, and leave the old one in force.
                 if self.functions.get(name).is_none_or(|old| Rc::ptr_eq(&old.body, body)) || !self.doubt() {
                     self.functions.insert(name.clone(), function);
                 }
             }
+            Body::Test(words) if self.is_in_script() => {
+                let words: Vec<Value> = words.iter().map(|word| self.expand_one(word, input)).collect();
+                self.course.status = self.test(&words);
+                return output;
+            }
             Body::Test(words) => _ = self.expand_all(words, input),
+        }
+        self.course.status = None;
+        output
+    }
+
+    fn for_loop(&mut self, name: &str, words: &[Word], script: &Script, input: &Value) -> Value {
+        let (mut values, mut output) = (self.expand_all(words, input), Value::default());
+        let is_over_arguments =
+            matches!(words, [word] if word.iter().any(|part| matches!(part, Part::Variable(it) if it.name == "@")));
+        if values.is_empty() && !(is_over_arguments && self.certain_arguments().is_some()) {
+            values.push(Value::unknown(Flow::NONE));
+        }
+        for value in values {
+            let is_sure = !self.is_in_script() || (value.is_certain() && !value.is_pattern);
+            self.set(name, vec![value]);
+            let mut is_last = false;
+            if is_sure {
+                is_last = self.round(script, input, &mut output);
+            } else {
+                self.uncertainly(|shell| _ = shell.round(script, input, &mut output));
+            }
+            if is_last || (std::mem::take(&mut self.may_break) && self.doubt()) {
+                break;
+            }
         }
         output
     }
@@ -154,7 +201,7 @@ impl Interpreter<'_> {
         if lines.is_empty() {
             // A second round meets what the first one assigned.
             let assigns = |job: &Pipeline| matches!(&job.commands[..], [Command { body: Body::Simple(assigned, _), .. }] if !assigned.is_empty());
-            lines = vec![input.clone(); if script.iter().any(assigns) { 2 } else { 1 }];
+            lines = vec![input.clone(); if self.is_in_script() || script.iter().any(assigns) { 2 } else { 1 }];
         }
         let is_endless = matches!(first, Some(Command { body: Body::Simple(_, words), .. })
             if words.first().and_then(bare).is_some_and(|name| listed("true :", name)));
@@ -166,7 +213,7 @@ impl Interpreter<'_> {
         let mut output = Value::default();
         for line in &lines {
             output.push(&self.script(condition, line));
-            self.perhaps(false, |shell| output.push(&shell.script(script, line)));
+            self.perhaps(false, |shell| _ = shell.round(script, line, &mut output));
         }
         output
     }
@@ -174,8 +221,12 @@ impl Interpreter<'_> {
     fn simple(&mut self, assignments: &[Assignment], words: &[Word], input: &Value) -> Value {
         let mut words = self.expand_all(words, input);
         self.trace(&words);
-        if words.first().is_some_and(|name| listed(DECLARERS, &name.text)) && !assignments.is_empty() {
+        self.course.status = None;
+        if self.scope.halt.is_some() {
+            return Value::default();
+        } else if words.first().is_some_and(|name| listed(DECLARERS, &name.text)) && !assignments.is_empty() {
             self.declare(assignments, &words, input);
+            self.course.status = None;
             return if words.len() > 1 {
                 self.run(&[&words[..], &["_".into()]].concat(), input)
             } else {
@@ -186,6 +237,7 @@ impl Interpreter<'_> {
                 let values = self.values(assignment, input);
                 self.assign(&assignment.name, values);
             }
+            self.course.status = None;
             return Value::default();
         }
         // `IFS= read x` must leave `x` set, so only the assigned names are put back.
@@ -215,6 +267,9 @@ impl Interpreter<'_> {
                 continue;
             }
             values.iter_mut().filter(|_| lowers).for_each(|value| value.text.make_ascii_lowercase());
+            if words[0].text == "local" && self.is_in_script() {
+                self.hide(name);
+            }
             // A local variable hides the old value only for a while.
             let is_hidden = words[0].text == "local" && self.assigned(name).is_some() && self.doubt();
             if !is_hidden {
@@ -271,7 +326,11 @@ impl Interpreter<'_> {
                 shell.source(&Value::join([&alias, &"\"$@\"".into()], " "), input)
             });
         }
-        self.call(&name, &words[1..], input).unwrap_or_else(|| self.run(words, input))
+        self.call(&name, &words[1..], input).unwrap_or_else(|| {
+            let output = self.run(words, input);
+            self.conclude(words);
+            output
+        })
     }
 
     /// Calls the function `name`, if there is one.
@@ -283,10 +342,14 @@ impl Interpreter<'_> {
             return None;
         }
         function.entered_at = Some(self.forks);
-        let body = Rc::clone(&function.body);
+        let (body, origin) = (Rc::clone(&function.body), function.origin);
         let outer = self.assigned("@").map_or_else(|| vec![Value::unknown(Flow::NONE)], |values| values.to_vec());
         self.set("@", arguments.to_vec());
-        let output = self.nested(|shell| shell.command(&body, input));
+        let follow = |shell: &mut Self| shell.returnable(|shell| shell.nested(|shell| shell.command(&body, input)));
+        let output = match origin {
+            Some(origin) => self.returning_to_call(|shell| shell.at_line(origin, follow)),
+            None => follow(self),
+        };
         self.set("@", outer);
         self.functions.get_mut(name)?.entered_at = None;
         // The definition may have been skipped, which would leave the program of that name to run.

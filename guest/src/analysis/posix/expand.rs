@@ -1,5 +1,6 @@
 //! From words to the arguments that a program receives.
 
+use super::course::Halt;
 use crate::analysis::posix::Interpreter;
 use crate::model::value::{Flow, HOLE, Value};
 use crate::syntax::posix::tree::{Part, Variable, Word};
@@ -105,10 +106,13 @@ impl Interpreter<'_> {
                     current.flow |= if text.contains(HOLE) { self.hole_flow } else { Flow::NONE };
                     continue;
                 }
-                Part::Variable(variable) => (self.nested(|shell| shell.parameter(variable, input)), variable.is_quoted),
+                Part::Variable(variable) => {
+                    (self.nested(|shell| shell.weighed_parameter(variable, input)), variable.is_quoted)
+                }
                 Part::Output { script, is_quoted } => {
                     let mut output = self.isolated(|shell| shell.script(script, input));
                     output.text.truncate(output.text.trim_end_matches('\n').len());
+                    output.flow |= self.guess_if(output.is_known());
                     (vec![output], *is_quoted)
                 }
                 Part::Process { script, is_sink: true } => (vec![self.pipe_to(script).0], true),
@@ -117,8 +121,8 @@ impl Interpreter<'_> {
                     (vec![self.pipe_from(content)], true)
                 }
                 Part::Arithmetic(word) => {
-                    self.nested(|shell| shell.expand_one(word, input));
-                    (vec!["1".into()], true)
+                    let text = self.nested(|shell| shell.expand_one(word, input)).text;
+                    (vec![self.arithmetic(&text)], true)
                 }
                 Part::Choice(choices) => {
                     let choices: Vec<_> =
@@ -195,6 +199,44 @@ impl Interpreter<'_> {
             _ if names_credential(name) => Value::unknown(Flow::TOKEN),
             _ => Value::unknown(Flow::NONE),
         }
+    }
+
+    fn guess_if(&self, condition: bool) -> Flow {
+        if condition && self.is_in_script() { Flow::GUESS } else { Flow::NONE }
+    }
+
+    /// In a file it matters whether a value is certain, and whether a missing one ends the script.
+    fn weighed_parameter(&mut self, variable: &Variable, input: &Value) -> Vec<Value> {
+        if !self.is_in_script() {
+            return self.parameter(variable, input);
+        }
+        let (name, arguments) = (&*variable.name, self.certain_arguments());
+        let position = name.parse::<usize>().ok().filter(|&position| position > 0);
+        if let ("#", Some(arguments)) = (name, &arguments) {
+            return vec![arguments.len().to_string().into()];
+        }
+        let is_certain = match position {
+            Some(_) => arguments.is_some(),
+            None => name == "*" || self.scope.values(name).is_some_and(|values| values.iter().all(Value::is_certain)),
+        };
+        let mut values = self.parameter(variable, input);
+        let is_missing = position.zip(arguments).is_some_and(|(position, all)| position > all.len());
+        let must_exit = match variable.operator {
+            "" => is_missing && self.scope.options.exits_on_unset,
+            "?" => is_missing,
+            ":?" => is_certain && values.iter().all(|value| value.text.is_empty()),
+            _ => false,
+        };
+        if must_exit {
+            self.scope.halt = Some(Halt::Exit);
+        } else if !is_certain {
+            values.iter_mut().for_each(|value| value.flow |= self.guess_if(value.is_known()));
+            values.extend(values.is_empty().then(|| Value { flow: Flow::GUESS, ..Value::default() }));
+            if variable.operator.ends_with('=') {
+                self.guess(name);
+            }
+        }
+        values
     }
 
     fn parameter(&mut self, variable: &Variable, input: &Value) -> Vec<Value> {

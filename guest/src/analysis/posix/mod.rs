@@ -2,19 +2,24 @@
 
 mod access;
 mod commands;
+mod course;
 mod expand;
 mod outlook;
 mod redirect;
 mod scope;
+mod scripts;
 mod starts;
 
 use std::rc::Rc;
 
 use commands::Function;
+use course::Course;
 pub use expand::names_credential;
 use outlook::Outlook;
 pub use scope::Options;
 use scope::Scope;
+use scripts::Reader;
+pub use scripts::{File, View};
 
 use crate::Map;
 use crate::analysis::call::Oversight;
@@ -40,9 +45,13 @@ pub struct Interpreter<'a> {
     program: String,
     command: String,
     scope: Scope,
+    course: Course,
+    reader: Reader<'a>,
     functions: Map<String, Function>,
     /// What the call has put into files so far, by path.
     written: Map<String, Value>,
+    /// The files whose unknown content the current pipeline has taken in.
+    piped_files: Vec<String>,
     /// The symlinks that it has made, and their targets.
     links: Vec<(String, String)>,
     /// Where each open descriptor leads, by its path.
@@ -66,8 +75,11 @@ pub struct Interpreter<'a> {
 
 impl<'a> Interpreter<'a> {
     /// `size` is the length of the call, which sets how much work it may cause.
-    pub fn new(effects: Effects<'a>, folder: &str, size: usize, oversight: Oversight) -> Self {
+    pub fn new(effects: Effects<'a>, folder: &str, size: usize, oversight: Oversight, view: View) -> Self {
         Self {
+            reader: Reader::new(view, Effects::new(effects.site, false)),
+            course: Course::default(),
+            piped_files: Vec::new(),
             effects,
             oversight,
             outlook: Outlook::default(),
@@ -131,6 +143,10 @@ impl<'a> Interpreter<'a> {
 
     /// Marks a point at which the line may take another course, and says whether this reading takes it.
     pub fn doubt(&mut self) -> bool {
+        // A file has too many of them, and would use up the readings of the call's own text.
+        if self.is_in_script() {
+            return false;
+        }
         self.doubts += 1;
         self.doubts > self.first_heeded
     }
@@ -161,12 +177,18 @@ impl<'a> Interpreter<'a> {
             return Value::unknown(text.flow);
         }
         let (script, flaw) = parse(&text.text, self.depth);
-        self.loses_track_if(flaw == Some(Flaw::Syntax), Cause::Syntax);
-        self.loses_track_if(flaw == Some(Flaw::TooLarge), Cause::Size);
+        flaw.into_iter().for_each(|flaw| self.note_flaw(flaw));
         let outer = std::mem::replace(&mut self.hole_flow, text.flow);
         let output = self.script(&script, input);
         self.hole_flow = outer;
         output
+    }
+
+    fn note_flaw(&mut self, flaw: Flaw) {
+        self.loses_track(match flaw {
+            Flaw::Syntax => Cause::Syntax,
+            Flaw::TooLarge => Cause::Size,
+        });
     }
 
     /// Follows `text` in a shell of its own.
@@ -245,14 +267,24 @@ impl<'a> Interpreter<'a> {
     }
 
     pub fn nested<T: Default>(&mut self, follow: impl FnOnce(&mut Self) -> T) -> T {
-        if self.depth >= DEEPEST_NESTING {
-            self.loses_track(Cause::Size);
+        if !self.descend() {
             return T::default();
         }
-        self.depth += 1;
         let result = follow(self);
-        self.depth -= 1;
+        self.ascend();
         result
+    }
+
+    /// Says whether there is room for another level. If so, `ascend` must follow.
+    pub fn descend(&mut self) -> bool {
+        let has_room = self.depth < DEEPEST_NESTING;
+        self.loses_track_if(!has_room, Cause::Size);
+        self.depth += usize::from(has_room);
+        has_room
+    }
+
+    pub fn ascend(&mut self) {
+        self.depth -= 1;
     }
 
     /// Runs a program, never a function, and returns its output.

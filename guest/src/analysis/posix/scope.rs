@@ -2,6 +2,7 @@
 
 use std::rc::Rc;
 
+use super::course::Halt;
 use crate::Map;
 use crate::analysis::posix::Interpreter;
 use crate::model::value::{HOLE, Value};
@@ -15,6 +16,8 @@ pub(super) struct Scope {
     /// None is one that is being expanded.
     pub aliases: Rc<Map<String, Option<Value>>>,
     pub options: Options,
+    /// Only a script file is ever cut short.
+    pub halt: Option<Halt>,
 }
 
 #[derive(Clone, Default, PartialEq)]
@@ -31,6 +34,7 @@ pub(super) struct Variable {
 pub struct Options {
     pub traces: bool,
     pub exits_on_error: bool,
+    pub exits_on_unset: bool,
 }
 
 impl Variable {

@@ -5,6 +5,7 @@ use super::{Args, Run, wrappers};
 
 use crate::analysis::posix::{Interpreter, names_credential};
 use crate::model::files::{self, name};
+use crate::model::script::Part;
 use crate::model::value::{Flow, HOLE, Value};
 use crate::syntax::posix::unescape;
 use crate::text::listed;
@@ -97,9 +98,11 @@ pub fn run(shell: &mut Interpreter, run: &Run) -> Option<Value> {
                 if shell.names_input(path) { Some(shell.standard_input(run.input)) } else { shell.content(path) };
             match content {
                 Some(content) if args.is_empty() && content.flow != Flow::FILE => shell.source(&content, &nothing),
-                Some(content) => wrappers::script(shell, &content, args, run.input),
+                Some(content) if content.is_known() || content.flow != Flow::FILE => {
+                    wrappers::script(shell, &content, args, run.input)
+                }
                 None if dotenv::load(shell, path) => nothing,
-                None => wrappers::unseen_script(shell, path, args),
+                _ => source(shell, path, args, run.input),
             }
         }
         "trap" => {
@@ -137,6 +140,7 @@ pub fn run(shell: &mut Interpreter, run: &Run) -> Option<Value> {
             let options = shell.options();
             options.traces = is_on(options.traces, "-x", "xtrace");
             options.exits_on_error = is_on(options.exits_on_error, "-e", "errexit");
+            options.exits_on_unset = is_on(options.exits_on_unset, "-u", "nounset");
             if args.before_dashes.is_some() || rest.first().is_some_and(|first| !first.text.starts_with('+')) {
                 shell.set("@", rest.to_vec());
             }
@@ -146,6 +150,9 @@ pub fn run(shell: &mut Interpreter, run: &Run) -> Option<Value> {
             let count = run.args.first().and_then(|count| count.text.parse().ok()).unwrap_or(1);
             if let Some(all) = shell.assigned("@") {
                 shell.set("@", all.iter().skip(count).cloned().collect());
+                if shell.is_in_script() && !all.iter().take(count).chain(run.args).all(Value::is_certain) {
+                    shell.guess("@");
+                }
             }
             nothing
         }
@@ -170,6 +177,17 @@ pub fn run(shell: &mut Interpreter, run: &Run) -> Option<Value> {
         _ if listed(INERT, run.name) => Value::unknown(Flow::NONE),
         _ => return None,
     })
+}
+
+fn source(shell: &mut Interpreter, path: &Value, args: &[Value], input: &Value) -> Value {
+    let mut output = wrappers::unseen_script(shell, path, args);
+    if let Some(file) = shell.script_file(path, Part::Run) {
+        let outer = shell.assigned("@").map_or_else(|| vec![Value::unknown(Flow::NONE)], |all| all.to_vec());
+        (!args.is_empty()).then(|| shell.set("@", args.to_vec()));
+        output.flow |= shell.source_file(&file, path, input);
+        (!args.is_empty()).then(|| shell.set("@", outer));
+    }
+    output
 }
 
 /// Where a search of `PATH` may find a program.

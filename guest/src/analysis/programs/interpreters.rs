@@ -1,16 +1,18 @@
 //! Finding the program that an interpreter will run: on its command line, on its input, or in a file.
 
-use super::inline::Language;
+use super::inline::Purpose;
 use super::{Args, Run, inline, mention, unknown};
-use crate::analysis::posix::Interpreter;
+use crate::analysis::posix::{File, Interpreter};
 use crate::model::effects::{Access, Cause};
+use crate::model::script::Part;
 use crate::model::value::{Flow, Value};
+use crate::syntax::code::Language;
 
 /// Names, their language, the options that hold code, and the other options that take a value.
 #[rustfmt::skip]
 const INTERPRETERS: &[(&str, Language, &str, &str)] = &[
     ("python pythonw py pypy ipython micropython", Language::Python, "-c", "-m -W -X"),
-    ("node nodejs deno bun tsx ts-node zx", Language::JavaScript, "-e -p --eval --print -pe", "-r --require --import --loader --env-file"),
+    ("node nodejs deno bun tsx ts-node zx vite-node jiti esno babel-node", Language::JavaScript, "-e -p --eval --print -pe", "-r --require --import --loader --env-file"),
     ("perl", Language::Perl, "-e -E", "-M -m -I"),
     ("ruby irb", Language::Perl, "-e", "-r -I"),
     ("php", Language::Perl, "-r", "-d -c -S -t"),
@@ -39,7 +41,11 @@ pub fn run(shell: &mut Interpreter, run: &Run) -> Option<Value> {
         } else {
             module.with(module.text.trim_end_matches(".__main__"))
         };
-        return Some(shell.run(&[&[program], &words[end..]].concat(), run.input));
+        let own = (!file.is_known() || file.text.is_empty())
+            .then(|| inline::python_module(shell, &module.text, &[".", "src"], "__main__", Part::Run));
+        let flow = follow_files(shell, own.flatten().as_slice(), language, &words[end..], run.input);
+        let output = shell.run(&[&[program], &words[end..]].concat(), run.input);
+        return Some(Value { flow: output.flow | flow, ..output });
     }
     let mut code = Value::join(args.values(inline_options), "\n");
     if language == Language::JavaScript && args.has("-p -pe --print") && code.text.starts_with("process.env") {
@@ -67,7 +73,11 @@ pub fn run(shell: &mut Interpreter, run: &Run) -> Option<Value> {
         .loses_track_if(args.has("-i") && !run.is("perl ruby") && run.input.flow.has(Flow::NETWORK), Cause::Downloaded);
     if code.text.is_empty() {
         match rest.split_off_first().filter(|path| !shell.names_input(path)) {
-            None if run.input.is_local_script() => return Some(unknown(shell, run)),
+            None if run.input.is_local_script() => {
+                let files = shell.piped_scripts(run.input);
+                let flow = follow_files(shell, &files, language, rest, &Value::default());
+                return Some(Value::unknown(unknown(shell, run).flow | flow));
+            }
             None => code = shell.standard_input(run.input),
             Some(path) => {
                 // A word that looks like no file may be an option's value, which leaves the input as the program.
@@ -81,7 +91,13 @@ pub fn run(shell: &mut Interpreter, run: &Run) -> Option<Value> {
                     }
                     None => {
                         super::tabled::script(shell, path, rest, run.input);
-                        return Some(unknown(shell, run));
+                        // `node --test` runs its files as tests, and `--check` not at all.
+                        let is_run = !args.has("--test --check -c")
+                            && matches!(language, Language::Python | Language::JavaScript);
+                        let file = is_run.then(|| program_file(shell, path, language)).flatten();
+                        let flow = follow_files(shell, file.as_slice(), language, rest, run.input);
+                        let output = unknown(shell, run);
+                        return Some(Value { flow: output.flow | flow, ..output });
                     }
                 }
             }
@@ -96,6 +112,23 @@ pub fn run(shell: &mut Interpreter, run: &Run) -> Option<Value> {
         flow |= mention(shell, rest);
     }
     Some(Value::unknown(flow | inline::follow(shell, &code, language, rest, run.input)))
+}
+
+/// Node also finds a file whose name is given without its ending.
+fn program_file(shell: &mut Interpreter, path: &Value, language: Language) -> Option<File> {
+    let may_lack_ending = language == Language::JavaScript && !crate::model::files::name(&path.text).contains('.');
+    let endings = if may_lack_ending { &["", ".js", ".ts", "/index.js"][..] } else { &[""] };
+    endings.iter().find_map(|ending| shell.script_file(&format!("{}{ending}", path.text).into(), Part::Run))
+}
+
+fn follow_files(
+    shell: &mut Interpreter,
+    files: &[File],
+    language: Language,
+    arguments: &[Value],
+    input: &Value,
+) -> Flow {
+    files.iter().map(|file| inline::follow_file(shell, file, language, Purpose::Program(arguments), input)).collect()
 }
 
 /// What follows the pattern of a script that opens with `s/…/`.

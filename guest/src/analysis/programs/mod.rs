@@ -18,6 +18,7 @@ mod machine;
 mod packages;
 mod powershell;
 mod printers;
+mod runners;
 mod statements;
 mod storage;
 mod tabled;
@@ -111,7 +112,10 @@ pub fn run(shell: &mut Interpreter, words: &[Value], input: &Value) -> Value {
     };
     let name = program_name(&program.text);
     let run = Run { name: &name, args, input };
-    shell.running(&name, |shell| shell.starting(program, args, |shell| start(shell, words, program, run)))
+    let mut output =
+        shell.running(&name, |shell| shell.starting(program, args, |shell| start(shell, words, program, run)));
+    output.flow |= runners::follow(shell, program, &run);
+    output
 }
 
 fn start(shell: &mut Interpreter, words: &[Value], program: &Value, run: Run) -> Value {

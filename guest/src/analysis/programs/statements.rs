@@ -1,42 +1,118 @@
 //! What a database is told to run.
 
 use super::tabled::Invocation;
-use crate::analysis::posix::Interpreter;
+use crate::Map;
+use crate::analysis::posix::{File, Interpreter};
 use crate::knowledge::{Handler, Role};
-use crate::model::files::{Zone, fold};
+use crate::model::files::{Zone, fold, kinds};
 use crate::model::operation::{Resource, Verb};
-use crate::model::value::Value;
-use crate::text::{contains_any, listed};
+use crate::model::script::Part;
+use crate::model::value::{Flow, HOLE, Value};
+use crate::syntax::text_file::LineCounter;
+use crate::text::{contains_any, is_word, listed};
 
 pub fn client(shell: &mut Interpreter, call: &Invocation, handler: Handler) {
     let is_throwaway = handler == Handler::FileStatements
         && call.operands().next().is_none_or(|file| {
             file.text == ":memory:" || matches!(shell.effects.site.zone(&fold(&shell.absolute(file))), Zone::Scratch(_))
         });
-    let scripts: Vec<Value> = call.line.values_for(Role::Script).filter_map(|path| shell.content(path)).collect();
+    // In a script, a database that is named for tests is there to be rebuilt.
+    let is_throwaway = is_throwaway || (!shell.is_heeded_closely() && names_test(call.run.args));
+    let is_script = |word: &&Value| !word.text.contains(' ') && listed("sql js", kinds::extension(&word.text));
+    let (mut scripts, mut files) = (Vec::new(), Vec::new());
+    for path in call.line.values_for(Role::Script).chain(call.operands().filter(is_script)) {
+        let content = shell.content(path);
+        if !is_throwaway && content.as_ref().is_none_or(|content| !content.is_known()) {
+            files.extend(shell.script_file(path, Part::Run));
+        }
+        scripts.extend(content);
+    }
     let words = call.line.words[call.end..].iter().filter(|_| handler != Handler::InputStatements);
     for text in call.line.values_for(Role::Statement).chain(words).chain([call.run.input]).chain(&scripts) {
-        for line in text.text.lines() {
-            if let Some(command) =
-                ["\\!", ".shell ", ".system "].iter().find_map(|mark| line.trim_start().strip_prefix(mark))
-            {
-                shell.subshell(&text.with(command), &Value::default());
-            }
-        }
+        text.text.lines().for_each(|line| console_command(shell, &text.with(line), ".", is_throwaway));
         if !is_throwaway {
             follow(shell, text);
+            files.extend(shell.piped_scripts(text));
         }
     }
+    files.iter().for_each(|file| follow_file(shell, file));
+}
+
+pub fn names_test<'v>(words: impl IntoIterator<Item = &'v Value>) -> bool {
+    let mut pieces = words.into_iter().flat_map(|word| word.text.split(|it: char| !it.is_ascii_alphabetic()));
+    pieces.any(|piece| matches!(piece, "test" | "testing" | "testdb"))
+}
+
+/// Follows a client's own command that starts a shell, or reads another file. `beside` is the folder of this one.
+fn console_command(shell: &mut Interpreter, line: &Value, beside: &str, is_throwaway: bool) {
+    let text = line.text.trim();
+    let (command, rest) = text.split_at(if text.starts_with("\\!") { 2 } else { text.find(' ').unwrap_or(0) });
+    let folder = match command {
+        "\\!" | ".shell" | ".system" => return drop(shell.subshell(&line.with(rest), &Value::default())),
+        "\\ir" | "\\include_relative" => beside,
+        "\\i" | "\\include" | "\\." | ".read" | "source" | "SOURCE" => ".",
+        _ => return,
+    };
+    let path = rest.trim_matches([' ', ';', '\'', '"']);
+    let path = if path.starts_with('/') { path.to_owned() } else { format!("{folder}/{path}") };
+    if let Some(file) = (!is_throwaway).then(|| shell.script_file(&path.into(), Part::Run)).flatten() {
+        follow_file(shell, &file);
+    }
+}
+
+/// Follows a file of statements, each at its line.
+pub fn follow_file(shell: &mut Interpreter, file: &File) {
+    // A dump is too long to be read whole, and drops what it replaces before it fills anything.
+    let file = &file.as_whole();
+    shell.within(file, "", |shell| {
+        for (line, number) in
+            file.text.content.lines().zip(1..).filter(|(line, _)| line.trim_start().starts_with(['\\', '.', 's', 'S']))
+        {
+            shell.at_line(file.line(number), |shell| {
+                console_command(shell, &line.into(), file.folder(), false);
+                Value::default()
+            });
+        }
+        let code = without_strings(&file.text.content, true).to_ascii_lowercase();
+        let (mut lines, mut end, mut spared) = (LineCounter::new(&code, 1), 0, Map::<&str, ()>::default());
+        for statement in code.split_inclusive(';') {
+            let start = end + statement.len() - statement.trim_start().len();
+            end += statement.len();
+            let is_filler = |word: &&str| listed("if not exists temp temporary unlogged", word);
+            let words =
+                statement.split(|it: char| it.is_whitespace() || "(;".contains(it)).filter(|word| !word.is_empty());
+            let words: Vec<&str> = words.filter(|word| !is_filler(word)).collect();
+            match words[..] {
+                // What the file itself has made, or has copied elsewhere, is no loss.
+                ["create", "table", table, ..] if !statement.contains("exists") => _ = spared.insert(table, ()),
+                ["insert", "into", copy, .., "from", table] if spared.contains_key(copy) => {
+                    _ = spared.insert(table, ())
+                }
+                ["drop" | "truncate", "table", table] | ["delete", "from", table] if spared.contains_key(table) => {}
+                _ if loses_data(statement.trim_end_matches(';')) => {
+                    let outer = shell.enter_line(file.line(lines.line_at(start)));
+                    shell.does(Verb::Delete, Resource::Database);
+                    shell.leave_line(outer);
+                }
+                _ => {}
+            }
+        }
+        Flow::NONE
+    });
 }
 
 /// Notes statements in SQL, or for MongoDB or Redis, that lose data wholesale.
 pub fn follow(shell: &mut Interpreter, text: &Value) {
-    let code = without_strings(&text.text.replace('\r', "\n")).to_ascii_lowercase();
+    let code = without_strings(&text.text.replace('\r', "\n"), false).to_ascii_lowercase();
+    shell.does_if(loses_data(&code), Verb::Delete, Resource::Database);
+}
+
+/// `code` is in lower case, and has no strings.
+fn loses_data(code: &str) -> bool {
     let packed: String = code.split_whitespace().collect();
-    let empties = contains_any(&packed, ".dropdatabase( .drop() .deletemany({}) .deletemany() .remove({})")
+    contains_any(&packed, ".dropdatabase( .drop() .deletemany({}) .deletemany() .remove({})")
         || code.split(';').any(is_destructive)
-        || code.lines().any(|line| listed("flushall flushdb", line.split_whitespace().next().unwrap_or_default()));
-    shell.does_if(empties, Verb::Delete, Resource::Database);
+        || code.lines().any(|line| listed("flushall flushdb", line.split_whitespace().next().unwrap_or_default()))
 }
 
 fn is_destructive(statement: &str) -> bool {
@@ -60,6 +136,8 @@ fn is_destructive(statement: &str) -> bool {
     starts.any(|start| match words[start..] {
         ["drop", kind, ..] => listed("database schema table keyspace user role owned tablespace measurement", kind),
         ["truncate", _, ..] => true,
+        // What is filled in after the table is most likely a condition.
+        ["delete", "from", _, rest] if rest.starts_with(HOLE) => false,
         ["delete", "from", _, ..]
         | ["delete", _, "from", _, ..]
         | ["update", _, "set", ..]
@@ -70,8 +148,8 @@ fn is_destructive(statement: &str) -> bool {
     })
 }
 
-/// The code less its comments and the insides of its strings.
-fn without_strings(mut text: &str) -> String {
+/// The code less its comments and the insides of its strings. In a file, lines stay, and so do the names in double quotes.
+fn without_strings(mut text: &str, is_file: bool) -> String {
     let mut code = String::new();
     while let Some(start) = text.find(['\'', '"', '-', '/']) {
         let (before, rest) = text.split_at(start);
@@ -83,8 +161,11 @@ fn without_strings(mut text: &str) -> String {
             [b'/', b'*', ..] => (2, "*/", " "),
             _ => (1, "", &rest[..1]),
         };
-        code.push_str(stand_in);
-        text = rest[opener..].split_once(closer).map_or("", |(_, after)| after);
+        let inside;
+        (inside, text) = rest[opener..].split_once(closer).unwrap_or((&rest[opener..], ""));
+        let is_name = is_file && closer == "\"" && !inside.is_empty() && inside.bytes().all(is_word);
+        code.extend(if is_name { ["`", inside, "`"] } else { [stand_in, "", ""] });
+        code.extend(inside.matches('\n').filter(|_| is_file));
     }
     code + text
 }

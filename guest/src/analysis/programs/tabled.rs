@@ -86,6 +86,8 @@ fn follow_reading(
     let from_environment = || table.environment.split(' ').find_map(|name| shell.assigned(name)?.first().cloned());
     let context = match line.values_for(Role::Context).last() {
         _ if row.is_in_production => Some("production".into()),
+        // In a script, a database that is named for tests is there to be rebuilt.
+        None if !shell.is_heeded_closely() && statements::names_test(line.words) => Some("test".into()),
         given => given.or(outer.context.as_ref()).cloned().or_else(from_environment),
     };
     shell.enter(command);

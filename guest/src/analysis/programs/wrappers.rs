@@ -1,8 +1,9 @@
 //! Programs that run another command, which is then judged as itself.
 
-use super::{Args, Run, builtins, quote};
-use crate::analysis::posix::{Interpreter, Options};
+use super::{Args, Run, builtins, quote, runners, statements};
+use crate::analysis::posix::{File, Interpreter, Options};
 use crate::model::effects::{Access, Cause};
+use crate::model::script::Part;
 use crate::model::value::{Flow, Value};
 use crate::text::listed;
 
@@ -14,8 +15,9 @@ const WRAPPERS: &[(&str, &str, usize)] = &[
     ("sudo doas pkexec run0 gsudo", "-u -g -C -D -h -p -R -r -T -t -U --user --group --chdir --host --prompt --chroot", 0),
     ("env", "-u -C -S -P -a --unset --chdir --split-string --argv0", 0),
     ("command builtin nohup setsid busybox toybox coreutils noglob nocorrect unbuffer chronic fakeroot eatmydata catchsegv \
-      torsocks proxychains proxychains4 cross-env setpriv prlimit valgrind winpty ifne lvm", "", 0),
+      torsocks proxychains proxychains4 cross-env setpriv prlimit valgrind winpty ifne lvm shx cross-env-shell", "", 0),
     ("exec", "-a", 0),
+    ("nyc c8 env-cmd", "-r -x -n -f -e --reporter --exclude --include --require --file --lines", 0),
     ("nice ionice", "-n -c -p --adjustment --class --classdata", 0),
     ("time", "-f -o --format --output", 0),
     ("timeout", "-s -k --signal --kill-after", 1),
@@ -32,6 +34,11 @@ const WRAPPERS: &[(&str, &str, usize)] = &[
     ("watch", "-n -q --interval", 0),
     ("entr watchexec nodemon", "-e -w -x --exts --watch --exec", 0),
 ];
+
+/// Whether its scripts have the grammar that the parser knows.
+pub fn is_posix_shell(name: &str) -> bool {
+    matches!(name, "sh" | "bash" | "zsh" | "dash" | "ksh" | "ash" | "mksh")
+}
 
 pub fn run(shell: &mut Interpreter, run: &Run) -> Option<Value> {
     if let Some(&(_, valued, skipped)) = WRAPPERS.iter().find(|(names, ..)| run.is(names)) {
@@ -56,11 +63,14 @@ pub fn run(shell: &mut Interpreter, run: &Run) -> Option<Value> {
             }
         }
         "at" | "batch" => from_input(shell, run.input, &[]),
-        "hyperfine" | "concurrently" => {
+        "hyperfine" | "concurrently" | "conc" => {
             let args =
                 run.parse("-w -r -n -m -M -p -s -c --warmup --runs --prepare --setup --cleanup --export-json --names");
             let lines = args.from(0).chain(args.values("--prepare --setup --cleanup"));
-            Value::join(&lines.map(|line| shell.subshell(line, run.input)).collect::<Vec<_>>(), "")
+            Value::join(
+                &lines.map(|line| shell.subshell(&runners::spelled_out(line), run.input)).collect::<Vec<_>>(),
+                "",
+            )
         }
         "tmux" | "screen" | "zellij" => terminal(shell, run),
         "expect" => {
@@ -91,6 +101,10 @@ fn wrap(shell: &mut Interpreter, run: &Run, valued: &str, skipped: usize) -> Val
         _ => "--cd --wd",
     };
     args.values(moves).for_each(|folder| shell.change_folder(folder));
+    // A script that loads the tests' settings works on the tests' database.
+    if shell.is_in_script() && run.is("dotenv env-cmd") && statements::names_test(args.values("-e -f -c --file")) {
+        shell.set("NODE_ENV", vec!["test".into()]);
+    }
     if run.is("time strace ltrace") {
         shell.touch_all(Access::Write, args.values("-o --output"));
     }
@@ -150,6 +164,7 @@ fn start_shell(shell: &mut Interpreter, run: &Run) -> Value {
     if only_checks || args.has("--version --help") {
         return run.output();
     }
+    let options = Options { traces: args.has("-x"), exits_on_error: args.has("-e"), exits_on_unset: args.has("-u") };
     let start_up = shell.assigned("BASH_ENV").or_else(|| shell.assigned("ENV"));
     for path in args.values("--rcfile --init-file").chain(start_up.iter().flat_map(|paths| paths.iter())) {
         let content = shell.content(path).unwrap_or_default();
@@ -157,22 +172,34 @@ fn start_shell(shell: &mut Interpreter, run: &Run) -> Value {
     }
     if let Some(line) = args.value("--command").or_else(|| rest.split_off_first().filter(|_| args.has("-c"))) {
         return shell.isolated(|shell| {
-            *shell.options() = Options { traces: args.has("-x"), exits_on_error: args.has("-e") };
+            *shell.options() = options;
             rest.iter().take(1).for_each(|name| shell.set("0", vec![name.clone()]));
             shell.set("@", rest.iter().skip(1).cloned().collect());
             shell.source(line, run.input)
         });
     }
     match Args::leading(&words, "-o -O --rcfile --init-file").1 {
-        [path, rest @ ..] if !args.has("-s") && !shell.names_input(path) => match shell.content(path) {
-            Some(content) => script(shell, &content, rest, run.input),
-            None => unseen_script(shell, path, rest),
-        },
+        [path, rest @ ..] if !args.has("-s") && !shell.names_input(path) => {
+            let content = shell.content(path);
+            let mut output = match &content {
+                Some(content) => script(shell, content, rest, run.input),
+                None => unseen_script(shell, path, rest),
+            };
+            let is_on_disk = is_posix_shell(run.name) && content.is_none_or(|content| !content.is_known());
+            if let Some(file) = is_on_disk.then(|| shell.script_file(path, Part::Run)).flatten() {
+                output.flow |= shell.process(rest, |shell| {
+                    *shell.options() = options;
+                    shell.set("0", vec![path.clone()]);
+                    shell.source_file(&file, path, run.input)
+                });
+            }
+            output
+        }
         rest => from_input(shell, run.input, rest),
     }
 }
 
-/// Runs a script that is already on the machine, and that the guest cannot read.
+/// Notes what running a script that is already on the machine does, whatever it holds.
 pub fn unseen_script(shell: &mut Interpreter, path: &Value, args: &[Value]) -> Value {
     shell.effects.starts.note_foreign();
     let flow = shell.touch(Access::Mention, path) | path.flow;
@@ -183,8 +210,13 @@ pub fn unseen_script(shell: &mut Interpreter, path: &Value, args: &[Value]) -> V
 
 fn from_input(shell: &mut Interpreter, input: &Value, args: &[Value]) -> Value {
     let input = shell.standard_input(input);
+    let files = shell.piped_scripts(&input);
+    let follow = |file: &File| {
+        shell.process(args, |shell| shell.source_file(file, &file.path.as_str().into(), &Value::default()))
+    };
+    let flow: Flow = files.iter().map(follow).collect();
     if input.is_local_script() {
-        return Value::unknown(input.flow);
+        return Value::unknown(input.flow | flow);
     }
     shell.loses_track_if(input.is_terminal(), Cause::Console);
     shell.effects.has_open_shell |= input.text.is_empty() || !input.is_known();

@@ -39,6 +39,11 @@ pub trait Disk {
     fn work(&self) -> Option<&dyn work::Work> {
         None
     }
+
+    /// None where no script can be read.
+    fn scripts(&self) -> Option<&dyn crate::model::script::ScriptFiles> {
+        None
+    }
 }
 
 /// The folders by which paths are judged.

@@ -5,5 +5,5 @@ mod parse_redirect;
 pub mod tree;
 mod words;
 
-pub use parse::{DECLARERS, DEEPEST_NESTING, MOST_PIECES, parse};
+pub use parse::{DECLARERS, DEEPEST_NESTING, MOST_PIECES, parse, parse_lines};
 pub use words::unescape;

@@ -4,8 +4,9 @@
 use std::rc::Rc;
 
 use super::parse_redirect::HereDocument;
-use super::tree::{Assignment, Body, Command, Flaw, Joint, Part, Pipeline, Redirect, Script, Word, bare};
+use super::tree::{Arm, Assignment, Body, Command, Flaw, Joint, Part, Pipeline, Redirect, Script, Word, bare};
 use super::words::Context;
+use crate::syntax::text_file::LineCounter;
 use crate::text::{is_word, listed, run};
 
 pub const DEEPEST_NESTING: usize = 48;
@@ -25,6 +26,8 @@ pub struct Parser<'a> {
     /// How many `$(` are open.
     pub(super) substitutions: usize,
     pub(super) pending: Vec<HereDocument>,
+    lines: Option<LineCounter<'a>>,
+    first_flaw_at: Option<usize>,
 }
 
 /// `depth` is how deep the caller already is.
@@ -33,9 +36,27 @@ pub fn parse(text: &str, depth: usize) -> (Script, Option<Flaw>) {
     (parser.whole(), parser.flaw)
 }
 
+/// For the text of a file, whose pipelines get their lines. So does the flaw.
+pub fn parse_lines(text: &str, depth: usize, first_line: u32) -> (Script, Option<(Flaw, u32)>) {
+    let mut parser = Parser { lines: Some(LineCounter::new(text, first_line)), ..Parser::new(text, depth) };
+    let script = parser.whole();
+    let line = || LineCounter::new(text, first_line).line_at(parser.first_flaw_at.unwrap_or(0));
+    (script, parser.flaw.map(|flaw| (flaw, line())))
+}
+
 impl<'a> Parser<'a> {
     fn new(text: &'a str, depth: usize) -> Self {
-        Self { text, at: 0, depth, pieces: 0, flaw: None, substitutions: 0, pending: Vec::new() }
+        Self {
+            text,
+            at: 0,
+            depth,
+            pieces: 0,
+            flaw: None,
+            substitutions: 0,
+            pending: Vec::new(),
+            lines: None,
+            first_flaw_at: None,
+        }
     }
 
     pub(super) fn whole(&mut self) -> Script {
@@ -54,7 +75,7 @@ impl<'a> Parser<'a> {
         inner.pieces = self.pieces;
         let parsed = parse(&mut inner);
         self.pieces = inner.pieces;
-        self.flaw = self.flaw.max(inner.flaw);
+        inner.flaw.into_iter().for_each(|flaw| self.note(flaw));
         parsed
     }
 
@@ -83,6 +104,7 @@ impl<'a> Parser<'a> {
 
     pub(super) fn note(&mut self, flaw: Flaw) {
         self.flaw = self.flaw.max(Some(flaw));
+        self.first_flaw_at.get_or_insert(self.at);
     }
 
     pub(super) fn rest(&self) -> &'a str {
@@ -168,7 +190,13 @@ impl<'a> Parser<'a> {
                     return script;
                 }
                 let start = parser.at;
-                let mut pipeline = Pipeline { commands: parser.pipeline(), joint, in_background: false };
+                let line = parser.lines.as_mut().map(|lines| lines.line_at(start));
+                let mut is_negated = false;
+                while parser.eat_keyword("!") {
+                    is_negated = !is_negated;
+                }
+                let mut pipeline =
+                    Pipeline { commands: parser.pipeline(), joint, in_background: false, is_negated, line };
                 joint = Joint::Always;
                 if parser.eat("&&") {
                     joint = Joint::And;
@@ -220,7 +248,7 @@ impl<'a> Parser<'a> {
             self.check_brackets();
         }
         if self.at_arithmetic() {
-            return Some(Body::Test(vec![self.arithmetic()]));
+            return Some(Body::Test(vec![vec![Part::Arithmetic(self.arithmetic())]]));
         }
         if self.eat("(") {
             let script = self.list();
@@ -231,7 +259,8 @@ impl<'a> Parser<'a> {
         let parse: fn(&mut Self) -> Body = match keyword {
             "{" => |parser| Body::Group(parser.list_until("}")),
             "if" => Self::conditional,
-            "while" | "until" => |parser| Body::While(parser.list(), parser.loop_body()),
+            "while" => |parser| Body::While { condition: parser.list(), is_until: false, script: parser.loop_body() },
+            "until" => |parser| Body::While { condition: parser.list(), is_until: true, script: parser.loop_body() },
             "for" | "select" => Self::for_loop,
             "case" => Self::case,
             "coproc" => Self::coprocess,
@@ -255,15 +284,15 @@ impl<'a> Parser<'a> {
     }
 
     fn conditional(&mut self) -> Body {
-        let mut branches = vec![self.list_until("then"), self.list()];
+        let mut branches = vec![(self.list_until("then"), self.list())];
         while self.eat_keyword("elif") {
-            branches.extend([self.list_until("then"), self.list()]);
+            branches.push((self.list_until("then"), self.list()));
         }
         if self.eat_keyword("else") {
-            branches.push(self.list());
+            branches.push((Script::new(), self.list()));
         }
         self.expect_keyword("fi");
-        Body::Branches(branches)
+        Body::If(branches)
     }
 
     fn loop_body(&mut self) -> Script {
@@ -292,8 +321,7 @@ impl<'a> Parser<'a> {
     }
 
     fn case(&mut self) -> Body {
-        let mut words: Vec<Word> = self.next_word().into_iter().collect();
-        let mut branches = Vec::new();
+        let (subject, mut arms) = (self.next_word().unwrap_or_default(), Vec::new());
         self.skip_lines();
         self.expect_keyword("in");
         loop {
@@ -302,20 +330,22 @@ impl<'a> Parser<'a> {
                 break;
             }
             self.eat("(");
+            let mut arm = Arm { patterns: Vec::new(), script: Script::new(), goes_on: false };
             while let Some(pattern) = self.next_word() {
-                words.push(pattern);
+                arm.patterns.push(pattern);
                 self.skip_blanks();
                 self.eat("|");
             }
             if !self.eat(")") {
                 self.note(Flaw::Syntax);
+                arms.push(arm);
                 break;
             }
-            branches.push(self.list());
-            let _ = self.eat(";;&") || self.eat(";;") || self.eat(";&");
+            arm.script = self.list();
+            arm.goes_on = self.eat(";;&") || (!self.eat(";;") && self.eat(";&"));
+            arms.push(arm);
         }
-        branches.insert(0, alone(Command { body: Body::Test(words), redirects: Vec::new() }));
-        Body::Branches(branches)
+        Body::Case(subject, arms)
     }
 
     fn coprocess(&mut self) -> Body {
@@ -338,6 +368,10 @@ impl<'a> Parser<'a> {
                 None if matches!(self.peek(), None | Some(b';')) => {
                     self.note(Flaw::Syntax);
                     break;
+                }
+                None if let Some(mark) = ["&&", "||", "(", ")", "<", ">"].into_iter().find(|mark| self.eat(mark)) => {
+                    self.count_piece();
+                    words.push(vec![Part::Quoted(mark.to_owned())]);
                 }
                 None => self.at += 1,
             }
@@ -424,7 +458,13 @@ impl<'a> Parser<'a> {
 }
 
 fn alone(command: Command) -> Script {
-    vec![Pipeline { commands: vec![command], joint: Joint::Always, in_background: false }]
+    vec![Pipeline {
+        commands: vec![command],
+        joint: Joint::Always,
+        in_background: false,
+        is_negated: false,
+        line: None,
+    }]
 }
 
 /// To a shell a CR is a letter. Only before a line's end is it left out, for scripts that were saved on Windows.

@@ -9,6 +9,9 @@ pub struct Pipeline {
     pub commands: Vec<Command>,
     pub joint: Joint,
     pub in_background: bool,
+    pub is_negated: bool,
+    /// Known only for the commands of a file.
+    pub line: Option<u32>,
 }
 
 /// How a pipeline depends on the one before it.
@@ -29,13 +32,25 @@ pub enum Body {
     Group(Script),
     Subshell(Script),
     Coprocess(String, Rc<Script>),
-    /// The conditions and arms of an `if` or a `case`, any of which may run.
-    Branches(Vec<Script>),
-    While(Script, Script),
+    /// Each condition with what it guards. That of `else` is empty.
+    If(Vec<(Script, Script)>),
+    Case(Word, Vec<Arm>),
+    While {
+        condition: Script,
+        is_until: bool,
+        script: Script,
+    },
     For(String, Vec<Word>, Script),
     Function(String, Rc<Command>),
     /// Words that are expanded but not run, as in `[[ ]]`.
     Test(Vec<Word>),
+}
+
+pub struct Arm {
+    pub patterns: Vec<Word>,
+    pub script: Script,
+    /// With `;&` or `;;&`, later arms may run too.
+    pub goes_on: bool,
 }
 
 pub struct Assignment {

@@ -1,9 +1,9 @@
 //! The values of a program's expressions, as far as strings, paths and lists of them go.
 
 use super::Program;
-use super::tokens::{Language, Token};
 use crate::analysis::programs::filters;
 use crate::model::value::{Flow, HOLE, Value};
+use crate::syntax::code::{Language, Token};
 use crate::text::{contains_any, listed};
 
 /// An expression is followed this far, which keeps the work linear.
@@ -102,20 +102,36 @@ impl<'a> Program<'a, '_, '_> {
             _ = rest.split_off(..rest.len().min(3));
             return None;
         }
+        let parents = name.split('.').filter(|piece| *piece == "parent").count();
         if let Some(items) = self.variables.get(name).filter(|_| !is_called) {
             return Some(items.clone());
+        } else if last == "parent" && name.split('.').skip(1).count() == parents {
+            let holder = name.split('.').next().filter(|holder| !holder.is_empty());
+            let known = holder
+                .map(|holder| self.variables.get(holder).cloned().unwrap_or_else(|| vec![Value::unknown(Flow::NONE)]));
+            return Some([known.unwrap_or_default(), vec!["..".into(); parents]].concat());
         } else if listed(TRANSPARENT, last) {
             return self.variables.get(name.split('.').next()?).cloned();
         }
         let inner = if is_called { expression_list(&rest[1..]) } else { &[] };
         _ = rest.split_off(..rest.len().min(if is_called { inner.len() + 2 } else { 0 }));
         Some(vec![match (last, inner) {
+            ("__dirname", _) if let Some(file) = self.file => file.folder().into(),
+            ("__file__" | "__filename", _) if let Some(file) = self.file => file.path.as_str().into(),
+            ("dirname", [Token::Name("__file__")]) if let Some(file) = self.file => file.folder().into(),
+            // In a longer program, these are as often the names of options.
+            ("home" | "homedir" | "cwd" | "pwd", _) if self.file.is_some() && !is_called => Value::unknown(Flow::NONE),
             ("home" | "homedir" | "HOME", _) => self.shell.variable("HOME"),
             ("getcwd" | "cwd" | "pwd" | "__dirname", _) => self.shell.variable("PWD"),
             ("mkdtemp" | "mkdtempSync" | "mktmpdir" | "gettempdir" | "tmpdir", _) => "/tmp/tmp.new".into(),
             ("executable" | "execPath", _) => if self.language == Language::Python { "python" } else { "node" }.into(),
             ("argv", [Token::Name(place)]) => {
-                let given = place.parse::<usize>().ok().and_then(|place| self.arguments.get(place.checked_sub(1)?));
+                // Node counts the file too, if there is one.
+                let first_argument = if self.file.is_some() && self.language == Language::JavaScript { 2 } else { 1 };
+                let given = place
+                    .parse::<usize>()
+                    .ok()
+                    .and_then(|place| self.arguments().get(place.checked_sub(first_argument)?));
                 given.cloned().unwrap_or_else(|| Value::unknown(Flow::NONE))
             }
             (_, [Token::Text(key), ..]) if contains_any(name, "env ENV") => self.shell.variable(key),

@@ -1,6 +1,7 @@
 //! What the common library calls of other languages do.
 
-use super::{Language, Program};
+use super::Program;
+use crate::syntax::code::Language;
 use crate::text::{contains_any, listed};
 
 #[derive(Clone, Copy, PartialEq)]
@@ -88,7 +89,7 @@ impl Program<'_, '_, '_> {
             "execv" | "execvp" | "execl" | "execlp" | "posix_spawn" | "posix_spawnp" => Kind::SpawnAfter(1),
             "spawnl" | "spawnlp" | "spawnv" | "spawnvp" => Kind::SpawnAfter(2),
             "execute" if library == "os" => Kind::Spawn,
-            "execute" | "executescript" | "query" if !self.clues.contains(":memory:") => Kind::Query,
+            "execute" | "executescript" | "query" => Kind::Query,
             "script" if is_bare && self.clues.contains("do shell script") => Kind::Spawn,
             "run" | "call" if listed("subprocess sp", library) || (has_processes && (is_bare || is_loaded)) => {
                 Kind::Spawn

@@ -1,38 +1,46 @@
 //! The effects of a short program in another language, from the library calls that it makes.
 
+mod data;
 mod expressions;
+mod file;
 mod library;
-mod tokens;
+mod modules;
 
 use std::collections::BTreeSet;
 
+pub use data::may_destroy;
 use expressions::{LONGEST_EXPRESSION, expression, expression_list, operand_before};
+pub use file::{Purpose, follow_file};
 use library::Kind;
-pub use tokens::Language;
-use tokens::{Token, tokens};
+pub use modules::python_module;
 
-use super::{mention, statements, transfers};
+use super::{mention, transfers};
 use crate::Map;
-use crate::analysis::posix::{Interpreter, names_credential};
+use crate::analysis::posix::{File, Interpreter, names_credential};
 use crate::model::effects::{Access, Cause};
 use crate::model::operation::{Resource, Verb};
 use crate::model::value::{Flow, HOLE, Value};
+use crate::syntax::code::{Import, Language, Token, tokens};
 use crate::text::{contains_any, listed, starts_with_any};
 
 const CLUES: &str =
-    "__import__,do shell script,require('http,require(\"http,socket,Socket,child_process,subprocess,:memory:";
+    "__import__,do shell script,require('http,require(\"http,socket,Socket,child_process,subprocess,:memory:,drizzle";
 
 struct Program<'a, 's, 'e> {
     shell: &'s mut Interpreter<'e>,
     language: Language,
     /// Words that occur anywhere in the program, and that settle what a common name means.
     clues: String,
-    /// What follows the program on the command line.
-    arguments: &'a [Value],
+    /// None if the command line holds the program.
+    file: Option<&'a File>,
+    purpose: Purpose<'a>,
     input: &'a Value,
     variables: Map<&'a str, Vec<Value>>,
     /// What `import … as` has renamed, by the new name.
     aliases: Map<&'a str, &'a str>,
+    imports: Map<&'a str, Import<'a>>,
+    /// The file of each module that has been sought.
+    modules: Map<String, Option<File>>,
     /// The latest function that was defined, and its first parameter.
     function: Option<(&'a str, &'a str)>,
     /// All that the program has taken in so far.
@@ -49,23 +57,10 @@ pub fn follow(shell: &mut Interpreter, code: &Value, language: Language, argumen
     if !shell.admit_code(code) || !shell.spend(code.text.len() * 4) {
         return Flow::NONE;
     }
-    let tokens = tokens(&code.text, language);
+    let (tokens, _) = tokens(&code.text, language);
     shell.nested(|shell| {
-        let mut program = Program {
-            shell,
-            language,
-            clues: CLUES.split(',').filter(|clue| code.text.contains(clue)).collect(),
-            arguments,
-            input,
-            variables: Map::default(),
-            aliases: Map::default(),
-            function: None,
-            flow: code.flow,
-            requests: Vec::new(),
-            sockets: Vec::new(),
-            evaluates_unknown: false,
-            spawns: false,
-        };
+        let program = Program::new(shell, &code.text, language, None, Purpose::Program(arguments), input);
+        let mut program = Program { flow: code.flow, ..program };
         let first_touch = program.shell.effects.files.len();
         for place in 0..tokens.len() {
             if program.shell.spend(8) {
@@ -74,11 +69,45 @@ pub fn follow(shell: &mut Interpreter, code: &Value, language: Language, argumen
         }
         program.mention_rest(&tokens, first_touch);
         program.store_texts(&tokens, first_touch);
-        program.finish()
+        program.settle();
+        program.flow
     })
 }
 
-impl<'a> Program<'a, '_, '_> {
+impl<'a, 's, 'e> Program<'a, 's, 'e> {
+    fn new(
+        shell: &'s mut Interpreter<'e>,
+        code: &str,
+        language: Language,
+        file: Option<&'a File>,
+        purpose: Purpose<'a>,
+        input: &'a Value,
+    ) -> Self {
+        Self {
+            shell,
+            language,
+            clues: CLUES.split(',').filter(|clue| code.contains(clue)).collect(),
+            file,
+            purpose,
+            input,
+            variables: Map::default(),
+            aliases: Map::default(),
+            imports: Map::default(),
+            modules: Map::default(),
+            function: None,
+            flow: Flow::NONE,
+            requests: Vec::new(),
+            sockets: Vec::new(),
+            evaluates_unknown: false,
+            spawns: false,
+        }
+    }
+
+    /// What follows the program on the command line.
+    fn arguments(&self) -> &'a [Value] {
+        if let Purpose::Program(arguments) = self.purpose { arguments } else { &[] }
+    }
+
     fn step(&mut self, tokens: &[Token<'a>], place: usize) {
         let (before, after) = (&tokens[..place], &tokens[place + 1..]);
         let name = match &tokens[place] {
@@ -102,6 +131,17 @@ impl<'a> Program<'a, '_, '_> {
             Resource::Guard,
         );
         self.environment(name, before, after);
+        self.destroy(name, before, after);
+        match &tokens[place..] {
+            [Token::Name("import" | "from" | "const" | "let" | "var" | "require"), ..]
+                if self.language != Language::Python
+                    || matches!(before.last(), None | Some(Token::Mark(b'\n' | b';' | b':'))) =>
+            {
+                self.import(before, &tokens[place..]);
+            }
+            [Token::Name(called), Token::Mark(b'('), rest @ ..] => self.call_imported(called, rest),
+            _ => {}
+        }
         let nearby = || before.iter().rev().take(6).chain(after.iter().take(2));
         self.shell.does_if(
             listed("fork os.fork", name) && nearby().any(|token| *token == Token::Name("while")),
@@ -311,9 +351,9 @@ impl<'a> Program<'a, '_, '_> {
                 self.shell.change_folder(&here);
             }
             Kind::SpawnAfter(skipped) => self.spawn(&arguments.get(skipped..).unwrap_or_default().concat()),
-            Kind::Query => statements::follow(self.shell, &first),
+            Kind::Query => self.query(&first),
             Kind::Evaluate if first.is_known() => {
-                self.flow |= follow(self.shell, &first, self.language, self.arguments, self.input);
+                self.flow |= follow(self.shell, &first, self.language, self.arguments(), self.input);
             }
             Kind::Evaluate => self.evaluates_unknown = true,
             Kind::Request => {
@@ -361,19 +401,22 @@ impl<'a> Program<'a, '_, '_> {
         self.flow |= output.flow;
     }
 
-    fn finish(self) -> Flow {
+    /// Notes what depends on all that the program has taken in so far.
+    fn settle(&mut self) {
         let taken_in = self.flow | self.input.flow;
-        if self.evaluates_unknown {
+        if std::mem::take(&mut self.evaluates_unknown) {
             self.shell.loses_track(if taken_in.has(Flow::NETWORK) { Cause::Downloaded } else { Cause::Computed });
         }
-        self.shell.does_if(self.spawns && !self.sockets.is_empty(), Verb::Grant, Resource::Shell);
-        self.sockets.iter().for_each(|host| self.shell.open_socket(host, taken_in));
-        for (url, uploads) in &self.requests {
+        // That a program sends all that it has read is a suspicion, and no definite harm.
+        let is_suspect = self.shell.is_heeded_closely();
+        let taken_in = if is_suspect { taken_in } else { Flow::NONE };
+        self.shell.does_if(is_suspect && self.spawns && !self.sockets.is_empty(), Verb::Grant, Resource::Shell);
+        std::mem::take(&mut self.sockets).iter().for_each(|host| self.shell.open_socket(host, taken_in));
+        for (url, uploads) in std::mem::take(&mut self.requests) {
             // A program that saves what it fetches has touched a file without sending it.
-            let sent = if *uploads || url.text.contains(HOLE) { taken_in } else { taken_in.without(Flow::FILE) };
-            transfers::request(self.shell, [url], sent, *uploads);
+            let sent = if uploads || url.text.contains(HOLE) { taken_in } else { taken_in.without(Flow::FILE) };
+            transfers::request(self.shell, [&url], sent, uploads);
         }
-        self.flow
     }
 }
 

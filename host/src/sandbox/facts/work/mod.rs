@@ -20,7 +20,7 @@ const MOST_LISTED: usize = 20_000;
 
 impl Capabilities {
     /// Today's files say nothing of a call of the past.
-    fn is_live(&self) -> bool {
+    pub(super) fn is_live(&self) -> bool {
         self.known_paths.is_none()
     }
 

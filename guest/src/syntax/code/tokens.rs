@@ -4,6 +4,8 @@ use crate::model::value::HOLE;
 use crate::syntax::posix::unescape;
 use crate::text::{is_word, run, until_unescaped};
 
+const LONGEST_REGEX: usize = 256;
+
 #[derive(Clone, Copy, PartialEq)]
 pub enum Language {
     Python,
@@ -26,13 +28,14 @@ pub enum Token<'a> {
     Mark(u8),
 }
 
-pub fn tokens(mut code: &str, language: Language) -> Vec<Token<'_>> {
+/// The tokens, and the offset at which each starts.
+pub fn tokens(mut code: &str, language: Language) -> (Vec<Token<'_>>, Vec<u32>) {
     let line_ends: &[char] = match language {
         Language::Python => &['\n', '\r'],
         Language::JavaScript => &['\n', '\r', '\u{2028}', '\u{2029}'],
         _ => &['\n'],
     };
-    let mut tokens = Vec::new();
+    let (mut tokens, mut offsets, whole) = (Vec::new(), Vec::new(), code.len());
     while let Some(first) = code.chars().next() {
         let bytes = code.as_bytes();
         let until = |end: &str| code.find(end).map_or(code.len(), |place| place + end.len());
@@ -41,6 +44,20 @@ pub fn tokens(mut code: &str, language: Language) -> Vec<Token<'_>> {
             [b'#', ..] if language != Language::JavaScript => line(),
             [b'/', b'/', ..] if language == Language::JavaScript => line(),
             [b'/', b'*', ..] if language == Language::JavaScript => until("*/"),
+            [b'/', ..]
+                if language == Language::JavaScript
+                    && matches!(
+                        tokens.last(),
+                        Some(
+                            Token::Mark(b'(' | b',' | b'=' | b':' | b'[' | b'!' | b'&' | b'|' | b'?' | b'\n')
+                                | Token::Name("return")
+                        )
+                    )
+                    && let Some(length) = regex_length(bytes) =>
+            {
+                tokens.push(Token::Mark(b'/'));
+                length
+            }
             [quote @ (b'\'' | b'"' | b'`'), ..] => {
                 let prefix = match tokens.last() {
                     Some(&Token::Name(prefix @ ("f" | "r" | "b" | "rb" | "rf" | "fr"))) => prefix,
@@ -103,9 +120,23 @@ pub fn tokens(mut code: &str, language: Language) -> Vec<Token<'_>> {
                 1
             }
         };
+        offsets.resize(tokens.len(), (whole - code.len()) as u32);
         code = code.get(length.max(1)..).unwrap_or_default();
     }
-    tokens
+    (tokens, offsets)
+}
+
+/// The length of JavaScript's `/…/`, whose quotes and brackets open nothing.
+fn regex_length(bytes: &[u8]) -> Option<usize> {
+    let (mut is_escaped, mut is_in_class) = (false, false);
+    let line = bytes.iter().skip(1).take(LONGEST_REGEX).take_while(|&&byte| byte != b'\n');
+    let is_end = |&byte: &u8| {
+        let is_plain = !std::mem::replace(&mut is_escaped, false);
+        is_escaped = is_plain && byte == b'\\';
+        is_in_class = if is_plain && matches!(byte, b'[' | b']') { byte == b'[' } else { is_in_class };
+        is_plain && !is_in_class && byte == b'/'
+    };
+    { line }.position(is_end).map(|end| end + 2)
 }
 
 /// The length of Perl's `s/…/…/`, which holds only text unless a flag evaluates it.

@@ -1,0 +1,102 @@
+//! How far the scripts that a call runs count against it, and which of their lines break a rule.
+//!
+//! A call is first judged with every script that it runs taken for work in progress. Only if a rule objects is git
+//! asked which of them are committed, and the call judged again.
+
+use crate::analysis::View;
+use crate::detect::secrets::{SecretStrength, secrecy};
+use crate::engine::basis::Objection;
+use crate::model::effects::Effects;
+use crate::model::files::work::Status;
+use crate::model::files::{Site, Zone, below, fold, kinds, name, passes_through};
+use crate::model::script::{Origin, Script};
+use crate::rules::Policy;
+use crate::rules::scripts::is_routine;
+
+/// Finding a line takes several analyses, so only the first objections get one, and only in scripts of a usual length.
+const MOST_PLACES: usize = 3;
+const MOST_STEPS_SEARCHED: usize = 8192;
+const LONGEST_PATH_SHOWN: usize = 160;
+
+pub struct Judgement<'a> {
+    pub effects: Effects<'a>,
+    pub objections: Vec<Objection>,
+    /// The id of each rule that a script breaks, with a sentence that says where.
+    pub places: Vec<(String, String)>,
+}
+
+/// `judge` analyses the call and runs the rules.
+pub fn judge<'a>(policy: &Policy, judge: impl Fn(View) -> (Effects<'a>, Vec<Objection>)) -> Judgement<'a> {
+    let stopping = |objections: &[Objection]| -> Vec<String> {
+        objections.iter().filter_map(|objection| Some(objection.finding(policy)?.rule)).collect()
+    };
+    let view = View::default();
+    let (effects, objections) = judge(view.clone());
+    if effects.steps.is_empty() || stopping(&objections).is_empty() {
+        return Judgement { effects, objections, places: Vec::new() };
+    }
+    let judge_with = |settled: &[String], is_close, most_steps| {
+        let mut view = view.clone();
+        (view.settled, view.is_close, view.most_steps) = (settled.to_vec(), is_close, most_steps);
+        judge(view)
+    };
+    let weigh = |settled: &[String]| {
+        let (effects, mut objections) = judge_with(settled, false, None);
+        if objections.extract_if(.., |objection| is_routine(objection.rule_id())).count() > 0 {
+            objections.extend(judge_with(settled, true, None).1.into_iter().filter(|it| is_routine(it.rule_id())));
+        }
+        (effects, objections)
+    };
+    let mut is_run = vec![false; effects.scripts.len()];
+    effects.steps.iter().for_each(|step| is_run[step.script] = true);
+    let mut scripts: Vec<&Script> =
+        effects.scripts.iter().zip(is_run).filter_map(|(script, is_run)| is_run.then_some(script)).collect();
+    let paths = |scripts: &[&Script]| -> Vec<String> { scripts.iter().map(|script| script.path.clone()).collect() };
+    let at_best = stopping(&weigh(&paths(&scripts)).1);
+    let matters = stopping(&objections).iter().any(|rule| !at_best.contains(rule));
+    scripts.retain(|script| matters && is_settled(effects.site, &script.path));
+    let settled = paths(&scripts);
+    let (effects, objections) = weigh(&settled);
+    let place = |rule: String| {
+        let is_broken_within =
+            |steps| stopping(&judge_with(&settled, is_routine(&rule), Some(steps)).1).contains(&rule);
+        if is_broken_within(0) {
+            return None;
+        } else if effects.steps.len() > MOST_STEPS_SEARCHED {
+            return Some((rule, "The cause lies in a script that it runs.".to_owned()));
+        }
+        let counts: Vec<usize> = (1..=effects.steps.len()).collect();
+        let step = counts.partition_point(|&steps| !is_broken_within(steps));
+        Some((rule, sentence(&effects, *effects.steps.get(step)?)))
+    };
+    let places = stopping(&objections).into_iter().take(MOST_PLACES).filter_map(place).collect();
+    Judgement { effects, objections, places }
+}
+
+/// Whether a script is committed and unchanged, or was installed or built. If that cannot be told, it is not.
+fn is_settled(site: &Site, path: &str) -> bool {
+    let folded = fold(path);
+    match (site.status_of(path), site.zone(&folded)) {
+        (Some(Status::Committed), _) => true,
+        (_, Zone::System(_)) => true,
+        (Some(Status::Ignored | Status::Untracked), _) if passes_through(&folded, "node_modules site-packages") => true,
+        // Agents keep their own scripts in ignored folders too.
+        (Some(Status::Ignored), Zone::Project(inner)) => {
+            matches!(name(inner), "makefile" | "configure")
+                || (kinds::is_disposable(inner) && !passes_through(inner, "tmp temp .tmp"))
+        }
+        _ => false,
+    }
+}
+
+/// It goes into the log, so it names no folder outside the project, and no path that may hold a secret or markup.
+fn sentence(effects: &Effects, Origin { script, line }: Origin) -> String {
+    let path = &effects.scripts[script].path;
+    let shown = below(path, &effects.site.root).unwrap_or_else(|| name(path));
+    let is_plain = |character: char| character.is_alphanumeric() || " /._-+@()[]".contains(character);
+    if shown.len() <= LONGEST_PATH_SHOWN && shown.chars().all(is_plain) && secrecy(shown) != SecretStrength::Strong {
+        format!("See line {line} of `{shown}`.")
+    } else {
+        format!("See line {line} of a script that it runs.")
+    }
+}
