@@ -30,10 +30,11 @@ impl Guest {
         for input in GUEST_SOURCES.iter().chain(&["Cargo.toml", "Cargo.lock"]) {
             println!("cargo::rerun-if-changed={input}");
         }
-        let modules = build_modules(workspace, target_dir)?;
+        let engine = format!("rs-{}+{}", env::var("CARGO_PKG_VERSION")?, source_digest(workspace)?);
+        let modules = build_modules(workspace, target_dir, &engine)?;
         let module = fs::read(modules.join("doberman_component.wasm"))?;
         Ok(Self {
-            engine: format!("rs-{}+{}", env::var("CARGO_PKG_VERSION")?, source_digest(workspace)?),
+            engine,
             component: wit_component::ComponentEncoder::default().module(&module)?.validate(true).encode()?,
             command: fs::read(modules.join("doberman_command.wasm"))?,
         })
@@ -52,7 +53,7 @@ impl Guest {
 }
 
 /// Returns the folder that holds the core modules.
-fn build_modules(workspace: &Path, target_dir: &Path) -> Result<PathBuf> {
+fn build_modules(workspace: &Path, target_dir: &Path, engine: &str) -> Result<PathBuf> {
     let cargo_home = env::var_os("CARGO_HOME").map(PathBuf::from).or_else(|| Some(env::home_dir()?.join(".cargo")));
     // Paths in panic messages would make the guest's hash depend on where it was built.
     let flags = [
@@ -67,6 +68,8 @@ fn build_modules(workspace: &Path, target_dir: &Path) -> Result<PathBuf> {
         // The outer cargo holds the lock on its own folders.
         .env("CARGO_TARGET_DIR", target_dir)
         .env("CARGO_BUILD_BUILD_DIR", target_dir)
+        // The command has no host to tell it which verdicts are its own.
+        .env("DOBERMAN_ENGINE", engine)
         .env("RUSTC", guest_rustc(workspace)?)
         .env("CARGO_ENCODED_RUSTFLAGS", flags.join("\x1f"))
         .env_remove("RUSTC_WORKSPACE_WRAPPER")

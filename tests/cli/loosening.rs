@@ -57,6 +57,8 @@ const COMMANDS: &[(Route, &str)] = &[
     (Free, "audit guest --out guest"),
     (Free, "audit export --out export.jsonl"),
     (Free, "audit verify export.jsonl"),
+    (Free, "audit query export.jsonl"),
+    (Free, "audit label --repository web --machine laptop"),
     (Free, "memory show"),
     (Free, "memory score --from rows.jsonl"),
     (Free, "memory seed --from rows.jsonl"),

@@ -6,6 +6,7 @@ mod baseline_vectors;
 mod elevations;
 mod faults;
 mod finding;
+mod fleet;
 mod gaps;
 mod gate;
 mod generated;

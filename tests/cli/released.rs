@@ -74,6 +74,13 @@ fn goes_on(repo: &TestRepo) {
     assert_eq!((&verified["status"], &verified["unchecked"]), (&json!("ok"), &Value::Null));
     repo.says("audit export --out later.jsonl");
     repo.says(&format!("audit verify later.jsonl --since earlier-export.jsonl --key {}", repo.says("audit key")));
+
+    // One chain, of which only the verdicts that this release added can be recomputed.
+    let answer = repo.cli("audit query later.jsonl earlier-export.jsonl --json").ok().json();
+    let [checkout] = answer["checkouts"].as_array().unwrap().as_slice() else { panic!("{answer}") };
+    let counts = repo.rows("SELECT count(evidence), count(*) - count(evidence) FROM decisions").remove(0);
+    assert_eq!(json!([checkout["verdicts"]["recomputed"], checkout["verdicts"]["of_other_engines"]]), counts);
+    assert!(counts[0] != 0 && counts[1] != 0);
 }
 
 #[test]

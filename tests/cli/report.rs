@@ -12,8 +12,8 @@ use crate::policy_support::YES;
 use crate::support::{Output, TestRepo, skip};
 
 /// Every element that the templates use.
-const ELEMENTS: &str = "a article b body circle code dd del div dl dt footer g h1 h2 h3 h4 head header html ins li \
-    line main meta ol p pattern q rect section small span strong style svg text title tspan ul";
+const ELEMENTS: &str = "a article b bdi body circle code dd del div dl dt footer g h1 h2 h3 h4 head header html ins li \
+    line main meta ol p path pattern q rect section small span strong style svg text title tspan ul";
 
 fn report(repo: &TestRepo) -> String {
     assert_eq!(repo.says("report --out report.html"), "Wrote report.html");
@@ -202,24 +202,26 @@ fn stored_text_stays_text_in_a_browser() {
     report(&repo);
 
     let dom = dom(&repo, chromium);
-    // A browser writes `<` only to open a tag: in text it writes `&lt;`.
-    let tags = dom.split('<').skip(1).map(|rest| rest.split_once('>').unwrap().0);
-    let known: BTreeSet<&str> = ELEMENTS.split_whitespace().collect();
-    for tag in tags.filter(|tag| !tag.starts_with(['/', '!'])) {
-        assert!(known.contains(tag.split(' ').next().unwrap()), "<{tag}>");
-        assert!(
-            !tag.contains("onerror") && !tag.contains("src=") && !tag.replace("href=\"#", "").contains("href"),
-            "<{tag}>"
-        );
-    }
     let as_text = markup.replace('&', "&amp;").replace('<', "&lt;").replace('>', "&gt;");
     for place in ["role", "tool", "class", "code", "reason", "user", "method", "glob"] {
         assert_says(&dom, &[&format!(r"{place}{as_text}\u{{1b}}\u{{202e}}")]);
     }
     assert_says(&dom, &["v5 id&lt;/title&gt;", "an unreadable time"]);
-    assert!(!dom.contains(['\u{1b}', '\u{202e}']));
-    assert!(dom.contains(r#"<meta http-equiv="Content-Security-Policy" content="default-src 'none';"#));
-    assert!(!dom.contains("@import") && !dom.replace("url(#", "").contains("url("));
+}
+
+#[test]
+fn an_exports_text_stays_text_in_a_browser() {
+    let Some(chromium) = chromium() else { return };
+    let (repo, markup) = (guarded(), "</bdi></title><img src=x onerror=f()>\u{202e}");
+    repo.run(&["audit", "label", "--repository", markup, "--machine", markup]).ok();
+    repo.answering("mode light", YES).ok();
+    repo.says("audit export --out export.jsonl");
+    repo.write("<img src=x>", "junk");
+    repo.run(&["report", "--out", "report.html", "export.jsonl", "<img src=x>"]).ok();
+    let label = r"&lt;/bdi&gt;&lt;/title&gt;&lt;img src=x onerror=f()&gt;\u{202e}";
+    let told =
+        [&format!("{label} on {label}"), "mode: strict → light, approved by", "&lt;img src=x&gt;: export: line 1"];
+    assert_says(&dom(&repo, chromium), &told);
 }
 
 /// Outside CI, a test that needs the browser says that it skipped if there is none.
@@ -234,7 +236,7 @@ fn chromium() -> Option<PathBuf> {
     found
 }
 
-/// The document that the browser builds from the report.
+/// The document that the browser builds from the report, which has nothing active.
 fn dom(repo: &TestRepo, chromium: PathBuf) -> String {
     let mut browser = repo.program(chromium);
     browser.args(["--headless", "--disable-gpu", "--no-first-run", "--dump-dom"]);
@@ -243,5 +245,19 @@ fn dom(repo: &TestRepo, chromium: PathBuf) -> String {
     // Chromium's own sandbox refuses to start as root.
     #[cfg(unix)]
     browser.args(rustix::process::geteuid().is_root().then_some("--no-sandbox"));
-    Output::of(browser.arg(repo.root.join("report.html")), "").ok().stdout
+    let dom = Output::of(browser.arg(repo.root.join("report.html")), "").ok().stdout;
+    // A browser writes `<` only to open a tag: in text it writes `&lt;`.
+    let tags = dom.split('<').skip(1).map(|rest| rest.split_once('>').unwrap().0);
+    let known: BTreeSet<&str> = ELEMENTS.split_whitespace().collect();
+    for tag in tags.filter(|tag| !tag.starts_with(['/', '!'])) {
+        assert!(known.contains(tag.split(' ').next().unwrap()), "<{tag}>");
+        assert!(
+            !tag.contains("onerror") && !tag.contains("src=") && !tag.replace("href=\"#", "").contains("href"),
+            "<{tag}>"
+        );
+    }
+    assert!(!dom.contains(['\u{1b}', '\u{202e}']));
+    assert!(dom.contains(r#"<meta http-equiv="Content-Security-Policy" content="default-src 'none';"#));
+    assert!(!dom.contains("@import") && !dom.replace("url(#", "").contains("url("));
+    dom
 }

@@ -3,6 +3,7 @@
 use std::process::Command;
 
 use crate::audit::export;
+use crate::fleet::{Fleet, LAGGARD, POLICY};
 use crate::policy_versions::varied;
 use crate::support::{Output, TestRepo, project_file, skip};
 
@@ -44,6 +45,26 @@ fn assert_command_works(repo: &TestRepo, program: &str, script: &str) {
     ] {
         let failed = run(&input);
         assert!(failed.code == 1 && failed.stdout.contains(told), "{failed}");
+    }
+
+    repo.pre(&crate::live::shell(repo, "ls"));
+    let later = export(repo);
+    let since = run(&format!("verify --since --key {}\n{text}{later}", repo.says("audit key"))).ok().stdout;
+    assert!(since.contains("\nrecomputed 1 verdict(s) from their evidence\nhistory was only appended to"), "{since}");
+    assert_eq!(run(&format!("verify --since\n{later}{text}")).code, 1);
+    assert_eq!(run(&format!("verify --json\n{later}")).json(), repo.cli("audit verify export.jsonl --json").json());
+
+    let fleet = Fleet::rolled_out();
+    let names = Vec::from_iter((1..=fleet.files.len()).map(|number| format!("export {number}")));
+    let texts = Vec::from_iter(fleet.files.iter().map(|file| fleet.auditor.read(file)));
+    names.iter().zip(&texts).for_each(|(name, text)| fleet.auditor.write(name, text));
+    for format in ["", " --json"] {
+        let options = format!("--from {}{format} --require", fleet.due);
+        let ours = ["audit", "query"].into_iter().chain(options.split(' ')).chain(["policy.yaml"]);
+        let ours = fleet.auditor.run(&Vec::from_iter(ours.chain(names.iter().map(String::as_str))));
+        let theirs = run(&format!("query {options} -\n{POLICY}{}", texts.concat()));
+        assert_eq!((theirs.code, &theirs.stdout), (1, &ours.stdout));
+        assert!(!format.is_empty() || theirs.stdout.ends_with(LAGGARD));
     }
 }
 

@@ -5,6 +5,7 @@
 use std::io;
 
 use doberman_guest::audit::command;
+use doberman_guest::engine::audited;
 
 const STDIN: u32 = 0;
 const STDOUT: u32 = 1;
@@ -59,7 +60,7 @@ fn transfer(call: impl Fn(&mut usize) -> u16) -> io::Result<usize> {
 
 #[unsafe(no_mangle)]
 pub extern "C" fn _start() {
-    if !command::run(Streams, Streams).unwrap_or(false) {
+    if !command::run(audited::engine(env!("DOBERMAN_ENGINE").to_owned()), Streams, Streams).unwrap_or(false) {
         proc_exit(1);
     }
 }

@@ -2,15 +2,18 @@
 
 use std::collections::BTreeMap;
 
-use serde::Deserialize;
-use serde_json::value::RawValue;
-use sha2::{Digest, Sha256};
-
 use super::findings::Notes;
-use super::line::Link;
+use super::link::{Link, Note};
 use super::prunings::Prunings;
-use super::{Chain, Fields, Head, Tally, Witness, link_hash};
+use super::{Chain, Head, Tally};
 use crate::types::names::Named;
+
+/// Who vouches that a chain once ended at a certain link.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Witness {
+    Anchor,
+    EarlierExport,
+}
 
 /// How a row came to be in the chain, if it did.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -21,20 +24,6 @@ pub enum SealKind {
     Foreign,
     /// Accepted as it was by a reseal.
     Resealed,
-}
-
-#[derive(Default, Deserialize)]
-#[serde(default)]
-struct Note {
-    at: String,
-    cause: String,
-    /// The anchored hash that an epoch takes over from.
-    replaces: Option<String>,
-    /// How many links a restoration could not bring back, and the time of the last row that it did.
-    lost: u64,
-    up_to: Option<String>,
-    /// Inclusive ranges of ids.
-    rows: Vec<(i64, i64)>,
 }
 
 pub struct Follower {
@@ -69,16 +58,18 @@ impl Follower {
         }
     }
 
-    /// Returns how the link seals a row, if it seals one.
-    pub fn link(&mut self, link: &Link, notes: &mut Notes) -> Option<SealKind> {
+    /// Returns how the link seals a row, if it seals one. One that `is_checked` is not hashed again.
+    pub fn link(&mut self, link: &Link, is_checked: bool, notes: &mut Notes) -> Option<SealKind> {
         let name = self.chain.name();
         let is_first = self.seq == 0;
-        let note = || link.note.and_then(|note| serde_json::from_str::<Note>(note.get()).ok()).unwrap_or_default();
-        if link.kind == "restored" {
-            self.skip_lost(note(), notes);
+        if link.hashed.kind == "restored" {
+            self.skip_lost(link.note(), notes);
         }
-        self.check_hash(link, notes);
-        let kind_of_seal = match link.kind.as_ref() {
+        self.check_hash(link, is_checked, notes);
+        if !is_checked && link.has_other_row() {
+            notes.problems.add(format!("{name}: row {} was changed after it was sealed", link.row_id.unwrap_or(0)));
+        }
+        let kind_of_seal = match link.hashed.kind {
             "sealed" => SealKind::Sealed,
             "adopted" => SealKind::Foreign,
             "resealed" => SealKind::Resealed,
@@ -86,14 +77,14 @@ impl Follower {
                 match kind {
                     "restored" => {}
                     "outcome" => self.check_outcome(link),
-                    "pruned" if self.chain == Chain::Decisions => self.forgive(note()),
-                    "epoch" if is_first => self.begin_epoch(note(), notes),
+                    "pruned" if self.chain == Chain::Decisions => self.forgive(link.note()),
+                    "epoch" if is_first => self.begin_epoch(link.note(), notes),
                     "anchored" => notes.unchecked.add(format!(
                         "whether a chain was cut off or rebuilt before {}, when the history was given a new anchor",
-                        note().at
+                        link.note().at
                     )),
                     "break" => {
-                        let Note { at, cause, .. } = note();
+                        let Note { at, cause, .. } = link.note();
                         notes.problems.add(format!("{name}: link {} records a break found at {at}: {cause}", link.seq));
                     }
                     _ => notes.problems.add(format!("{name}: link {} is of a kind that cannot stand there", link.seq)),
@@ -119,21 +110,12 @@ impl Follower {
         notes.gaps.add(format!("{}: restored at {at}, {kept}; {later}", self.chain.name()));
     }
 
-    fn check_hash(&mut self, link: &Link, notes: &mut Notes) {
+    fn check_hash(&mut self, link: &Link, is_checked: bool, notes: &mut Notes) {
         let (name, seq) = (self.chain.name(), link.seq);
-        let hash = link_hash(&Fields {
-            previous: &self.hash,
-            chain: self.chain,
-            seq,
-            kind: &link.kind,
-            row_id: link.row_id,
-            digest: link.digest,
-            note: link.note.map_or("", RawValue::get),
-        });
         // An epoch goes on counting from the chain that it replaces.
-        if Some(seq) != self.seq.checked_add(1) && !(self.seq == 0 && link.kind == "epoch") {
+        if Some(seq) != self.seq.checked_add(1) && !(self.seq == 0 && link.hashed.kind == "epoch") {
             notes.problems.add(format!("{name}: link {seq} follows link {}, so links were removed", self.seq));
-        } else if !is_hex_of(link.hash, hash) {
+        } else if !is_checked && !link.follows(&self.hash) {
             notes.problems.add(format!("{name}: link {seq} does not follow from the link before it"));
         }
         if let Some((witness, head)) = self.expected.take_if(|(_, head)| head.seq == seq)
@@ -151,17 +133,14 @@ impl Follower {
             notes.problems.add(format!("{name}: row {id} is sealed out of order, by link {}", link.seq));
         }
         self.last_row = self.last_row.max(id);
-        let Some(row) = link.row else {
+        if link.row.is_none() {
             match self.missing.last_entry().filter(|run| run.get().checked_add(1) == Some(id)) {
                 Some(mut run) => *run.get_mut() = id,
                 None => drop(self.missing.insert(id, id)),
             }
             return;
-        };
-        self.tally.rows += 1;
-        if !is_hex_of(link.digest, Sha256::digest(row.get()).into()) {
-            notes.problems.add(format!("{name}: row {id} was changed after it was sealed"));
         }
+        self.tally.rows += 1;
         if self.chain == Chain::Decisions {
             self.check_outcome(link);
         }
@@ -170,7 +149,7 @@ impl Follower {
     fn check_outcome(&mut self, link: &Link) {
         let id = link.row_id.unwrap_or(0);
         let is_gone = self.missing.range(..=id).next_back().is_some_and(|(_, &last)| id <= last);
-        if is_gone || link.outcome.map(RawValue::get) == link.note.map(RawValue::get) {
+        if is_gone || link.outcome == link.hashed.note {
             self.other_outcomes.remove(&id);
         } else {
             self.other_outcomes.insert(id, link.seq);
@@ -236,11 +215,6 @@ impl Follower {
         }
         Tally { head: Head { seq: self.seq, hash: hex::decode(&self.hash).unwrap_or_default() }, ..self.tally }
     }
-}
-
-fn is_hex_of(text: &str, hash: [u8; 32]) -> bool {
-    let mut digits = [0; 64];
-    hex::encode_to_slice(hash, &mut digits).is_ok() && digits == text.as_bytes()
 }
 
 fn describe(witness: Witness) -> &'static str {

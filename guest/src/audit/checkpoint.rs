@@ -13,12 +13,14 @@ use crate::types::names::{CHECKPOINT_CONTEXT, Named};
 #[derive(Deserialize)]
 pub struct Checkpoint {
     digest: String,
+    #[serde(default)]
+    outline: String,
     heads: BTreeMap<String, Head>,
     /// What the exporting machine found, some of which takes its anchor and key.
     problems: Vec<String>,
     unchecked: Vec<String>,
     #[serde(default)]
-    gaps: Vec<String>,
+    pub gaps: Vec<String>,
     #[serde(skip)]
     pub signer: String,
 }
@@ -38,8 +40,10 @@ impl Checkpoint {
         Some(Self { signer: hex::encode(key.as_bytes()), ..serde_json::from_str(line.signed.get()).ok()? })
     }
 
-    pub fn check(&self, digest: &str, tallies: &[Tally], notes: &mut Notes) {
-        if self.digest != digest {
+    /// The outline, which is far shorter, stands in for the digest wherever there is one.
+    pub fn check(&self, digest: &str, outline: &str, tallies: &[Tally], notes: &mut Notes) {
+        let (signed, found) = if outline.is_empty() { (&self.digest, digest) } else { (&self.outline, outline) };
+        if signed != found {
             notes.problems.add("export: its lines are not the ones that were signed");
         }
         for (chain, Tally { head, .. }) in Chain::ALL.iter().zip(tallies) {

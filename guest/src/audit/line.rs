@@ -1,25 +1,52 @@
 //! The lines of an export. Whatever is hashed or signed stays as the bytes that the line has.
 
-use std::borrow::Cow;
-
 use serde::Deserialize;
 use serde_json::value::RawValue;
+
+use super::link::{self, Link};
+use super::time::Time;
+
+pub const BYTE_ORDER_MARK: &[u8] = "\u{feff}".as_bytes();
 
 #[derive(Deserialize)]
 #[serde(rename_all = "snake_case")]
 pub enum Line<'a> {
     Export(Header),
     Version(Version),
-    #[serde(borrow)]
+    #[serde(skip)]
     Link(Link<'a>),
+    #[serde(borrow)]
     Unsealed(Unsealed<'a>),
     End(End<'a>),
     Checkpoint(Signed<'a>),
 }
 
-#[derive(Deserialize)]
+impl<'a> Line<'a> {
+    pub fn parse(bytes: &'a [u8]) -> Option<Self> {
+        let text = simdutf8::basic::from_utf8(bytes).ok()?;
+        if text.starts_with(link::START) { Link::parse(text).map(Self::Link) } else { serde_json::from_str(text).ok() }
+    }
+}
+
+/// When the export that starts with these bytes was made.
+pub fn exported_at(start: &[u8]) -> Option<i64> {
+    let first = start.strip_prefix(BYTE_ORDER_MARK).unwrap_or(start).split(|&byte| byte == b'\n').next()?;
+    let Line::Export(header) = Line::parse(first)? else { return None };
+    Some(Time::parse(&header.at)?.0)
+}
+
+/// Release 0.1 wrote only the format and the time.
+#[derive(Default, Deserialize)]
+#[serde(default)]
 pub struct Header {
     pub format: u32,
+    pub at: String,
+    pub repository: Option<String>,
+    pub machine: Option<String>,
+    /// A keyed fingerprint of the repository's path, which stays when its labels change.
+    pub checkout: Option<String>,
+    /// The checkpoint signs an outline too.
+    pub outline: bool,
 }
 
 #[derive(Deserialize)]
@@ -27,24 +54,6 @@ pub struct Version {
     pub id: String,
     pub first_seen: String,
     pub canonical: String,
-}
-
-#[derive(Deserialize)]
-#[serde(deny_unknown_fields)]
-pub struct Link<'a> {
-    pub chain: &'a str,
-    pub seq: u64,
-    #[serde(borrow)]
-    pub kind: Cow<'a, str>,
-    pub row_id: Option<i64>,
-    #[serde(default)]
-    pub digest: &'a str,
-    pub note: Option<&'a RawValue>,
-    pub hash: &'a str,
-    /// The row as it is now, unless it is gone.
-    pub row: Option<&'a RawValue>,
-    /// A decision's outcome as it is now, unless it has none.
-    pub outcome: Option<&'a RawValue>,
 }
 
 /// A row that no link names.

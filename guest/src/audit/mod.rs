@@ -1,52 +1,62 @@
-//! Hash chains over stored rows, and their verification.
+//! Hash chains over stored rows, their verification, and an auditor's questions.
 
 mod chain;
 mod checkpoint;
 pub mod command;
+mod documents;
 mod findings;
 mod history;
 mod hookless;
 mod line;
+mod link;
 mod prunings;
+mod query;
+mod row;
+mod time;
 mod verifier;
+mod versions;
 
+pub use line::exported_at;
+use link::Hashed;
+pub use link::check_links;
+pub use query::Query;
 use sha2::{Digest, Sha256};
 pub use verifier::Verifier;
 
-pub use crate::types::exported::seals::{Chain, Entry, Expectations, Head, Link, Report, Tally, Witness};
-use crate::types::names::Named;
+use crate::types::exported::decisions::Decision;
+use crate::types::exported::policies::Difference;
+pub use crate::types::exported::seals::{
+    Chain, Entry, Expectations, Head, Labels, Link, Question, Reply, Report, Requirement, Tally, VerdictCounts,
+};
+use crate::types::imported::settings::Policy;
+
+/// How a snapshot falls short of a requirement.
+pub type Shortfalls = Box<dyn Fn(&str) -> Result<Vec<String>, String>>;
+
+/// What an audit needs of the engine that decides. Snapshots are in their canonical form.
+#[derive(Clone)]
+pub struct Engine {
+    pub name: String,
+    pub restore: fn(&str) -> Result<Policy, String>,
+    /// The decision that stored evidence leads to. Nothing if it is no evidence of this engine.
+    pub recompute: fn(&str, &Policy) -> Option<Decision>,
+    pub compare: fn(&str, &str) -> Result<Vec<Difference>, String>,
+    pub require: fn(&Requirement) -> Result<Shortfalls, String>,
+}
 
 pub fn extend(chain: Chain, mut head: Head, entries: &[Entry]) -> Vec<Link> {
     let link = |entry: &Entry| {
         let digest = entry.row.as_ref().map(|row| Sha256::digest(row).to_vec());
         head.seq += 1;
-        head.hash = link_hash(&Fields {
-            previous: &hex::encode(&head.hash),
-            chain,
-            seq: head.seq,
+        let hashed = Hashed {
+            seq: &head.seq.to_string(),
             kind: &entry.kind,
-            row_id: entry.row_id,
+            row_id: &entry.row_id.map(|id| id.to_string()).unwrap_or_default(),
             digest: &digest.as_ref().map(hex::encode).unwrap_or_default(),
             note: entry.note.as_deref().unwrap_or_default(),
-        })
-        .to_vec();
+        };
+        head.hash = hashed.hash(&hex::encode(&head.hash), chain).to_vec();
         Link { digest, hash: head.hash.clone() }
     };
     entries.iter().map(link).collect()
-}
-
-/// What a link's hash covers. Hashes are in hex, and whatever is missing is empty.
-struct Fields<'a> {
-    previous: &'a str,
-    chain: Chain,
-    seq: u64,
-    kind: &'a str,
-    row_id: Option<i64>,
-    digest: &'a str,
-    note: &'a str,
-}
-
-fn link_hash(&Fields { previous, chain, seq, kind, row_id, digest, note }: &Fields) -> [u8; 32] {
-    let (seq, row_id) = (seq.to_string(), row_id.map(|id| id.to_string()).unwrap_or_default());
-    Sha256::digest([previous, chain.name(), &seq, kind, &row_id, digest, note].join("\n")).into()
 }

@@ -1,6 +1,7 @@
 //! Joins analysis, rules, policy and what was learned into a verdict.
 
 pub mod assess;
+pub mod audited;
 pub mod basis;
 pub mod case;
 mod circumstance;

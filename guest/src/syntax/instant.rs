@@ -12,8 +12,8 @@ const fn days_to(months: i64) -> i64 {
 }
 
 fn number(text: &str, at: usize, digits: usize, range: RangeInclusive<i64>) -> Option<i64> {
-    let text = text.get(at..at + digits).filter(|text| text.bytes().all(|byte| byte.is_ascii_digit()))?;
-    text.parse().ok().filter(|number| range.contains(number))
+    let add = |number: i64, digit: &u8| digit.is_ascii_digit().then(|| number * 10 + i64::from(digit - b'0'));
+    text.as_bytes().get(at..at + digits)?.iter().try_fold(0, add).filter(|number| range.contains(number))
 }
 
 /// In Unix microseconds. A time with no zone is in UTC, and a date alone stands for its start.
@@ -43,10 +43,10 @@ fn time_of_day(text: &str) -> Option<i64> {
         [b'-', _, _, b':', _, _] => -minutes(zone, 1)?,
         _ => return None,
     };
-    Some(
-        ((minutes(clock, 0)? - offset) * 60 + second) * 1_000_000
-            + number(&format!("{fraction:0<6}"), 0, 6, 0..=999_999)?,
-    )
+    let digits = fraction.len().min(6);
+    let microseconds =
+        if digits == 0 { 0 } else { number(fraction, 0, digits, 0..=999_999)? * 10_i64.pow(6 - digits as u32) };
+    Some(((minutes(clock, 0)? - offset) * 60 + second) * 1_000_000 + microseconds)
 }
 
 /// Unix seconds as `2027-01-03T10:00:00Z`. Such texts sort as their times do.

@@ -1,6 +1,7 @@
 //! The guest's logic, run natively.
 #![allow(clippy::unwrap_used)]
 
+mod audits;
 mod baseline_vectors;
 mod canonical;
 mod commands;

@@ -213,6 +213,10 @@ impl Scene {
         self.rule(call, self.history.surprise.as_ref()).decision
     }
 
+    pub fn basis(&self, call: &Call) -> String {
+        self.rule(call, None).basis
+    }
+
     pub fn pending(&self, call: &Call) -> Pending {
         Pending::read(&self.rule(call, None).pending)
     }

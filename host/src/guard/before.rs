@@ -177,6 +177,8 @@ impl Recorder<'_> {
             session: self.keyed.session.as_deref(),
             call: &call_fingerprint(&self.judge.key, self.keyed.request.id.unwrap_or(&self.ruling.action_id)),
             policy_version: &policy.version,
+            agent: self.keyed.request.channel,
+            evidence: &self.ruling.basis,
             outcome: Outcome { auth_result, auth_path: Some(auth_path), human_confirmed, elevation_id: None },
         };
         let id = decisions::insert(db, &row)?;

@@ -129,7 +129,7 @@ impl Judge {
             policy: &policy.policy,
             remarks: Vec::new(),
         };
-        let decisions::Ruling { assessment, decision, surprise, pending, .. } =
+        let decisions::Ruling { assessment, decision, basis, surprise, pending } =
             sandbox.rule(&keyed.for_guest, place, &policy.policy, |sandbox, need| records.supply(sandbox, need))?;
         let remarks = records.remarks;
         Ok(Ruling {
@@ -142,6 +142,7 @@ impl Judge {
             decision,
             surprise,
             policy,
+            basis,
             pending,
             remarks,
         })

@@ -140,6 +140,8 @@ pub struct Ruling {
     pub(crate) surprise: Option<Surprise>,
     /// The very snapshot that decided.
     pub(crate) policy: Resolved,
+    /// What the log keeps as its evidence.
+    basis: String,
     pending: Pending,
     entity: EntityId,
     pub(crate) remarks: Vec<Remark>,

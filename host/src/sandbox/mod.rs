@@ -19,7 +19,7 @@ pub use baselines::Memory;
 pub use code::COMPONENT;
 pub(crate) use config::{Bounds, engine_config};
 pub use facts::Session;
-pub use seals::Feed;
+pub use seals::{Feed, Piece};
 use wasmtime::Store;
 use wasmtime::component::{HasSelf, Linker};
 pub use watched::Watched;

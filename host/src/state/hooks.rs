@@ -3,11 +3,11 @@
 use std::path::Path;
 
 use anyhow::Result;
-use rusqlite::{Connection, OptionalExtension};
+use rusqlite::Connection;
 
 use super::Repository;
 use super::ledger::{self, Attempt, Method};
-use super::seals::{Turn, rows};
+use super::seals::Turn;
 use super::store::Store;
 use crate::base::names::{HOOKS_INSTALLED, HOOKS_RULE};
 use crate::base::wit::policies::{Class, Step};
@@ -44,7 +44,7 @@ pub fn record(repository: &Repository, agent: &str, files: &[&Path], change: Cha
     let news = |db: &Connection| -> Result<Vec<Step>> {
         let mut news = Vec::new();
         for step in &steps {
-            let state = newest_state(db, &step.rule)?;
+            let state = ledger::newest_state(db, &step.rule)?;
             if state.is_none_or(|state| (state == HOOKS_INSTALLED) != (step.after == HOOKS_INSTALLED)) {
                 news.push(step.clone());
             }
@@ -69,13 +69,8 @@ pub fn record(repository: &Repository, agent: &str, files: &[&Path], change: Cha
 pub fn are_installed(repository: &Repository, files: &[(&str, &Path)]) -> Result<Vec<bool>> {
     let is_installed = |db: &Connection, &(agent, file): &(&str, &Path)| {
         let rule = Change::Installed.step(repository, agent, file).rule;
-        Ok(newest_state(db, &rule)?.is_some_and(|state| state == HOOKS_INSTALLED))
+        Ok(ledger::newest_state(db, &rule)?.is_some_and(|state| state == HOOKS_INSTALLED))
     };
     let found = Store::read(repository, |db| files.iter().map(|file| is_installed(db, file)).collect())?;
     Ok(found.unwrap_or_else(|| vec![false; files.len()]))
-}
-
-fn newest_state(db: &Connection, rule: &str) -> Result<Option<String>> {
-    let newest = "SELECT to_state FROM policy_changes WHERE rule_id = ? AND approved IS 1 ORDER BY id DESC";
-    Ok(db.query_row(newest, [rule], |row| Ok(rows::text(row, 0))).optional()?.flatten())
 }

@@ -1,7 +1,7 @@
 //! The ledger: every attempt to change the policy, and the approvals that follow from them.
 
 use anyhow::Result;
-use rusqlite::Connection;
+use rusqlite::{Connection, OptionalExtension};
 use serde::Serialize;
 use serde_json::json;
 
@@ -79,6 +79,12 @@ pub fn newest(repository: &Repository, anchor: &Anchor, count: u64) -> Result<Ve
         Ok(listed.collect::<Result<_, _>>()?)
     })?;
     Ok(listed.unwrap_or_default())
+}
+
+/// What the newest approved row of a rule set it to.
+pub(super) fn newest_state(db: &Connection, rule: &str) -> Result<Option<String>> {
+    let newest = "SELECT to_state FROM policy_changes WHERE rule_id = ? AND approved IS 1 ORDER BY id DESC";
+    Ok(db.query_row(newest, [rule], |row| Ok(rows::text(row, 0))).optional()?.flatten())
 }
 
 pub(crate) struct Approvals {

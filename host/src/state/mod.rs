@@ -7,6 +7,7 @@ pub mod catalogue;
 pub mod copies;
 pub mod copy;
 pub mod hooks;
+pub mod labels;
 pub mod ledger;
 mod location;
 pub mod markers;

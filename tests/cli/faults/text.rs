@@ -14,7 +14,7 @@ use crate::support::{Output, TestRepo, rows};
 
 const HOSTILE: &str = "x\u{1b}[2J\u{9b}\r\nFORGED\u{7}\u{202e}\u{2028}";
 
-const COMMANDS: [&str; 35] = [
+const COMMANDS: [&str; 37] = [
     "status",
     "doctor",
     "log --why --all",
@@ -46,6 +46,8 @@ const COMMANDS: [&str; 35] = [
     "setup --dry-run",
     "audit export --out all.jsonl",
     "audit verify all.jsonl",
+    "audit query all.jsonl",
+    "audit label",
     "report --out page.html",
     "role set backend",
     "policy-file --accept",

@@ -1,7 +1,8 @@
 //! Reads a shown command line. No shell ever sees it, so a sample command in an argument stays text.
 
 /// Beside `doberman`, only lines that start in one of these ways may run.
-const HARMLESS: [&str; 4] = [
+const HARMLESS: [&str; 5] = [
+    "cat ",
     "python3 examples/",
     "node --no-warnings examples/",
     "python3 -c import json,sys,hashlib; s=json.load(sys.stdin)",

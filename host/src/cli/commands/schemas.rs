@@ -4,10 +4,13 @@ use schemars::JsonSchema;
 use schemars::generate::SchemaSettings;
 
 use super::{check, doctor};
+use crate::inspect::audit::documents::{Answer, Verified};
 
 /// Each file's name and text.
 pub fn schemas() -> Vec<(&'static str, String)> {
     vec![
+        ("audit-query.v1.json", of::<Answer>("doberman audit query --json")),
+        ("audit-verify.v1.json", of::<Verified>("doberman audit verify --json")),
         ("check.v1.json", of::<check::Report>("doberman check --json")),
         ("doctor.v1.json", of::<doctor::Report>("doberman doctor --json")),
     ]

@@ -16,6 +16,7 @@ use crate::inspect::output_file::OutputFile;
 use crate::policy;
 use crate::sandbox::ENGINE;
 use crate::state::Repository;
+use crate::state::labels::Labels;
 use crate::state::seals::{Anchor, CHAINS};
 use crate::state::store::Store;
 
@@ -31,12 +32,21 @@ pub fn export(repository: &Repository, out: &Path) -> Result<Report> {
     let caught_up = settled.and(in_force.record_and_seal(&mut sandbox, repository, store.as_ref()));
 
     let anchor = Anchor::load(repository, Key::load().ok().flatten().as_ref());
+    let Labels { repository: label, machine, checkout } = Labels::of(repository)?;
+    let header = json!({ "export": {
+        "format": 1,
+        "engine": ENGINE,
+        "at": Stamp::now().to_string(),
+        "repository": label,
+        "machine": machine,
+        "checkout": checkout,
+        "outline": true,
+    } });
     let (mut report, local) = sandbox.verify(&anchored(repository, &anchor), |feed| {
         let mut sink = |chunk: Vec<u8>| {
             file.write_all(&chunk)?;
             feed(chunk)
         };
-        let header = json!({ "export": { "format": 1, "engine": ENGINE, "at": now.to_string() } });
         sink(format!("{header}\n").into_bytes())?;
         lines::write(repository, Store::reader(repository), &anchor, &mut sink)
     })?;
@@ -46,8 +56,13 @@ pub fn export(repository: &Repository, out: &Path) -> Result<Report> {
     let heads: Value = heads
         .map(|(chain, tally)| (chain.name(), json!({ "seq": tally.head.seq, "hash": hex::encode(&tally.head.hash) })))
         .collect();
-    let mut signed =
-        json!({ "digest": report.digest, "heads": heads, "problems": report.problems, "unchecked": local.unchecked });
+    let mut signed = json!({
+        "digest": report.digest,
+        "outline": report.outline,
+        "heads": heads,
+        "problems": report.problems,
+        "unchecked": local.unchecked,
+    });
     if !local.gaps.is_empty() {
         signed["gaps"] = json!(local.gaps);
     }

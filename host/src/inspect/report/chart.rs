@@ -1,7 +1,6 @@
 //! The geometry of decisions over time: a lane of bars per verdict, on bands of policy versions.
 
-use jiff::Timestamp;
-
+use super::axis::Axis;
 use super::log::Mix;
 use super::text::{self, Number, Percent};
 use super::versions::Versions;
@@ -9,13 +8,6 @@ use crate::base::names::Named;
 use crate::base::stamp::Stamp;
 use crate::base::wit::verdicts::Verdict;
 
-const MINUTE: i64 = 60;
-const HOUR: i64 = 60 * MINUTE;
-const DAY: i64 = 24 * HOUR;
-const STEPS: [i64; 10] = [1, 5, 15, MINUTE, 5 * MINUTE, 15 * MINUTE, HOUR, 3 * HOUR, 6 * HOUR, DAY];
-const FEWEST_COLUMNS: i64 = 12;
-const MOST_COLUMNS: i64 = 96;
-const TICKS: usize = 6;
 /// In percent. Neighbouring bands that are thinner are drawn as one.
 const THINNEST_BAND: f64 = 0.8;
 /// Each lane's baseline and tallest bar, in pixels. Lanes have their own scales, or rare verdicts would vanish.
@@ -57,25 +49,16 @@ pub struct Bar {
     pub from: String,
 }
 
-/// Equal columns of time, in Unix seconds.
-struct Axis {
-    start: i64,
-    step: i64,
-    columns: i64,
-}
-
 impl Chart {
     /// Nothing if there is no decision to draw.
     pub fn of(dated: &[(Stamp, Verdict)], versions: &mut Versions) -> Option<Self> {
         let stamps = || dated.iter().map(|&(stamp, _)| stamp);
         let (first, last) = (stamps().min()?, stamps().max()?);
-        let axis = Axis::over(second(first), second(last));
+        let axis = Axis::between(first, last);
         let mut columns = vec![Mix::default(); axis.columns as usize];
         for &(stamp, verdict) in dated {
-            columns[((second(stamp) - axis.start) / axis.step) as usize].add(verdict);
+            columns[axis.column(stamp)].add(verdict);
         }
-        // A label stands to the right of its tick, and needs room there.
-        let ticks = (0..axis.columns * 7 / 8).step_by(columns.len().div_ceil(TICKS));
         Some(Self {
             first: text::minute(first),
             last: text::minute(last),
@@ -83,7 +66,7 @@ impl Chart {
             bar_width: axis.x(0.76),
             bands: bands(&axis, versions),
             lanes: Verdict::ALL.iter().map(|&verdict| Lane::of(verdict, &columns, &axis)).collect(),
-            ticks: ticks.map(|column| (axis.x(column as f64), axis.label(column))).collect(),
+            ticks: axis.ticks(),
         })
     }
 
@@ -142,61 +125,5 @@ impl Lane {
             Bar { x: axis.x(column as f64 + 0.12), y: base - height, height, count, from: axis.label(column) }
         });
         Self { verdict: verdict.name(), base, label_y: base - tallest - 9.0, peak, bars: bars.collect() }
-    }
-}
-
-impl Axis {
-    fn over(first: i64, last: i64) -> Self {
-        // Starting on a whole step can cost a column.
-        let least = (last - first) / (MOST_COLUMNS - 1) + 1;
-        let step = STEPS.into_iter().find(|&step| step >= least).unwrap_or((least + DAY - 1) / DAY * DAY);
-        let start = first - first.rem_euclid(step);
-        let used = (last - start) / step + 1;
-        let columns = used.max(FEWEST_COLUMNS);
-        Self { start: start - (columns - used) / 2 * step, step, columns }
-    }
-
-    fn x(&self, column: f64) -> Percent {
-        Percent(100.0 * column / self.columns as f64)
-    }
-
-    fn place(&self, time: Stamp) -> f64 {
-        self.x((time.unix_seconds() - self.start as f64) / self.step as f64).0.clamp(0.0, 100.0)
-    }
-
-    fn label(&self, column: i64) -> String {
-        let format = match self.step {
-            ..MINUTE => "%H:%M:%S",
-            MINUTE..DAY => "%-d %b %H:%M",
-            _ if self.step * self.columns < 365 * DAY => "%-d %b",
-            _ => "%-d %b %Y",
-        };
-        let time = Timestamp::from_second(self.start + column * self.step);
-        time.map(|time| time.strftime(format).to_string()).unwrap_or_default()
-    }
-
-    fn step_in_words(&self) -> String {
-        let units = [(DAY, "day"), (HOUR, "hour"), (MINUTE, "minute")];
-        let (length, unit) = units.into_iter().find(|&(length, _)| self.step >= length).unwrap_or((1, "second"));
-        Number((self.step / length).unsigned_abs()).of(unit)
-    }
-}
-
-fn second(stamp: Stamp) -> i64 {
-    stamp.timestamp().as_second()
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    proptest::proptest! {
-        #[test]
-        fn the_columns_are_few_and_cover_every_time(first in -(1_i64 << 36)..1 << 37, span in 0_i64..1 << 38, scale in 0..38) {
-            let last = first + (span >> scale);
-            let Axis { start, step, columns } = Axis::over(first, last);
-            assert!(start <= first && last < start + step * columns);
-            assert!((FEWEST_COLUMNS..=MOST_COLUMNS).contains(&columns));
-        }
     }
 }

@@ -1,17 +1,19 @@
-//! One offline page about a repository: its decisions, versions, baselines and seals.
+//! One offline page about a repository: its decisions, versions, baselines and seals. Or one about a fleet.
 
 mod asks;
+mod axis;
 mod baselines;
 mod chart;
+mod fleet;
 mod log;
 mod seals;
 mod text;
 mod versions;
 
 use std::io::Write;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
-use anyhow::{Context, Result};
+use anyhow::{Context, Result, ensure};
 use askama::Template;
 
 use self::asks::Ranking;
@@ -21,8 +23,10 @@ use self::log::Log;
 use self::seals::Seals;
 use self::text::{Number, Text};
 use self::versions::{Change, Versions};
+use super::audit::documents::Answer;
+use super::audit::files::{self, Question};
 use super::output_file::OutputFile;
-use crate::base::error::describe;
+use crate::base::error::{UserError, describe};
 use crate::base::stamp::Stamp;
 use crate::sandbox::ENGINE;
 use crate::state::Repository;
@@ -64,6 +68,23 @@ pub fn write(repository: &Repository, out: &Path) -> Result<Vec<String>> {
     file.write_all(page.render()?.as_bytes())?;
     file.finish()?;
     Ok(page.faults.iter().map(Text::to_string).collect())
+}
+
+/// Like [`write`], for the answer to a question about exports. It returns a warning for each that has a problem.
+pub fn write_fleet(
+    repository: &Repository,
+    exports: &[PathBuf],
+    question: &Question,
+    out: &Path,
+) -> Result<Vec<String>> {
+    // `--out *.jsonl` is one forgotten word away.
+    ensure!(!files::is_export(out)?, UserError::usage(format!("--out names an export, {}", out.display())));
+    let mut file = OutputFile::create(repository, out)?;
+    let answer: Answer = serde_json::from_str(&files::query(exports, question)?.json)?;
+    file.write_all(fleet::Page::of(&answer).render()?.as_bytes())?;
+    file.finish()?;
+    let failed = answer.exports.iter().filter(|export| !export.problems.is_empty());
+    Ok(failed.map(|export| format!("{} has a mismatch, which the page shows", export.name)).collect())
 }
 
 impl Page {

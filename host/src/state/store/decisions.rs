@@ -36,6 +36,10 @@ pub struct NewRow<'a> {
     pub session: Option<&'a str>,
     pub call: &'a Fingerprint,
     pub policy_version: &'a str,
+    /// The way by which the call came: an agent's name, `mcp` or `library`.
+    pub agent: &'a str,
+    /// All that the verdict came from, beside the policy, as the guest spells it.
+    pub evidence: &'a str,
     pub outcome: Outcome<'a>,
 }
 
@@ -60,6 +64,7 @@ pub struct Logged {
     pub feature_keys: Option<Vec<String>>,
     pub call_fp: Option<String>,
     pub explanations: Vec<Explanation>,
+    pub agent: Option<String>,
 }
 
 /// A rule's fixed words, as they were when it decided.
@@ -110,8 +115,8 @@ pub fn insert(db: &Connection, row: &NewRow) -> Result<i64> {
     db.prepare_cached(
         "INSERT INTO decisions (ts, action_id, agent_role, action_type, target_path_class, risk, source_context, final_verdict,
          decided_layer, reason_codes_json, auth_required, auth_result, auth_path, human_confirmed, entity_id, session_id,
-         policy_version, feature_keys_json, call_fp, explanations_json)
-         VALUES (?, ?, ?, ?, ?, ?, 'unknown', ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
+         policy_version, feature_keys_json, call_fp, explanations_json, agent, evidence)
+         VALUES (?, ?, ?, ?, ?, ?, 'unknown', ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
     )?
     .execute(params![
         row.at.to_string(),
@@ -133,6 +138,8 @@ pub fn insert(db: &Connection, row: &NewRow) -> Result<i64> {
         serde_json::to_string(row.feature_keys)?,
         row.call.as_str(),
         (!explanations.is_empty()).then(|| serde_json::to_string(&explanations)).transpose()?,
+        row.agent,
+        row.evidence,
     ])?;
     Ok(db.last_insert_rowid())
 }
@@ -231,7 +238,7 @@ pub fn is_plain_session(id: &str) -> bool {
 struct Positions([Option<usize>; Positions::COLUMNS.len()]);
 
 impl Positions {
-    const COLUMNS: [&str; 19] = [
+    const COLUMNS: [&str; 20] = [
         "id",
         "human_confirmed",
         "ts",
@@ -251,6 +258,7 @@ impl Positions {
         "feature_keys_json",
         "call_fp",
         "explanations_json",
+        "agent",
     ];
 
     fn of(query: &Statement) -> Self {
@@ -278,6 +286,7 @@ impl Positions {
             feature_keys,
             call_fp,
             explanations,
+            agent,
         ] = texts.map(|value| value.as_str().ok().map(str::to_owned));
         Ok(Logged {
             id: id.as_i64()?,
@@ -299,6 +308,7 @@ impl Positions {
             feature_keys: from_json(feature_keys),
             call_fp,
             explanations: from_json(explanations).unwrap_or_default(),
+            agent,
         })
     }
 }

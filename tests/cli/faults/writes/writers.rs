@@ -74,6 +74,7 @@ writers! {
     plugins_remove: after(with_plugin_file(), "plugins add quiet.wasm"), |repo| repo.answering("plugins remove quiet", YES);
 
     audit_export: used(), |repo| repo.cli("audit export --out ../home/out/export.jsonl");
+    audit_label: used(), |repo| repo.cli("audit label --machine laptop");
     audit_key: TestRepo::without_key(), |repo| repo.cli("audit key");
     audit_reseal: used(), |repo| repo.answering("audit reseal", YES), EVERY_KILL;
     audit_guest: TestRepo::new(), |repo| repo.cli("audit guest --out ../home/out");

@@ -1,3 +1,4 @@
+pub mod query;
 pub mod report;
 mod verify;
 
@@ -17,6 +18,7 @@ use crate::inspect::audit::signing::Signer;
 use crate::inspect::audit::{self, guest};
 use crate::policy;
 use crate::state::Repository;
+use crate::state::labels::{self, Labels};
 
 #[derive(clap::Subcommand)]
 pub enum Command {
@@ -27,6 +29,16 @@ pub enum Command {
     },
     /// Check an export; needs no repository and no secret
     Verify(verify::Args),
+    /// Ask many exports which policy was in force where and when, who weakened it, and where the gaps are
+    Query(query::Args),
+    /// Show or choose the names that exports and shipped logs give this repository and machine
+    Label {
+        #[arg(long, value_name = "LABEL")]
+        repository: Option<String>,
+        /// It holds for all of your repositories
+        #[arg(long, value_name = "LABEL")]
+        machine: Option<String>,
+    },
     /// Print the public key that this user's exports are signed with
     Key,
     /// Accept the history as it is and start a new epoch, through the gate
@@ -41,12 +53,33 @@ pub enum Command {
 pub fn run(command: Command, context: &mut Context) -> Result<ExitCode> {
     match command {
         Command::Export { out } => export(&context.repository()?, &out, &mut context.out)?,
-        Command::Verify(args) => return verify::run(&args, &mut context.out),
+        Command::Verify(args) => return verify::run(args, &mut context.out),
+        Command::Query(args) => return query::run(args, &mut context.out),
+        Command::Label { repository, machine } => {
+            label(&context.repository()?, repository.as_deref(), machine.as_deref(), &mut context.out)?;
+        }
         Command::Key => writeln!(context.out, "{}", Signer::load_or_create()?.public())?,
         Command::Reseal => reseal(&context.repository()?, &mut context.out)?,
         Command::Guest { out } => guest::write(&out)?.lines().try_for_each(|sum| writeln!(context.out, "{sum}"))?,
     }
     Ok(ExitCode::SUCCESS)
+}
+
+fn public_key(text: &str) -> Result<String, &'static str> {
+    let key = Some(text.trim()).filter(|key| key.len() == 64 && key.bytes().all(|byte| byte.is_ascii_hexdigit()));
+    key.map(str::to_owned).ok_or("give the 64 hex digits that `doberman audit key` prints")
+}
+
+fn label(
+    repository: &Repository,
+    of_repository: Option<&str>,
+    of_machine: Option<&str>,
+    out: &mut impl Write,
+) -> Result<()> {
+    labels::set(repository, of_repository, of_machine)?;
+    let labels = Labels::of(repository)?;
+    writeln!(out, "repository: {}", labels.repository)?;
+    Ok(writeln!(out, "machine: {}", labels.machine)?)
 }
 
 fn export(repository: &Repository, file: &Path, out: &mut impl Write) -> Result<()> {

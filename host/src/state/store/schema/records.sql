@@ -10,7 +10,8 @@ CREATE TABLE decisions (
     auth_path TEXT, human_confirmed INTEGER, elevation_id TEXT, entity_id TEXT, session_id TEXT,
     effects_file_count INTEGER, effects_dir_count INTEGER, effects_capped INTEGER, effects_hits_git INTEGER,
     effects_hits_outside_repo INTEGER, effects_digest_fp TEXT,
-    policy_version TEXT, feature_keys_json TEXT, call_fp TEXT, explanations_json TEXT
+    policy_version TEXT, feature_keys_json TEXT, call_fp TEXT, explanations_json TEXT,
+    agent TEXT, evidence TEXT, allowances_json TEXT
 );
 CREATE TABLE secret_fingerprints (
     fingerprint TEXT PRIMARY KEY, label TEXT, first_seen TEXT, last_seen TEXT, source_path_class TEXT

@@ -1,0 +1,128 @@
+//! The links of an export. Nearly every line is one, so they are read by their fixed layout. That also leaves a
+//! link only one spelling, whose every part its hash or the export's outline covers.
+
+use serde::Deserialize;
+use sha2::{Digest, Sha256};
+
+use super::Chain;
+use crate::types::names::Named;
+
+pub const START: &str = r#"{"link":{"chain":""#;
+
+pub struct Link<'a> {
+    pub chain: Chain,
+    pub seq: u64,
+    pub row_id: Option<i64>,
+    pub hashed: Hashed<'a>,
+    pub hash: &'a str,
+    /// The row as it is now, unless it is gone.
+    pub row: Option<&'a str>,
+    /// A decision's outcome as it is now. Empty if it has none.
+    pub outcome: &'a str,
+}
+
+/// What a link's hash covers, beside its chain and the hash before it. Whatever is missing is empty.
+pub struct Hashed<'a> {
+    pub seq: &'a str,
+    pub kind: &'a str,
+    pub row_id: &'a str,
+    pub digest: &'a str,
+    pub note: &'a str,
+}
+
+#[derive(Default, Deserialize)]
+#[serde(default)]
+pub struct Note {
+    pub at: String,
+    pub cause: String,
+    /// The anchored hash that an epoch takes over from.
+    pub replaces: Option<String>,
+    /// How many links a restoration could not bring back, and the time of the last row that it did.
+    pub lost: u64,
+    pub up_to: Option<String>,
+    /// Inclusive ranges of ids.
+    pub rows: Vec<(i64, i64)>,
+}
+
+impl Hashed<'_> {
+    /// `previous` is in hex.
+    pub fn hash(&self, previous: &str, chain: Chain) -> [u8; 32] {
+        Sha256::digest([previous, chain.name(), self.seq, self.kind, self.row_id, self.digest, self.note].join("\n"))
+            .into()
+    }
+}
+
+impl<'a> Link<'a> {
+    pub fn parse(line: &'a str) -> Option<Self> {
+        let mut rest = line.strip_prefix(START)?.strip_suffix("}}")?;
+        let chain = Chain::parse(take_until(&mut rest, r#"","seq":"#)?)?;
+        let seq = take_until(&mut rest, r#","kind":""#)?;
+        let kind = take_until(&mut rest, r#"","row_id":"#)?;
+        let row_id = Some(take_until(&mut rest, r#","digest":""#)?).filter(|&id| id != "null");
+        let digest = take_until(&mut rest, "\"")?;
+        let note = member(take_until(&mut rest, r#","hash":""#)?, r#","note":"#)?;
+        let hash = take_until(&mut rest, "\"")?;
+        // No string holds this text, as its quotes would be escaped.
+        let outcome_key = r#","outcome":"#;
+        let outcome_at = memchr::memrchr_iter(b'{', rest.as_bytes()).find(|&at| rest[..at].ends_with(outcome_key));
+        let (row, outcome) = outcome_at.map_or((rest, ""), |at| (&rest[..at - outcome_key.len()], &rest[at..]));
+        Some(Self {
+            chain,
+            seq: seq.parse().ok()?,
+            row_id: row_id.map(str::parse).transpose().ok()?,
+            hashed: Hashed { seq, kind, row_id: row_id.unwrap_or_default(), digest, note },
+            hash,
+            row: Some(member(row, r#","row":"#)?).filter(|row| !row.is_empty()),
+            outcome,
+        })
+    }
+
+    pub fn note(&self) -> Note {
+        serde_json::from_str(self.hashed.note).unwrap_or_default()
+    }
+
+    pub fn follows(&self, previous: &str) -> bool {
+        is_hex_of(self.hash, self.hashed.hash(previous, self.chain))
+    }
+
+    pub fn has_other_row(&self) -> bool {
+        self.row.is_some_and(|row| !is_hex_of(self.hashed.digest, Sha256::digest(row).into()))
+    }
+
+    /// Its line in the outline of an export: all that it says and no hash in it covers.
+    pub fn outline(&self) -> [&'a str; 3] {
+        let outcome = if self.outcome == self.hashed.note { "=" } else { self.outcome };
+        [if self.row.is_some() { "+" } else { "-" }, outcome, "\n"]
+    }
+}
+
+/// For each line, whether it is a link that follows from the line before and whose row is the one sealed.
+pub fn check_links(lines: &[u8]) -> Vec<bool> {
+    let (mut start, mut previous) = (0, None);
+    let check = |end| {
+        let line = &lines[std::mem::replace(&mut start, end + 1)..end];
+        let link = simdutf8::basic::from_utf8(line.strip_suffix(b"\r").unwrap_or(line)).ok().and_then(Link::parse);
+        let before = std::mem::replace(&mut previous, link.as_ref().map(|link| (link.chain, link.hash)));
+        link.zip(before)
+            .is_some_and(|(link, (chain, hash))| link.chain == chain && link.follows(hash) && !link.has_other_row())
+    };
+    memchr::memchr_iter(b'\n', lines).map(check).collect()
+}
+
+/// Returns what stands before `end`, and leaves what follows it.
+fn take_until<'a>(rest: &mut &'a str, end: &str) -> Option<&'a str> {
+    let (text, first) = (*rest, end.as_bytes()[0]);
+    let at = memchr::memchr_iter(first, text.as_bytes()).find(|&at| text[at..].starts_with(end))?;
+    *rest = &text[at + end.len()..];
+    Some(&text[..at])
+}
+
+/// The value of a member that may be left out, and is then empty.
+fn member<'a>(text: &'a str, key: &str) -> Option<&'a str> {
+    if text.is_empty() { Some(text) } else { text.strip_prefix(key).filter(|value| !value.is_empty()) }
+}
+
+fn is_hex_of(text: &str, hash: [u8; 32]) -> bool {
+    let mut digits = [0; 64];
+    hex::encode_to_slice(hash, &mut digits).is_ok() && digits == text.as_bytes()
+}

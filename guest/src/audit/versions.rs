@@ -1,0 +1,100 @@
+//! The snapshots of a history, and the verdicts that were made under them.
+
+use std::cell::OnceCell;
+use std::collections::BTreeMap;
+use std::ops::AddAssign;
+
+use serde::Deserialize;
+
+use super::line::Version;
+use super::row::Row;
+use super::{Engine, VerdictCounts};
+use crate::syntax::canonical_json;
+use crate::types::imported::settings::Policy;
+use crate::types::names::Named;
+
+pub struct Versions {
+    engine: Engine,
+    pub by_id: BTreeMap<String, Stored>,
+    /// Those whose content has another id.
+    pub mismatched: Vec<String>,
+}
+
+pub struct Stored {
+    pub canonical: String,
+    pub first_seen: String,
+    pub engine: Option<String>,
+    pub is_observed: bool,
+    policy: OnceCell<Option<Box<Policy>>>,
+}
+
+/// What came of trying a verdict again.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Recomputed {
+    Same,
+    Different,
+    OtherEngine,
+    NoEvidence,
+}
+
+impl Versions {
+    pub fn new(engine: Engine) -> Self {
+        Self { engine, by_id: BTreeMap::new(), mismatched: Vec::new() }
+    }
+
+    pub fn add(&mut self, Version { id, first_seen, canonical }: Version) {
+        #[derive(Deserialize)]
+        struct Made {
+            engine: String,
+        }
+        if canonical_json::id(&canonical) != id {
+            self.mismatched.push(id.clone());
+        }
+        let engine = serde_json::from_str::<Made>(&canonical).ok().map(|made| made.engine);
+        self.by_id.insert(id, Stored { canonical, first_seen, engine, is_observed: false, policy: OnceCell::new() });
+    }
+
+    /// Nothing if the decision names no stored version.
+    pub fn recompute(&self, row: &Row) -> Option<Recomputed> {
+        let stored = self.by_id.get(row.policy_version.as_ref())?;
+        if stored.engine.as_ref() != Some(&self.engine.name) {
+            return Some(Recomputed::OtherEngine);
+        }
+        if row.evidence.is_empty() {
+            return Some(Recomputed::NoEvidence);
+        }
+        let policy = stored.policy.get_or_init(|| (self.engine.restore)(&stored.canonical).ok().map(Box::new));
+        let decision = policy.as_ref().and_then(|policy| (self.engine.recompute)(&row.evidence, policy));
+        let is_same = decision.is_some_and(|decision| {
+            decision.verdict.name() == row.final_verdict
+                && decision.risk.name() == row.risk
+                && serde_json::from_str::<Vec<&str>>(&row.reason_codes_json).is_ok_and(|codes| codes == decision.codes)
+        });
+        Some(if is_same { Recomputed::Same } else { Recomputed::Different })
+    }
+}
+
+impl VerdictCounts {
+    pub fn count(&mut self, recomputed: Recomputed) {
+        match recomputed {
+            Recomputed::Same => self.recomputed += 1,
+            Recomputed::Different => {}
+            Recomputed::OtherEngine => self.of_other_engines += 1,
+            Recomputed::NoEvidence => self.without_evidence += 1,
+        }
+    }
+}
+
+impl Default for VerdictCounts {
+    fn default() -> Self {
+        Self { recomputed: 0, of_other_engines: 0, without_evidence: 0 }
+    }
+}
+
+impl AddAssign for VerdictCounts {
+    fn add_assign(&mut self, other: Self) {
+        self.recomputed += other.recomputed;
+        self.of_other_engines += other.of_other_engines;
+        self.without_evidence += other.without_evidence;
+    }
+}
