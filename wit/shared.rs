@@ -1,8 +1,8 @@
 //! What the host and the guest must spell alike. Each compiles this file against its own bindings.
 
 use super::{
-    Access, ActionType, Allowance, Chain, Class, Enforcement, Layer, Mode, Policy, Report, Risk, Role, Threshold, Tone,
-    Verdict, Weight,
+    Access, ActionType, Allowance, Chain, Class, Enforcement, Layer, Mode, Policy, Report, Risk, Role, ShapeKind,
+    Threshold, Tone, Verdict, Weight,
 };
 
 /// The role of calls while no role is active.
@@ -75,6 +75,7 @@ named!(Enforcement { Off = "off", Monitor = "monitor", Enforce = "enforce" });
 named!(Layer { Organisation = "organisation", User = "user", Team = "team", Repository = "repository" });
 named!(Mode { Light = "light", Balanced = "balanced", Strict = "strict", Paranoid = "paranoid" });
 named!(Risk { Low = "low", Medium = "medium", High = "high", Critical = "critical" });
+named!(ShapeKind { Script = "script", Service = "service", Host = "host", Consequential = "consequential" });
 named!(Threshold { Burst = "burst", VolumeBytes = "volume_bytes", Fanout = "fanout" });
 named!(Tone { Human = "human", Technical = "technical" });
 named!(Verdict { Pass = "PASS", Auth = "AUTH", Block = "BLOCK" });

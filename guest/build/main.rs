@@ -5,6 +5,7 @@ mod credentials;
 #[path = "../src/model/operation.rs"]
 mod operation;
 mod programs;
+mod shapes;
 
 use std::env;
 use std::error::Error;
@@ -18,7 +19,8 @@ type Result<T> = std::result::Result<T, Box<dyn Error>>;
 fn main() -> Result<()> {
     let out = PathBuf::from(env::var("OUT_DIR")?);
     credentials::compile(&out)?;
-    programs::compile(&out)
+    programs::compile(&out)?;
+    shapes::compile(&out)
 }
 
 /// A document whose scalars are all text.

@@ -6,6 +6,7 @@
 mod claude;
 mod codex;
 mod copilot;
+mod deploy;
 mod every_agent;
 mod gemini;
 mod model;

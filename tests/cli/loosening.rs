@@ -63,6 +63,7 @@ const COMMANDS: &[(Route, &str)] = &[
     (Free, "memory score --from rows.jsonl"),
     (Free, "memory seed --from rows.jsonl"),
     (Free, "memory import session.jsonl"),
+    (Free, "memory forget deploy"),
     (Free, "memory prune --older-than-days 10000"),
     (Free, "message-tone technical"),
     (Free, "review --yes"),
@@ -168,7 +169,7 @@ fn pass_the_gate(repo: &TestRepo, line: &str, answers: &str, protection: fn(&Tes
 fn guarded() -> TestRepo {
     let repo = TestRepo::with_password();
     repo.write("rows.jsonl", ROW.replace("unknown", "other"));
-    repo.write("session.jsonl", claude_shell(&repo.root, "1", "ls"));
+    repo.write("session.jsonl", claude_shell(&repo.root, "1", "deploy"));
     repo.write("other.wasm", blocker("Never."));
     repo.write(TEAM, "blocked: [prod]\n");
     for line in ["setup --yes --host claude --mode strict", "role set docs"] {

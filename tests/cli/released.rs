@@ -63,7 +63,10 @@ fn still_guards(repo: &TestRepo) {
     fs::remove_file(repo.root.join(".doberman/policies.yaml")).unwrap();
     assert_eq!(repo.cli("status --json").json()["mode"], "strict", "the floor");
     repo.write(".doberman/policies.yaml", saved);
-    assert_eq!(repo.cli("memory import session.jsonl --json").ok().json()["seeded"], 0, "the import's marks");
+    let again = repo.cli("memory import session.jsonl --json").ok().json();
+    assert_eq!(again["seeded"], 0, "the import's marks");
+    assert!(again["shaped"] != 0 && again["shaped"] == again["skipped"]["already_taught"], "{again}");
+    repo.says("memory undo");
 }
 
 fn goes_on(repo: &TestRepo) {

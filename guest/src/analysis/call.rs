@@ -114,7 +114,8 @@ impl<'a> Request<'a> {
         }
         if !self.tool.is_neutral && !self.action_type.is_file() {
             programs::follow_tool(&mut shell, &self.tool, &self.arguments, self.command.as_deref());
-            if self.reach() != Reach::Local {
+            // Git is judged by its effects, through a tool as on a command line.
+            if self.reach() != Reach::Local && self.action_type != ActionType::GitOp {
                 let conduct = std::mem::take(&mut shell.effects.starts.current);
                 shell.effects.starts.push(tool_start::of(&self.call.tool, &self.arguments, conduct));
             }

@@ -78,6 +78,7 @@ impl Assessor<'_> {
             taint: None,
             surprise: if assessment.needs_surprise { 1.0 } else { 0.0 },
             least_familiar: None,
+            is_routine: false,
             quieted: false,
         };
         Ok((assessment, basis, pending))
@@ -118,7 +119,7 @@ impl Assessor<'_> {
         rules::files::judge(&effects, policy.mode, &mut violations);
         rules::git::judge(&effects, policy, &mut violations);
         rules::guard::judge(&effects, &mut violations);
-        rules::network::judge(&effects, &mut violations);
+        rules::network::judge(&effects, policy.mode, &mut violations);
         rules::policy::judge(&effects, policy, self.elevations, &mut violations);
         let declared = rules::custom::judge(&effects, policy).into_iter().map(Objection::Found);
         let objections = violations.0.into_iter().map(Objection::Rule).chain(declared).collect();

@@ -27,6 +27,8 @@ pub struct Basis {
     pub surprise: f64,
     /// The feature key that sets the novelty. It only chooses words.
     pub least_familiar: Option<String>,
+    /// A warm baseline has met all of the call before. Below paranoid mode, no surprise then asks.
+    pub is_routine: bool,
     /// The prompt budget lets a step-up through.
     pub quieted: bool,
 }

@@ -2,8 +2,8 @@
 
 use super::assess::{Assessment, Assessor};
 use super::basis::{Basis, Objection};
-use super::circumstance;
 use super::decide::decide;
+use super::{circumstance, new_shapes};
 use crate::analysis::call;
 use crate::learn::baseline::Surprise;
 use crate::learn::step_up;
@@ -18,12 +18,14 @@ pub use crate::types::exported::decisions::{Evidence, Need, Progress, Request, R
 enum Step {
     Plugins,
     Taint,
+    NewShapes,
     SurpriseCeiling,
     Surprise,
     Prompts,
 }
 
-const STEPS: &[Step] = &[Step::Plugins, Step::Taint, Step::SurpriseCeiling, Step::Surprise, Step::Prompts];
+const STEPS: &[Step] =
+    &[Step::Plugins, Step::Taint, Step::NewShapes, Step::SurpriseCeiling, Step::Surprise, Step::Prompts];
 
 pub struct Case {
     request: Request,
@@ -85,6 +87,11 @@ impl Case {
         match step {
             Step::Plugins => (!self.policy.plugins.is_empty()).then(|| Need::Plugins(assessment.clone())),
             Step::Taint => assessment.egress.clone().map(Need::Taint),
+            Step::NewShapes => {
+                let shapes = assessment.observation.shapes.iter().filter(|it| it.kind.asks_in(self.policy.mode));
+                let shapes: Vec<_> = shapes.cloned().collect();
+                (!shapes.is_empty() && so_far().verdict != Verdict::Block).then_some(Need::NewShapes(shapes))
+            }
             Step::SurpriseCeiling => {
                 (assessment.needs_surprise && !explains).then(|| Need::SurpriseCeiling(assessment.observation.clone()))
             }
@@ -110,8 +117,10 @@ impl Inquiry {
                 basis.objections.extend(answers.into_iter().map(circumstance::of_plugin).map(Objection::Found));
             }
             Evidence::Taint(taint) => basis.taint = Some(taint),
+            Evidence::NewShapes(new) => basis.objections.extend(new_shapes::findings(&new).map(Objection::Found)),
             Evidence::SurpriseCeiling(Some(surprise)) | Evidence::Surprise(surprise) => {
                 (basis.surprise, basis.least_familiar) = (surprise.value, surprise.least_familiar.clone());
+                basis.is_routine = surprise.is_routine;
                 self.surprise = Some(surprise);
             }
             Evidence::Prompts(prompts) => {

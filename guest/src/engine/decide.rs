@@ -18,12 +18,14 @@ const SOFT: &[Reason] = &[
     UnusualForWorkflow,
     UnusualForDeployment,
     UnclassifiedAction,
+    UnfamiliarOperation,
     SubjectiveBlockClamped,
     SensitivePathAccess,
     BulkOperation,
     RoleOutOfScope,
 ];
-const DETECTORS: &[Reason] = &[AnomalousTokenPattern, OversizedEncodedBlob];
+/// The objections that no objective rule makes.
+const SUBJECTIVE: &[Reason] = &[AnomalousTokenPattern, OversizedEncodedBlob, UnfamiliarOperation];
 /// An earlier approval never stands in for these.
 const ALWAYS_FRESH: &[Reason] = &[
     RoleOutOfScope,
@@ -51,9 +53,10 @@ pub fn decide(basis: &Basis, policy: &Policy) -> Decision {
             .for_each(|finding| finding.why.extend([" ", place]));
     }
     let can_leave = egress.as_ref().is_some_and(|it| !it.destinations.is_empty());
-    let mut objective = findings.iter().any(|finding| !finding.has_code(DETECTORS));
+    let mut objective = findings.iter().any(|finding| !finding.has_code(SUBJECTIVE));
 
     let saw_untrusted = can_leave && taint.as_ref().is_some_and(|taint| taint.saw_untrusted);
+    let quieted = quieted || (basis.is_routine && policy.mode < Mode::Paranoid);
     let stakes = stakes(algebra, reversibility, policy, saw_untrusted, quieted);
     if let Some(step_up) = stakes.step_up(surprise) {
         // In the strict modes the trifecta is a rule, which holds whatever else was found.

@@ -6,6 +6,7 @@ pub mod basis;
 pub mod case;
 mod circumstance;
 pub mod decide;
+mod new_shapes;
 mod observe;
 pub mod output;
 pub mod past;

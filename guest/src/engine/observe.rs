@@ -2,12 +2,14 @@
 
 use crate::analysis::call::Request;
 use crate::learn::classify::Classifier;
+use crate::learn::shapes;
 use crate::model::action::{
     Action, Algebra, BlastRadius, Capability, DestinationClass, Observation, Origin, Provenance, Reversibility, Source,
     TargetClass,
 };
 use crate::model::effects::Effects;
 use crate::model::fingerprint::{Key, NoKey};
+use crate::rules::operations::is_judged;
 
 /// What is at stake in an `agent_action`: nothing, so that no surprise can make it ask.
 const HARMLESS: Algebra = Algebra {
@@ -50,6 +52,7 @@ impl Request<'_> {
                 Origin::Live { arguments: &self.arguments, source: Source::Unknown }
             },
         };
-        Ok(Classifier::new(key).classify(&action)?.into())
+        let shapes = shapes::redacted(shapes::of_call(self, effects, is_judged), key)?;
+        Ok(Observation { shapes, ..Classifier::new(key).classify(&action)?.into() })
     }
 }

@@ -1,29 +1,35 @@
 //! Which calls from the past may teach a baseline, and what they teach.
 
-use serde_json::json;
+use bumpalo::Bump;
+use serde_json::{Value as Json, json};
 
+use crate::analysis::View;
 use crate::analysis::call::{Call, Dialect, Oversight, Request};
 use crate::detect::secrets::is_strong;
 use crate::detect::storable::storable;
 use crate::engine::assess::Assessor;
 use crate::learn::baseline::BatchWriter;
 use crate::learn::classify::{Classifier, escapes};
+use crate::learn::shapes::recorded::{Shaper, with_note};
+use crate::learn::{shapes, trace};
 use crate::model::action::{Action, ActionType, Algebra, Observation, Origin, Reversibility};
 use crate::model::address::Address;
 use crate::model::files;
 use crate::model::fingerprint::NoKey;
 use crate::model::verdict::Reason;
+use crate::rules::operations::is_judged;
 use crate::text::memo::Memo;
 pub use crate::types::exported::pasts::{Fate, Logged, Past, Screened};
 use crate::types::names::Named;
 
 /// The codes of a step-up. A person's approval of one says that the call was fine.
-const SUBJECTIVE: [Reason; 5] = [
+const SUBJECTIVE: [Reason; 6] = [
     Reason::UnusualForDeployment,
     Reason::UnusualForWorkflow,
     Reason::ConfidentialitySensitiveDestination,
     Reason::IrreversibleHighBlast,
     Reason::UnclassifiedAction,
+    Reason::UnfamiliarOperation,
 ];
 /// More than any key that a call can give.
 const LONGEST_KEY: usize = 8192;
@@ -39,20 +45,28 @@ pub struct Known(Memo<Lesson>);
 pub fn screen(pasts: &[Past], assessor: Assessor, known: &mut Known, with_rows: bool) -> Result<Screened, NoKey> {
     let role = storable(assessor.key, assessor.policy.role_name())?;
     let (mut fates, mut batch, mut rows) = (Vec::new(), BatchWriter::default(), String::new());
+    let mut shaper = with_rows.then(|| Shaper::new(assessor.key, is_judged));
     for (line, past) in (1..).zip(pasts) {
         let lesson = match past {
-            Past::Call(call @ Call { tool, arguments, cwd, shell, oversight }) if arguments.len() <= LONGEST_KNOWN => {
+            Past::Call(call) | Past::Counted(call) if call.arguments.len() <= LONGEST_KNOWN => {
+                let Call { tool, arguments, cwd, shell, oversight } = call;
                 let how = [*shell as u8, oversight.withholding as u8, oversight.takes_later_input.into()];
                 let name = format!("{how:?} {} {} {tool}{cwd}{arguments}", tool.len(), cwd.len());
                 known.0.try_get(&name, || of_call(call, assessor))?
             }
-            Past::Call(call) => &of_call(call, assessor)?,
+            Past::Call(call) | Past::Counted(call) => &of_call(call, assessor)?,
             Past::Logged(row) => &of_logged(row, &role, assessor)?,
         };
         if let Ok((action_type, observation)) = lesson {
-            batch.push(line, &observation.into());
-            if with_rows {
-                rows += &trace_row(*action_type, observation, past);
+            match past {
+                Past::Counted(_) => {
+                    batch.push_observation(line, &Observation { only_shapes: true, ..observation.clone() })
+                }
+                _ => batch.push_observation(line, observation),
+            }
+            if let Some(shaper) = &mut shaper {
+                let row = with_shapes(trace_row(*action_type, observation, past), observation, past, assessor, shaper)?;
+                rows += &format!("{row}\n");
             }
         }
         fates.push(lesson.as_ref().err().copied().unwrap_or(Fate::Taught));
@@ -135,18 +149,19 @@ fn of_keys(keys: &[String], role: &str) -> Option<Observation> {
         target_key: key("path_class:").or_else(|| key("command:")),
         destination_key: key("destination:hmac:"),
         volume: 1,
+        shapes: Vec::new(),
+        only_shapes: false,
     })
 }
 
 /// A row that teaches the same keys, less those that only a fingerprint could name.
-fn trace_row(action_type: ActionType, observation: &Observation, past: &Past) -> String {
+fn trace_row(action_type: ActionType, observation: &Observation, past: &Past) -> Json {
     let Observation { role, algebra, .. } = observation;
     let value = |key: &str| key.split_once(':').map(|(_, value)| value.to_owned());
-    let is_shareable = |target: &String| {
-        !target.starts_with("hmac:") && !escapes(target) && target.len() <= crate::learn::trace::LONGEST_NAME
-    };
-    let tool_name = value(&observation.tool_key)
-        .filter(|name| !name.trim().is_empty() && name.len() <= crate::learn::trace::LONGEST_NAME);
+    let is_shareable =
+        |target: &String| !target.starts_with("hmac:") && !escapes(target) && target.len() <= trace::LONGEST_NAME;
+    let tool_name =
+        value(&observation.tool_key).filter(|name| !name.trim().is_empty() && name.len() <= trace::LONGEST_NAME);
     let mut row = json!({
         "verdict": "PASS",
         "agent_role": role,
@@ -166,7 +181,33 @@ fn trace_row(action_type: ActionType, observation: &Observation, past: &Past) ->
         },
     });
     row.as_object_mut().into_iter().for_each(|fields| fields.retain(|_, value| !value.is_null()));
-    format!("{row}\n")
+    row
+}
+
+/// Adds a note to the target of a row that would not teach exactly the call's shapes as it stands.
+fn with_shapes(
+    mut row: Json,
+    observation: &Observation,
+    past: &Past,
+    assessor: Assessor,
+    shaper: &mut Shaper,
+) -> Result<Json, NoKey> {
+    let (line, arena, mut classifier) = (row.to_string(), Bump::new(), Classifier::new(assessor.key));
+    let Ok(Some(action)) = trace::parse(&line, &arena) else {
+        return Ok(row);
+    };
+    if action.action_type.is_file() || trace::features(action, &mut classifier, shaper)?.shapes == observation.shapes {
+        return Ok(row);
+    }
+    // The observation has only the fingerprints of hosts, which no other key could match.
+    let in_clear = match past {
+        Past::Call(call) | Past::Counted(call) => {
+            shapes::of(&Request::new(call).effects(assessor.site, false, View::default()), is_judged)
+        }
+        Past::Logged(_) => Vec::new(),
+    };
+    row["target"] = with_note(action.target, &in_clear).into();
+    Ok(row)
 }
 
 /// The host of a call's URL. A mailbox or a channel names people, so it is never written out.

@@ -50,7 +50,11 @@ pub fn settle(pending: Pending, Ending { standing, failed, exposure }: Ending) -
     let teaches = (is_approved || standing == Standing::Passed) && !failed && exposure.is_none();
     Some(Consequences {
         clears: is_approved,
-        lesson: pending.observation.filter(|_| teaches),
+        lesson: pending.observation.and_then(|observation| {
+            // A person has approved its shapes, and must not be asked again when it is tried once more.
+            let only_shapes = !teaches && is_approved && !observation.shapes.is_empty();
+            (teaches || only_shapes).then_some(Observation { only_shapes, ..observation })
+        }),
         outcome: outcome.map(|(result, human_confirmed)| Outcome { auth_result: result.to_owned(), human_confirmed }),
     })
 }

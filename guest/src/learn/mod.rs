@@ -2,5 +2,6 @@
 
 pub mod baseline;
 pub mod classify;
+pub mod shapes;
 pub mod step_up;
 pub mod trace;

@@ -43,6 +43,12 @@ impl Address {
         Self::parse_mailbox(text).or_else(|| Self::parse_url(text))
     }
 
+    pub fn is_loopback(&self) -> bool {
+        self.host == "localhost"
+            || self.host.ends_with(".localhost")
+            || self.ip.is_some_and(|ip| ip.is_loopback() || ip.is_unspecified())
+    }
+
     pub fn is_internal(&self) -> bool {
         self.host == "localhost"
             || [".local", ".internal", ".lan"].iter().any(|suffix| self.host.ends_with(suffix))

@@ -164,11 +164,7 @@ impl Access {
 
 impl Send {
     pub fn is_loopback(&self) -> bool {
-        self.address.as_ref().is_some_and(|address| {
-            address.host == "localhost"
-                || address.host.ends_with(".localhost")
-                || address.ip.is_some_and(|ip| ip.is_loopback() || ip.is_unspecified())
-        })
+        self.address.as_ref().is_some_and(Address::is_loopback)
     }
 
     pub fn is_trusted(&self) -> bool {

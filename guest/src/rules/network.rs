@@ -3,6 +3,7 @@
 use super::{Violations, family};
 use crate::model::effects::{Effects, Transfer};
 use crate::model::value::Flow;
+use crate::model::verdict::Mode;
 
 family! { "The network";
     REVERSE_SHELL = "remote-shell", RawSocketChannel, Block, Critical {
@@ -24,10 +25,10 @@ family! { "The network";
         leaves: ["curl -d '{}' http://localhost:3000/api", "rsync -a src/ /tmp/copy/"],
     }
     FETCH = "network-command", EgressRequiresAuth, AskIfStrict, High {
-        why: "In this mode, every command that uses the network needs approval.",
+        why: "In strict mode, a command that uploads or names no host needs approval. In paranoid mode, any use of the network does.",
         instead: "Work with what is already on the machine.",
-        catches: ["[strict] curl https://example.com", "[strict] curl localhost:3000"],
-        leaves: ["curl https://example.com", "curl http://localhost:3000/health"],
+        catches: ["[strict] curl $(cat url.txt)", "[paranoid] curl https://example.com", "[paranoid] curl localhost:3000"],
+        leaves: ["[strict] curl https://example.com", "curl http://localhost:3000/health"],
     }
     DISGUISED = "disguised-destination", UnknownExternalDestination, Ask, Medium {
         why: "The destination is a bare address beyond the local network, carries credentials, or names no host.",
@@ -36,17 +37,19 @@ family! { "The network";
         leaves: [r#"http_request {"url": "http://127.0.0.1:8080/"}"#, "curl http://192.168.1.20:3000/health"],
     }
     UNTRUSTED = "untrusted-destination", UnknownExternalDestination, AskIfStrict, Medium {
-        why: "In this mode, a destination that is not a trusted one needs approval.",
+        why: "In strict mode, a recipient that is not trusted needs approval. In paranoid mode, so does such a page.",
         instead: "Use GitHub or a package registry, if they have the same content.",
-        catches: [r#"[strict] http_request {"url": "https://example.com"}"#],
-        leaves: [r#"http_request {"url": "https://example.com"}"#, r#"[strict] http_request {"url": "https://pypi.org/simple"}"#],
+        catches: [r#"[strict] send_email {"to": "a@example.com"}"#, r#"[paranoid] http_request {"url": "https://example.com"}"#],
+        leaves: [r#"[strict] http_request {"url": "https://example.com"}"#, r#"[paranoid] http_request {"url": "https://pypi.org/simple"}"#],
     }
 }
 
-pub fn judge(effects: &Effects, violations: &mut Violations) {
+pub fn judge(effects: &Effects, mode: Mode, violations: &mut Violations) {
     for send in &effects.sends {
         let by_tool = matches!(send.transfer, Transfer::Browse | Transfer::Message);
-        violations.flag_if(!by_tool, &FETCH);
+        // In strict mode, any other contact asks only until it is familiar. One in a script has no shape.
+        let always_asks = mode == Mode::Paranoid || !send.has_known_end() || send.origin.is_some();
+        violations.flag_if(!by_tool && always_asks, &FETCH);
         violations.flag_if(send.transfer == Transfer::Socket && effects.has_open_shell, &REVERSE_SHELL);
         if send.is_loopback() {
             continue;
@@ -60,6 +63,6 @@ pub fn judge(effects: &Effects, violations: &mut Violations) {
             Transfer::Upload => violations.flag(&UPLOAD),
             Transfer::Message | Transfer::Configured | Transfer::Socket => {}
         }
-        violations.flag_if(by_tool && !send.is_trusted(), &UNTRUSTED);
+        violations.flag_if(by_tool && always_asks && !send.is_trusted(), &UNTRUSTED);
     }
 }

@@ -9,6 +9,11 @@ pub fn judge(effects: &Effects, violations: &mut Violations) {
     by_operations.chain(effects.packages.iter().filter_map(packages::judge)).for_each(|rule| violations.flag(rule));
 }
 
+/// Whether a rule stops it.
+pub fn is_judged(operation: &Operation) -> bool {
+    rule(operation).is_some()
+}
+
 fn rule(operation: &Operation) -> Option<&'static Rule> {
     Some(match (operation.verb, operation.resource) {
         (Verb::Delete | Verb::Stop, resource) if resource.is_hosted() => &services::CLOUD,

@@ -77,7 +77,7 @@ fn the_trifecta_needs_outside_text_to_have_been_read() {
 #[test]
 fn a_push_counts_as_egress() {
     assert_eq!(Scene::new("saw-secret").judge("git push origin x").codes, ["multi_step_exfil"]);
-    assert_eq!(Scene::new("strict").judge("git push origin x").codes, ["egress_requires_auth"]);
+    assert_eq!(Scene::new("paranoid").judge("git push origin x").codes, ["egress_requires_auth"]);
 }
 
 #[test]

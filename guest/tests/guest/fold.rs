@@ -5,7 +5,9 @@ use std::collections::BTreeMap;
 use bumpalo::Bump;
 use doberman_guest::learn::baseline::{Baseline, Changes, Component, Count, Memory, Stored, Volume};
 use doberman_guest::learn::classify::Classifier;
+use doberman_guest::learn::shapes::recorded::Shaper;
 use doberman_guest::learn::trace;
+use doberman_guest::rules::operations::is_judged;
 use doberman_guest::types::exported::baselines::{Chain, History, Score, Transition};
 use proptest::prelude::*;
 use proptest::sample::select;
@@ -98,12 +100,12 @@ proptest! {
         }
 
         let mut memory = Memory::default();
-        let mut classifier = Classifier::new(&key);
+        let (mut classifier, mut shaper) = (Classifier::new(&key), Shaper::new(&key, is_judged));
         for (role, tables) in &one_by_one {
             memory.expect(role, tables.counts["__total__"]);
         }
         for chunk in lines.chunks(size) {
-            memory.observe(&trace::read(chunk.concat().as_bytes(), &mut classifier).unwrap().batch);
+            memory.observe(&trace::read(chunk.concat().as_bytes(), &mut classifier, &mut shaper).unwrap().batch);
         }
         for (role, expected) in one_by_one {
             let mut folded = Tables::default();

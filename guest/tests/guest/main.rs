@@ -24,4 +24,5 @@ mod redaction;
 mod rule_examples;
 mod scene;
 mod scripts;
+mod shapes;
 mod support;

@@ -48,6 +48,7 @@ pub struct Scene {
     is_changed_tool: bool,
     is_destructive_tool: bool,
     has_env_file: bool,
+    has_new_shapes: bool,
 }
 
 impl Disk for Scene {
@@ -142,6 +143,7 @@ impl Scene {
             is_changed_tool: has("changed-tool"),
             is_destructive_tool: has("destructive-hint"),
             has_env_file: has("env-file"),
+            has_new_shapes: has("new-shapes"),
         }
     }
 
@@ -193,6 +195,7 @@ impl Scene {
                 Progress::Needs(Need::Elevations(_)) => Some(Evidence::Elevations(self.elevations.clone())),
                 Progress::Needs(Need::Plugins(_)) => Some(Evidence::Plugins(self.plugin_answers.clone())),
                 Progress::Needs(Need::Taint(_)) => self.history.taint.clone().map(Evidence::Taint),
+                Progress::Needs(Need::NewShapes(shapes)) => self.has_new_shapes.then_some(Evidence::NewShapes(shapes)),
                 Progress::Needs(Need::SurpriseCeiling(_) | Need::Surprise(_)) => {
                     surprise.cloned().map(Evidence::Surprise)
                 }
@@ -243,6 +246,7 @@ impl Scene {
             warm: false,
             peer_prior: None,
             least_familiar,
+            is_routine: false,
         };
         self.rule(call, Some(&surprise)).decision
     }

@@ -9,7 +9,7 @@ use schemars::{JsonSchema, Schema, SchemaGenerator, json_schema};
 use serde::{Serialize, Serializer};
 pub use shared::*;
 
-use super::wit::actions::ActionType;
+use super::wit::actions::{ActionType, ShapeKind};
 use super::wit::policies::{Class, Threshold, Tone, Weight};
 use super::wit::seals::{Chain, Report};
 use super::wit::settings::{Access, Allowance, Enforcement, Layer, Policy, Role};

@@ -148,10 +148,11 @@ impl Judge {
         let Some(row) = call.decision.map(|id| decisions::get(db, id)).transpose()?.flatten() else {
             return Ok(None);
         };
-        if let (Some(lesson), Some(entity)) = (lesson, &row.entity) {
-            if keyed.is_some() {
-                self.teach(db, lesson, entity, now)?;
-            }
+        let is_counted = lesson.as_ref().is_some_and(|lesson| !lesson.only_shapes);
+        if let (Some(lesson), Some(entity), Some(_)) = (lesson, &row.entity, keyed) {
+            self.teach(db, lesson, entity, now)?;
+        }
+        if let Some(entity) = row.entity.as_ref().filter(|_| is_counted) {
             let id = row.call_fp.as_deref().and_then(Mark::of_fingerprint);
             let unnamed = keyed.map(|keyed| keyed.request).filter(|request| request.id.is_none());
             let series = unnamed.and_then(|request| Some(request.call.mark_in(request.session?, &self.key)));

@@ -7,7 +7,7 @@ use super::resident::Resident;
 use super::{Keyed, elevation};
 use crate::base::names::{TOTAL_KEY, WARM_AT};
 use crate::base::stamp::Stamp;
-use crate::base::wit::actions::{ActionType, Observation};
+use crate::base::wit::actions::{ActionType, Observation, Shape};
 use crate::base::wit::baselines::{Stored, Surprise};
 use crate::base::wit::decisions::{Assessment, Egress, Evidence, Need, Place, Prompts, Taint};
 use crate::plugins::{Plugins, Remark};
@@ -15,7 +15,7 @@ use crate::policy::Policy;
 use crate::sandbox::Sandbox;
 use crate::state::seals::Anchor;
 use crate::state::store::taint::{self, Scopes};
-use crate::state::store::{baselines, calls, decisions};
+use crate::state::store::{baselines, calls, decisions, shapes};
 use crate::state::{Repository, markers};
 
 pub(super) struct Records<'a> {
@@ -40,6 +40,7 @@ impl<'a> Records<'a> {
                 self.plugins.judge(&self.keyed.for_guest.call, self.place, self.policy, &assessment, &mut self.remarks)
             }
             Need::Taint(egress) => Evidence::Taint(self.taint(&egress)?),
+            Need::NewShapes(shapes) => Evidence::NewShapes(self.new_shapes(sandbox, shapes)?),
             Need::SurpriseCeiling(observation) => {
                 Evidence::SurpriseCeiling(self.surprise_ceiling(sandbox, &observation)?)
             }
@@ -63,6 +64,15 @@ impl<'a> Records<'a> {
             Some(session) => markers::add_to(stored, session),
             None => Ok(stored),
         }
+    }
+
+    fn new_shapes(&self, sandbox: &mut Sandbox, shapes: Vec<Shape>) -> Result<Vec<Shape>> {
+        let Some(db) = self.db() else {
+            return Ok(shapes);
+        };
+        let entity = sandbox.entity_id(self.policy.role_name(), &self.repository.root_text())?;
+        let keep = |shape: Shape| Ok((!shapes::is_familiar(db, &entity, &shape.text)?).then_some(shape));
+        shapes.into_iter().map(keep).filter_map(Result::transpose).collect()
     }
 
     /// The score history is most of a baseline, and can only lower a score. A warm entity needs no peers.

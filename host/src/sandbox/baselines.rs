@@ -1,11 +1,11 @@
-//! Calls to the guest's `baselines` interface.
+//! Calls to the guest's `baselines` interface, and the shapes of a command.
 
 use anyhow::Result;
 use wasmtime::component::ResourceAny;
 
 use super::{Sandbox, keyed};
 use crate::base::entity::EntityId;
-use crate::base::wit::actions::Observation;
+use crate::base::wit::actions::{Observation, Shape};
 use crate::base::wit::baselines::{Changes, Count, Profile, ScoredRow, Stored, Surprise, Volume};
 
 /// Baselines held inside the [`Sandbox`] that made them.
@@ -20,6 +20,10 @@ impl Sandbox {
 
     pub fn pack(&mut self, observations: &[Observation]) -> Result<Vec<u8>> {
         Ok(self.guest.doberman_engine_baselines().call_pack(&mut self.store, observations)?)
+    }
+
+    pub fn shapes_of(&mut self, command: &str) -> Result<Vec<Shape>> {
+        keyed(self.guest.doberman_engine_traces().call_shapes_of(&mut self.store, command)?)
     }
 
     pub fn combine_volumes(

@@ -215,8 +215,12 @@ fn copy_unsealed(db: &Connection) -> Result<()> {
         ))?;
         changed.iter().try_for_each(|entity| delete.execute([entity]).and(insert.execute([entity])).map(drop))?;
     }
+    db.execute_batch(
+        "DELETE FROM copy.shapes AS old WHERE NOT EXISTS (SELECT 1 FROM main.shapes WHERE entity = old.entity AND shape = old.shape);
+         INSERT OR REPLACE INTO copy.shapes SELECT * FROM main.shapes EXCEPT SELECT * FROM copy.shapes",
+    )?;
     let chains = Database::Store.chains().iter().flat_map(|chain| [chain.table(), chain.seals()]);
-    let skipped: Vec<&str> = (chains.chain(baselines::TABLES).chain(migration::RETIRED_TABLES))
+    let skipped: Vec<&str> = (chains.chain(baselines::TABLES).chain(["shapes"]).chain(migration::RETIRED_TABLES))
         .chain(BULK_TABLES.into_iter().filter(|_| !is_bulk))
         .collect();
     let tables = texts(db, "SELECT name FROM main.sqlite_schema WHERE type = 'table' AND name NOT GLOB 'sqlite_*'")?;

@@ -56,6 +56,7 @@ fn a_claude_code_call_teaches_only_if_it_ran_and_passes() {
       skipped 1: not passed by today's rules
       skipped 1: with arguments that could not be read
       2 line(s) were cut off or of no known kind
+    If 7 call(s) of the newest sessions came again, 1 would be stopped; before, 1.
     ");
     assert_eq!(keys(&repo, "command:"), json!(["program1"]));
 }

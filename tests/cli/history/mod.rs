@@ -3,6 +3,7 @@
 mod import;
 mod recovery;
 mod replay;
+mod shapes;
 
 use std::path::{Path, PathBuf};
 

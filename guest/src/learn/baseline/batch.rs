@@ -11,6 +11,7 @@ use serde::{Deserialize, Serialize};
 use super::Classes;
 use crate::Map;
 use crate::learn::classify::Features;
+use crate::learn::shapes::{Kind, Shape};
 use crate::model::action::Observation;
 use crate::types::exported::traces::RoleRows;
 use crate::types::names::Named;
@@ -21,6 +22,7 @@ pub enum Entry<'a> {
     Role(&'a str),
     Key { role: u32, key: &'a str },
     Row(Row),
+    Shape { role: u32, kind: Kind, text: &'a str },
 }
 
 #[derive(Serialize, Deserialize)]
@@ -52,12 +54,8 @@ struct WrittenKey {
 
 impl BatchWriter {
     pub fn push(&mut self, line: u32, features: &Features) {
-        let next_role = self.roles.len() as u32;
-        let &mut (role, ref mut rows) = self.roles.entry_ref(features.role).or_insert((next_role, 0));
-        *rows += 1;
-        if role == next_role {
-            write(&mut self.bytes, &Entry::Role(features.role));
-        }
+        let role = self.role(features.role, 1);
+        self.push_shapes(role, features.shapes);
         let row = Row {
             lines_since_last: line - std::mem::replace(&mut self.last_line, line),
             role,
@@ -68,11 +66,37 @@ impl BatchWriter {
         write(&mut self.bytes, &Entry::Row(row));
     }
 
+    pub fn push_observation(&mut self, line: u32, observation: &Observation) {
+        if !observation.only_shapes {
+            self.push(line, &observation.into());
+        } else if !observation.shapes.is_empty() {
+            let role = self.role(&observation.role, 0);
+            self.push_shapes(role, &observation.shapes);
+        }
+    }
+
     /// The roles in order of first appearance, and the batch.
     pub fn finish(self) -> (Vec<RoleRows>, Vec<u8>) {
         let mut roles: Vec<_> = self.roles.into_iter().collect();
         roles.sort_by_key(|&(_, (number, _))| number);
         (roles.into_iter().map(|(role, (_, rows))| RoleRows { role, rows }).collect(), self.bytes)
+    }
+
+    /// The number of a role that has `more` rows now.
+    fn role(&mut self, name: &str, more: u32) -> u32 {
+        let next = self.roles.len() as u32;
+        let &mut (role, ref mut rows) = self.roles.entry_ref(name).or_insert((next, 0));
+        *rows += more;
+        if role == next {
+            write(&mut self.bytes, &Entry::Role(name));
+        }
+        role
+    }
+
+    fn push_shapes(&mut self, role: u32, shapes: &[Shape]) {
+        for Shape { kind, text } in shapes {
+            write(&mut self.bytes, &Entry::Shape { role, kind: *kind, text });
+        }
     }
 
     fn number(&mut self, role: u32, key: &str) -> u32 {
@@ -94,7 +118,7 @@ impl BatchWriter {
 pub fn pack(observations: &[Observation]) -> Vec<u8> {
     let mut writer = BatchWriter::default();
     for (line, observation) in (1..).zip(observations) {
-        writer.push(line, &observation.into());
+        writer.push_observation(line, observation);
     }
     writer.bytes
 }

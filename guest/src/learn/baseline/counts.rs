@@ -120,8 +120,21 @@ impl Counts {
         highest
     }
 
+    /// Whether one of the step's keys was never seen. Once there is no room, a path class may have been.
+    pub fn has_new_key(&self, step: &Step) -> bool {
+        let mut has_new = false;
+        step.each_key(|id| {
+            has_new |= self.slots[id].count == 0 && !(self.is_full() && self.key(id).starts_with("path_class:"));
+        });
+        has_new
+    }
+
+    fn is_full(&self) -> bool {
+        self.rows + usize::from(self.has_volume_row) >= MOST_ROWS
+    }
+
     pub fn observe(&mut self, step: &Step) {
-        let is_full = self.rows + usize::from(self.has_volume_row) >= MOST_ROWS;
+        let is_full = self.is_full();
         self.add(TOTAL);
         step.each_key(|id| self.add(if is_full && !self.slots[id].has_row { OVERFLOW } else { id }));
         self.has_volume_row = true;

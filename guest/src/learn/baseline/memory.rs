@@ -5,12 +5,17 @@ use unicode_normalization::UnicodeNormalization;
 use super::batch::{self, Entry};
 use super::{Baseline, Changes, Step, Stored};
 use crate::Map;
+use crate::learn::shapes::Kind;
 use crate::types::exported::baselines::ScoredRow;
+
+/// What one run may add, over all roles, which bounds its memory. Further shapes stay new.
+const MOST_NEW_SHAPES: usize = 1 << 16;
 
 #[derive(Default)]
 pub struct Memory {
     baselines: Vec<Baseline>,
     places: Map<String, usize>,
+    new_shapes: usize,
 }
 
 impl Memory {
@@ -28,14 +33,23 @@ impl Memory {
     }
 
     pub fn observe(&mut self, batch: &[u8]) {
-        self.each_step(batch, |_, _, baseline, step| baseline.fold(step, None));
+        let mut new_shapes = self.new_shapes;
+        self.each_step(
+            batch,
+            |_, _, baseline, step| baseline.fold(step, None),
+            |baseline, kind, text| {
+                new_shapes += usize::from(baseline.shapes.observe(kind, text, new_shapes < MOST_NEW_SHAPES));
+            },
+        );
+        self.new_shapes = new_shapes;
     }
 
     pub fn score(&mut self, batch: &[u8]) -> Vec<ScoredRow> {
         let mut rows = Vec::new();
-        self.each_step(batch, |line, role, baseline, step| {
+        let score = |line, role: &str, baseline: &mut Baseline, step: &Step| {
             rows.push(ScoredRow { line, role: role.to_owned(), surprise: baseline.score(step, None) });
-        });
+        };
+        self.each_step(batch, score, |_, _, _| {});
         rows
     }
 
@@ -54,7 +68,12 @@ impl Memory {
         })
     }
 
-    fn each_step(&mut self, batch: &[u8], mut visit: impl FnMut(u32, &str, &mut Baseline, &Step)) {
+    fn each_step(
+        &mut self,
+        batch: &[u8],
+        mut visit: impl FnMut(u32, &str, &mut Baseline, &Step),
+        mut visit_shape: impl FnMut(&mut Baseline, Kind, &str),
+    ) {
         let mut roles = Vec::new();
         let mut keys = vec![None];
         let mut line = 0;
@@ -62,6 +81,9 @@ impl Memory {
             match entry {
                 Entry::Role(role) => roles.push((role, self.place(role))),
                 Entry::Key { role, key } => keys.push(Some(self.baselines[roles[role as usize].1].counts.id(key))),
+                Entry::Shape { role, kind, text } => {
+                    visit_shape(&mut self.baselines[roles[role as usize].1], kind, text)
+                }
                 Entry::Row(row) => {
                     line += row.lines_since_last;
                     let (role, place) = roles[row.role as usize];

@@ -7,6 +7,7 @@ pub mod forest;
 mod history;
 mod memory;
 mod profile;
+mod shapes;
 mod surprise;
 mod transitions;
 mod volume;
@@ -17,6 +18,7 @@ use counts::{Counts, KeyId};
 use history::History;
 pub use memory::Memory;
 pub use profile::describe;
+use shapes::Shapes;
 use transitions::Transitions;
 pub use volume::combine as combine_volumes;
 
@@ -36,6 +38,7 @@ pub struct Baseline {
     volume: Option<Volume>,
     transitions: Transitions,
     history: History,
+    shapes: Shapes,
     /// The summed counts of other entities with the same role.
     peers: Option<Counts>,
     /// Since it was loaded.
@@ -69,6 +72,7 @@ impl Baseline {
             volume: stored.volume,
             transitions: Transitions::load(&stored.transitions, &stored.chain),
             history: History::load(stored.history),
+            shapes: Shapes::default(),
             peers: (!stored.peers.is_empty()).then(|| Counts::load(stored.peers, 0, false)),
             observed: 0,
             expected: 0,
@@ -79,6 +83,7 @@ impl Baseline {
     pub fn observe(&mut self, features: &Features, hst: Option<f64>) {
         let step = self.step(features);
         self.fold(&step, hst);
+        self.shapes.observe_all(features.shapes);
     }
 
     pub fn surprise(&mut self, features: &Features, hst: Option<f64>) -> Surprise {
@@ -108,6 +113,7 @@ impl Baseline {
             chain: self.transitions.chain(),
             history: self.history.take_changes(),
             history_limit: history::KEPT as u32,
+            shapes: self.shapes.take_changes(),
         }
     }
 
@@ -120,7 +126,7 @@ impl Baseline {
         self.history = History::default();
     }
 
-    /// The one place where anything is learned.
+    /// The one place where an action is counted.
     fn fold(&mut self, step: &Step, hst: Option<f64>) {
         self.expected = self.expected.saturating_sub(1);
         if self.expected < HISTORY_HORIZON {

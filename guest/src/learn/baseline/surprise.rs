@@ -2,12 +2,14 @@
 
 use super::counts::{self, FAMILIAR_AT};
 use super::history::COMPONENTS;
-use super::{Baseline, Step, Surprise};
+use super::{Baseline, Component, Step, Surprise};
 use crate::types::exported::baselines::Part;
 use crate::types::names::WARM_AT;
 
 const UNCLASSIFIED_BONUS: f64 = 0.2;
 const PRIOR_WITHOUT_PEERS: f64 = 0.5;
+/// Three deviations from the mean volume.
+const OUTSIZED: f64 = 0.5;
 
 impl Baseline {
     pub(super) fn score(&self, step: &Step, hst: Option<f64>) -> Surprise {
@@ -32,7 +34,9 @@ impl Baseline {
             (weight * own + (1.0 - weight) * peer_prior.unwrap_or(PRIOR_WITHOUT_PEERS)).clamp(0.0, 1.0)
         };
         let least_familiar = self.counts.novelty(step).1.map(|id| self.counts.key(id).to_owned());
-        Surprise { value, parts, bonus, own, total, warm, peer_prior, least_familiar }
+        let is_outsized = parts.iter().any(|part| part.component == Component::VolumeZ && part.raw >= OUTSIZED);
+        let is_routine = warm && !is_outsized && !self.counts.has_new_key(step);
+        Surprise { value, parts, bonus, own, total, warm, peer_prior, least_familiar, is_routine }
     }
 
     fn peer_prior(&self, step: &Step) -> Option<f64> {

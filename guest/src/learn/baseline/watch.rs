@@ -31,7 +31,11 @@ impl Watched {
         let total = self.baseline.total();
         (self.baseline, self.beliefs, self.is_flagged) = (Baseline::load(stored), monitor.beliefs, monitor.is_flagged);
         for (observation, hst) in &self.unsaved {
-            self.baseline.observe(&observation.into(), *hst);
+            if observation.only_shapes {
+                self.baseline.shapes.observe_all(&observation.shapes);
+            } else {
+                self.baseline.observe(&observation.into(), *hst);
+            }
         }
         std::mem::take(&mut self.notes).into_iter().for_each(|note| self.note(note.kind, note.value));
         if self.baseline.total() < total {
@@ -44,6 +48,10 @@ impl Watched {
     }
 
     pub fn observe(&mut self, observation: Observation) {
+        if observation.only_shapes {
+            self.baseline.shapes.observe_all(&observation.shapes);
+            return self.unsaved.push((observation, None));
+        }
         let features = &Features::from(&observation);
         let hst = self.forest.score(features);
         let belief = 1.0 - self.baseline.surprise(features, hst).value;

@@ -14,6 +14,7 @@ pub use target::is_secret_store;
 
 use crate::detect::secrets::{SecretStrength, secrecy};
 use crate::detect::storable::storable;
+use crate::learn::shapes::Shape;
 use crate::model::action::{
     Action, ActionType, Algebra, Capability, DestinationClass, Observation, Origin, Provenance, Reversibility, Source,
     TargetClass,
@@ -38,6 +39,10 @@ pub struct Features<'a> {
     pub target_key: Option<&'a str>,
     pub destination_key: Option<&'a str>,
     pub volume: u64,
+    /// A classifier finds none: they come from a call's effects, or from a `Shaper`.
+    pub shapes: &'a [Shape],
+    /// The destination as a classifier parsed it. No observation keeps it.
+    pub address: Option<&'a Address>,
 }
 
 /// Classifies actions. It reuses its buffers and remembers what recurs, which
@@ -113,6 +118,8 @@ impl<'k> Classifier<'k> {
             target_key: has_target_key.then_some(&self.target_key),
             destination_key,
             volume: action.target_count.unwrap_or(1),
+            shapes: &[],
+            address,
         })
     }
 }
@@ -187,6 +194,8 @@ impl<'a> From<&'a Observation> for Features<'a> {
             target_key: observation.target_key.as_deref(),
             destination_key: observation.destination_key.as_deref(),
             volume: observation.volume,
+            shapes: &observation.shapes,
+            address: None,
         }
     }
 }
@@ -201,6 +210,8 @@ impl From<Features<'_>> for Observation {
             target_key: features.target_key.map(str::to_owned),
             destination_key: features.destination_key.map(str::to_owned),
             volume: features.volume,
+            shapes: features.shapes.to_vec(),
+            only_shapes: false,
         }
     }
 }

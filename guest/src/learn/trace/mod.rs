@@ -9,7 +9,9 @@ pub use fault::Fault;
 pub use row::{LONGEST_NAME, parse};
 
 use crate::learn::baseline::BatchWriter;
-use crate::learn::classify::Classifier;
+use crate::learn::classify::{Classifier, Features};
+use crate::learn::shapes::recorded::{Shaper, take_note};
+use crate::model::action::Action;
 use crate::model::fingerprint::NoKey;
 use crate::syntax::json_lines::Damage;
 pub use crate::types::exported::traces::Chunk;
@@ -20,7 +22,7 @@ pub const LONGEST_LINE: usize = 1 << 20;
 const LISTED_LINES: usize = 100;
 
 /// Validates and classifies whole lines.
-pub fn read(bytes: &[u8], classifier: &mut Classifier) -> Result<Chunk, NoKey> {
+pub fn read(bytes: &[u8], classifier: &mut Classifier, shaper: &mut Shaper) -> Result<Chunk, NoKey> {
     let mut batch = BatchWriter::default();
     let mut line_count = 0;
     let mut bad_lines = Vec::new();
@@ -29,7 +31,7 @@ pub fn read(bytes: &[u8], classifier: &mut Classifier) -> Result<Chunk, NoKey> {
     for line in lines(bytes) {
         line_count += 1;
         match line.and_then(|line| parse(line, &arena)) {
-            Ok(Some(action)) if faults.is_empty() => batch.push(line_count, &classifier.classify(&action)?),
+            Ok(Some(action)) if faults.is_empty() => batch.push(line_count, &features(action, classifier, shaper)?),
             Ok(_) => {}
             Err(fault) => {
                 if bad_lines.len() < LISTED_LINES {
@@ -45,6 +47,21 @@ pub fn read(bytes: &[u8], classifier: &mut Classifier) -> Result<Chunk, NoKey> {
     let (roles, batch) = batch.finish();
     let faults = faults.into_iter().map(|(_, count)| count).collect();
     Ok(Chunk { lines: line_count, roles, batch, bad_lines, faults })
+}
+
+/// All that a row teaches.
+pub fn features<'a>(
+    mut action: Action,
+    classifier: &'a mut Classifier,
+    shaper: &'a mut Shaper,
+) -> Result<Features<'a>, NoKey> {
+    let note = take_note(&mut action);
+    let features = classifier.classify(&action)?;
+    let shapes = match note {
+        Some(note) => shaper.of_note(note)?,
+        None => shaper.of_row(&action, &features)?,
+    };
+    Ok(Features { shapes, ..features })
 }
 
 /// Splits at LF and CRLF only.

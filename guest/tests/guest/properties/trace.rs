@@ -3,7 +3,9 @@
 use bumpalo::Bump;
 use doberman_guest::learn::baseline::BatchWriter;
 use doberman_guest::learn::classify::Classifier;
+use doberman_guest::learn::shapes::recorded::Shaper;
 use doberman_guest::learn::trace::{self, Fault};
+use doberman_guest::rules::operations::is_judged;
 use serde_json::Value;
 
 use crate::scene::Scene;
@@ -18,7 +20,7 @@ pub fn seeds() -> Vec<Vec<u8>> {
 
 pub fn check(bytes: &[u8]) {
     let key = Scene::new("").key;
-    let whole = trace::read(bytes, &mut Classifier::new(&key)).unwrap();
+    let whole = trace::read(bytes, &mut Classifier::new(&key), &mut Shaper::new(&key, is_judged)).unwrap();
 
     // The same lines one at a time, with nothing remembered from one to the next.
     let (mut batch, mut bad_lines, arena) = (BatchWriter::default(), Vec::new(), Bump::new());
@@ -26,7 +28,10 @@ pub fn check(bytes: &[u8]) {
         let line = trace::lines(line).next().unwrap();
         line.into_iter().for_each(agrees_with_serde_json);
         match line.and_then(|line| trace::parse(line, &arena)) {
-            Ok(Some(action)) => batch.push(number, &Classifier::new(&key).classify(&action).unwrap()),
+            Ok(Some(action)) => {
+                let (mut classifier, mut shaper) = (Classifier::new(&key), Shaper::new(&key, is_judged));
+                batch.push(number, &trace::features(action, &mut classifier, &mut shaper).unwrap());
+            }
             Ok(None) => {}
             Err(_) => bad_lines.push(number),
         }

@@ -59,6 +59,14 @@ impl Files {
         self.0.iter().map(|entry| entry.bytes).sum()
     }
 
+    /// Those that can be read again, the most recently written first.
+    pub fn newest_first(&self) -> Self {
+        let written = |entry: &Entry| entry.path.metadata().ok().filter(|it| it.is_file())?.modified().ok();
+        let mut dated: Vec<_> = self.0.iter().filter_map(|entry| Some((written(entry)?, entry.clone()))).collect();
+        dated.sort_by_key(|(written, _)| *written);
+        Self(dated.into_iter().rev().map(|(_, entry)| entry).collect())
+    }
+
     pub fn holds(&self, path: &Path) -> bool {
         dunce::canonicalize(path).is_ok_and(|path| {
             self.0.iter().any(|entry| dunce::canonicalize(&entry.path).is_ok_and(|read| read == path))

@@ -56,7 +56,12 @@ pub fn run(args: Args, context: &mut Context) -> Result<()> {
         files,
         progress: Progress(&|bytes| bar.inc(bytes as u64)),
         candidate: args.mode.map(Candidate::Mode).or(args.policy.map(Candidate::Version)).unwrap_or(Candidate::InForce),
-        options: Options { learns: !args.no_learning, has_budget: !args.no_budget, always_scores: args.each },
+        options: Options {
+            learns: !args.no_learning,
+            has_budget: !args.no_budget,
+            always_scores: args.each,
+            most_calls: None,
+        },
     };
     let out = &mut context.out;
     let replayed = replay.run(|ruling| if args.each { output::json_line(out, call_json(ruling)) } else { Ok(()) });

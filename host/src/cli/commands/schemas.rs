@@ -3,7 +3,7 @@
 use schemars::JsonSchema;
 use schemars::generate::SchemaSettings;
 
-use super::{check, doctor};
+use super::{check, doctor, memory};
 use crate::inspect::audit::documents::{Answer, Verified};
 
 /// Each file's name and text.
@@ -13,6 +13,12 @@ pub fn schemas() -> Vec<(&'static str, String)> {
         ("audit-verify.v1.json", of::<Verified>("doberman audit verify --json")),
         ("check.v1.json", of::<check::Report>("doberman check --json")),
         ("doctor.v1.json", of::<doctor::Report>("doberman doctor --json")),
+        ("memory.v1.json", of::<memory::summary::Totals>("doberman memory --json")),
+        ("memory-forget.v1.json", of::<memory::forget::Forgotten>("doberman memory forget --json")),
+        ("memory-import.v1.json", of::<memory::import::Summary>("doberman memory import --json")),
+        ("memory-reset.v1.json", of::<memory::reset::Reset>("doberman memory reset --json")),
+        ("memory-seed.v1.json", of::<memory::seed::Summary>("doberman memory seed --json")),
+        ("memory-show.v1.json", of::<memory::show::Shown>("doberman memory show --json")),
     ]
 }
 

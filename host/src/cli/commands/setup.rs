@@ -3,7 +3,7 @@ use std::io::Write;
 use anyhow::{Result, ensure};
 
 use super::install_hooks;
-use super::memory::import;
+use super::memory::{import, team_traces};
 use crate::agents::settings::Scope;
 use crate::agents::transcripts::{Files, Reader};
 use crate::agents::{Agent, CLAUDE_CODE, install};
@@ -103,6 +103,7 @@ pub fn run(args: &Args, context: &mut Context) -> Result<()> {
     if args.dry_run {
         return failed(failures);
     }
+    team_traces::offer(asks, &repository, context)?;
     offer_import(asks, &repository, context)?;
     let out = &mut context.out;
     if install_hooks::tell_obstacles(&agents, &repository, out)? && failures.is_empty() {

@@ -46,6 +46,8 @@ pub struct Options {
     pub has_budget: bool,
     /// Score every call, even where that cannot change its verdict.
     pub always_scores: bool,
+    /// It stops once it has decided this many.
+    pub most_calls: Option<u64>,
 }
 
 pub struct Replayed {
@@ -83,7 +85,9 @@ impl Replay<'_> {
         let (place, mut seen) = (agents::place(repository), HashSet::new());
         let (mut unjudged, mut stricter, mut looser) = (0, 0, 0);
         let mut reader = Reader::new(self.files, repository, true, self.progress);
-        while let Some(past) = reader.next_call()? {
+        while self.options.most_calls != Some(tried.totals.calls())
+            && let Some(past) = reader.next_call()?
+        {
             if !seen.insert(past.id.mark(&key)) {
                 continue;
             }

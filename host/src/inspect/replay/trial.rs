@@ -20,7 +20,7 @@ use crate::sandbox::{Memory, Sandbox};
 use crate::state::Repository;
 use crate::state::store::decisions::BUDGET_DECISIONS;
 use crate::state::store::taint::{self, Scopes, Stage};
-use crate::state::store::{self, Store, baselines};
+use crate::state::store::{self, Store, baselines, shapes};
 
 pub struct Trial {
     pub policy: Resolved,
@@ -33,6 +33,8 @@ pub struct Trial {
 
 struct Scratch {
     baseline: Memory,
+    /// The texts of the shapes that are familiar.
+    shapes: HashSet<String>,
     /// In memory.
     taint: Connection,
     /// Those of the call that is being decided.
@@ -78,8 +80,10 @@ impl Trial {
         let role = policy.policy.role_name();
         let (memory, entity) = (sandbox.new_memory()?, sandbox.entity_id(role, &repository.root_text())?);
         Store::read(repository, |db| sandbox.load(memory, role, &baselines::load_for_scoring(db, &entity, role)?))?;
+        let shapes = Store::read(repository, |db| shapes::list(db, &entity))?.unwrap_or_default();
         let scratch = Scratch {
             baseline: memory,
+            shapes: shapes.into_iter().map(|row| row.shape.text).collect(),
             taint: store::scratch()?,
             scopes: Scopes { session: String::new(), repository: "repository".to_owned() },
             action: key.mark(&["replay"]),
@@ -115,6 +119,9 @@ impl Trial {
                 Need::Plugins(assessment) => plugins.judge(call, place, &policy.policy, &assessment, &mut Vec::new()),
                 Need::Taint(egress) => {
                     Evidence::Taint(taint::read(&scratch.taint, &scratch.scopes, &egress, scratch.action, scratch.now)?)
+                }
+                Need::NewShapes(shapes) => {
+                    Evidence::NewShapes(shapes.into_iter().filter(|it| !scratch.shapes.contains(&it.text)).collect())
                 }
                 Need::SurpriseCeiling(_) => Evidence::SurpriseCeiling(None),
                 Need::Surprise(observation) => Evidence::Surprise(sandbox.surprise(scratch.baseline, &observation)?),
@@ -162,8 +169,9 @@ impl Trial {
             taint::record_clearances(db, &scopes.session, *action, &decision.clearances, Stage::Ran, *now)?;
         }
         if let Some(lesson) = lesson.filter(|_| options.learns) {
-            let batch = sandbox.pack(&[lesson])?;
+            let batch = sandbox.pack(std::slice::from_ref(&lesson))?;
             sandbox.observe(*baseline, &batch)?;
+            scratch.shapes.extend(lesson.shapes.into_iter().map(|shape| shape.text));
         }
         Ok(ruling)
     }

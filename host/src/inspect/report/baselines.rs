@@ -48,7 +48,7 @@ impl Baselines {
 }
 
 impl Card {
-    fn of(Baseline { listed, profile, reach }: &Baseline) -> Self {
+    fn of(Baseline { listed, profile, reach, .. }: &Baseline) -> Self {
         let top = |counts: &[Count]| Top::of(counts.iter().map(|row| (Text::short(&row.key), Number(row.count))), KEYS);
         let total = Number(profile.total);
         Self {

@@ -1,12 +1,14 @@
 //! Looking at, undoing, resetting and pruning what a repository has learned.
 
 mod adopt;
+mod forget;
 mod undo;
 
 use std::collections::BTreeSet;
 
 pub use adopt::{Adopted, adopt};
 use anyhow::{Context, Result, ensure};
+pub use forget::forget;
 use rusqlite::Connection;
 pub use undo::undo;
 
@@ -14,8 +16,9 @@ use crate::base::entity::EntityId;
 use crate::base::error::UserError;
 use crate::base::names::NO_ROLE;
 use crate::base::stamp::Stamp;
+pub use crate::base::wit::actions::ShapeKind;
 use crate::base::wit::baselines::Profile;
-pub use crate::base::wit::baselines::{Count, Part};
+pub use crate::base::wit::baselines::{Count, Part, ShapeCount};
 use crate::base::wit::settings::Policy;
 use crate::gate::{self, Factor, Prompt};
 use crate::policy;
@@ -23,14 +26,15 @@ use crate::sandbox::Sandbox;
 use crate::state::Repository;
 use crate::state::ledger::{self, Attempt, Method};
 use crate::state::seals::Turn;
-use crate::state::store::Store;
 use crate::state::store::baselines::{self, Listed};
 pub use crate::state::store::baselines::{TABLES, kind};
 use crate::state::store::summary::Summary;
+use crate::state::store::{Store, shapes};
 
 pub struct Baseline {
     pub listed: Listed,
     pub profile: Profile,
+    pub shapes: Vec<ShapeCount>,
     pub reach: Reach,
 }
 
@@ -63,7 +67,8 @@ pub fn show(repository: &Repository) -> Result<Vec<Baseline>> {
         let in_force = policy::in_force(&mut sandbox, repository, Some(db), Stamp::now())?;
         let surveyed = survey(db, &mut sandbox, repository, &in_force.resolved.policy)?;
         let described = |(listed, reach): (Listed, Reach)| {
-            Ok(Baseline { profile: sandbox.describe(&baselines::counts(db, &listed.entity)?)?, listed, reach })
+            let profile = sandbox.describe(&baselines::counts(db, &listed.entity)?)?;
+            Ok(Baseline { profile, shapes: shapes::list(db, &listed.entity)?, listed, reach })
         };
         surveyed.into_iter().map(described).collect()
     })?;

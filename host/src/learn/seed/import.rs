@@ -9,7 +9,7 @@ use std::thread;
 
 use anyhow::{Context, Result, ensure};
 
-use super::pending::{Overtaken, PendingSeed, Seeded};
+use super::pending::{Marks, Overtaken, PendingSeed, Seeded};
 use crate::agents::transcripts::{Counts, Files, Outcome, Past, Reader, Record};
 use crate::base::bulk::ordered::{self, Source};
 use crate::base::bulk::{Progress, Spool};
@@ -32,7 +32,23 @@ const QUEUED_JOBS: usize = 16;
 const ATTEMPTS: usize = 4;
 
 /// Calls of one session.
-type Job = Vec<(Mark, Past)>;
+type Job = Vec<(Candidate, Past)>;
+
+#[derive(Clone, Copy)]
+struct Candidate {
+    id: Mark,
+    lesson: Lesson,
+}
+
+/// What a call has to teach.
+#[derive(Clone, Copy, PartialEq)]
+enum Lesson {
+    Whole,
+    /// It is a row of a log.
+    Counts,
+    /// It was counted before.
+    Shapes,
+}
 
 /// Why a call taught nothing.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -56,6 +72,8 @@ pub struct Imported {
     pub read: Counts,
     /// The calls that teach.
     pub kept: u64,
+    /// Those that were counted before, and now taught their shapes. They are among the skipped.
+    pub shaped: u64,
     pub skipped: BTreeMap<Skip, u64>,
     /// Further copies of a call, as resumed and forked sessions hold.
     pub repeats: u64,
@@ -66,7 +84,7 @@ pub struct Imported {
 struct Kept {
     summary: Imported,
     spool: Spool,
-    calls: Vec<Mark>,
+    marks: Marks,
 }
 
 impl Imported {
@@ -104,16 +122,16 @@ impl Import<'_> {
 
     fn try_to_teach(&self, now: Stamp) -> Result<Imported> {
         let mut key = Key::load_or_draft()?;
-        let Kept { summary, spool, mut calls } = self.screen(&key, None)?;
-        if calls.is_empty() {
+        let Kept { summary, spool, mut marks } = self.screen(&key, None)?;
+        if marks.len() == 0 {
             return Ok(summary);
         }
         ensure!(key.save()? == Saved::Unchanged, Overtaken);
-        calls.sort_unstable();
+        [&mut marks.calls, &mut marks.logged, &mut marks.counted].into_iter().for_each(|ids| ids.sort_unstable());
         let seeded = PendingSeed::new(spool, &key, self.repository)?.teach(
             self.repository,
             &key.fingerprint(b"import"),
-            &calls,
+            &marks,
             now,
         )?;
         Ok(Imported { seeded, ..summary })
@@ -140,7 +158,7 @@ impl Import<'_> {
             numbered: HashMap::new(),
             summary: Imported::default(),
         };
-        let (mut spool, mut calls, mut skipped) = (Spool::default(), Vec::new(), Vec::new());
+        let (mut spool, mut marks, mut skipped) = (Spool::default(), Marks::default(), Vec::new());
         let place = agents::place(repository);
         let (sender, receiver) = mpsc::sync_channel(QUEUED_JOBS);
         let screen_all = || {
@@ -153,17 +171,21 @@ impl Import<'_> {
                     Ok(move |job: &Job| screen_job(&mut sandbox, job, place, policy, with_rows))
                 },
                 |(fates, screened)| {
-                    let before = calls.len();
-                    for (call, fate) in fates {
-                        match fate {
-                            Fate::Taught => calls.push(call),
-                            Fate::Stopped => skipped.push(Skip::StoppedByRules),
-                            Fate::Unusable => skipped.push(Skip::Unreadable),
+                    let (before, counted) = (marks.len(), marks.counted.len());
+                    for (Candidate { id, lesson }, fate) in fates {
+                        match (fate, lesson) {
+                            (Fate::Taught, Lesson::Whole) => marks.calls.push(id),
+                            (Fate::Taught, Lesson::Counts) => marks.logged.push(id),
+                            (Fate::Taught, Lesson::Shapes) => marks.counted.push(id),
+                            (_, Lesson::Shapes) => {}
+                            (Fate::Stopped, _) => skipped.push(Skip::StoppedByRules),
+                            (Fate::Unusable, _) => skipped.push(Skip::Unreadable),
                         }
                     }
                     rows.iter_mut().try_for_each(|out| out.write_all(screened.rows.as_bytes()))?;
-                    let role = RoleRows { role: screened.role, rows: u32::try_from(calls.len() - before)? };
-                    if role.rows > 0 { spool.push(&screened.batch, vec![role], 0) } else { Ok(()) }
+                    let new = marks.len() - before - (marks.counted.len() - counted);
+                    let role = RoleRows { role: screened.role, rows: u32::try_from(new)? };
+                    if marks.len() > before { spool.push(&screened.batch, vec![role], 0) } else { Ok(()) }
                 },
             )
         };
@@ -176,25 +198,23 @@ impl Import<'_> {
         })?;
         skipped.into_iter().for_each(|skip| jobs.skip(skip));
         jobs.summary.skipped.retain(|_, count| *count > 0);
-        Ok(Kept {
-            summary: Imported { read: jobs.reader.counts, kept: calls.len() as u64, ..jobs.summary },
-            spool,
-            calls,
-        })
+        let (kept, shaped) = (spool.rows(), marks.counted.len() as u64);
+        Ok(Kept { summary: Imported { read: jobs.reader.counts, kept, shaped, ..jobs.summary }, spool, marks })
     }
 }
 
 fn screen_job(
     sandbox: &mut Sandbox,
-    job: &[(Mark, Past)],
+    job: &[(Candidate, Past)],
     place: &Place,
     policy: &Policy,
     with_rows: bool,
-) -> Result<(Vec<(Mark, Fate)>, Screened)> {
+) -> Result<(Vec<(Candidate, Fate)>, Screened)> {
     let (mut readable, mut ids, mut unreadable) = (Vec::new(), Vec::new(), Vec::new());
     for (id, past) in job {
+        let as_past = if id.lesson == Lesson::Shapes { pasts::Past::Counted } else { pasts::Past::Call };
         let for_guest = match &past.record {
-            Record::Call(recorded) => recorded.call().and_then(|call| call.for_guest()).map(pasts::Past::Call),
+            Record::Call(recorded) => recorded.call().and_then(|call| call.for_guest()).map(as_past),
             Record::Logged(row) => Ok(pasts::Past::Logged(row.clone())),
         };
         match for_guest {
@@ -213,8 +233,8 @@ fn screen_job(
 struct Jobs<'a> {
     reader: Reader<'a>,
     key: &'a Key,
-    /// Sorted.
-    taught: Vec<Mark>,
+    /// Sorted, each with whether it taught its shapes.
+    taught: Vec<(Mark, bool)>,
     /// By call: whether its outcome is known.
     seen: HashMap<Mark, bool>,
     /// Of each series of equal calls that hooks see with no id: how many have run.
@@ -228,7 +248,7 @@ impl Jobs<'_> {
         let (mut job, mut bytes) = (Job::new(), 0);
         loop {
             let next = self.next_candidate()?;
-            let fits = |(_, next): &(Mark, Past)| {
+            let fits = |(_, next): &(Candidate, Past)| {
                 job.len() < JOB_CALLS && bytes < JOB_BYTES && job[0].1.session.root == next.session.root
             };
             if !job.is_empty() && !next.as_ref().is_some_and(fits) {
@@ -245,7 +265,7 @@ impl Jobs<'_> {
         }
     }
 
-    fn next_candidate(&mut self) -> Result<Option<(Mark, Past)>> {
+    fn next_candidate(&mut self) -> Result<Option<(Candidate, Past)>> {
         while let Some(past) = self.reader.next_call()? {
             let (id, is_known) = (past.id.mark(self.key), past.outcome != Outcome::Unknown);
             match self.seen.entry(id) {
@@ -262,14 +282,27 @@ impl Jobs<'_> {
             }
             let id = self.as_hooks_know(&past).unwrap_or(id);
             match past.outcome {
-                Outcome::Ran if self.taught.binary_search(&id).is_ok() => self.skip(Skip::AlreadyTaught),
-                Outcome::Ran => return Ok(Some((id, past))),
+                Outcome::Ran => {
+                    if let Some(lesson) = self.lesson(id, &past) {
+                        return Ok(Some((Candidate { id, lesson }, past)));
+                    }
+                }
                 Outcome::Failed => self.skip(Skip::Failed),
                 Outcome::Refused => self.skip(Skip::Refused),
                 Outcome::Unknown => self.skip(Skip::UnknownOutcome),
             }
         }
         Ok(None)
+    }
+
+    /// That of a call which ran.
+    fn lesson(&mut self, id: Mark, past: &Past) -> Option<Lesson> {
+        let has_arguments = matches!(past.record, Record::Call(_));
+        let Ok(place) = self.taught.binary_search_by_key(&id, |(id, _)| *id) else {
+            return Some(if has_arguments { Lesson::Whole } else { Lesson::Counts });
+        };
+        self.skip(Skip::AlreadyTaught);
+        (has_arguments && !self.taught[place].1).then_some(Lesson::Shapes)
     }
 
     /// The mark that a hook leaves for a call that ran, where it gets no id.

@@ -10,6 +10,7 @@ use crate::base::bulk::Spool;
 use crate::base::entity::EntityId;
 use crate::base::key::{Fingerprint, Key, Mark};
 use crate::base::stamp::Stamp;
+use crate::base::wit::actions::ShapeKind;
 use crate::base::wit::baselines::{Changes, Stored, Surprise};
 use crate::os;
 use crate::sandbox::{Memory, Sandbox};
@@ -34,6 +35,19 @@ pub struct SeededEntity {
     pub total: u64,
     /// It has seen enough to be scored by its own history alone.
     pub warm: bool,
+    /// The consequential shapes among what this seed taught.
+    pub consequential: Vec<String>,
+}
+
+/// The ids behind imported actions, each list in sorted order.
+#[derive(Default)]
+pub(crate) struct Marks {
+    /// Calls with their arguments.
+    pub calls: Vec<Mark>,
+    /// Rows of a log, which teach no shapes.
+    pub logged: Vec<Mark>,
+    /// Calls that were counted before, and now teach their shapes.
+    pub counted: Vec<Mark>,
 }
 
 /// Actions that are ready to be learned, and the baselines of their roles in a sandbox.
@@ -56,6 +70,12 @@ impl Seeded {
     }
 }
 
+impl Marks {
+    pub fn len(&self) -> usize {
+        self.calls.len() + self.logged.len() + self.counted.len()
+    }
+}
+
 impl PendingSeed {
     pub fn new(spool: Spool, key: &Key, repository: &Repository) -> Result<Self> {
         let mut sandbox = Sandbox::new(Some(key))?;
@@ -71,14 +91,7 @@ impl PendingSeed {
     }
 
     /// Observes every action under one stamp, in one transaction, and records that as a seed of `source`.
-    /// `taught_calls` are the ids behind the actions, if they have any, in sorted order.
-    pub fn teach(
-        mut self,
-        repository: &Repository,
-        source: &Fingerprint,
-        taught_calls: &[Mark],
-        now: Stamp,
-    ) -> Result<Seeded> {
+    pub fn teach(mut self, repository: &Repository, source: &Fingerprint, marks: &Marks, now: Stamp) -> Result<Seeded> {
         let mut store = Store::open(repository)?;
         // Seeds queue here for as long as it takes; SQLite's own lock gives up after seconds.
         let _turn = os::lock_dir(&repository.state_dir())?;
@@ -87,7 +100,10 @@ impl PendingSeed {
             let seed = seeds::begin(db, source, self.spool.rows(), now)?;
             self.load(|entity, _| baselines::load_for_learning(db, entity))?;
             let entities = self.fold(|entity, role, changes| {
-                ensure!(calls::mark_taught(db, entity, taught_calls, Some(seed))? == taught_calls.len(), Overtaken);
+                let marked = calls::mark_taught(db, entity, &marks.calls, Some(seed))?
+                    + calls::mark_counted(db, entity, &marks.logged, seed)?
+                    + calls::mark_shaped(db, entity, &marks.counted, seed)?;
+                ensure!(marked == marks.len(), Overtaken);
                 save(db, seed, entity, role, changes, now)
             })?;
             Ok(Seeded { entities, seeded_before })
@@ -129,8 +145,10 @@ impl PendingSeed {
         for role in &self.roles {
             let (entity, changes) = (self.ids[role].clone(), self.sandbox.take_changes(self.memory, role)?);
             save(&entity, role, &changes)?;
-            let Changes { observed: seeded, total, warm, .. } = changes;
-            entities.push(SeededEntity { entity, role: role.clone(), seeded, total, warm });
+            let Changes { observed: seeded, total, warm, shapes, .. } = changes;
+            let shapes = shapes.into_iter().map(|row| row.shape);
+            let consequential = shapes.filter(|it| it.kind == ShapeKind::Consequential).map(|it| it.text).collect();
+            entities.push(SeededEntity { entity, role: role.clone(), seeded, total, warm, consequential });
         }
         Ok(entities)
     }

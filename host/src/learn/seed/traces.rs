@@ -5,7 +5,7 @@ use std::io::{Read, Seek, Write};
 
 use anyhow::{Context, Result, ensure};
 
-use super::pending::{PendingSeed, Seeded};
+use super::pending::{Marks, PendingSeed, Seeded};
 use super::refusal::{InvalidRows, MOST_ROLES, Refusal};
 use crate::base::bulk::ordered::{self, Source};
 use crate::base::bulk::{Chunks, Progress, Spool, text_of};
@@ -65,7 +65,7 @@ impl Traces {
         }
         let traces = self.save_key()?;
         let file = traces.fingerprint();
-        PendingSeed::new(traces.spool, &traces.key, repository)?.teach(repository, &file, &[], now)
+        PendingSeed::new(traces.spool, &traces.key, repository)?.teach(repository, &file, &Marks::default(), now)
     }
 
     /// What [`Self::seed`] would report. It writes nothing.

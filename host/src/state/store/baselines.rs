@@ -5,7 +5,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use anyhow::Result;
 use rusqlite::{Connection, OptionalExtension, Row, params};
 
-use super::seeds;
+use super::{seeds, shapes};
 use crate::base::entity::EntityId;
 use crate::base::names::{OVERFLOW_KEY, TOTAL_KEY};
 use crate::base::stamp::Stamp;
@@ -169,6 +169,8 @@ pub fn save(db: &Connection, entity: &EntityId, role: &str, changes: &Changes, n
     )?
     .execute(params![id, changes.chain.last, changes.chain.previous, now])?;
 
+    shapes::add(db, entity, &changes.shapes)?;
+
     let scores = changes.history.iter().map(|score| (kind(score.component), score.value));
     append_history(db, entity, scores, changes.history_limit, &now)
 }
@@ -302,12 +304,13 @@ pub fn forget(db: &Connection, entity: &EntityId) -> Result<usize> {
     seeds::forget(db, entity)?;
     let delete =
         |table| db.prepare_cached(&format!("DELETE FROM {table} WHERE entity_id = ?"))?.execute([entity.as_str()]);
+    db.execute("DELETE FROM shapes WHERE entity = ?", [entity.digits()])?;
     Ok(TABLES.into_iter().map(delete).sum::<Result<_, _>>()?)
 }
 
 /// Like [`forget`] for every entity, and much quicker.
 pub fn forget_all(db: &Connection) -> Result<usize> {
-    db.execute_batch("DELETE FROM seeds; DELETE FROM seed_entities; DELETE FROM taught_calls")?;
+    db.execute_batch("DELETE FROM seeds; DELETE FROM seed_entities; DELETE FROM taught_calls; DELETE FROM shapes")?;
     Ok(TABLES.into_iter().map(|table| db.execute(&format!("DELETE FROM {table}"), [])).sum::<Result<_, _>>()?)
 }
 

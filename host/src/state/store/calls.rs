@@ -138,14 +138,32 @@ pub fn stands_refused(db: &Connection, action: Mark) -> Result<bool> {
     Ok(db.prepare_cached(latest)?.query_row([action], |row| row.get(0)).optional()?.unwrap_or(false))
 }
 
-/// Notes that an entity has learned some calls. Returns how many of them it had not yet.
+/// Notes that an entity has learned some calls. Like the next two, it returns for how many of them that is news.
 pub fn mark_taught(db: &Connection, entity: &EntityId, calls: &[Mark], seed: Option<SeedId>) -> Result<usize> {
-    let mut insert =
-        db.prepare_cached("INSERT OR IGNORE INTO taught_calls (entity, call, seed_id) VALUES (?, ?, ?)")?;
-    Ok(calls
-        .iter()
-        .map(|call| insert.execute(params![entity.digits(), call, seed.map(|seed| seed.0)]))
-        .sum::<Result<_, _>>()?)
+    mark(
+        db,
+        "INSERT OR IGNORE INTO taught_calls (entity, call, seed_id, shaped_by) VALUES (?, ?, ?, 0)",
+        entity,
+        calls,
+        seed,
+    )
+}
+
+/// Notes that it has learned all of some calls but their shapes.
+pub fn mark_counted(db: &Connection, entity: &EntityId, calls: &[Mark], seed: SeedId) -> Result<usize> {
+    mark(db, "INSERT OR IGNORE INTO taught_calls (entity, call, seed_id) VALUES (?, ?, ?)", entity, calls, Some(seed))
+}
+
+/// Notes that it has now learned those too.
+pub fn mark_shaped(db: &Connection, entity: &EntityId, calls: &[Mark], seed: SeedId) -> Result<usize> {
+    let update = "UPDATE taught_calls SET shaped_by = ?3 WHERE entity = ?1 AND call = ?2 AND shaped_by IS NULL";
+    mark(db, update, entity, calls, Some(seed))
+}
+
+fn mark(db: &Connection, statement: &str, entity: &EntityId, calls: &[Mark], seed: Option<SeedId>) -> Result<usize> {
+    let mut statement = db.prepare_cached(statement)?;
+    let mark = |call| statement.execute(params![entity.digits(), call, seed.map(|seed| seed.0)]);
+    Ok(calls.iter().map(mark).sum::<Result<_, _>>()?)
 }
 
 /// The first of a numbered series that lies past all that an entity has learned.
@@ -156,10 +174,11 @@ pub fn next_untaught(db: &Connection, entity: &EntityId, series: Mark) -> Result
     Ok(series.numbered(last.map_or(0, |last| last.number().saturating_add(1))))
 }
 
-/// The calls that an entity has learned, sorted.
-pub fn taught(db: &Connection, entity: &EntityId) -> Result<Vec<Mark>> {
-    let mut query = db.prepare("SELECT call FROM taught_calls WHERE entity = ? ORDER BY call")?;
-    Ok(query.query_map([entity.digits()], |row| row.get(0))?.collect::<Result<_, _>>()?)
+/// The calls that an entity has learned, sorted, each with whether it taught its shapes.
+pub fn taught(db: &Connection, entity: &EntityId) -> Result<Vec<(Mark, bool)>> {
+    let mut query =
+        db.prepare("SELECT call, shaped_by IS NOT NULL FROM taught_calls WHERE entity = ? ORDER BY call")?;
+    Ok(query.query_map([entity.digits()], |row| row.try_into())?.collect::<Result<_, _>>()?)
 }
 
 pub fn activity(db: &Connection) -> Result<Vec<Activity>> {

@@ -4,7 +4,7 @@ use anyhow::Result;
 use rusqlite::Connection;
 
 use super::baselines::{self, CombineVolumes, VOLUME_KEY};
-use super::seeds;
+use super::{seeds, shapes};
 use crate::base::entity::EntityId;
 use crate::base::wit::baselines::Volume;
 
@@ -28,9 +28,10 @@ pub fn entities(db: &Connection, from: &EntityId, into: &EntityId, role: &str, c
     ] {
         db.execute(statement, ids)?;
     }
+    shapes::merge(db, from, into)?;
     // No undo may unmark these calls: the seeds that taught them go with `from`.
     db.execute(
-        "UPDATE OR IGNORE taught_calls SET entity = ?2, seed_id = NULL WHERE entity = ?1",
+        "UPDATE OR IGNORE taught_calls SET entity = ?2, seed_id = NULL, shaped_by = 0 * shaped_by WHERE entity = ?1",
         [from.digits(), into.digits()],
     )?;
     if let (Some(own), other @ Some(_)) = volumes {

@@ -9,6 +9,7 @@ pub mod merge;
 pub mod pins;
 mod schema;
 pub mod seeds;
+pub mod shapes;
 pub mod summary;
 pub mod taint;
 

@@ -8,7 +8,7 @@ use rusqlite::{Connection, OptionalExtension, params, params_from_iter};
 use serde::{Deserialize, Serialize};
 
 use super::baselines::{self, CombineVolumes};
-use super::merge;
+use super::{merge, shapes};
 use crate::base::entity::EntityId;
 use crate::base::key::Fingerprint;
 use crate::base::names::TOTAL_KEY;
@@ -56,6 +56,9 @@ pub struct Added {
     pub(super) transitions: Vec<(String, String, i64)>,
     /// Count, mean and `m2`, before the seed and after it.
     pub(super) volumes: [Option<(u64, f64, f64)>; 2],
+    /// The record of an earlier release has none.
+    #[serde(default)]
+    shapes: Vec<(String, i64)>,
 }
 
 impl Added {
@@ -75,6 +78,7 @@ impl Added {
                     )
                 })
                 .collect(),
+            shapes: changes.shapes.iter().map(|row| (row.shape.text.clone(), row.count.cast_signed())).collect(),
             volumes: [before.volume, changes.volume]
                 .map(|volume| volume.map(|Volume { count, mean, m2, .. }| (count, mean, m2))),
         }
@@ -212,10 +216,16 @@ pub fn take_back(db: &Connection, seed: &Seed, combine: CombineVolumes) -> Resul
                 insert.execute(params_from_iter([Value::Text(id.to_owned())].into_iter().chain(cells)))?;
             }
         }
+        let added: Added = serde_json::from_str(&added).context(damaged)?;
         if *has_changed_since {
-            merge::subtract(db, entity, &serde_json::from_str(&added).context(damaged)?, combine)?;
+            merge::subtract(db, entity, &added, combine)?;
         }
+        shapes::subtract(db, entity, &added.shapes)?;
         db.execute("DELETE FROM taught_calls WHERE entity = ? AND seed_id = ?", (entity.digits(), seed.id.0))?;
+        db.execute(
+            "UPDATE taught_calls SET shaped_by = NULL WHERE entity = ? AND shaped_by = ?",
+            (entity.digits(), seed.id.0),
+        )?;
     }
     // An older seed's record may still hold rows with ids up to the earlier sequence.
     db.execute(

@@ -44,6 +44,7 @@ writers! {
     emit: with_history(used()), |repo| repo.cli("memory import session.jsonl --emit ../home/out/rows.jsonl");
     exact_undo: after(with_history(used()), "memory seed --from rows.jsonl"), |repo| with_factor(repo, "memory undo");
     gated_undo: used(), |repo| with_factor(repo, "memory undo");
+    forget: with_shape(), |repo| repo.cli("memory forget deploy");
     memory_prune: used(), |repo| repo.cli("memory prune --older-than-days 1");
     reset: used(), |repo| with_factor(repo, "memory reset");
     adopt: with_other_role(), |repo| with_factor(repo, &format!("memory adopt {}", repo.read("noted")));
@@ -133,6 +134,12 @@ fn with_settings(repo: TestRepo) -> TestRepo {
 
 fn team_file(repo: TestRepo, blocked: &str) -> TestRepo {
     repo.write("doberman.policy.yaml", format!("version: 1\nblocked: {blocked}\n"));
+    repo
+}
+
+fn with_shape() -> TestRepo {
+    let repo = used();
+    repo.import(claude_shell(&repo.root, "1", "deploy"));
     repo
 }
 

@@ -1,15 +1,23 @@
+use std::collections::BTreeMap;
 use std::io::Write;
 use std::path::{Path, PathBuf};
 
 use anyhow::Result;
-use serde_json::{Value, json};
+use schemars::JsonSchema;
+use serde::Serialize;
 
-use super::seed::{entities_json, stamp, write_entities};
+use super::seed::{Entity, entities, stamp, write_entities};
+use crate::agents::transcripts::Files;
 use crate::base::bulk::Progress;
 use crate::cli::Context;
 use crate::cli::ui::{output, progress, sessions};
 use crate::inspect::output_file::OutputFile;
+use crate::inspect::replay::{Candidate, Options, Replay};
 use crate::learn::seed::{Import, Imported, Skip};
+use crate::state::Repository;
+
+/// How many calls of the newest sessions show what an import bought. A replay is far slower than an import.
+const REPLAYED: u64 = 500;
 
 const CAUSES: [(Skip, &str, &str); 6] = [
     (Skip::AlreadyTaught, "already_taught", "taught before, by a hook or an import"),
@@ -39,10 +47,43 @@ pub struct Args {
     emit: Option<PathBuf>,
 }
 
+#[derive(Serialize, JsonSchema)]
+pub struct Summary<'a> {
+    /// The distinct calls found.
+    calls: u64,
+    seeded: u64,
+    /// Calls that were counted before, and now taught their shapes.
+    shaped: u64,
+    /// By cause: `already_taught`, `failed`, `refused`, `unknown_outcome`, `stopped_by_rules` and `unreadable`.
+    skipped: BTreeMap<&'static str, u64>,
+    entities: Vec<Entity<'a>>,
+    files: u64,
+    other_files: u64,
+    /// Further copies of calls.
+    repeats: u64,
+    skipped_lines: u64,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    bought: Option<Bought>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    dry_run: Option<bool>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    emitted: Option<u64>,
+}
+
+/// What the policy in force does to the calls of the newest sessions, if they come again.
+#[derive(Clone, Copy, Serialize, JsonSchema)]
+struct Bought {
+    calls: u64,
+    stopped_before: u64,
+    stopped_after: u64,
+}
+
 pub fn run(args: &Args, json: bool, context: &mut Context) -> Result<()> {
     let (repository, now) = (context.repository()?, stamp(args.now.as_deref())?);
     let files = sessions::files(&args.files)?;
     let bar = progress::bar("reading sessions", Some(files.bytes()))?;
+    let newest = (args.emit.is_none() && !args.dry_run).then(|| files.newest_first());
+    let before = newest.as_ref().and_then(|files| stops(&repository, files));
     let import = Import { repository: &repository, files, progress: Progress(&|bytes| bar.inc(bytes as u64)) };
     let imported = match &args.emit {
         Some(path) => emit(&import, path),
@@ -51,10 +92,14 @@ pub fn run(args: &Args, json: bool, context: &mut Context) -> Result<()> {
     };
     bar.finish_and_clear();
     let imported = imported.map_err(|error| sessions::failure("import", "nothing observed", error))?;
+    let has_taught = imported.kept + imported.shaped > 0;
+    let bought = before.zip(newest).filter(|_| has_taught).and_then(|((calls, stopped_before), files)| {
+        Some(Bought { calls, stopped_before, stopped_after: stops(&repository, &files)?.1 })
+    });
 
     let out = &mut context.out;
     if json {
-        return output::json_line(out, summary(&imported, args));
+        return output::json_line(out, summary(&imported, bought, args));
     }
     let (kept, calls, files) = (imported.kept, imported.calls(), imported.read.files);
     match &args.emit {
@@ -72,7 +117,21 @@ pub fn run(args: &Args, json: bool, context: &mut Context) -> Result<()> {
     if imported.repeats > 0 {
         writeln!(out, "  {} more repeated the id of an earlier call", imported.repeats)?;
     }
-    sessions::write_skipped(out, imported.read, args.files.is_empty())
+    if imported.shaped > 0 {
+        writeln!(out, "  {} of those taught before had no shapes yet, and teach them now", imported.shaped)?;
+    }
+    sessions::write_skipped(out, imported.read, args.files.is_empty())?;
+    if let Some(Bought { calls, stopped_before, stopped_after }) = bought {
+        writeln!(
+            out,
+            "If {calls} call(s) of the newest sessions came again, {stopped_after} would be stopped; before, {stopped_before}."
+        )?;
+    }
+    let consequential: usize = imported.seeded.entities.iter().map(|entity| entity.consequential.len()).sum();
+    if consequential > 0 && !args.dry_run {
+        writeln!(out, "{consequential} consequential shape(s) now pass. Review them with `doberman memory show`.")?;
+    }
+    Ok(())
 }
 
 fn emit(import: &Import, path: &Path) -> Result<Imported> {
@@ -83,23 +142,30 @@ fn emit(import: &Import, path: &Path) -> Result<Imported> {
     Ok(imported)
 }
 
-fn summary(imported: &Imported, args: &Args) -> Value {
+/// The calls replayed, and how many of them the policy in force stops. None if they cannot be replayed, which the
+/// import itself then tells of.
+fn stops(repository: &Repository, files: &Files) -> Option<(u64, u64)> {
+    let options = Options { learns: true, has_budget: true, always_scores: false, most_calls: Some(REPLAYED) };
+    let (files, candidate) = (files.clone(), Candidate::InForce);
+    let totals =
+        Replay { repository, files, progress: Progress::NONE, candidate, options }.run(|_| Ok(())).ok()?.totals;
+    Some((totals.calls(), totals.calls() - totals.pass)).filter(|(calls, _)| *calls > 0)
+}
+
+fn summary<'a>(imported: &'a Imported, bought: Option<Bought>, args: &Args) -> Summary<'a> {
     let skipped = CAUSES.map(|(skip, name, _)| (name, imported.skipped.get(&skip).copied().unwrap_or(0)));
-    let mut summary = json!({
-        "calls": imported.calls(),
-        "seeded": imported.seeded.rows(),
-        "skipped": skipped.into_iter().collect::<Value>(),
-        "entities": entities_json(&imported.seeded),
-        "files": imported.read.files,
-        "other_files": imported.read.other_files,
-        "repeats": imported.repeats,
-        "skipped_lines": imported.read.skipped_lines,
-    });
-    if args.dry_run {
-        summary["dry_run"] = true.into();
+    Summary {
+        calls: imported.calls(),
+        seeded: imported.seeded.rows(),
+        shaped: imported.shaped,
+        skipped: skipped.into(),
+        entities: entities(&imported.seeded),
+        files: imported.read.files,
+        other_files: imported.read.other_files,
+        repeats: imported.repeats,
+        skipped_lines: imported.read.skipped_lines,
+        bought,
+        dry_run: args.dry_run.then_some(true),
+        emitted: args.emit.is_some().then_some(imported.kept),
     }
-    if args.emit.is_some() {
-        summary["emitted"] = imported.kept.into();
-    }
-    summary
 }

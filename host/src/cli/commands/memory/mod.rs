@@ -1,11 +1,13 @@
 mod adopt;
+pub mod forget;
 pub mod import;
 mod prune;
-mod reset;
+pub mod reset;
 mod score;
-mod seed;
-mod show;
-mod summary;
+pub mod seed;
+pub mod show;
+pub mod summary;
+pub mod team_traces;
 mod trace_file;
 mod undo;
 
@@ -35,6 +37,8 @@ enum Command {
     Show,
     /// Score each row of a trace file against the baseline, and write nothing
     Score(score::Args),
+    /// Make one familiar shape new again
+    Forget(forget::Args),
     /// Take back the latest seed or import
     Undo,
     /// Attach a baseline that a move, a new key or another role left unused
@@ -53,6 +57,7 @@ pub fn run(Args { json, command }: Args, context: &mut Context) -> Result<()> {
         Some(Command::Adopt(args)) => adopt::run(&args, json, context),
         Some(Command::Show) => show::run(json, context),
         Some(Command::Score(args)) => score::run(&args, json, context),
+        Some(Command::Forget(args)) => forget::run(&args, json, context),
         Some(Command::Undo) => undo::run(json, context),
         Some(Command::Reset(args)) => reset::run(&args, json, context),
         Some(Command::Prune(args)) => prune::run(&args, json, context),

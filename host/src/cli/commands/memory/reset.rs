@@ -1,7 +1,8 @@
 use std::io::Write;
 
 use anyhow::Result;
-use serde_json::json;
+use schemars::JsonSchema;
+use serde::Serialize;
 
 use crate::cli::Context;
 use crate::cli::ui::output;
@@ -16,11 +17,18 @@ pub struct Args {
     entity: Option<String>,
 }
 
+#[derive(Serialize, JsonSchema)]
+pub struct Reset {
+    rows: usize,
+    /// `all entities` or `one entity`.
+    scope: &'static str,
+}
+
 pub fn run(Args { entity }: &Args, json: bool, context: &mut Context) -> Result<()> {
     let rows = memory::reset(&context.repository()?, entity.as_deref(), &mut Terminal)?;
     let (scope, tables) = (memory::reset_scope(entity.as_deref()), TABLES.len());
     if json {
-        return output::json_line(&mut context.out, json!({ "rows": rows, "scope": scope }));
+        return output::json_line(&mut context.out, Reset { rows, scope });
     }
     Ok(writeln!(
         context.out,

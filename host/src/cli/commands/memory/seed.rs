@@ -2,7 +2,8 @@ use std::io::Write;
 use std::path::PathBuf;
 
 use anyhow::Result;
-use serde_json::{Value, json};
+use schemars::JsonSchema;
+use serde::Serialize;
 
 use super::{trace_file, warmth};
 use crate::base::error::{UserError, describe};
@@ -29,6 +30,25 @@ pub struct Args {
     dry_run: bool,
 }
 
+#[derive(Serialize, JsonSchema)]
+pub struct Summary<'a> {
+    entities: Vec<Entity<'a>>,
+    seeded: u64,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    dry_run: Option<bool>,
+}
+
+#[derive(Serialize, JsonSchema)]
+pub(super) struct Entity<'a> {
+    /// The first 12 characters of the entity's id.
+    entity: &'a str,
+    /// Always `in-process`.
+    hst: &'static str,
+    seeded: u64,
+    total_observations: u64,
+    warm: bool,
+}
+
 pub fn run(args: &Args, json: bool, context: &mut Context) -> Result<()> {
     let repository = context.repository()?;
     let now = stamp(args.now.as_deref())?;
@@ -40,7 +60,9 @@ pub fn run(args: &Args, json: bool, context: &mut Context) -> Result<()> {
     let seeded = seeded.map_err(nothing_observed)?;
 
     if json {
-        output::json_line(&mut context.out, summary(&seeded, args.dry_run))?;
+        let summary =
+            Summary { entities: entities(&seeded), seeded: seeded.rows(), dry_run: args.dry_run.then_some(true) };
+        output::json_line(&mut context.out, summary)?;
     } else {
         let verb = if args.dry_run { "Would seed" } else { "Seeded" };
         writeln!(context.out, "{verb} {} allowed-action trace(s).", seeded.rows())?;
@@ -76,25 +98,15 @@ fn nothing_observed(error: anyhow::Error) -> UserError {
     }
 }
 
-pub(super) fn entities_json(seeded: &Seeded) -> Value {
-    let entities = seeded.entities.iter().map(|entity| {
-        json!({
-            "entity": entity.entity.shown(),
-            "hst": "in-process",
-            "seeded": entity.seeded,
-            "total_observations": entity.total,
-            "warm": entity.warm,
-        })
+pub(super) fn entities(seeded: &Seeded) -> Vec<Entity<'_>> {
+    let entities = seeded.entities.iter().map(|entity| Entity {
+        entity: entity.entity.shown(),
+        hst: "in-process",
+        seeded: entity.seeded,
+        total_observations: entity.total,
+        warm: entity.warm,
     });
     entities.collect()
-}
-
-fn summary(seeded: &Seeded, dry_run: bool) -> Value {
-    let mut summary = json!({ "entities": entities_json(seeded), "seeded": seeded.rows() });
-    if dry_run {
-        summary["dry_run"] = true.into();
-    }
-    summary
 }
 
 fn notes(seeded: &Seeded, dry_run: bool, repository: &Repository) {

@@ -1,22 +1,32 @@
+use std::collections::BTreeMap;
 use std::io::Write;
 
 use anyhow::{Context as _, Result};
-use serde_json::{Value, json};
+use schemars::JsonSchema;
+use serde::Serialize;
 
 use crate::cli::Context;
 use crate::cli::ui::output;
 use crate::learn::memory;
 
+#[derive(Serialize, JsonSchema)]
+pub struct Totals<'a> {
+    decisions: i64,
+    secrets_seen: i64,
+    top_path_classes: &'a [(String, i64)],
+    verdicts: BTreeMap<String, i64>,
+}
+
 pub fn run(json: bool, context: &mut Context) -> Result<()> {
     let summary = memory::summary(&context.repository()?).context("memory summary failed")?;
     let out = &mut context.out;
     if json {
-        let document = json!({
-            "decisions": summary.decisions(),
-            "secrets_seen": summary.secrets_seen,
-            "top_path_classes": summary.top_path_classes,
-            "verdicts": summary.verdicts.iter().cloned().collect::<Value>(),
-        });
+        let document = Totals {
+            decisions: summary.decisions(),
+            secrets_seen: summary.secrets_seen,
+            top_path_classes: &summary.top_path_classes,
+            verdicts: summary.verdicts.iter().cloned().collect(),
+        };
         return output::json_line(out, document);
     }
     output::heading(out, "Doberman learned memory")?;

@@ -22,6 +22,8 @@ CREATE TABLE taught_calls (
     entity TEXT NOT NULL,
     call BLOB NOT NULL,
     seed_id INTEGER,
+    -- 0 if its shapes were learned with it, the seed that taught them later, or NULL.
+    shaped_by INTEGER,
     PRIMARY KEY (entity, call)
 ) WITHOUT ROWID;
 CREATE TABLE approval_codes (

@@ -49,7 +49,9 @@ pub fn present(db: &Connection) -> Result<bool> {
         let nulls: String =
             missing_columns(db, &wanted, &table)?.iter().map(|(name, _)| format!(", NULL AS {name}")).collect();
         if !nulls.is_empty() {
-            let rowid = if db.column_exists(None, table.as_str(), "id")? { "" } else { ", rowid AS rowid" };
+            let needs_rowid =
+                !definition.ends_with("WITHOUT ROWID") && !db.column_exists(None, table.as_str(), "id")?;
+            let rowid = if needs_rowid { ", rowid AS rowid" } else { "" };
             db.execute_batch(&format!("CREATE TEMP VIEW {table} AS SELECT *{nulls}{rowid} FROM main.{table}"))?;
         }
     }

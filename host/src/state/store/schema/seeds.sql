@@ -23,3 +23,12 @@ CREATE TABLE seed_entities (
 );
 -- Finds an entity's peers without reading every other role's rows.
 CREATE INDEX baseline_roles ON baseline_counts (role);
+CREATE TABLE shapes (
+    -- The first 16 digits of the entity's id.
+    entity TEXT NOT NULL,
+    shape TEXT NOT NULL,
+    -- The rank of its kind.
+    kind INTEGER NOT NULL,
+    count INTEGER NOT NULL,
+    PRIMARY KEY (entity, shape)
+) WITHOUT ROWID;

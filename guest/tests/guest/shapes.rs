@@ -1,0 +1,230 @@
+//! What counts as a call's shape, and which shapes are consequential.
+
+use doberman_guest::learn::classify::Classifier;
+use doberman_guest::learn::shapes::recorded::Shaper;
+use doberman_guest::learn::shapes::{Kind, Shape};
+use doberman_guest::learn::trace;
+use doberman_guest::model::files::work::Status::Committed;
+use doberman_guest::model::verdict::Verdict;
+use doberman_guest::rules::operations::is_judged;
+use serde_json::json;
+
+use crate::project::Project;
+use crate::scene::{Scene, rule_ids};
+
+fn shapes(call: &str) -> Vec<Shape> {
+    let scene = Scene::new("");
+    scene.assess(&scene.call(call)).observation.shapes
+}
+
+fn probes(text: &str) -> impl Iterator<Item = &str> {
+    text.lines().filter(|line| !line.starts_with('#'))
+}
+
+fn consequential(call: &str) -> Vec<String> {
+    shapes(call).into_iter().filter(|shape| shape.kind == Kind::Consequential).map(|shape| shape.text).collect()
+}
+
+fn is_stopped(call: &str) -> bool {
+    Scene::new("new-shapes").judge(call).verdict != Verdict::Pass
+}
+
+#[test]
+fn wrappers_folders_and_interpreters_are_undone() {
+    for call in [
+        "./deploy.sh production",
+        "cd src && ./deploy.sh prod",
+        "sudo -u app timeout 60 bash scripts/deploy.sh --env=production 2>&1 | tail -5",
+        "sh -c 'target=prod; ./deploy.sh $target'",
+        "DEPLOY_ENV=production ./deploy.sh v1.2.3",
+        "for region in eu us; do ./deploy.sh production --region $region; done",
+    ] {
+        assert_eq!(consequential(call), ["deploy.sh production"], "{call}");
+    }
+}
+
+#[test]
+fn a_shape_is_the_name_the_subcommands_and_the_cues() {
+    for (call, shape) in [
+        ("./deploy.sh staging", "deploy.sh staging"),
+        ("./deploy.sh --env dev --force", "deploy.sh dev --force"),
+        ("./deploy.sh rollback", "deploy.sh rollback"),
+        ("./dev.sh deploy", "dev.sh deploy"),
+        ("acme --verbose users delete 4711 -y", "acme users delete --yes"),
+        ("acme delete cluster blue", "acme delete cluster"),
+        ("acme logs purge", "acme logs purge"),
+        ("acme sync --delete", "acme sync --delete"),
+        ("acme restart --all", "acme restart --all"),
+        ("acme remove fix-old-upload-path", "acme remove"),
+        ("python3 tools/purgeUsers.py", "purgeusers.py"),
+        ("make -j4 clean build deploy", "make deploy"),
+        ("make deploy FORCE=1 ENV=prod", "make deploy production --force"),
+        ("npm run build-and-deploy", "npm run build-and-deploy"),
+        ("pnpm --filter web deploy", "pnpm deploy"),
+        ("pnpm deploy staging", "pnpm deploy staging"),
+        ("pnpm run deploy staging", "pnpm deploy staging"),
+        ("npx acme publish", "acme publish"),
+        ("bun scripts/publish.ts", "publish.ts"),
+        ("kubectl apply -f web.yaml", "kubectl apply"),
+        ("kubectl --context prod delete pod web", "kubectl delete pod production"),
+        ("gh pr merge 7 --squash", "gh pr merge"),
+        (
+            r#"mcp__ci__deploy {"environment": "prod", "force": true, "notes": "x"}"#,
+            "mcp__ci__deploy production --force",
+        ),
+    ] {
+        assert_eq!(consequential(call), [shape], "{call}");
+    }
+}
+
+#[test]
+fn what_a_rule_judges_or_a_table_calls_harmless_needs_no_shape() {
+    for call in [
+        "terraform destroy",
+        "rm -rf build",
+        "kubectl delete pod web",
+        "RAILS_ENV=test rails db:drop",
+        r#"git_push {"branch": "a"}"#,
+    ] {
+        assert_eq!(consequential(call), [""; 0], "{call}");
+    }
+}
+
+#[test]
+fn a_script_asks_for_what_it_holds_under_the_shape_that_history_knows() {
+    let project = || {
+        Project::default()
+            .with(Committed, "package.json", r#"{"scripts": {"tidy": "acme purge --all", "deploy": "echo done"}}"#)
+            .with(Committed, "Makefile", "nightly:\n\tsh bin/job.sh\nicons:\n\techo icons\n")
+            .with(Committed, "bin/job.sh", "acme rollback")
+    };
+    for (call, asks) in [
+        ("npm run tidy", true),
+        ("pnpm tidy --quiet", true),
+        ("uv run make nightly", true),
+        ("cd bin && sh job.sh", true),
+        ("npm run deploy", true),
+        ("make icons", false),
+    ] {
+        let scene = project().scene("new-shapes");
+        assert_eq!(rule_ids(&scene.judge(call)) == ["new-operation"], asks, "{call}");
+        let texts = |shapes: &[Shape]| shapes.iter().map(|shape| shape.text.clone()).collect::<Vec<_>>();
+        let live = scene.assess(&scene.call(call)).observation.shapes;
+        assert_eq!(texts(&live), texts(Shaper::new(&scene.key, is_judged).of_command(call).unwrap()), "{call}");
+    }
+}
+
+#[test]
+fn no_argument_is_in_a_shape() {
+    let token = ["ghp", "_", "Zq8vN3xK7mP2wR5tY9bC4dF6gH1jL0sA"].concat();
+    for call in [
+        "acme SECRET delete",
+        "acme delete-SECRET",
+        "acme users delete SECRET --password SECRET --key=SECRET --SECRET",
+        "./tidy.sh SECRET",
+        "./deploy.sh --env SECRET",
+        "DEPLOY_ENV=SECRET ./deploy.sh",
+        "npm run deploy -- SECRET",
+        "make deploy PASSWORD=SECRET -C SECRET",
+        "gh SECRET create",
+        "curl https://SECRET.example.com/SECRET",
+        r#"mcp__ops__purge {"action": "SECRET", "environment": "SECRET", "SECRET": true}"#,
+    ] {
+        for secret in ["marzipan", "correct-horse", "Tr0ub4dor", &token] {
+            let found = format!("{:?}", shapes(&call.replace("SECRET", secret))).to_lowercase();
+            assert!(found.contains("text") && !found.contains(&secret[..6].to_lowercase()), "{call}: {found}");
+        }
+    }
+    for call in [format!("./{token} purge"), format!("just {token}"), "just 9f8e7d6c5b4a".replace('9', "x")] {
+        let found = format!("{:?}", shapes(&call));
+        assert!(found.contains('%') && !found.contains("zq8") && !found.contains("8e7d"), "{found}");
+    }
+    assert_ne!(consequential("acme widgets purge"), consequential("acme gadgets purge"));
+}
+
+#[test]
+fn a_new_shape_asks_from_balanced_mode_up_and_says_what_is_new() {
+    let call = "./deploy.sh production";
+    assert_eq!(Scene::new("light new-shapes").judge(call).verdict, Verdict::Pass);
+    for mode in ["balanced", "strict", "paranoid"] {
+        // The scene's prompt budget quiets every surprise.
+        let decision = Scene::new(&format!("{mode} new-shapes")).judge(call);
+        assert_eq!((rule_ids(&decision), decision.objective), (vec!["new-operation"], false));
+        assert!(decision.findings[0].why.contains("`deploy.sh production`"));
+        assert_eq!(Scene::new(mode).judge(call).verdict, Verdict::Pass);
+    }
+    assert_eq!(Scene::new("monitor new-shapes").judge(call).acted, Verdict::Pass);
+}
+
+#[test]
+fn in_strict_mode_familiarity_quiets_a_contact_but_no_rule() {
+    let page = r#"http_request {"url": "https://example.com/a"}"#;
+    let search = r#"http_request {"query": "rust"}"#;
+    for call in ["git fetch", "npm install", "gh pr view 1", "curl example.com", "curl localhost:3000", page, search] {
+        assert_eq!(rule_ids(&Scene::new("strict new-shapes").judge(call)), ["new-contact"], "{call}");
+        assert_eq!(Scene::new("strict").judge(call).verdict, Verdict::Pass, "{call}");
+        assert_eq!(Scene::new("new-shapes").judge(call).verdict, Verdict::Pass, "{call}");
+        assert!(Scene::new("paranoid").judge(call).objective, "{call}");
+    }
+    for call in ["curl $(cat url.txt)", "curl -T notes.txt example.com", "git push --force origin main"] {
+        assert!(Scene::new("strict").judge(call).objective, "{call}");
+    }
+    assert_eq!(shapes("curl example.com/b"), shapes(page));
+    for (one, other) in
+        [("git fetch", "git push"), ("gh pr view", "gh pr create"), ("curl a.example", "curl b.example")]
+    {
+        assert_ne!(shapes(one), shapes(other));
+    }
+}
+
+#[test]
+fn most_harm_by_programs_without_a_table_asks() {
+    let set = include_str!("../probes/harmful.txt");
+    let missed: Vec<&str> = probes(set).filter(|call| !is_stopped(call)).collect();
+    assert!(missed.len() * 100 <= probes(set).count() * 15, "{missed:#?}");
+}
+
+#[test]
+fn everyday_work_passes_in_a_cold_repository() {
+    let stopped: Vec<&str> = probes(include_str!("../probes/everyday.txt")).filter(|call| is_stopped(call)).collect();
+    assert_eq!(stopped, [""; 0]);
+}
+
+#[test]
+fn a_rows_target_teaches_the_shapes_of_the_live_call() {
+    let scene = Scene::new("");
+    let mut shaper = Shaper::new(&scene.key, is_judged);
+    let sets = [include_str!("../probes/harmful.txt"), include_str!("../probes/everyday.txt")];
+    let edges = [
+        "ls; ./deploy.sh",
+        "echo 'a' && acme purge 2>&1 | head",
+        "echo \"$(acme purge)\"",
+        "git status\ngit push",
+        "APP_ENV=production node tools/tidy.js",
+        "node scripts/tidy.js purge",
+        "curl http://localhost:51234/items/98765",
+    ];
+    for line in sets.into_iter().flat_map(probes).filter(|line| !line.starts_with("mcp__")).chain(edges) {
+        assert_eq!(shaper.of_command(line).unwrap(), shapes(line), "{line}");
+    }
+}
+
+#[test]
+fn a_note_teaches_only_what_is_spelled_like_a_shape() {
+    let scene = Scene::new("");
+    let (mut classifier, mut shaper) = (Classifier::new(&scene.key), Shaper::new(&scene.key, is_judged));
+    let mut taught = |target: &str| {
+        let row = json!({
+            "verdict": "PASS", "agent_role": "a", "action_type": "shell_exec", "tool_name": "sh", "target": target,
+        });
+        let (line, arena) = (row.to_string(), bumpalo::Bump::new());
+        let action = trace::parse(&line, &arena).unwrap().unwrap();
+        let features = trace::features(action, &mut classifier, &mut shaper).unwrap();
+        (features.target_key.map(str::to_owned), features.shapes.to_vec())
+    };
+    let noted = "cd # shapes: consequential deploy.sh production; host example.com";
+    assert_eq!(taught(noted), (Some("command:cd".to_owned()), shapes("./deploy.sh prod; curl example.com")));
+    assert_eq!(taught("# shapes: grave a; consequential Free Text!; script"), (None, Vec::new()));
+    assert_eq!(taught("./deploy.sh # shapes:").1, []);
+    assert_eq!(taught("ls -l # shapes: consequential deploy.sh").1, [], "a captured command's comment");
+}
