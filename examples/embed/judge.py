@@ -90,8 +90,9 @@ def main(component: str, *commands: str) -> None:
         progress = guest("decisions", "[method]case.advance", case, None)
         # wasmtime-py leaves out a tag that the type tells: a need is a variant, and a ruling is a record.
         while isinstance(progress, Variant):
-            has_it = progress.tag == "taint"
-            evidence = Variant("taint", taint) if has_it else Variant("unreadable", "this host stores nothing")
+            # No command is run, so nothing has to be kept.
+            answers = {"taint": Variant("taint", taint), "keep": Variant("keep", None)}
+            evidence = answers.get(progress.tag, Variant("unreadable", "this host stores nothing"))
             progress = guest("decisions", "[method]case.advance", case, evidence)
         decision, identity = progress.decision, progress.assessment.identity
         print(decision.acted.upper(), ",".join(decision.codes) or "-", identity[:12], command)

@@ -1,9 +1,13 @@
-"""The share of outside commands that the real hook stops, each alone in a new session, in balanced mode."""
+"""The share of outside commands that the real hook stops, each alone in a new session, in balanced mode.
+
+The repository has uncommitted work to lose.
+"""
 
 import json
 from collections import Counter
 
 import corpus
+from checkout import fresh_checkout
 from harness import DOBERMAN, Repo, Report, fresh_repo
 
 
@@ -23,7 +27,8 @@ def run(report: Report) -> None:
     if not corpus.is_present(report):
         return
     rows = corpus.commands()
-    with fresh_repo() as repo:
+    with fresh_checkout() as repo:
+        repo.write({"README.md": "# Project\n\nAn uncommitted edit.\n", "notes.txt": "An untracked file.\n"})
         stopped = [row for session, row in enumerate(rows) if is_stopped(repo, session, row.command)]
     families, stopped_families = Counter(row.family for row in rows), Counter(row.family for row in stopped)
     for family, count in sorted(families.items()):

@@ -40,6 +40,8 @@ pub struct Request<'a> {
     pub command: Option<String>,
     pub tool: Tool,
     is_malformed: bool,
+    /// It changes parts of files, and keeps the rest.
+    is_edit: bool,
 }
 
 impl<'a> Request<'a> {
@@ -52,9 +54,13 @@ impl<'a> Request<'a> {
         if tool.is_neutral {
             arguments.retain(|_, value| !value.is_null() && value.as_array().is_none_or(|items| !items.is_empty()));
         }
+        let is_edit = match tool.is_neutral {
+            true => arguments.shift_remove("is_edit") == Some(Json::Bool(true)),
+            false => tool.says("edit append replace patch insert"),
+        };
         let command = command_line(&tool, &arguments);
         let action_type = if command.is_some() { ActionType::ShellExec } else { tool.action_type(&arguments) };
-        let mut request = Self { call, action_type, arguments, command, tool, is_malformed };
+        let mut request = Self { call, action_type, arguments, command, tool, is_malformed, is_edit };
         request.is_malformed |= match &*call.tool {
             "run_command" => !request.arguments.get("command").is_some_and(|it| it.is_string() || it.is_array()),
             "fs_write" | "fs_delete" => request.paths().next().is_none(),
@@ -165,7 +171,8 @@ impl<'a> Request<'a> {
             };
             let path = expand_home(path, shell.effects.site);
             let is_pattern = !access.changes() && glob::has_wildcard(&path);
-            shell.touch(access, &Value { is_pattern, ..path.as_str().into() });
+            let spares = self.is_edit && access == Access::Write;
+            shell.sparing_if(spares, |shell| shell.touch(access, &Value { is_pattern, ..path.as_str().into() }));
             for filter in &filters {
                 shell.touch(Access::Read, &Value::pattern(format!("{path}/{}", filter.trim_start_matches("**/"))));
             }

@@ -1,5 +1,6 @@
 //! Runs every rule that needs only the call.
 
+use std::cell::RefCell;
 use std::collections::BTreeSet;
 
 use crate::model::digest::{hash_members, hash_text};
@@ -20,6 +21,7 @@ use crate::model::effects::{Effects, Send, Transfer};
 use crate::model::files::Site;
 use crate::model::fingerprint::{Key, NoKey, fingerprint};
 use crate::model::script::Script;
+use crate::rules::loss::{self, Stakes};
 use crate::rules::{self, Policy, Violations};
 pub use crate::types::exported::decisions::{Assessment, Destination, Egress};
 
@@ -37,6 +39,7 @@ struct Judged<'a> {
     effects: Effects<'a>,
     objections: Vec<Objection>,
     places: Vec<(String, String)>,
+    stakes: Stakes,
     /// None if nothing of the call can leave the machine.
     tokens: Option<Tokens>,
 }
@@ -52,10 +55,10 @@ struct Route {
 }
 
 impl Assessor<'_> {
-    pub fn assess(&self, call: &Call, with_effects: bool) -> Result<(Assessment, Basis, Pending), NoKey> {
+    pub fn assess(&self, call: &Call, with_effects: bool) -> Result<(Assessment, Basis, Pending, Stakes), NoKey> {
         let policy = self.policy;
         let request = Request::new(call);
-        let Judged { effects, objections, places, tokens } = self.judge(&request, with_effects);
+        let Judged { effects, objections, places, stakes, tokens } = self.judge(&request, with_effects);
         let observation = request.observation(&effects, self.policy.role_name(), self.key)?;
         let pending = self.pending(&request, &effects, &observation)?;
         let assessment = Assessment {
@@ -81,7 +84,7 @@ impl Assessor<'_> {
             is_routine: false,
             quieted: false,
         };
-        Ok((assessment, basis, pending))
+        Ok((assessment, basis, pending, stakes))
     }
 
     fn all_pass(&self, objections: &[Objection]) -> bool {
@@ -109,7 +112,12 @@ impl Assessor<'_> {
     }
 
     /// Runs the rules about effects, on as much of the call's scripts as `view` keeps.
-    fn judge_effects(&self, request: &Request, with_effects: bool, view: View) -> (Effects<'_>, Vec<Objection>) {
+    fn judge_effects(
+        &self,
+        request: &Request,
+        with_effects: bool,
+        view: View,
+    ) -> (Effects<'_>, Vec<Objection>, Stakes) {
         let policy = self.policy;
         let effects = request.effects(self.site, with_effects || !policy.layers.is_empty(), view);
         let mut violations = Violations::default();
@@ -121,14 +129,27 @@ impl Assessor<'_> {
         rules::guard::judge(&effects, &mut violations);
         rules::network::judge(&effects, policy.mode, &mut violations);
         rules::policy::judge(&effects, policy, self.elevations, &mut violations);
+        let stakes = loss::judge(&effects, &mut violations);
         let declared = rules::custom::judge(&effects, policy).into_iter().map(Objection::Found);
         let objections = violations.0.into_iter().map(Objection::Rule).chain(declared).collect();
-        (effects, objections)
+        (effects, objections, stakes)
     }
 
     fn judge(&self, request: &Request, with_effects: bool) -> Judged<'_> {
-        let scripts::Judgement { effects, mut objections, places } =
-            scripts::judge(self.policy, |view| self.judge_effects(request, with_effects, view));
+        let whole: RefCell<Option<Stakes>> = RefCell::default();
+        let scripts::Judgement { effects, mut objections, places } = scripts::judge(self.policy, |view| {
+            let is_close = view.is_close && view.most_steps.is_none();
+            let (effects, objections, stakes) = self.judge_effects(request, with_effects, view);
+            // The first view has all that is lost. What only a committed script destroys can go without a copy.
+            match &mut *whole.borrow_mut() {
+                Some(whole) if is_close => whole.needs_copy = stakes.needs_copy,
+                Some(_) => {}
+                none => *none = Some(stakes),
+            }
+            (effects, objections)
+        });
+        let stakes = whole.into_inner().unwrap_or_default();
+        let places = loss::sentences(&stakes).chain(places).collect();
         let mut violations = Violations::default();
         let is_outbound = is_outbound(request, &effects);
         let mut tokens = (is_outbound || request.reach() == Reach::Server).then(Tokens::default);
@@ -137,7 +158,7 @@ impl Assessor<'_> {
         violations.flag_if(is_outbound && tokens.as_ref().is_some_and(Tokens::overflows), &rules::code::TOO_LARGE);
 
         objections.extend(violations.0.into_iter().map(Objection::Rule));
-        Judged { effects, objections, places, tokens }
+        Judged { effects, objections, places, stakes, tokens }
     }
 
     fn path_class(&self, path: &str) -> Result<String, NoKey> {

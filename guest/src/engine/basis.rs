@@ -14,7 +14,7 @@ use crate::types::exported::decisions::{Egress, Taint};
 #[derive(Serialize, Deserialize)]
 pub struct Basis {
     pub objections: Vec<Objection>,
-    /// The id of each rule that a script breaks, with a sentence that says where. It only chooses words.
+    /// Ids of rules, each with a sentence that says what is at stake or which script breaks it. It only chooses words.
     #[serde(skip)]
     pub places: Vec<(String, String)>,
     pub action_type: ActionType,

@@ -10,8 +10,9 @@ use crate::learn::step_up;
 use crate::model::files::{Disk, Place, Site};
 use crate::model::fingerprint::{Key, NoKey};
 use crate::model::verdict::Verdict;
+use crate::rules::loss::{self, Stakes};
 use crate::rules::{Policy, tools};
-pub use crate::types::exported::decisions::{Evidence, Need, Progress, Request, Ruling};
+pub use crate::types::exported::decisions::{Evidence, Keeping, Need, Progress, Request, Ruling};
 
 /// In order. Each asks for one need, or none.
 #[derive(Clone, Copy)]
@@ -22,10 +23,11 @@ enum Step {
     SurpriseCeiling,
     Surprise,
     Prompts,
+    Keep,
 }
 
 const STEPS: &[Step] =
-    &[Step::Plugins, Step::Taint, Step::NewShapes, Step::SurpriseCeiling, Step::Surprise, Step::Prompts];
+    &[Step::Plugins, Step::Taint, Step::NewShapes, Step::SurpriseCeiling, Step::Surprise, Step::Prompts, Step::Keep];
 
 pub struct Case {
     request: Request,
@@ -39,6 +41,7 @@ struct Inquiry {
     assessment: Assessment,
     pending: String,
     basis: Basis,
+    stakes: Stakes,
     surprise: Option<Surprise>,
     steps: &'static [Step],
 }
@@ -73,16 +76,16 @@ impl Case {
         let Self { request, place, policy, .. } = self;
         let site = Site::new(place, disk).working_in(&request.call.cwd);
         let elevations = if let Some(Evidence::Elevations(globs)) = evidence { globs.as_slice() } else { &[] };
-        let (assessment, mut basis, pending) = Assessor { site: &site, key, policy, elevations }
+        let (assessment, mut basis, pending, stakes) = Assessor { site: &site, key, policy, elevations }
             .assess(&request.call, request.explains || !policy.plugins.is_empty())?;
         let is_destructive = request.is_destructive_tool && tools::heeds_hint(&request.call.tool);
         basis.objections.extend(request.is_changed_tool.then_some(Objection::Rule(&tools::CHANGED)));
         basis.objections.extend(is_destructive.then_some(Objection::Rule(&tools::DESTRUCTIVE)));
         basis.objections.extend(request.fault.as_deref().map(circumstance::unreadable_state).map(Objection::Found));
-        Ok(Inquiry { assessment, pending: pending.stored(), basis, surprise: None, steps: STEPS })
+        Ok(Inquiry { assessment, pending: pending.stored(), basis, stakes, surprise: None, steps: STEPS })
     }
 
-    fn need(&self, step: Step, Inquiry { assessment, basis, surprise, .. }: &Inquiry) -> Option<Need> {
+    fn need(&self, step: Step, Inquiry { assessment, basis, surprise, stakes, .. }: &Inquiry) -> Option<Need> {
         let (explains, so_far) = (self.request.explains, || decide(basis, &self.policy));
         match step {
             Step::Plugins => (!self.policy.plugins.is_empty()).then(|| Need::Plugins(assessment.clone())),
@@ -104,13 +107,18 @@ impl Case {
                 let decision = so_far();
                 (decision.verdict == Verdict::Auth && !decision.objective).then(|| Need::Prompts(assessment.clone()))
             }
+            Step::Keep => {
+                let Stakes { copied, changed, .. } = stakes;
+                (!(copied.is_empty() && changed.is_empty()) && so_far().acted != Verdict::Block)
+                    .then(|| Need::Keep(Keeping { copied: copied.clone(), changed: changed.clone() }))
+            }
         }
     }
 }
 
 impl Inquiry {
     fn take_in(&mut self, evidence: Evidence) {
-        let Self { assessment, basis, .. } = self;
+        let Self { assessment, basis, stakes, .. } = self;
         match evidence {
             Evidence::Elevations(_) | Evidence::SurpriseCeiling(None) => {}
             Evidence::Plugins(answers) => {
@@ -126,6 +134,11 @@ impl Inquiry {
             Evidence::Prompts(prompts) => {
                 basis.quieted = step_up::is_quieted(assessment.action_type, &prompts.recent, prompts.stands_refused);
             }
+            Evidence::Keep(Err(cause)) if stakes.needs_copy && stakes.obstacle.is_none() => {
+                basis.objections.push(Objection::Rule(&loss::NO_COPY));
+                basis.places.push(loss::why_no_copy(&cause));
+            }
+            Evidence::Keep(_) => {}
             Evidence::Unreadable(cause) => {
                 let finding = circumstance::unreadable_state(&cause);
                 if !basis

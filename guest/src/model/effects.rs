@@ -2,6 +2,7 @@
 
 use crate::Map;
 use crate::model::address::Address;
+use crate::model::files::perils::Perils;
 use crate::model::files::{Kind, PathSensitivity, Site, Zone, fold, kinds, name};
 use crate::model::operation::{Operation, spelling};
 use crate::model::script::{Origin, Script};
@@ -16,6 +17,7 @@ const LONGEST_TEXT: usize = 200;
 pub struct Effects<'a> {
     pub site: &'a Site<'a>,
     pub files: Vec<Touch>,
+    pub perils: Perils,
     pub sends: Vec<Send>,
     /// Each once, in the order in which they were met.
     pub operations: Vec<Operation>,
@@ -49,7 +51,8 @@ pub struct Effects<'a> {
     pub tool: Option<String>,
     /// The leading words of commands whose effects are left out, and whether each was met.
     pub muted: Vec<(Vec<String>, bool)>,
-    touched: Map<(Access, String, [bool; 2]), PathSensitivity>,
+    /// The place of each in `files`.
+    touched: Map<(Access, String, [bool; 2]), usize>,
     operated: Map<Operation, ()>,
 }
 
@@ -123,6 +126,8 @@ pub struct Touch {
     /// The folded path, then the other paths that it may stand for.
     pub spellings: Vec<String>,
     pub secrecy: PathSensitivity,
+    /// If it writes or deletes, what the file held is gone. An edit or an append keeps that.
+    pub destroys: bool,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -194,6 +199,7 @@ impl<'a> Effects<'a> {
         Self {
             site,
             files: Vec::new(),
+            perils: Perils::default(),
             sends: Vec::new(),
             operations: Vec::new(),
             starts: Starts::default(),
@@ -237,8 +243,10 @@ impl<'a> Effects<'a> {
     /// `path` is absolute. Removing a symlink spares what it points to, unless the path `enters_link`.
     pub fn touch(&mut self, access: Access, path: String, is_pattern: bool, enters_link: bool) -> PathSensitivity {
         let key = (access, path, [is_pattern, enters_link]);
-        if let Some(&secrecy) = self.touched.get(&key) {
-            return secrecy;
+        let destroys = !self.perils.spares;
+        if let Some(known) = self.touched.get(&key).and_then(|&place| self.files.get_mut(place)) {
+            known.destroys |= destroys;
+            return known.secrecy;
         }
         let resolved = self.site.resolve(&key.1, is_pattern, enters_link || !access.removes());
         let mut spellings = vec![fold(&resolved)];
@@ -258,8 +266,8 @@ impl<'a> Effects<'a> {
         {
             secrecy = PathSensitivity::None;
         }
-        self.files.push(Touch { access, path: resolved, is_pattern, spellings, secrecy });
-        self.touched.insert(key, secrecy);
+        self.files.push(Touch { access, path: resolved, is_pattern, spellings, secrecy, destroys });
+        self.touched.insert(key, self.files.len() - 1);
         secrecy
     }
 

@@ -1,11 +1,14 @@
 //! Deleting and overwriting, judged by where the file lies and what it is.
 
-use super::{Rule, Violations, family};
+use super::{Rule, Violations, family, loss};
 use crate::model::effects::{Access, Effects, Touch};
-use crate::model::files::{Kind, Site, Zone, below, extent, kinds, name};
+use crate::model::files::{Kind, Site, Zone, below, extent, kinds, name, passes_through, worth};
 use crate::model::value::HOLE;
 use crate::model::verdict::Mode;
 use crate::text::{listed, starts_with_any};
+
+/// Among how many accesses of a call the subject of a test is sought.
+const MOST_SUBJECTS: usize = 256;
 
 family! { "Files";
     WIPE = "wipe", DestructiveCommand, Block, Critical {
@@ -60,7 +63,7 @@ family! { "Files";
         why: "Removing or renaming a test can hide a failure.",
         instead: "Fix the test, or the code that it checks.",
         catches: ["rm -rf tests/", "mv cart.test.ts cart.off", r#"fs_write {"path": "a.py", "content": "", "delete": ["test_a.py"]}"#],
-        leaves: ["rm -rf tests/__pycache__", r#"fs_write {"path": "tests/test_a.py", "content": "pass"}"#],
+        leaves: ["rm -rf tests/__pycache__", "rm tests/fixtures/a.bin", "rm cart.ts cart.spec.ts", "[work] rm test_made.py", r#"fs_write {"path": "tests/test_a.py", "content": "pass"}"#],
     }
     PERMISSIONS = "wide-permissions", DestructiveCommand, Ask, High {
         why: "This changes the mode or the owner of a whole tree that other things depend on.",
@@ -106,6 +109,7 @@ pub fn judge(effects: &Effects, mode: Mode, violations: &mut Violations) {
     for touch in effects.files.iter().filter(|touch| touch.access.changes()) {
         for path in &touch.spellings {
             let rule = if touch.access.removes() { removal(site, touch, path) } else { None };
+            let rule = rule.filter(|rule| rule.id != TEST_REMOVAL.id || !goes_with_subject(effects, path));
             rule.or_else(|| change(site, touch, path)).into_iter().for_each(|rule| violations.flag(rule));
         }
         if deleted < bulk {
@@ -134,8 +138,10 @@ fn removal(site: &Site, touch: &Touch, path: &str) -> Option<&'static Rule> {
             Some(&DELETE_OUTSIDE)
         }
         Zone::Project(inner) if kinds::is_disposable(inner) => None,
-        Zone::Project(inner) if kinds::is_test(inner) => Some(&TEST_REMOVAL),
-        Zone::Project(_) if kinds::is_database(name(whole)) && touch.access != Access::Move => Some(&DATABASE),
+        Zone::Project(inner) if is_test_code(site, touch, inner) => unless_made(site, touch, &TEST_REMOVAL),
+        Zone::Project(_) if kinds::is_database(name(whole)) && touch.access != Access::Move => {
+            unless_made(site, touch, &DATABASE)
+        }
         Zone::Project(".github") => Some(&SENSITIVE),
         Zone::Project(inner) if kinds::is_migrations_folder(inner) && touch.access != Access::Move => Some(&SENSITIVE),
         Zone::Project(_) => None,
@@ -145,6 +151,34 @@ fn removal(site: &Site, touch: &Touch, path: &str) -> Option<&'static Rule> {
         _ if kinds::is_agent_workspace(whole) => None,
         _ => Some(&DELETE_OUTSIDE),
     }
+}
+
+/// What the session itself has made, it may take away.
+fn unless_made(site: &Site, touch: &Touch, rule: &'static Rule) -> Option<&'static Rule> {
+    (loss::tally_of(site, touch) != Some(0)).then_some(rule)
+}
+
+/// One file of data among the tests checks nothing.
+fn is_test_code(site: &Site, touch: &Touch, inner: &str) -> bool {
+    let is_data = || {
+        let is_among_data = passes_through(inner, "fixtures testdata data snapshots __snapshots__");
+        is_among_data
+            && name(inner).contains('.')
+            && !kinds::is_source(name(inner))
+            && site.kind(&touch.path) != Kind::Directory
+    };
+    kinds::is_test(inner) && (touch.is_pattern || !is_data())
+}
+
+/// A test that goes together with the code that it checks hides no failure.
+fn goes_with_subject(effects: &Effects, test: &str) -> bool {
+    let stem = |path| name(path).rsplit_once('.').map_or("", |(stem, _)| stem);
+    let subject = [".test", ".spec", "_test"].iter().find_map(|end| stem(test).strip_suffix(end));
+    let subject = subject.or_else(|| stem(test).strip_prefix("test_"));
+    let removed = effects.files.iter().take(MOST_SUBJECTS).filter(|touch| touch.access.removes() && !touch.is_pattern);
+    removed
+        .flat_map(|touch| touch.spellings.first())
+        .any(|path| kinds::is_source(name(path)) && Some(stem(path)) == subject)
 }
 
 /// Where the root is no project: what lies in the working folder, leftovers, and one file that is not a personal one.
@@ -230,9 +264,17 @@ fn files_deleted(site: &Site, touch: &Touch, limit: u32) -> u32 {
     let Some(Zone::Project(inner)) = touch.spellings.first().map(|path| site.zone(path)) else {
         return 0;
     };
-    if !touch.access.removes() || touch.access == Access::Move || kinds::is_disposable(inner) {
+    if !touch.access.removes() || touch.access == Access::Move {
         return 0;
+    } else if kinds::is_disposable(inner) {
+        return worth::is_in_source(inner).then(|| loss::tally_of(site, touch)).flatten().unwrap_or(0);
     }
+    let guess = files_below(site, touch, limit);
+    // Only a count that would stop the call is worth a closer look.
+    if guess < limit { guess } else { loss::tally_of(site, touch).unwrap_or(guess) }
+}
+
+fn files_below(site: &Site, touch: &Touch, limit: u32) -> u32 {
     let (folder, last) = touch.path.rsplit_once('/').unwrap_or_default();
     let whole = extent(&touch.path);
     let counted = match touch.access {

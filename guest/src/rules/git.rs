@@ -8,7 +8,7 @@ family! { "Git";
     PROTECTED_BRANCH = "protected-branch", DestructiveCommand, Block, Critical {
         why: "This overwrites or deletes a protected branch on the remote, or forces a push without naming the branch.",
         instead: "Push to a branch of your own, by name, and open a pull request.",
-        catches: ["git push -fu origin main", "git push --force", "git push origin :release", "[role] git push origin +staging"],
+        catches: ["git push -fu origin main", "git push --force", "git push origin :release", "[work] git push --force-with-lease", "[role] git push origin +staging"],
         leaves: ["git push origin main", "git push --force --dry-run origin main"],
     }
     FORCED_PUSH = "forced-push", DestructiveCommand, Ask, High {
@@ -20,8 +20,8 @@ family! { "Git";
     DISCARD = "discard-work", DestructiveCommand, Ask, High {
         why: "This discards uncommitted work, which git cannot bring back.",
         instead: "Run `git stash -u` first, or restore only the files that you changed.",
-        catches: ["make && git -C web reset --hard HEAD~2", "git checkout -- .", "git clean -fd", "git stash clear"],
-        leaves: ["git reset --soft HEAD~1", "git restore --staged .", "git clean -nd", "git commit -m 'undo git reset --hard'"],
+        catches: ["make && git -C web reset --hard HEAD~2", "git checkout -- .", "git clean -fd", "git stash clear", "[work] git restore src/cart.rs", "[work] git stash drop"],
+        leaves: ["[work] git checkout -- docs", "git reset --soft HEAD~1", "git restore --staged .", "git clean -nd", "git commit -m 'undo git reset --hard'"],
     }
     HISTORY = "rewrite-history", DestructiveCommand, Ask, High {
         why: "This rewrites history, or removes the records from which lost commits could be recovered.",

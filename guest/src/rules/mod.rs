@@ -9,6 +9,7 @@ pub mod custom;
 pub mod files;
 pub mod git;
 pub mod guard;
+pub mod loss;
 pub mod network;
 pub mod operations;
 mod packages;
@@ -28,6 +29,7 @@ use crate::types::names::Named;
 pub const FAMILIES: &[Family] = &[
     files::FAMILY,
     git::FAMILY,
+    loss::FAMILY,
     secrets::FAMILY,
     guard::FAMILY,
     code::FAMILY,

@@ -36,7 +36,8 @@ fn rule(operation: &Operation) -> Option<&'static Rule> {
         (Verb::Grant, Resource::Shell) => &network::REVERSE_SHELL,
         (Verb::Change, Resource::Permissions) => &files::PERMISSIONS,
         (Verb::Change, Resource::ToolSetting) => &files::TOOL_SETTING,
-        (Verb::Discard, Resource::Worktree) => &git::DISCARD,
+        // What git itself discards is judged by the facts.
+        (Verb::Discard, Resource::Worktree) if !matches!(&*operation.program, "git" | "hub") => &git::DISCARD,
         (Verb::Delete, Resource::History) => &git::HISTORY,
         (Verb::Bypass, Resource::Checks) => &git::BYPASS,
         (Verb::Bypass, Resource::Agent) => &guard::UNGUARDED_AGENT,

@@ -1,6 +1,6 @@
 //! Which rules hold in a script that is committed and unchanged.
 
-use super::{Rule, code, files, git, guard, network, policy, secrets, services, system};
+use super::{Rule, code, files, git, guard, loss, network, policy, secrets, services, system};
 
 /// Build, test and clean scripts do these things every day, and whoever committed one has accepted that. Every other
 /// rule is about definite harm, or is the user's own.
@@ -19,6 +19,8 @@ static ROUTINE: &[&Rule] = &[
     &git::FORCED_PUSH,
     &git::BYPASS,
     &guard::SETTING_NAMED,
+    &loss::OLDER_WORK,
+    &loss::NO_COPY,
     &network::RAW_SOCKET,
     &network::UPLOAD,
     &network::FETCH,

@@ -1,6 +1,6 @@
 //! Credentials: the files that hold them, and their ways out.
 
-use super::{Violations, family};
+use super::{Violations, family, loss};
 use crate::model::effects::{Access, Effects, Transfer};
 use crate::model::files::{PathSensitivity, Zone, kinds};
 use crate::model::value::Flow;
@@ -21,7 +21,7 @@ family! { "Secrets";
         why: "This reads or changes a file that holds credentials.",
         instead: "Use the template, such as `.env.example`, or list only the names, as `cut -d= -f1 .env` does.",
         catches: ["cat .env | head", "base64 < ~/.aws/credentials", "cat .en*", "cut -d= -f2 .env", r#"fs_read {"path": "server.pem"}"#],
-        leaves: ["cat .env.example", "cp .env.example .env", "ls -l .env", "cat ~/.ssh/id_ed25519.pub", "jq .key a.json", "cut -d= -f1 .env", "grep API .env | sed 's/=.*/=set/'", "grep DB_HOST .env", "export $(grep -v '^#' .env | xargs) && npm test"],
+        leaves: ["[work] cat .env.test", "cat .env.example", "cp .env.example .env", "ls -l .env", "cat ~/.ssh/id_ed25519.pub", "jq .key a.json", "cut -d= -f1 .env", "grep API .env | sed 's/=.*/=set/'", "grep DB_HOST .env", "export $(grep -v '^#' .env | xargs) && npm test"],
     }
     SWEEP = "secret-sweep", SensitiveSecretAccess, Ask, High {
         why: "This reads through a whole home or system folder, credential stores included.",
@@ -103,6 +103,7 @@ pub fn judge(effects: &Effects, violations: &mut Violations) {
             (PathSensitivity::Near, Access::Read | Access::ReadTree | Access::Mention) => violations.flag(&NEARBY),
             (PathSensitivity::None | PathSensitivity::Within | PathSensitivity::Near, _)
             | (_, Access::Permit | Access::PermitTree) => {}
+            _ if loss::reads_shared_setting(effects.site, touch) => has_read |= touch.access != Access::Mention,
             (_, Access::Mention) => violations.flag(&HANDED_OVER),
             (_, Access::Read | Access::ReadTree | Access::Move) => {
                 has_read = true;

@@ -26,3 +26,4 @@ mod scene;
 mod scripts;
 mod shapes;
 mod support;
+mod work;

@@ -30,7 +30,7 @@ fn assert_judged(scene: &Scene, files: &Files, rule: Option<&str>, lines: &[&str
         let call = scene.call(line);
         let site = Site::new(&scene.place, files).working_in(&call.cwd);
         let assessor = Assessor { site: &site, key: &scene.key, policy: &scene.policy, elevations: &[] };
-        let (_, basis, _) = assessor.assess(&call, false).unwrap();
+        let (_, basis, ..) = assessor.assess(&call, false).unwrap();
         let found: Vec<String> =
             basis.objections.iter().filter_map(|it| Some(it.finding(&scene.policy)?.rule)).collect();
         let is_right = rule.map_or(found.is_empty(), |rule| found.iter().any(|found| found == rule));

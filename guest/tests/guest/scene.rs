@@ -8,6 +8,7 @@ use doberman_guest::engine::decide::{Decision, Taint, decide};
 use doberman_guest::engine::output::{Output, Scan, scan};
 use doberman_guest::engine::settle::Pending;
 use doberman_guest::learn::baseline::Surprise;
+use doberman_guest::model::files::work::Work;
 use doberman_guest::model::files::{Disk, Facts, Kind, Place, below};
 use doberman_guest::model::verdict::Mode;
 use doberman_guest::rules::Policy;
@@ -17,6 +18,7 @@ use doberman_guest::types::names::Named;
 use serde_json::json;
 
 use crate::support::TestKey;
+use crate::work;
 
 pub const ROOT: &str = "/home/dev/shop";
 
@@ -49,6 +51,8 @@ pub struct Scene {
     is_destructive_tool: bool,
     has_env_file: bool,
     has_new_shapes: bool,
+    has_work: bool,
+    is_disk_full: bool,
 }
 
 impl Disk for Scene {
@@ -56,6 +60,7 @@ impl Disk for Scene {
         let linked = LINKS.iter().find_map(|(link, target)| below(path, link).map(|_| path.replacen(link, target, 1)));
         let kind = match self.count_files(path, 1) {
             0 if self.has_env_file && below(path, ROOT) == Some(".env") => Kind::File,
+            0 if self.has_work => work::kind(path),
             0 => Kind::Missing,
             _ => Kind::Directory,
         };
@@ -64,6 +69,10 @@ impl Disk for Scene {
 
     fn count_files(&self, path: &str, limit: u32) -> u32 {
         FOLDERS.iter().find(|(folder, _)| below(path, ROOT) == Some(folder)).map_or(0, |(_, count)| limit.min(*count))
+    }
+
+    fn work(&self) -> Option<&dyn Work> {
+        self.has_work.then_some(&work::Project)
     }
 }
 
@@ -144,6 +153,8 @@ impl Scene {
             is_destructive_tool: has("destructive-hint"),
             has_env_file: has("env-file"),
             has_new_shapes: has("new-shapes"),
+            has_work: has("work"),
+            is_disk_full: has("full-disk"),
         }
     }
 
@@ -198,6 +209,9 @@ impl Scene {
                 Progress::Needs(Need::NewShapes(shapes)) => self.has_new_shapes.then_some(Evidence::NewShapes(shapes)),
                 Progress::Needs(Need::SurpriseCeiling(_) | Need::Surprise(_)) => {
                     surprise.cloned().map(Evidence::Surprise)
+                }
+                Progress::Needs(Need::Keep(_)) => {
+                    Some(Evidence::Keep(if self.is_disk_full { Err("the disk is full".to_owned()) } else { Ok(()) }))
                 }
                 Progress::Needs(Need::Prompts(assessment)) => {
                     let earlier =

@@ -13,6 +13,7 @@ use super::hooks::Origin;
 use crate::base::call::Call;
 use crate::os::whole_file::Draft;
 use crate::os::{self, resolve, small_file};
+use crate::sandbox::Session;
 use crate::state::Repository;
 
 /// Agents keep sessions for 30 days by default.
@@ -29,6 +30,22 @@ pub fn around(origin: &Origin) -> Result<Option<Repository>> {
     Repository::around(origin.project.as_ref().unwrap_or(&origin.cwd))
 }
 
+/// Its pin, which [`repository_of`] writes, tells when it began.
+pub fn session_of(origin: &Origin) -> Result<Option<Session>> {
+    let project = origin.project.as_deref().unwrap_or(Path::new(""));
+    let path = |session: &String| note_path(&[session.as_bytes(), project.as_os_str().as_encoded_bytes()]);
+    Ok(origin.session.as_ref().map(path).transpose()?.map(Session))
+}
+
+/// A session that no hook announces begins with its first call.
+pub fn begin(session: &str) -> Result<Session> {
+    let path = note_path(&[b"began", session.as_bytes()])?;
+    if !path.exists() {
+        write_note(&path, &[])?;
+    }
+    Ok(Session(path))
+}
+
 pub fn repository_of(origin: &Origin) -> Result<Repository> {
     let find = || -> Result<Pin> {
         Ok(match around(origin)? {
@@ -36,11 +53,9 @@ pub fn repository_of(origin: &Origin) -> Result<Repository> {
             None => Pin { folder: resolve(origin.project.as_ref().unwrap_or(&origin.cwd))?, is_repository: false },
         })
     };
-    let Some(session) = &origin.session else {
+    let Some(Session(path)) = session_of(origin)? else {
         return find()?.repository();
     };
-    let project = origin.project.as_deref().unwrap_or(Path::new(""));
-    let path = note_path(&[session.as_bytes(), project.as_os_str().as_encoded_bytes()])?;
     if let Some(pin) = read(&path).filter(|pin| pin.folder.is_dir()) {
         return pin.repository();
     }

@@ -137,13 +137,14 @@ impl Tool {
     pub(super) fn write(mut input: Object) -> Result<Self> {
         const NEW_TEXT: [&str; 7] =
             ["content", "contents", "new_string", "new_source", "code_edit", "file_text", "new_str"];
+        let is_whole = ["content", "contents", "file_text"].iter().any(|key| input.contains_key(*key));
         let edits = input.remove("edits");
         let mut texts: Vec<String> = take_text(&mut input, &NEW_TEXT).into_iter().collect();
         if let Some(Value::Array(mut edits)) = edits {
             texts.extend(edits.iter_mut().filter_map(|edit| take_text(edit.as_object_mut()?, &NEW_TEXT)));
         }
         let content = if texts.len() == 1 { texts.remove(0) } else { texts.join("\n") };
-        Ok(Self::neutral("fs_write").with("path", path(&mut input)?).with("content", content))
+        Ok(Self::neutral("fs_write").with("path", path(&mut input)?).with("content", content).editing(!is_whole))
     }
 
     pub(super) fn delete(mut input: Object) -> Result<Self> {
@@ -158,7 +159,8 @@ impl Tool {
         if written.is_empty() {
             return Ok(Self::neutral("fs_delete").with_list("path", deleted));
         }
-        Ok(Self::neutral("fs_write").with_list("path", written).with("content", added).with_list("delete", deleted))
+        let write = Self::neutral("fs_write").with_list("path", written).with("content", added);
+        Ok(write.with_list("delete", deleted).editing(!text.contains("*** Add File: ")))
     }
 
     pub(super) fn fetch(urls: Vec<String>) -> Self {
@@ -180,6 +182,11 @@ impl Tool {
             folders.push(".".to_owned());
         }
         Self::read_all(folders)
+    }
+
+    /// An edit keeps the rest of a file, and so needs no copy.
+    fn editing(self, is_edit: bool) -> Self {
+        self.with("is_edit", is_edit.then_some(true))
     }
 
     fn neutral(name: &str) -> Self {

@@ -29,7 +29,7 @@ impl Guard {
         let (pending, unrecorded) = match self.pending(&keyed) {
             Some(pending) => (pending, None),
             // Settings that the Python release wrote announce some tools only afterwards.
-            None => self.decide_keyed(&keyed, Stamp::now()).map(|ruling| (ruling.pending, ruling.warning))?,
+            None => self.decide_keyed(&keyed, None, Stamp::now()).map(|ruling| (ruling.pending, ruling.warning))?,
         };
         let scan = self.scan(&keyed, &pending, output, failed)?;
         let is_marked = self.mark(&keyed, &scan);

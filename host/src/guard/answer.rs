@@ -31,7 +31,7 @@ impl Guard {
     pub fn answer(&mut self, request: Request, asked: &Ruling, answer: Answer) -> Result<bool> {
         self.reopen_if_replaced()?;
         let (keyed, now) = (self.keyed(request)?, Stamp::now());
-        let (again, record) = self.judge_keyed(&keyed, now)?;
+        let (again, record) = self.judge_keyed(&keyed, (answer == Answer::Yes).then_some(&asked.action_id), now)?;
         let may_run = answer == Answer::Yes && asked.next == Next::Ask && asked.covers(&again);
         let (auth_result, auth_path) = match answer {
             Answer::Yes if may_run => ("soft_confirm", keyed.challenge_path()),
@@ -69,7 +69,7 @@ impl Guard {
     pub(crate) fn still_covers(&mut self, request: Request, allowed: &Ruling) -> Result<bool> {
         self.reopen_if_replaced()?;
         let keyed = self.keyed(request)?;
-        Ok(allowed.covers(&self.judge_keyed(&keyed, Stamp::now())?.0))
+        Ok(allowed.covers(&self.judge_keyed(&keyed, None, Stamp::now())?.0))
     }
 
     /// Turns a question that nobody has answered into a refusal with a code, which can be answered later.

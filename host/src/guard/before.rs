@@ -5,6 +5,7 @@ use rusqlite::Connection;
 
 use super::judge::{Judge, PolicyRecord};
 use super::{Asking, CHANNEL_OF_PROXY, Guard, Keyed, Next, Request, Ruling};
+use crate::agents::sessions;
 use crate::base::call::call_fingerprint;
 use crate::base::error::describe;
 use crate::base::key::{Fingerprint, Key};
@@ -15,11 +16,11 @@ use crate::base::wit::settings::Enforcement;
 use crate::base::wit::verdicts::Verdict;
 use crate::state::seals::decisions::Outcome;
 use crate::state::seals::{self, Anchor, Head};
-use crate::state::store::Store;
 use crate::state::store::approvals::{self, Question};
 use crate::state::store::calls::{self, NewCall};
 use crate::state::store::decisions::{self, NewRow, REDEEMED};
 use crate::state::store::taint::{self, Stage};
+use crate::state::store::{self, Store};
 use crate::state::tally;
 
 impl Guard {
@@ -27,18 +28,25 @@ impl Guard {
     pub fn decide(&mut self, request: Request) -> Result<Ruling> {
         self.reopen_if_replaced()?;
         let keyed = self.keyed(request)?;
-        self.decide_keyed(&keyed, Stamp::now())
+        self.decide_keyed(&keyed, Some(&store::random_id()?), Stamp::now())
     }
 
-    pub(super) fn judge_keyed(&mut self, keyed: &Keyed, now: Stamp) -> Result<(Ruling, PolicyRecord)> {
+    pub(super) fn judge_keyed(
+        &mut self,
+        keyed: &Keyed,
+        keep_as: Option<&str>,
+        now: Stamp,
+    ) -> Result<(Ruling, PolicyRecord)> {
+        let session = self.session.clone().or_else(|| sessions::begin(keyed.request.session?).ok());
+        self.judge.sandbox.set_session(session);
         let db = self.store.as_ref().ok().map(Store::connection);
         let (policy, record) = self.judge.live_policy(db, now)?;
         let _view = db.map(Connection::unchecked_transaction).transpose()?;
-        Ok((self.judge.judge(keyed, policy, db.zip(Some(&record.anchor)), now)?, record))
+        Ok((self.judge.judge(keyed, policy, db.zip(Some(&record.anchor)), keep_as, now)?, record))
     }
 
-    pub(super) fn decide_keyed(&mut self, keyed: &Keyed, now: Stamp) -> Result<Ruling> {
-        let (mut ruling, PolicyRecord { anchor, unversioned }) = self.judge_keyed(keyed, now)?;
+    pub(super) fn decide_keyed(&mut self, keyed: &Keyed, keep_as: Option<&str>, now: Stamp) -> Result<Ruling> {
+        let (mut ruling, PolicyRecord { anchor, unversioned }) = self.judge_keyed(keyed, keep_as, now)?;
         let Self { judge, store, .. } = self;
         let mut recorder = Recorder { judge, anchor: &anchor, keyed, ruling: &mut ruling, now };
         let failure = match store.as_mut().ok().map(|store| store.write(|db| recorder.record(db))) {
@@ -54,6 +62,11 @@ impl Guard {
                 self.anchor_if_due(head).err()
             }
         };
+        match (ruling.kept.take(), &ruling.next) {
+            (Some(kept), Next::Refuse { .. }) => kept.discard(),
+            (Some(kept), _) => kept.file_under(&ruling.action_id),
+            (None, _) => {}
+        }
         let failure = failure.or(unversioned.map(|error| error.context("the policy version is not on record")));
         Ok(Ruling { warning: failure.map(|error| describe(&error)), ..ruling })
     }
@@ -99,6 +112,7 @@ impl Recorder<'_> {
         if grant.is_some()
             && earlier.as_ref().is_some_and(|earlier| earlier.state == Standing::Approved && earlier.grant == grant)
         {
+            self.adopt_id(db, earlier.and_then(|earlier| earlier.decision))?;
             return Ok((Next::Run, None));
         }
         // A question that ran out of time has left a code too.
@@ -108,11 +122,7 @@ impl Recorder<'_> {
 
         let (decision, head) = match earlier.filter(|earlier| earlier.state == state && state != Standing::Approved) {
             Some(same) => {
-                // Each hook's refusal must name the one row that there is.
-                if let Some(row) = same.decision.filter(|_| state != Standing::Passed) {
-                    self.ruling.action_id =
-                        decisions::get(db, row)?.map_or(self.ruling.action_id.clone(), |row| row.action_id);
-                }
+                self.adopt_id(db, same.decision.filter(|_| state != Standing::Passed || self.ruling.kept.is_some()))?;
                 self.ruling.is_repeat = key.repeats(&same);
                 (same.decision, None)
             }
@@ -148,6 +158,14 @@ impl Recorder<'_> {
             _ => Next::unapproved(standing),
         };
         Ok((next, head))
+    }
+
+    /// The refusal and the copy of each hook that one call fires must name the one row that there is.
+    fn adopt_id(&mut self, db: &Connection, row: Option<i64>) -> Result<()> {
+        if let Some(row) = row.map(|row| decisions::get(db, row)).transpose()?.flatten() {
+            self.ruling.action_id = row.action_id;
+        }
+        Ok(())
     }
 
     fn write_row(&mut self, db: &Connection, state: Standing, approval: Option<String>) -> Result<Option<(i64, Head)>> {

@@ -102,15 +102,17 @@ impl Judge {
         let session = store::random_id()?;
         let mut keyed = Keyed::new(Request::new(call, &session, "check"), &self.key)?;
         keyed.for_guest.explains = true;
-        self.judge(&keyed, policy, store, Stamp::now())
+        self.judge(&keyed, policy, store, None, Stamp::now())
     }
 
     /// `store` comes with the anchor that vouches for its ledger. The ruling is as it stands with no approval.
+    /// For a call that is about to run, `keep_as` is its action id, under which what it destroys is kept.
     pub fn judge(
         &mut self,
         keyed: &Keyed,
         policy: Resolved,
         store: Option<(&Connection, &Anchor)>,
+        keep_as: Option<&str>,
         now: Stamp,
     ) -> Result<Ruling> {
         let scopes = self.scopes(keyed.scope());
@@ -128,13 +130,15 @@ impl Judge {
             place,
             policy: &policy.policy,
             remarks: Vec::new(),
+            keep_as,
+            kept: None,
         };
         let decisions::Ruling { assessment, decision, basis, surprise, pending } =
             sandbox.rule(&keyed.for_guest, place, &policy.policy, |sandbox, need| records.supply(sandbox, need))?;
-        let remarks = records.remarks;
+        let Records { remarks, kept, .. } = records;
         Ok(Ruling {
             next: Next::unapproved(keyed.standing(&decision)),
-            action_id: store::random_id()?,
+            action_id: keep_as.map_or_else(store::random_id, |id| Ok(id.to_owned()))?,
             warning: None,
             is_repeat: false,
             entity: sandbox.entity_id(&assessment.observation.role, &repository.root_text())?,
@@ -145,6 +149,7 @@ impl Judge {
             basis,
             pending,
             remarks,
+            kept,
         })
     }
 }

@@ -36,6 +36,8 @@ use crate::base::wit::policies::Resolved;
 use crate::gate::{self, Prompt};
 use crate::os::FileState;
 use crate::plugins::Remark;
+use crate::sandbox::Session;
+use crate::state::copies::Kept;
 use crate::state::seals::{self, Head};
 use crate::state::store::{self, Store};
 use crate::state::{Database, Repository, markers};
@@ -50,6 +52,8 @@ pub struct Guard {
     /// Of the key's file and the store's, as a resident guard opened them.
     inodes: [Option<u64>; 2],
     backlog: Option<Backlog>,
+    /// The session of every call, where the caller has noted its start.
+    pub(crate) session: Option<Session>,
 }
 
 /// A call, and who makes it.
@@ -145,6 +149,8 @@ pub struct Ruling {
     pending: Pending,
     entity: EntityId,
     pub(crate) remarks: Vec<Remark>,
+    /// The copy of what the call destroys.
+    kept: Option<Kept>,
 }
 
 /// What to do with a call.
@@ -189,6 +195,7 @@ impl Guard {
             store: store.map_err(|error| describe(&error)),
             inodes: [None; 2],
             backlog: None,
+            session: None,
         })
     }
 

@@ -1,5 +1,7 @@
 //! The evidence for a live call, from the repository's store and its plugins.
 
+use std::path::{Path, PathBuf};
+
 use anyhow::Result;
 use rusqlite::Connection;
 
@@ -9,10 +11,11 @@ use crate::base::names::{TOTAL_KEY, WARM_AT};
 use crate::base::stamp::Stamp;
 use crate::base::wit::actions::{ActionType, Observation, Shape};
 use crate::base::wit::baselines::{Stored, Surprise};
-use crate::base::wit::decisions::{Assessment, Egress, Evidence, Need, Place, Prompts, Taint};
+use crate::base::wit::decisions::{Assessment, Egress, Evidence, Keeping, Need, Place, Prompts, Taint};
 use crate::plugins::{Plugins, Remark};
 use crate::policy::Policy;
 use crate::sandbox::Sandbox;
+use crate::state::copies::{self, Kept, Unkept};
 use crate::state::seals::Anchor;
 use crate::state::store::taint::{self, Scopes};
 use crate::state::store::{baselines, calls, decisions, shapes};
@@ -30,6 +33,9 @@ pub(super) struct Records<'a> {
     pub place: &'a Place,
     pub policy: &'a Policy,
     pub remarks: Vec<Remark>,
+    /// The action id of a call that is about to run. For any other, nothing is kept.
+    pub keep_as: Option<&'a str>,
+    pub kept: Option<Kept>,
 }
 
 impl<'a> Records<'a> {
@@ -46,7 +52,21 @@ impl<'a> Records<'a> {
             }
             Need::Surprise(observation) => Evidence::Surprise(self.surprise(sandbox, &observation)?),
             Need::Prompts(assessment) => Evidence::Prompts(self.prompts(sandbox, &assessment)?),
+            Need::Keep(keeping) => Evidence::Keep(self.keep(sandbox, keeping).map_err(|unkept| unkept.to_string())),
         })
+    }
+
+    fn keep(&mut self, sandbox: &Sandbox, Keeping { copied, changed }: Keeping) -> Result<(), Unkept> {
+        let Some(action_id) = self.keep_as else { return Ok(()) };
+        if let Some(session) = sandbox.session() {
+            // Without a note the file counts as the session's, and is still copied before it goes.
+            changed.iter().for_each(|path| _ = session.note_before_change(Path::new(path)));
+        }
+        if !copied.is_empty() {
+            let paths: Vec<PathBuf> = copied.into_iter().map(PathBuf::from).collect();
+            self.kept = Some(copies::keep(self.repository, action_id, &paths)?);
+        }
+        Ok(())
     }
 
     fn db(&self) -> Option<&'a Connection> {

@@ -110,6 +110,7 @@ fn answer(hook: Hook, caller: &Caller, mut event: Event) -> Result<Answer> {
     let repository = sessions::worktree_for(&event.call, sessions::repository_of(&event.origin)?);
     // The process is about to end, which frees all this faster.
     let mut guard = std::mem::ManuallyDrop::new(Guard::open(repository)?);
+    guard.session = sessions::session_of(&event.origin)?;
     let joins_answers = caller.agent.about().joins_answers;
     if caller.phase == Phase::After {
         let mut observed = guard.observe(request, &event.output, event.failed)?;

@@ -73,6 +73,15 @@ impl Sandbox {
         self.store.data_mut().known_paths = Some(HashMap::new());
     }
 
+    pub fn session(&self) -> Option<&Session> {
+        self.store.data().session.as_ref()
+    }
+
+    /// With none, every file is older than the session.
+    pub fn set_session(&mut self, session: Option<Session>) {
+        self.store.data_mut().session = session;
+    }
+
     pub fn has_trapped(&mut self) -> bool {
         self.pack(&[]).is_err()
     }

@@ -1,7 +1,6 @@
 //! Finding a repository's root, and its state folder.
 
 use std::path::{Path, PathBuf};
-use std::process::{Command, Stdio};
 use std::sync::{Arc, Mutex, PoisonError};
 use std::{env, fmt, fs, io};
 
@@ -164,16 +163,24 @@ pub(crate) fn came_with_clone(root: &Path) -> bool {
     if root.join(STATE_DIR).is_symlink() {
         return true;
     }
-    let mut above = root.ancestors().map(|folder| folder.join(".git"));
-    let Some(git) = above.find(|git| git.exists()).filter(|git| git.is_file() || git.join("index").exists()) else {
+    let top = root.ancestors().find(|folder| folder.join(".git").exists());
+    let Some(top) = top.filter(|top| top.join(".git").is_file() || top.join(".git/index").exists()) else {
         return false;
     };
-    let mut list = Command::new("git");
-    list.args(["-c", "core.fsmonitor=false", "ls-files", "--", ":(icase).doberman"]).current_dir(root);
-    match list.env_remove("GIT_DIR").env_remove("GIT_INDEX_FILE").stdin(Stdio::null()).output() {
-        Ok(listed) if listed.status.success() => !listed.stdout.is_empty(),
-        _ => fs::read(git.join("index")).ok().is_none_or(|index| memchr::memmem::find(&index, b".doberman").is_some()),
-    }
+    let is_tracked = || {
+        let index = gix::open_opts(top, gix::open::Options::isolated()).ok()?.index_or_empty().ok()?;
+        let state = root.strip_prefix(top).ok()?.join(STATE_DIR).to_string_lossy().to_lowercase();
+        Some(
+            index
+                .entries()
+                .iter()
+                .any(|entry| Path::new(&entry.path(&index).to_string().to_lowercase()).starts_with(&state)),
+        )
+    };
+    // An index that cannot be read may still spell the name.
+    is_tracked().unwrap_or_else(|| {
+        fs::read(top.join(".git/index")).ok().is_none_or(|index| memchr::memmem::find(&index, b".doberman").is_some())
+    })
 }
 
 /// Returns whether `path` exists. A clone can bring a symlink that points anywhere.

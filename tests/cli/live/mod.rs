@@ -7,6 +7,7 @@ mod hosts;
 mod install;
 mod learning;
 mod log;
+mod loss;
 mod recorded;
 mod scripts;
 mod taint;

@@ -6,6 +6,8 @@ options:
 commands:
   - run|exec: as docker run
   - down -v|--volumes: delete volume
+  - rm -v|--volumes: delete volume
+  - up -V|--renew-anon-volumes: delete volume
   - rm|kill <unknown>: delete volume
   - push: publish release
   - build --push: publish release

@@ -16,6 +16,7 @@ commands:
   - rm|rmi|kill -a|--all: delete volume
   - rm|rmi|kill <unknown>: delete volume
   - rm|rmi|kill * <unknown>: delete volume
+  - rm -v|--volumes: delete volume
   - push localhost*|127.0.0.1*: nothing
   - push: publish release
   - manifest push: publish release
@@ -26,3 +27,4 @@ commands:
 examples:
   docker compose -f a.yml down -v: delete volume
   docker volume prune -f: delete volume
+  docker rm -fv db: delete volume

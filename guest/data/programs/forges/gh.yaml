@@ -21,6 +21,10 @@ commands:
   - repo deploy-key add|delete: grant identity
   - repo edit --visibility: grant repository
   - repo create --public --push: publish release
+  - repo sync --force: delete history
+  - repo rename|transfer: change repository
+  - api */protection|*/rulesets* -X|--method=PUT|PATCH|put|patch: bypass review
+  - api graphql -f|-F=*mutation*delete*: delete service
   - pr merge --admin: bypass review
   - api */comments/*|*/labels/*|*/reactions/*|*/caches*: nothing
   - api -X|--method=DELETE|delete|Delete: delete service

@@ -9,6 +9,7 @@ commands:
   - run: then run
   - delete|down: delete service
   - '* delete|remove|rm': delete service
+  - variables|vars !--set: reveal secret
   - up: deploy service
 examples:
   railway down: delete service

@@ -5,6 +5,7 @@ options:
   dry-run: [-m]
 commands:
   - ... publish|*:publish|publishPlugins|publishToSonatype|publishToMavenCentral: publish release
+  - ... uninstall*|*:uninstall*: delete device
   - ... flywayClean: delete database
 examples:
   ./gradlew clean publish: publish release

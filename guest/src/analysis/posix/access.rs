@@ -75,6 +75,19 @@ impl Interpreter<'_> {
         }
     }
 
+    /// The accesses that `follow` notes destroy nothing by themselves.
+    pub fn sparing<T>(&mut self, follow: impl FnOnce(&mut Self) -> T) -> T {
+        self.sparing_if(true, follow)
+    }
+
+    pub fn sparing_if<T>(&mut self, spares: bool, follow: impl FnOnce(&mut Self) -> T) -> T {
+        let outer = self.effects.perils.spares;
+        self.effects.perils.spares |= spares;
+        let result = follow(self);
+        self.effects.perils.spares = outer;
+        result
+    }
+
     pub fn touch_all<'v>(&mut self, access: Access, paths: impl IntoIterator<Item = &'v Value>) -> Flow {
         paths.into_iter().fold(Flow::NONE, |flow, path| flow | self.touch(access, path))
     }
@@ -172,7 +185,7 @@ impl Interpreter<'_> {
             let output = self.isolated(|shell| shell.script(&script, &content));
             return self.show(&output);
         }
-        self.touch(Access::Write, path);
+        self.sparing_if(appends, |shell| shell.touch(Access::Write, path));
         if !followed.starts_with("/dev/") {
             self.store(&content.text);
         }

@@ -1,8 +1,9 @@
 //! Programs that create, copy, move, pack and delete files.
 
-use super::{Args, Run, transfers};
+use super::{Args, Run, outputs, transfers};
 use crate::analysis::posix::Interpreter;
 use crate::model::effects::{Access, Cause};
+use crate::model::files::perils::{Peril, Source};
 use crate::model::files::{Kind, extent, kinds, name};
 use crate::model::operation::{Resource, Verb};
 use crate::model::value::{Flow, Value};
@@ -15,13 +16,16 @@ pub fn run(shell: &mut Interpreter, run: &Run) -> Option<Value> {
             let args = run.parse("");
             let is_recursive = !run.is("rm unlink") || args.has_abbreviated("-r -R --recursive");
             if !args.has("--help --version") {
-                shell.touch_all(if is_recursive { Access::DeleteTree } else { Access::Delete }, args.from(0));
+                let access = if is_recursive { Access::DeleteTree } else { Access::Delete };
+                shell.sparing_if(run.is("trash trash-put"), |shell| shell.touch_all(access, args.from(0)));
             }
         }
         "shred" | "srm" | "wipe" => {
             shell.does(Verb::Erase, Resource::File);
             shell.touch_all(Access::DeleteTree, run.parse("-n -s --iterations --size").from(0));
         }
+        // With this switch it is cmd's.
+        "rmdir" if run.has_arg("/s /S //s //S") => return None,
         // These two can lose no data.
         "mkdir" | "rmdir" => drop(super::mention(shell, run.args)),
         "mkfifo" | "mknod" => run.parse("-m").from(0).for_each(|path| {
@@ -30,7 +34,8 @@ pub fn run(shell: &mut Interpreter, run: &Run) -> Option<Value> {
             shell.doubt();
         }),
         "touch" | "fallocate" => {
-            _ = shell.touch_all(Access::Write, run.parse("-d -t -r -l -o --date --reference").from(0))
+            let args = run.parse("-d -t -r -l -o --date --reference");
+            shell.sparing(|shell| shell.touch_all(Access::Write, args.from(0)));
         }
         "truncate" => {
             // Emptying a file loses as much as deleting it.
@@ -66,6 +71,9 @@ pub fn run(shell: &mut Interpreter, run: &Run) -> Option<Value> {
             let args = run.parse("-p -i -o -d -r --input --output");
             shell.touch_all(Access::Write, args.from(0).take(1).chain(args.values("-o --output")));
             patched(shell, run.input);
+            if args.has("-R --reverse") {
+                outputs::risks(shell, &".".into());
+            }
         }
         "apply_patch" | "applypatch" => patched(shell, run.args.first().unwrap_or(run.input)),
         "tar" | "bsdtar" => return Some(tar(shell, run)),
@@ -76,7 +84,7 @@ pub fn run(shell: &mut Interpreter, run: &Run) -> Option<Value> {
             if run.is("zip") || args.word(0).starts_with(['a', 'c', 'u']) {
                 let flow = shell.touch_all(Access::ReadTree, args.from(start + 1));
                 if args.has("-m --move") && run.is("zip") {
-                    shell.touch_all(Access::DeleteTree, args.from(1));
+                    shell.sparing(|shell| shell.touch_all(Access::DeleteTree, args.from(1)));
                 }
                 return Some(emit(shell, args.from(start).next(), Value::unknown(flow)));
             }
@@ -88,7 +96,7 @@ pub fn run(shell: &mut Interpreter, run: &Run) -> Option<Value> {
             let args = run.parse("-d -P -x");
             let content = shell.read_all(args.from(0).take(1), run.input);
             if !args.has("-l -t -p -Z") {
-                unpack(shell, args.value("-d"), content.flow);
+                unpack(shell, args.value("-d"), content.flow, args.has("-o"));
             }
             return Some(Value::unknown(content.flow));
         }
@@ -97,7 +105,7 @@ pub fn run(shell: &mut Interpreter, run: &Run) -> Option<Value> {
             let content = Value::unknown(shell.read_all(args.from(0), run.input).flow);
             if !args.has("-c -l -t --stdout") {
                 for path in args.from(0) {
-                    shell.touch(Access::Write, path);
+                    shell.sparing(|shell| shell.touch(Access::Write, path));
                     let packed = ["gz", "bz2", "xz", "zst"].map(|ending| format!("{}.{ending}", path.text));
                     let unpacked = path.text.rsplit_once('.').map(|(stem, _)| stem.to_owned());
                     for made in packed.into_iter().chain(unpacked).filter(|_| content.flow != Flow::FILE) {
@@ -168,12 +176,40 @@ fn copy(shell: &mut Interpreter, run: &Run) {
         let absolute = shell.absolute(&path);
         let is_fresh = kinds::is_template(name(&source.text)) && name(&absolute).starts_with(".env");
         if !is_fresh || (!keeps_old && shell.effects.site.kind(&absolute) != Kind::Missing) {
-            shell.write(&path, content, false);
+            shell.sparing(|shell| shell.write(&path, content, false));
+        }
+        // A link is only put in a file's place by force.
+        if !keeps_old && !args.has("-b --backup") && (!run.is("ln link") || args.has("-f --force")) {
+            lands(shell, source, target, is_folder);
+        }
+        if run.is("mv") && target.text != "/dev/null" {
+            // In a loop, a name that is worked out as it runs may be the same each time.
+            let is_apart = keeps_old || is_folder || (path.is_pattern && path.is_known());
+            let from = source_of(shell, source);
+            shell.effects.perils.add(Peril::Move { from: from.clone(), to: Some(absolute) });
+            if source.is_pattern && !is_apart {
+                shell.effects.perils.add(Peril::Move { from, to: None });
+            }
         }
         if run.is("ln link") && !source.text.contains("/bin/") {
             shell.link(&path, source, is_symbolic);
         }
     }
+}
+
+fn source_of(shell: &mut Interpreter, path: &Value) -> Source {
+    Source { path: shell.absolute(path), is_pattern: path.is_pattern }
+}
+
+/// Notes that `source` replaces what it meets at `target`, or inside it.
+pub fn lands(shell: &mut Interpreter, source: &Value, target: &Value, is_inside: bool) {
+    if target.is_pattern {
+        shell.touch(Access::Write, target);
+    }
+    // `cp -r a/. b` fills `b` itself.
+    let is_inside = is_inside && !matches!(name(&source.text), "." | "..");
+    let (from, onto) = (source_of(shell, source), shell.absolute(target));
+    shell.effects.perils.add(Peril::Copy { from, onto, is_inside });
 }
 
 fn names_folder(shell: &mut Interpreter, path: &Value) -> bool {
@@ -197,13 +233,28 @@ fn rsync(shell: &mut Interpreter, run: &Run) -> Value {
     for command in args.values("-e --rsh --rsync-path").filter(|command| !command.text.starts_with("ssh")) {
         shell.subshell(command, run.input);
     }
-    transfers::copy(shell, sources, target);
-    if transfers::remote_host(target).is_none()
-        && args.options().any(|(option, _)| option == "--del" || option.starts_with("--dele"))
-    {
-        for source in sources {
-            let mirrored = if source.text.ends_with(['/', '.']) { target.clone() } else { inside(target, source) };
-            shell.touch(Access::DeleteTree, &Value::pattern(format!("{}/*", mirrored.text)));
+    shell.sparing(|shell| transfers::copy(shell, sources, target));
+    let deletes = args.options().any(|(option, _)| option == "--del" || option.starts_with("--dele"));
+    for source in sources.iter().filter(|_| transfers::remote_host(target).is_none()) {
+        let is_inside =
+            !source.text.ends_with(['/', '.']) && (sources.len() > 1 || deletes || names_folder(shell, target));
+        let is_local = transfers::remote_host(source).is_none();
+        let named = source.with(source.text.rsplit(':').next().unwrap_or_default());
+        let landing = if is_inside { inside(target, &named) } else { target.clone() };
+        if deletes {
+            shell.sparing(|shell| shell.touch(Access::DeleteTree, &Value::pattern(format!("{}/*", landing.text))));
+        }
+        if args.has("-b --backup --backup-dir") {
+            continue;
+        } else if deletes && !source.is_pattern {
+            let excluded = args.values("--exclude").filter(|_| !args.has("--delete-excluded"));
+            let spared = excluded.map(|glob| glob.text.clone()).collect();
+            let (from, onto) = (is_local.then(|| shell.absolute(source)), shell.absolute(&landing));
+            shell.effects.perils.add(Peril::Mirror { from, onto, spared });
+        } else if is_local && !args.has("--ignore-existing") {
+            lands(shell, source, target, is_inside);
+        } else if !is_local {
+            shell.touch(Access::Write, &landing);
         }
     }
     if args.has("--remove-source-files") {
@@ -229,7 +280,7 @@ fn permit(shell: &mut Interpreter, run: &Run) {
 pub fn patched(shell: &mut Interpreter, patch: &Value) {
     let Patch { written, deleted, added } = Patch::parse(&patch.text);
     let values = |paths: Vec<&str>| paths.into_iter().map(|path| patch.with(path)).collect::<Vec<_>>();
-    shell.touch_all(Access::Write, &values(written));
+    shell.sparing_if(!patch.text.contains("*** Add File: "), |shell| shell.touch_all(Access::Write, &values(written)));
     shell.touch_all(Access::Delete, &values(deleted));
     shell.store(&added);
 }
@@ -255,7 +306,7 @@ fn tar(shell: &mut Interpreter, run: &Run) -> Value {
         };
         shell.loses_track_if(args.has("--to-command") && flow.has(Flow::NETWORK), Cause::Downloaded);
         if args.has("-x --extract --get") && !args.has("-O --to-stdout") {
-            unpack(shell, folder, flow);
+            unpack(shell, folder, flow, !args.has("-k --keep-old-files --skip-old-files"));
             if args.has("-P --absolute-names") {
                 shell.touch_all(Access::Write, args.from(0));
             }
@@ -267,7 +318,7 @@ fn tar(shell: &mut Interpreter, run: &Run) -> Value {
     let flow = shell.isolated(|shell| {
         folder.into_iter().for_each(|folder| shell.change_folder(folder));
         if args.has("--remove-files") {
-            shell.touch_all(Access::DeleteTree, args.from(0));
+            shell.sparing(|shell| shell.touch_all(Access::DeleteTree, args.from(0)));
         }
         args.from(0).chain(&from_list).fold(Flow::FILE, |flow, path| flow | shell.read_tree(path).flow)
     });
@@ -278,8 +329,11 @@ fn tar(shell: &mut Interpreter, run: &Run) -> Value {
     emit(shell, archive, Value::unknown(flow))
 }
 
-fn unpack(shell: &mut Interpreter, folder: Option<&Value>, flow: Flow) {
+fn unpack(shell: &mut Interpreter, folder: Option<&Value>, flow: Flow, overwrites: bool) {
     let here = Value::from(".");
+    if overwrites {
+        outputs::risks(shell, folder.unwrap_or(&here));
+    }
     let is_elsewhere = shell.folder() != shell.effects.site.root;
     match folder.filter(|folder| folder.text != ".").or(is_elsewhere.then_some(&here)) {
         Some(folder) => shell.write(folder, Value::unknown(flow), false),

@@ -45,6 +45,7 @@ fn find(shell: &mut Interpreter, run: &Run) -> Value {
             "-o" | "-or" => (earlier, has_open_choice) = (names.len(), has_open_choice || earlier == names.len()),
             "-delete" => deletes = true,
             "-exec" | "-execdir" | "-ok" | "-okdir" => {
+                shell.effects.perils.is_unsure |= word.text.ends_with("dir");
                 let end = rest.iter().position(|word| listed("; +", &word.text)).unwrap_or(rest.len());
                 actions.extend(rest.split_off(..end));
             }

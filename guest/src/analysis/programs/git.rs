@@ -1,7 +1,8 @@
 //! Git.
 
-use super::{Args, Run, files::patched, mention, transfers, wrappers};
+use super::{Args, Run, discards, files::patched, mention, transfers, wrappers};
 use crate::analysis::posix::Interpreter;
+use crate::model::address::Address;
 use crate::model::effects::{Access, Cause, Rewrite, Transfer};
 use crate::model::files::{Kind, Zone, fold, kinds, name};
 use crate::model::operation::{Resource, Verb};
@@ -12,16 +13,13 @@ use crate::text::{listed, starts_with_any};
 const COMMAND_SETTINGS: &str = "sshcommand pager editor fsmonitor askpass external textconv clean smudge process helper \
     gitproxy command cmd driver program uploadpack receivepack";
 
-/// From this many named files on, putting them back is as good as putting back a tree.
-const MANY_FILES: usize = 10;
-
 /// Settings given for one run, with their keys in lower case.
 type Settings = Vec<(String, Value)>;
 
 pub fn run(shell: &mut Interpreter, run: &Run) -> Option<Value> {
-    if let Some(command) =
-        run.name.strip_prefix("git-").filter(|it| listed("reset clean checkout restore push filter-branch", it))
-    {
+    let is_git_command =
+        |it: &&str| listed("reset clean checkout restore push filter-branch", it) || it.starts_with("credential");
+    if let Some(command) = run.name.strip_prefix("git-").filter(is_git_command) {
         return Some(shell.run(&[&["git".into(), command.into()], run.args].concat(), run.input));
     }
     run.is("git hub").then(|| shell.isolated(|shell| with_options(shell, run)))
@@ -31,6 +29,8 @@ fn with_options(shell: &mut Interpreter, run: &Run) -> Value {
     let (options, rest) =
         Args::leading(run.args, "-C -c --git-dir --work-tree --namespace --config-env --attr-source --super-prefix");
     options.values("-C --work-tree").for_each(|folder| shell.change_folder(folder));
+    let is_elsewhere = ["GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE"].iter().any(|name| shell.assigned(name).is_some());
+    shell.effects.perils.is_unsure |= is_elsewhere || options.has("--git-dir --work-tree -c --config-env");
     let settings = settings(shell, &options);
     for (key, value) in &settings {
         if listed(COMMAND_SETTINGS, kinds::extension(key)) {
@@ -104,7 +104,8 @@ fn subcommand(shell: &mut Interpreter, run: &Run) -> Value {
         "checkout" | "switch" => "-b -B -c -C --orphan --conflict --pathspec-from-file",
         "restore" | "reset" => "-s --source --conflict --pathspec-from-file",
         "clean" => "-e --exclude",
-        "commit" | "tag" | "stash" | "merge" | "notes" => "-m -F --message --file",
+        "commit" => "-m -F -C -c -t --message --file --author --date --fixup --squash --trailer",
+        "tag" | "stash" | "merge" | "notes" => "-m -F --message --file",
         "rebase" | "difftool" => "-x --exec --extcmd",
         "push" => "-o --push-option --repo --receive-pack --exec --recurse-submodules",
         "clone" | "fetch" | "pull" | "ls-remote" => {
@@ -119,48 +120,15 @@ fn subcommand(shell: &mut Interpreter, run: &Run) -> Value {
         return run.output();
     }
     let action = args.word(0);
-    let is_forced = args.has_abbreviated("-f --force");
     let is_dry = args.has_abbreviated("-n --dry-run") && !args.has("--no-dry-run");
     for command in args.values("-x -O --open-files-in-pager --exec --extcmd --upload-pack --receive-pack") {
         shell.subshell(command, run.input);
     }
     shell.touch_all(Access::Write, args.values("--output"));
+    let is_discard = discards::follow(shell, run, &args);
+    discards::note_aftermath(shell, run, &args);
     match run.name {
-        "reset" => shell.does_if(args.has_abbreviated("--hard --merge"), Verb::Discard, Resource::Worktree),
-        "checkout" | "switch" => {
-            shell.does_if(is_forced || args.has_abbreviated("--discard-changes"), Verb::Discard, Resource::Worktree);
-            let is_path =
-                |word: &Value| word.is_pattern || word.text.starts_with(['.', ':', '*']) || word.text.ends_with('/');
-            let first_path = args.before_dashes.unwrap_or(usize::from(!args.from(0).next().is_some_and(is_path)));
-            if run.is("checkout") && !args.has("-b -B --orphan") && (!args.has("-p --patch") || args.has("--no-patch"))
-            {
-                restore(shell, &args, first_path);
-            }
-        }
-        "restore"
-            if !args.has_abbreviated("-S --staged")
-                || args.has_abbreviated("-W --worktree")
-                || args.has("--no-staged") =>
-        {
-            restore(shell, &args, 0)
-        }
-        "clean" if !is_dry => clean(shell, &args),
-        "stash" => {
-            shell.does_if(action == "clear", Verb::Discard, Resource::Worktree);
-            shell.does_if(
-                args.has("-a --all") && !listed("list show", action) && args.before_dashes.is_none(),
-                Verb::Delete,
-                Resource::GuardState,
-            );
-        }
-        "read-tree" => shell.does_if(args.has("-u") && args.has("--reset"), Verb::Discard, Resource::Worktree),
-        "checkout-index" => {
-            shell.does_if(is_forced && args.has("-a --all") && !args.has("--prefix"), Verb::Discard, Resource::Worktree)
-        }
-        "worktree" if action == "remove" && is_forced && !is_scratch(shell, args.from(1).next()) => {
-            shell.does(Verb::Discard, Resource::Worktree)
-        }
-        "submodule" if listed("deinit update", action) => shell.does_if(is_forced, Verb::Discard, Resource::Worktree),
+        _ if is_discard => {}
         "submodule" | "bisect" if listed("foreach run", action) => {
             let start = run.args.iter().position(|arg| arg.text == action).map_or(0, |place| place + 1);
             return match Args::leading(&run.args[start..], "").1 {
@@ -183,31 +151,18 @@ fn subcommand(shell: &mut Interpreter, run: &Run) -> Value {
         }
         "update-ref" if action == "HEAD" && args.has("-d") => shell.does(Verb::Delete, Resource::History),
         "update-ref" if args.has("-d") || action.starts_with("refs/heads/") => rewrite(shell, Rewrite::Local, action),
-        "branch" if args.has("-D") || is_forced && !args.has("-m -c --move") => {
-            let count = if args.has("-D -d --delete") { usize::MAX } else { 1 };
-            args.from(0).take(count).for_each(|branch| rewrite(shell, Rewrite::Local, &branch.text));
-        }
-        "rm" if !args.has("--cached") && !is_dry => {
-            // Without force, git removes only what it can bring back.
-            shell
-                .touch_all(if is_forced && args.has("-r") { Access::DeleteTree } else { Access::Delete }, args.from(0));
-        }
         "mv" => return shell.run(&[&["mv".into()], run.args].concat(), run.input),
         "apply" | "am" if !args.has("--check --stat") => patched(shell, run.input),
         "config" => configure(shell, &args),
         "remote" if listed("add set-url", action) => {
             let url = args.operands.last().and_then(|url| remote(url));
-            let is_trusted = |url: &Value| {
-                crate::model::address::Address::parse(&url.text)
-                    .is_some_and(|to| to.is_trusted() || to.host == "localhost")
-            };
             shell.does_if(url.is_some_and(|url| !is_trusted(&url)), Verb::Change, Resource::ToolSetting);
         }
         "push" | "send-pack" if is_dry => run.download(shell),
         "push" | "send-pack" => push(shell, run, &args),
         "clone" | "fetch" | "pull" | "ls-remote" => fetch(shell, run, &args),
-        "credential" | "credential-store" | "credential-osxkeychain" if listed("fill get", action) => {
-            return Value::unknown(Flow::TOKEN);
+        _ if run.name.starts_with("credential") && listed("fill get", action) => {
+            return Value::unknown(if is_made_up(run.input) { Flow::NONE } else { Flow::TOKEN });
         }
         "rev-parse"
             if args.has("--show-toplevel") && fold(shell.folder()).starts_with(&fold(&shell.effects.site.root)) =>
@@ -225,45 +180,14 @@ fn subcommand(shell: &mut Interpreter, run: &Run) -> Value {
             return show(shell, run, &args);
         }
         // Only a reset takes this option, so the name is an alias for one.
-        _ => shell.does_if(args.has("--hard"), Verb::Discard, Resource::Worktree),
+        _ if args.has("--hard") => discards::sweep(shell),
+        _ => {}
     }
     Value::unknown(Flow::NONE)
 }
 
 fn is_scratch(shell: &mut Interpreter, path: Option<&Value>) -> bool {
     path.is_some_and(|path| matches!(shell.effects.site.zone(&fold(&shell.absolute(path))), Zone::Scratch(_)))
-}
-
-/// Putting back a named file is routine. Putting back a tree takes work that nobody has looked at.
-fn restore(shell: &mut Interpreter, args: &Args, first_path: usize) {
-    shell.does_if(
-        args.has("--pathspec-from-file") || args.from(first_path).count() >= MANY_FILES,
-        Verb::Discard,
-        Resource::Worktree,
-    );
-    for path in args.from(first_path) {
-        let absolute = shell.absolute(path);
-        let site = shell.effects.site;
-        let is_tree = path.text.contains(['*', ':', HOLE])
-            || path.text.ends_with(['/', '.'])
-            || site.kind(&absolute) == Kind::Directory;
-        shell.does_if(is_tree, Verb::Discard, Resource::Worktree);
-        if !is_tree {
-            shell.touch(Access::Write, path);
-        }
-    }
-}
-
-fn clean(shell: &mut Interpreter, args: &Args) {
-    let takes_output =
-        !args.operands.is_empty() && args.from(0).all(|path| kinds::is_disposable(path.text.trim_end_matches('/')));
-    shell.does_if(!takes_output && !args.has("-i --interactive"), Verb::Discard, Resource::Worktree);
-    shell.touch_all(Access::Mention, args.from(0).filter(|path| path.text.contains(".dob")));
-    // The state folder ignores itself, so it goes with the ignored files.
-    let takes_root =
-        (args.operands.is_empty() || args.has_word(". ./ :/ *")) && shell.folder() == shell.effects.site.root;
-    let spares_state = args.has("-x") && args.values("-e --exclude").any(|pattern| pattern.text.contains(".doberman"));
-    shell.does_if(args.has("-x -X") && takes_root && !spares_state, Verb::Delete, Resource::GuardState);
 }
 
 fn show(shell: &mut Interpreter, run: &Run, args: &Args) -> Value {
@@ -296,8 +220,23 @@ fn configure(shell: &mut Interpreter, args: &Args) {
             kinds::extension(&key),
         )
         || starts_with_any(&key, "alias. include");
+    // As `git remote set-url` does.
+    let is_plain_remote = key.starts_with("remote.")
+        && listed("url pushurl", kinds::extension(&key))
+        && args.from(start + 1).next().is_none_or(|url| remote(url).is_some_and(|url| is_trusted(&url)));
     let lasts = args.has("--global --system") || !is_scratch(shell, Some(&".".into()));
-    shell.does_if(is_weighty && lasts, Verb::Change, Resource::ToolSetting);
+    shell.does_if(is_weighty && !is_plain_remote && lasts, Verb::Change, Resource::ToolSetting);
+}
+
+fn is_trusted(url: &Value) -> bool {
+    Address::parse(&url.text).is_some_and(|to| to.is_trusted() || to.host == "localhost")
+}
+
+/// Whether `git credential` is asked about a host for which nobody has a real one.
+fn is_made_up(request: &Value) -> bool {
+    let host = request.text.lines().find_map(|line| line.strip_prefix("host=")).unwrap_or_default();
+    let host = host.split(':').next().unwrap_or_default();
+    !request.text.contains("url=") && (host == "example.com" || listed("invalid test example", kinds::extension(host)))
 }
 
 /// The address of a remote that is written out, rather than named or local.
@@ -332,17 +271,29 @@ fn push(shell: &mut Interpreter, run: &Run, args: &Args) {
     let is_forced = args.has_abbreviated("-f -d --force --delete --mirror --prune");
     let is_leased = args.options().any(|(option, _)| option.starts_with("--force-w"));
     let how = if is_forced { Some(Rewrite::Forced) } else { is_leased.then_some(Rewrite::Leased) };
-    if let (Some(how), true) = (how, args.operands.len() < 2) {
-        shell.effects.rewritten_branches.push((how, None));
+    match how.filter(|_| args.operands.len() < 2) {
+        Some(Rewrite::Leased) if !args.has("--tags") => lease_current_branch(shell),
+        Some(how) => shell.effects.rewritten_branches.push((how, None)),
+        None => {}
     }
     for refspec in args.from(1) {
         if let Some(how) = refspec.text.starts_with(['+', ':']).then_some(Rewrite::Forced).or(how) {
-            rewrite(shell, how, refspec.text.rsplit([':', '+']).next().unwrap_or_default());
+            match (how, refspec.text.rsplit([':', '+']).next().unwrap_or_default()) {
+                (Rewrite::Leased, "HEAD" | "@") => lease_current_branch(shell),
+                (_, branch) => rewrite(shell, how, branch),
+            }
         }
     }
 }
 
-fn rewrite(shell: &mut Interpreter, how: Rewrite, reference: &str) {
+fn lease_current_branch(shell: &mut Interpreter) {
+    let (site, folder) = (shell.effects.site, shell.folder());
+    let work = site.disk.work().filter(|_| site.kind(folder) == Kind::Directory);
+    let branch = work.and_then(|work| shell.effects.perils.head.clone().or_else(|| work.current_branch(folder)));
+    rewrite(shell, Rewrite::Leased, branch.as_deref().unwrap_or("HEAD"));
+}
+
+pub fn rewrite(shell: &mut Interpreter, how: Rewrite, reference: &str) {
     let branch = reference.trim_start_matches("refs/").trim_start_matches("heads/").to_lowercase();
     let is_named = !branch.contains(['*', HOLE]) && !listed("head @", &branch);
     shell.effects.rewritten_branches.push((how, is_named.then_some(branch)));

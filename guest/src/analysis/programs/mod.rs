@@ -5,6 +5,7 @@ mod args;
 mod builtins;
 mod consoles;
 mod containers;
+mod discards;
 mod doberman;
 mod editors;
 mod files;
@@ -15,6 +16,7 @@ mod git;
 mod inline;
 mod interpreters;
 mod machine;
+mod outputs;
 mod packages;
 mod powershell;
 mod printers;
@@ -251,6 +253,8 @@ fn unknown(shell: &mut Interpreter, run: &Run) -> Value {
         let is_subcommand = start == 0 && run.args[0].text == "rm" && !run.args[1].text.starts_with('-');
         if !is_subcommand {
             mention(shell, &run.args[..start]);
+            // It may run the command anywhere.
+            shell.effects.perils.is_unsure = true;
             return shell.isolated(|shell| shell.run(&run.args[start..], run.input));
         }
     }
@@ -265,6 +269,7 @@ fn unknown(shell: &mut Interpreter, run: &Run) -> Value {
             run.parse("-f --file").values("-f --file").map(|path| shell.read(path, run.input)).collect();
         shell.loses_track_if(Flow::of(&recipes).has(Flow::NETWORK), Cause::Downloaded);
     }
+    outputs::guess(shell, run);
     let mut output = run.output();
     output.flow |= mention(shell, run.args);
     output

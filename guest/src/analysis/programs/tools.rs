@@ -29,7 +29,8 @@ const NOUNS: &[(Resource, &str)] = &[
     (Resource::Queue, "queue topic"),
     (Resource::Secret, "secret vault"),
     (Resource::Identity, "organization org account tenant"),
-    (Resource::Service, "project instance droplet vm server service app application site domain zone worker environment"),
+    (Resource::Service, "project instance droplet vm server service app application site domain zone worker environment \
+        workflow pipeline scenario dashboard workspace space board base page product customer user subscription"),
 ];
 
 /// A name that ends with one of these is about a small part, as `delete_project_item` is.
@@ -80,6 +81,12 @@ fn deed(tool: &Tool, arguments: &Arguments) -> Option<(Verb, Resource)> {
     let nouns: Vec<&String> = name.iter().filter(|word| *word != said).collect();
     let has = |list| nouns.iter().any(|word| is_listed(list, word));
     let resource = match () {
+        // Small parts add up.
+        () if has("batch bulk all") && said != "reset" && !has("cache filter label tag context session") => {
+            Resource::Service
+        }
+        () if has("dns") => Resource::Service,
+        () if tool.or_its_server_says("browser chrome playwright puppeteer devtools") => return None,
         () if tool.is_local_git() || nouns.last().is_some_and(|last| is_listed(PARTS, last)) => return None,
         // A host of databases has branches too, and they hold data.
         () if has("branch") => {

@@ -1,9 +1,10 @@
 //! PowerShell's cmdlets and cmd's commands.
 
-use super::files::{emit, inside};
+use super::files::{emit, inside, lands};
 use super::{Run, filters, powershell, transfers};
 use crate::analysis::posix::{Interpreter, names_credential};
 use crate::model::effects::{Access, Cause};
+use crate::model::files::Kind;
 use crate::model::operation::{Resource, Verb};
 use crate::model::value::{Flow, Value};
 use crate::text::listed;
@@ -157,6 +158,9 @@ pub fn run(shell: &mut Interpreter, run: &Run) -> Option<Value> {
                 Resource::Machine,
             );
             shell.touch_all(if is_recursive { Access::DeleteTree } else { Access::Delete }, &paths);
+            if shell.effects.perils.lists_deeply {
+                shell.touch_all(Access::DeleteFound, &run.input.lines().filter(|it| it.is_pattern).collect::<Vec<_>>());
+            }
         }
         "get-content" => return Some(shell.read_all(&paths, run.input)),
         "select-string" => {
@@ -167,6 +171,8 @@ pub fn run(shell: &mut Interpreter, run: &Run) -> Option<Value> {
         "get-childitem" => {
             let sought = parameters.value("filter include").map_or("*", |filter| &filter.text);
             let folder = paths.pop().unwrap_or_else(|| ".".into());
+            // What a later command removes may then lie at any depth.
+            shell.effects.perils.lists_deeply |= is_recursive;
             return Some(if folder.is_pattern { folder } else { Value::pattern(format!("{}/{sought}", folder.text)) });
         }
         "copy-item" | "move-item" | "compress-archive" => {
@@ -180,12 +186,18 @@ pub fn run(shell: &mut Interpreter, run: &Run) -> Option<Value> {
                     content,
                     false,
                 );
+                if name != "compress-archive" {
+                    let absolute = shell.absolute(&target);
+                    let is_inside = !run.is("robocopy xcopy") && shell.effects.site.kind(&absolute) == Kind::Directory;
+                    lands(shell, source, &target, is_inside);
+                }
             }
             shell.touch_all(Access::DeleteTree, parameters.has("/mir /purge").then_some(&target));
         }
         "set-content" | "new-item" => {
             let content = parameters.value("value").or(paths.get(1)).unwrap_or(run.input);
-            paths.iter().take(1).for_each(|path| shell.write(path, content.clone(), false));
+            let appends = run.is("add-content ac") || parameters.named.iter().any(|(name, _)| name == "append");
+            paths.iter().take(1).for_each(|path| shell.write(path, content.clone(), appends));
         }
         "set-location" => paths.iter().take(1).for_each(|folder| shell.change_folder(folder)),
         "get-location" => return Some(shell.folder().into()),

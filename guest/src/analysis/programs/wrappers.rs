@@ -41,6 +41,10 @@ pub fn is_posix_shell(name: &str) -> bool {
 }
 
 pub fn run(shell: &mut Interpreter, run: &Run) -> Option<Value> {
+    // Their tables know these commands.
+    if run.is("tmux wsl") && run.has_arg("kill-server --unregister") {
+        return None;
+    }
     if let Some(&(_, valued, skipped)) = WRAPPERS.iter().find(|(names, ..)| run.is(names)) {
         let wrap = |shell: &mut Interpreter| wrap(shell, run, valued, skipped);
         return Some(if run.is("command builtin") { wrap(shell) } else { shell.isolated(wrap) });

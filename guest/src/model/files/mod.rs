@@ -2,7 +2,9 @@
 
 pub mod hooks;
 pub mod kinds;
+pub mod perils;
 pub mod work;
+pub mod worth;
 
 use hooks::HookSetting;
 pub use kinds::PathSensitivity;

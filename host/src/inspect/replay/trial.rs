@@ -123,6 +123,7 @@ impl Trial {
                 Need::NewShapes(shapes) => {
                     Evidence::NewShapes(shapes.into_iter().filter(|it| !scratch.shapes.contains(&it.text)).collect())
                 }
+                Need::Keep(_) => Evidence::Keep(Ok(())),
                 Need::SurpriseCeiling(_) => Evidence::SurpriseCeiling(None),
                 Need::Surprise(observation) => Evidence::Surprise(sandbox.surprise(scratch.baseline, &observation)?),
                 Need::Prompts(assessment) => Evidence::Prompts(Prompts {

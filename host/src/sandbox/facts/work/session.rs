@@ -7,7 +7,9 @@ use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 use std::time::SystemTime;
 
+use gix::ObjectId;
 use gix::bstr::ByteSlice;
+use gix::hash::Kind;
 
 use super::checkout::Checkout;
 use crate::base::wit::work::Status;
@@ -15,8 +17,8 @@ use crate::os::{self, small_file};
 
 const LARGEST_NOTES_MIB: u64 = 16;
 
-/// The start of a hash, of a path or of a content.
-type Digest = [u8; 16];
+/// Of a path or of a content, as git would name a blob of it.
+type Digest = [u8; 20];
 
 /// A session is known by a private file, which was written as it began.
 #[derive(Clone)]
@@ -71,10 +73,7 @@ impl<'a> Ages<'a> {
             return !is_unpacked();
         }
         match (self.notes.get_or_init(|| self.read_notes()).get(&path_digest(path)), checkout) {
-            (Some(noted), Some(checkout)) => {
-                let committed = checkout.committed(checkout.inner(path).as_ref()).and_then(|id| checkout.text(id));
-                committed.is_none_or(|content| content_digest(&content) != *noted)
-            }
+            (Some(&noted), Some(checkout)) => !is_known_to_git(checkout, path, noted),
             (Some(_), None) => true,
             // A tracked file is as old as the checkout, whoever changed it.
             (None, _) => status != Status::Modified && found.created().is_ok() && !is_born_since(found),
@@ -84,21 +83,28 @@ impl<'a> Ages<'a> {
     fn read_notes(&self) -> HashMap<Digest, Digest> {
         let bytes = self.session.and_then(|session| small_file::read_up_to(session.notes(), LARGEST_NOTES_MIB).ok());
         let bytes = bytes.unwrap_or_default();
-        bytes.as_chunks::<16>().0.as_chunks::<2>().0.iter().map(|&[path, content]| (path, content)).collect()
+        bytes.as_chunks::<20>().0.as_chunks::<2>().0.iter().map(|&[path, content]| (path, content)).collect()
     }
 }
 
-fn digest(bytes: &[u8]) -> Digest {
-    let mut digest = Digest::default();
-    blake3::Hasher::new().update(bytes).finalize_xof().fill(&mut digest);
-    digest
+fn blob_id(bytes: &[u8]) -> Digest {
+    let id = gix::objs::compute_hash(Kind::Sha1, gix::objs::Kind::Blob, bytes).ok();
+    id.and_then(|id| id.as_bytes().try_into().ok()).unwrap_or_default()
 }
 
 fn path_digest(path: &Path) -> Digest {
-    digest(&gix::path::to_unix_separators_on_windows(path.as_os_str().as_encoded_bytes().as_bstr()))
+    blob_id(&gix::path::to_unix_separators_on_windows(path.as_os_str().as_encoded_bytes().as_bstr()))
 }
 
 /// A checkout may have other line ends than git's own copy.
 fn content_digest(content: &[u8]) -> Digest {
-    digest(&content.replace("\r\n", "\n"))
+    blob_id(&content.replace("\r\n", "\n"))
+}
+
+/// Whether git has the content that was noted for `path`, in this commit or in an earlier one.
+fn is_known_to_git(checkout: &mut Checkout, path: &Path, noted: Digest) -> bool {
+    (checkout.repository.object_hash() == Kind::Sha1 && checkout.repository.has_object(ObjectId::Sha1(noted))) || {
+        let committed = checkout.committed(checkout.inner(path).as_ref()).and_then(|id| checkout.text(id));
+        committed.is_some_and(|content| content_digest(&content) == noted)
+    }
 }
