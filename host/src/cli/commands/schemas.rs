@@ -3,7 +3,7 @@
 use schemars::JsonSchema;
 use schemars::generate::SchemaSettings;
 
-use super::{check, doctor, memory};
+use super::{check, doctor, memory, restore};
 use crate::inspect::audit::documents::{Answer, Verified};
 
 /// Each file's name and text.
@@ -19,6 +19,8 @@ pub fn schemas() -> Vec<(&'static str, String)> {
         ("memory-reset.v1.json", of::<memory::reset::Reset>("doberman memory reset --json")),
         ("memory-seed.v1.json", of::<memory::seed::Summary>("doberman memory seed --json")),
         ("memory-show.v1.json", of::<memory::show::Shown>("doberman memory show --json")),
+        ("restore.v1.json", of::<restore::Restored>("doberman restore ACTION_ID --json")),
+        ("restore-list.v1.json", of::<restore::Listing>("doberman restore --json")),
     ]
 }
 
