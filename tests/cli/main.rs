@@ -21,6 +21,7 @@ mod managed;
 mod manual;
 mod memory;
 mod newcomer;
+mod otlp;
 mod plugins;
 mod policy;
 mod policy_python;

@@ -4,6 +4,7 @@ pub mod audit;
 pub mod doctor;
 pub mod friction;
 pub mod log;
+pub mod otlp;
 pub mod output_file;
 pub mod replay;
 pub mod report;

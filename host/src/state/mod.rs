@@ -6,6 +6,7 @@
 pub mod catalogue;
 pub mod copies;
 pub mod copy;
+pub mod feed;
 pub mod hooks;
 pub mod labels;
 pub mod ledger;

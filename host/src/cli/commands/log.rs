@@ -4,6 +4,7 @@ use anyhow::{Context as _, Result};
 use jiff::{Span, SpanRelativeTo};
 use serde::Serialize;
 
+use super::log_otlp;
 use crate::base::stamp::Stamp;
 use crate::cli::Context;
 use crate::cli::ui::output;
@@ -38,6 +39,9 @@ pub struct Args {
     /// Print one JSON object per row
     #[arg(long)]
     jsonl: bool,
+
+    #[command(flatten)]
+    otlp: log_otlp::Args,
 }
 
 /// Fields are in sorted order, like the keys of all JSON output.
@@ -63,6 +67,9 @@ struct Row<'a> {
 }
 
 pub fn run(args: &Args, context: &mut Context) -> Result<()> {
+    if args.otlp.is_wanted() {
+        return log_otlp::run(&args.otlp, args.since, context);
+    }
     let repository = context.repository()?;
     let version = args.policy.as_ref().map(|prefix| catalogue::find(&repository, &mut policy::sandbox()?, prefix));
     let filter = Filter { since: args.since, policy_version: version.transpose()?.map(|found| found.id), before: None };

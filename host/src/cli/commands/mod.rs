@@ -12,6 +12,7 @@ mod enforcement;
 pub mod hook;
 mod install_hooks;
 mod log;
+mod log_otlp;
 mod manual;
 mod memory;
 mod message_tone;
