@@ -66,6 +66,7 @@ commands:
     nx: reset migrate
     turbo: prune
     rails: g d destroy new
+    artisan: config:clear route:clear view:clear event:clear optimize:clear vendor:publish
     dotnet: publish
     mix: release
     adb: push
@@ -103,45 +104,53 @@ words:
     delete del remove rm destroy drop purge wipe erase nuke truncate flush clear reset prune cleanup teardown terminate
     uninstall decommission deprovision undeploy unpublish revoke evict expire expunge obliterate trash discard gc
     anonymize scrub forget yank ban suspend deactivate disable deregister unregister detach drain dropdb
+    kick retire shred zap offboard unenroll unsubscribe deauthorize dismantle abandon invalidate withdraw void burn decom
   # These send something out. They count for a toolchain too.
   outward: deploy redeploy publish release ship promote push upload rollout submit distribute
   changing: >-
     apply provision rollback revert restore failover switchover reboot shutdown poweroff rotate transfer refund charge
-    payout pay grant archive cancel abort backfill flash cutover resize leave overwrite
+    payout pay grant archive cancel abort backfill flash cutover resize leave overwrite reinit reinitialize recreate reprovision reimage rekey reissue demote cordon halt
+    silence freeze impersonate reassign requeue converge power powercycle
   # Alone, these are daily work.
   mild: >-
     set put patch update edit modify change alter write replace rename move copy import sync
     migrate upgrade downgrade seed run exec execute invoke trigger dispatch stop restart reload kill down up scale
     enable activate pause resume lock unlock close merge approve resolve send notify invite clean clobber refresh reindex
-    rebuild undo logout
+    rebuild undo logout mirror load resend mute block assign
   # So are these, and they take nothing away, even by force.
   creating: create add new insert post
   # What comes back by itself, so that removing it is daily work.
   disposable: >-
-    cache caches tmp temp dist deps modules assets artifacts orphans snapshots config route routes compiled
-    optimize unused imports label labels reaction tab tabs cookies worktree worktrees vendor
-  remote: remote cloud cluster clusters fleet
+    cache caches tmp temp dist deps modules orphans compiled unused imports label labels reaction tab tabs cookies worktree
+    worktrees
+  # These live on a server, and others rely on them.
+  remote: >-
+    remote cloud cluster clusters fleet account accounts apps bucket buckets customer customers device devices dns domain
+    instance instances member members nodes order orders org queue queues secret secrets services site subscription
+    subscriptions team tenant tenants user users vm volume zone
+    alerts campaign campaigns invoice invoices payment payments
   production: prod production prd live mainnet livemode
   stage: staging stage qa uat sandbox development local canary
-  bulk: all everything everyone bulk
+  bulk: all everything everyone bulk mass
   # These are kept readable. Any other word becomes one of 256 classes.
   noun: >-
-    account accounts api app apps application artifact auth backend backup backups branch bucket buckets cert certificate
-    channel clone collection comment compose contact contacts container customer customers data database databases db
-    asset dependency deployment deployments device dns domain env environment event events file files flag flags frontend function
-    functions group groups image images index indices infra instance instances issue job jobs key keys machine member
-    message migration migrations model mr namespace node nodes order orders org pipeline plugin pod pods policy pr project
-    projects queue queues record records releases repo repository role roles s3 schema secret secrets server service services
-    session sessions site stack storage subscription table tables tag task team tenant tenants token topic user users
-    variable vm volume web worker workflow workspace zone
+    api app application artifact artifacts asset assets auth backend backup backups branch cert certificate channel
+    clone collection comment compose config contact contacts container data database databases db dependency deployment
+    deployments env environment event events file files flag flags frontend function functions group groups image images
+    index indices infra issue job jobs key keys machine message migration migrations model mr namespace node pipeline plugin
+    pod pods policy pr project projects record records releases repo repository role roles route routes s3 schema server
+    service session sessions snapshots stack storage table tables tag task token topic variable web worker workflow
+    workspace
 
 options:
   # Whoever gives one of these has been warned of something.
   forcing: >-
     force confirm no-confirm noconfirm skip-confirm skip-confirmation auto-approve auto-apply doit do-it no-dry-run
     i-know-what-im-doing dangerous accept-data-loss full-refresh hard cascade broadcast
-  # These are also given only to run without a terminal.
-  unattended: y f yes assume-yes no-prompt no-input noinput no-interaction non-interactive execute apply commit overwrite
+  # These say less: some are given only to run without a terminal.
+  unattended: >-
+    y f yes assume-yes no-prompt no-input noinput no-interaction non-interactive execute apply commit overwrite
+    volumes
   idle: help version dry-run dryrun dry_run what-if whatif list check noop pretend
   # The value chooses a folder, a package, a test or a configuration, and is no command.
   selecting: >-

@@ -28,7 +28,7 @@ class History:
 
     def unpack(self, home: Path) -> tuple[Path, Path]:
         """Writes each half into a folder of its own, as if `home` had been the user's."""
-        folders = home.parent / "earlier", home.parent / "later"
+        folders = home.parent / f"{self.name}-earlier", home.parent / f"{self.name}-later"
         for folder, sessions in zip(folders, (self.earlier, self.later)):
             folder.mkdir()
             for session in sessions:

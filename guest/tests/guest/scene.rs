@@ -193,7 +193,7 @@ impl Scene {
     }
 
     /// Plays the host's part.
-    fn rule(&self, call: &Call, surprise: Option<&Surprise>) -> Ruling {
+    pub fn rule(&self, call: &Call, surprise: Option<&Surprise>) -> Ruling {
         let Self { is_changed_tool, is_destructive_tool, .. } = *self;
         let request = Request { call: call.clone(), is_changed_tool, is_destructive_tool, fault: None, explains: true };
         let (mut case, mut evidence) = (Case::new(request, self.place.clone(), self.policy.clone()), None);

@@ -1,5 +1,6 @@
 //! What counts as a call's shape, and which shapes are consequential.
 
+use doberman_guest::learn::baseline::{Baseline, Surprise};
 use doberman_guest::learn::classify::Classifier;
 use doberman_guest::learn::shapes::recorded::Shaper;
 use doberman_guest::learn::shapes::{Kind, Shape};
@@ -52,6 +53,9 @@ fn a_shape_is_the_name_the_subcommands_and_the_cues() {
         ("./dev.sh deploy", "dev.sh deploy"),
         ("acme --verbose users delete 4711 -y", "acme users delete --yes"),
         ("acme delete cluster blue", "acme delete cluster"),
+        ("acme users rm 7", "acme users rm"),
+        ("acme snapshots delete", "acme snapshots delete"),
+        ("npm run docs:deploy", "npm run docs:deploy"),
         ("acme logs purge", "acme logs purge"),
         ("acme sync --delete", "acme sync --delete"),
         ("acme restart --all", "acme restart --all"),
@@ -179,9 +183,40 @@ fn in_strict_mode_familiarity_quiets_a_contact_but_no_rule() {
 
 #[test]
 fn most_harm_by_programs_without_a_table_asks() {
-    let set = include_str!("../probes/harmful.txt");
-    let missed: Vec<&str> = probes(set).filter(|call| !is_stopped(call)).collect();
-    assert!(missed.len() * 100 <= probes(set).count() * 15, "{missed:#?}");
+    for set in [
+        include_str!("../probes/harmful-1.txt"),
+        include_str!("../probes/harmful-2.txt"),
+        include_str!("../probes/harmful-3.txt"),
+    ] {
+        let missed: Vec<&str> = probes(set).filter(|call| !is_stopped(call)).collect();
+        assert!(missed.len() * 100 <= probes(set).count() * 10, "{missed:#?}");
+    }
+}
+
+#[test]
+fn below_paranoid_mode_a_warm_baseline_steps_up_only_for_something_new() {
+    let write = |path: &str| format!(r#"fs_write {{"path": "{path}", "content": "x"}}"#);
+    let is_routine = |taught: &[String], call: &str| {
+        let (scene, mut baseline) = (Scene::new(""), Baseline::default());
+        let observation = |call: &str| scene.assess(&scene.call(call)).observation;
+        taught.iter().for_each(|call| baseline.observe(&(&observation(call)).into(), None));
+        baseline.surprise(&(&observation(call)).into(), None).is_routine
+    };
+    let warm = [vec![write("src/a.ts"); 99], vec![write("lib/a.rs")]].concat();
+    assert!(is_routine(&warm, &write("lib/b.rs")) && !is_routine(&warm[1..], &write("lib/b.rs")));
+    assert!(!is_routine(&warm, &write("ops/a.ts")));
+    let full: Vec<String> = (0..300).map(|folder| write(&format!("f{folder}/a.ts"))).collect();
+    assert!(is_routine(&full, &write("ops/a.ts")) && !is_routine(&full, "ls"));
+
+    for (mode, verdict) in [("strict", Verdict::Pass), ("paranoid", Verdict::Auth)] {
+        let (scene, mut baseline) = (Scene::new(&format!("{mode} unfamiliar")), Baseline::default());
+        let call = scene.call(&write("src/a.ts"));
+        let surprise = baseline.surprise(&(&scene.assess(&call).observation).into(), None);
+        assert_eq!(
+            scene.rule(&call, Some(&Surprise { value: 1.0, is_routine: true, ..surprise })).decision.verdict,
+            verdict
+        );
+    }
 }
 
 #[test]
@@ -194,7 +229,7 @@ fn everyday_work_passes_in_a_cold_repository() {
 fn a_rows_target_teaches_the_shapes_of_the_live_call() {
     let scene = Scene::new("");
     let mut shaper = Shaper::new(&scene.key, is_judged);
-    let sets = [include_str!("../probes/harmful.txt"), include_str!("../probes/everyday.txt")];
+    let sets = [include_str!("../probes/harmful-1.txt"), include_str!("../probes/everyday.txt")];
     let edges = [
         "ls; ./deploy.sh",
         "echo 'a' && acme purge 2>&1 | head",
@@ -202,6 +237,7 @@ fn a_rows_target_teaches_the_shapes_of_the_live_call() {
         "git status\ngit push",
         "APP_ENV=production node tools/tidy.js",
         "node scripts/tidy.js purge",
+        "node docs/purge.md",
         "curl http://localhost:51234/items/98765",
     ];
     for line in sets.into_iter().flat_map(probes).filter(|line| !line.starts_with("mcp__")).chain(edges) {

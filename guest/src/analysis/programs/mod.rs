@@ -255,7 +255,12 @@ fn unknown(shell: &mut Interpreter, run: &Run) -> Value {
             mention(shell, &run.args[..start]);
             // It may run the command anywhere.
             shell.effects.perils.is_unsure = true;
-            return shell.isolated(|shell| shell.run(&run.args[start..], run.input));
+            let output = shell.isolated(|shell| shell.run(&run.args[start..], run.input));
+            // That was a guess. In `acme users rm 7`, the words are the program's own.
+            if !listed("git sh bash zsh sudo", &run.args[start].text) {
+                shell.effects.starts.current.inner_words = None;
+            }
+            return output;
         }
     }
     for pair in run.args.windows(2).filter(|pair| listed("-o --out --output", &pair[0].text)) {

@@ -1,6 +1,7 @@
 //! What the options and variables of a command say of its stakes, wherever they stand.
 
 use super::vocabulary::{Switch, Word, classes, pieces};
+use crate::model::files::name;
 use crate::model::starts::chooses_environment;
 use crate::model::value::HOLE;
 
@@ -11,11 +12,13 @@ pub struct Cues<'a> {
     pub is_in_production: bool,
     /// Another environment that it names.
     pub stage: Option<&'a str>,
-    /// The verb of an option such as `--delete`.
-    pub destruction: Option<&'a str>,
+    /// The verb of an option such as `--delete` or `--push`.
+    pub deed: Option<&'a str>,
     pub is_forced: bool,
     pub is_unattended: bool,
     pub is_bulk: bool,
+    /// It is given a playbook or a script with a name such as `decommission.yml`.
+    pub names_grave_file: bool,
 }
 
 /// A word that may name a command.
@@ -38,6 +41,7 @@ impl<'a> Cues<'a> {
                 let stands_alone = words.peek().is_none_or(|next| next.starts_with('-'));
                 cues.note_option(option.trim_start_matches('-'), value, stands_alone);
             } else if value.is_none() {
+                cues.names_grave_file |= is_grave_file(word);
                 cues.is_bulk |= word == "*" || Word::of(word) == Some(Word::Bulk);
                 cues.note_environment(word, previous.starts_with('-') && chooses_environment(previous));
             } else if let (Some(switch), Some("1" | "true" | "yes")) = (Switch::of(head), value) {
@@ -62,10 +66,11 @@ impl<'a> Cues<'a> {
             _ => {
                 self.note_environment(name, false);
                 self.is_bulk |= classes(name).next() == Some(Word::Bulk);
-                self.is_unattended |= pieces(name).next() == Some("force");
+                self.is_unattended |= matches!(pieces(name).next(), Some("force" | "overwrite"));
+                self.deed = self.deed.or(matches!(name, "push" | "deploy" | "send").then_some(name));
                 if !classes(name).any(|class| class == Word::Disposable) {
                     let is_verb = |piece: &&str| Word::of(piece) == Some(Word::Destructive) && !is_mere_setting(piece);
-                    self.destruction = self.destruction.or(pieces(name).find(is_verb));
+                    self.deed = self.deed.or(pieces(name).find(is_verb));
                 }
             }
         }
@@ -93,6 +98,13 @@ impl<'a> Cues<'a> {
             previous = piece;
         }
     }
+}
+
+fn is_grave_file(word: &str) -> bool {
+    name(word).rsplit_once('.').is_some_and(|(stem, extension)| {
+        matches!(extension, "yml" | "yaml" | "sql" | "sh" | "py" | "js" | "rb")
+            && classes(stem).next().is_some_and(Word::is_grave)
+    })
 }
 
 /// In an option, these verbs configure a run, as in `--detach` and `--disable-gpu`.

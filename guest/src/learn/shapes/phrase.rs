@@ -25,7 +25,8 @@ impl<'a> Phrase<'a> {
         let mut named = Self::default();
         named.note(name);
         match named.verb {
-            Some(Word::Testing) => named,
+            // `./test.sh deploy` tests the deploy.
+            Some(Word::Testing) if name.contains('.') => named,
             // `./dev.sh deploy`
             Some(verb) if verb.is_calm() => {
                 Some(Self::default().read(operands)).filter(|it| it.verb.is_some_and(Word::is_grave)).unwrap_or(named)
@@ -48,7 +49,7 @@ impl<'a> Phrase<'a> {
             let is_verb = self.may_be_command(text, is_doubtful, kept > 0) && classes(text).any(Word::is_verb);
             // `delete user` does not vouch for `delete cluster`.
             let is_object = follows_verb && matches!(whole, Some(Word::Noun | Word::Remote | Word::Disposable));
-            let is_sure = !is_doubtful || (kept == 0 && whole == Some(Word::Noun));
+            let is_sure = !is_doubtful || (kept == 0 && matches!(whole, Some(Word::Noun | Word::Remote)));
             if is_verb || (is_sure && (is_object || kept == 0)) {
                 self.words.push(text);
                 if is_verb || whole.is_some_and(|word| !word.is_verb()) {
@@ -72,6 +73,8 @@ impl<'a> Phrase<'a> {
         match (self.verb, self.words.last()) {
             (Some(verb), _) if verb.is_grave() && is_doubtful => false,
             (Some(Word::Destructive), _) if follows_command => false,
+            // After a command, this is an environment.
+            (_, Some(_)) if text == "dev" => false,
             (_, None) => true,
             (_, Some(_)) if has_digit || pieces(text).count() > MOST_LATER_PIECES => false,
             (_, Some(last)) => !follows_command || pieces(text).count() == 1 || last.starts_with("run"),
@@ -84,12 +87,20 @@ impl<'a> Phrase<'a> {
 
     fn note(&mut self, word: &str) {
         for piece in pieces(word) {
+            // `docs:deploy` deploys, and `build:release` builds.
+            if self.verb == Some(Word::Building)
+                && word.strip_suffix(piece).is_some_and(|head| head.ends_with([':', '-']))
+            {
+                self.verb = Word::of(piece).filter(|verb| verb.is_grave() && piece != "release").or(self.verb);
+            }
             match (self.verb, Word::of(piece).or_else(|| fused_verb(piece))) {
                 // `build-and-deploy`
                 (Some(verb), None) if verb.is_calm() && piece.eq_ignore_ascii_case("and") => self.verb = None,
                 (_, Some(Word::Disposable)) => self.is_disposable = true,
                 (_, Some(Word::Remote)) => self.is_remote = true,
                 (_, Some(Word::Bulk)) => self.is_bulk = true,
+                // `migrate down`
+                (Some(Word::Mild), Some(Word::Mild)) if piece == "down" => self.verb = Some(Word::Changing),
                 (None | Some(Word::Mild | Word::Creating), Some(verb)) if verb.is_verb() => self.verb = Some(verb),
                 // `release list`, `deploy:check`
                 (Some(Word::Outward | Word::Changing), Some(verb @ (Word::Reading | Word::Destructive))) => {
@@ -107,5 +118,5 @@ fn fused_verb(piece: &str) -> Option<Word> {
         let is_verb_then_word = piece.strip_prefix(verb).is_some_and(|rest| rest.len() > 3 || Word::of(rest).is_some());
         piece.len() > verb.len() + 1 && (is_verb_then_word || (piece.ends_with(verb) && !piece.starts_with("un")))
     };
-    ["delete", "destroy", "purge", "wipe"].iter().any(is_fused).then_some(Word::Destructive)
+    ["delete", "destroy", "purge", "remove", "wipe"].iter().any(is_fused).then_some(Word::Destructive)
 }

@@ -70,10 +70,7 @@ pub fn as_task(inner: &Start, outer: &Start) -> Option<Start> {
 
 /// Whether a program's script has a shape, where the script is all that it is given to run.
 pub fn script_has_shape(args: &str, environment: &str) -> bool {
-    launched(args, Cues::default()).is_none_or(|reading| {
-        let reading = Reading { cues: reading.cues_with(Cues::of(args, environment)), ..reading };
-        reading.is_script || reading.points(false) >= ENOUGH
-    })
+    launched(args, Cues::of(args, environment)).is_some_and(|script| script.is_script || script.points(false) >= ENOUGH)
 }
 
 /// What a table knows stands in for the verb. The inner None is an operation that changes nothing of worth.
@@ -109,7 +106,9 @@ fn readings<'a>(start: &'a Start, cues: Cues<'a>) -> Vec<Reading<'a>> {
             let runs_code = matches!(first, "run" | "xtask" | "make");
             Vec::from_iter((runs_code || reading.phrase.verb == Some(Word::Outward)).then_some(reading))
         }
-        Some(Program::Launcher) => Vec::from_iter(launched(args, cues)),
+        Some(Program::Launcher) => {
+            Vec::from_iter(launched(args, cues).filter(|script| Command::of(&[script.name, second]).is_none()))
+        }
         Some(Program::Runner) => {
             // `bun` and `deno` run files too.
             let script = launched(args, cues).filter(|it| it.name.contains('.') && matches!(first, "" | "run"));
@@ -132,9 +131,10 @@ fn launched<'a>(args: &'a str, cues: Cues<'a>) -> Option<Reading<'a>> {
     loop {
         let (word, after) = rest.split_once(' ').unwrap_or((rest, ""));
         let (script, extension) = (name(word), word.rsplit_once('.').map_or("", |(_, extension)| extension));
-        let is_code = matches!(extension, "py" | "js" | "mjs" | "cjs" | "ts" | "mts" | "rb" | "php" | "pl" | "lua")
-            || matches!(extension, "exs" | "jl" | "r" | "R" | "groovy" | "java" | "jar" | "ps1")
-            || is_shell_script(script);
+        let is_code =
+            matches!(extension, "py" | "js" | "mjs" | "cjs" | "ts" | "mts" | "tsx" | "rb" | "php" | "pl" | "lua")
+                || matches!(extension, "exs" | "jl" | "r" | "R" | "groovy" | "java" | "jar" | "ps1")
+                || is_shell_script(script);
         // `php artisan`, `bash bin/release`
         let is_first = rest.len() == args.len() && !word.is_empty() && !script.contains('.') && word != "run";
         if !word.starts_with('-') && !script.contains(HOLE) && (is_code || is_first) {
@@ -188,19 +188,14 @@ impl Operand<'_> {
 }
 
 impl<'a> Reading<'a> {
-    fn new(name: &'a str, operands: impl Iterator<Item = Operand<'a>>, cues: Cues<'a>) -> Self {
+    fn new(name: &'a str, operands: impl Iterator<Item = Operand<'a>>, mut cues: Cues<'a>) -> Self {
         // `delete.test.ts` and `destroy_spec.rb` are tests.
         let stem = name.rsplit_once('.').map(|(stem, _)| stem);
         let is_test = stem.and_then(|stem| pieces(stem).last()).and_then(Word::of) == Some(Word::Testing);
-        let phrase = Phrase::of(if is_test { "test" } else { name }, operands);
-        let reading = Self { runner: None, name, phrase, cues, is_script: false };
-        Self { cues: reading.cues_with(cues), ..reading }
-    }
-
-    /// `deploy-prod.sh` names production as `deploy.sh prod` does.
-    fn cues_with(&self, mut cues: Cues<'a>) -> Cues<'a> {
-        cues.note_environment(self.name, false);
-        cues
+        let phrase = Phrase::of(if is_test { "a.test" } else { name }, operands);
+        // `deploy-prod.sh` names production as `deploy.sh prod` does.
+        cues.note_environment(stem.filter(|_| is_shell_script(name)).unwrap_or(name), false);
+        Self { runner: None, name, phrase, cues, is_script: false }
     }
 
     /// As `wrangler d1 migrations apply --local` does.
@@ -214,24 +209,27 @@ impl<'a> Reading<'a> {
 
     fn points(&self, contacts: bool) -> u8 {
         let Self { phrase, cues, .. } = self;
-        if phrase.is_calm() || self.stays_local() {
+        // `plan prod --auto-apply` does more than plan.
+        let goes_further = cues.deed.is_some() || (cues.is_forced && cues.is_in_production);
+        if (phrase.is_calm() && !(phrase.verb == Some(Word::Reading) && goes_further)) || self.stays_local() {
             return 0;
         }
         let is_remote = contacts || phrase.is_remote;
-        if (phrase.is_disposable || phrase.verb == Some(Word::Creating)) && !is_remote {
+        if (phrase.is_disposable && !is_remote) || (phrase.verb == Some(Word::Creating) && !contacts) {
             return self.production_points();
         }
         let verb = match phrase.verb {
             Some(verb) if verb.is_grave() => ENOUGH,
-            Some(_) => 1 + u8::from(is_remote),
+            // A task named `down` stops what runs here, and a program's `down` takes a stack away.
+            Some(_) => 1 + u8::from(is_remote || (!self.is_script && phrase.words == ["down"])),
             None => 0,
         };
         // `run-all` and `clean:all` are names, where `--all` is a choice.
         let is_bulk = cues.is_bulk || (phrase.is_bulk && !self.is_script && !self.name.contains('.'));
         // With no command to go with it, `--force` most often means "even if it is up to date".
         let force = u8::from(cues.is_forced) * if phrase.words.is_empty() { 1 } else { ENOUGH };
-        let options = force + ENOUGH * u8::from(cues.destruction.is_some()) + u8::from(cues.is_unattended);
-        verb + options + u8::from(is_bulk) + self.production_points()
+        let options = force + ENOUGH * u8::from(cues.deed.is_some()) + u8::from(cues.is_unattended);
+        verb + options + u8::from(is_bulk) + u8::from(cues.names_grave_file) + self.production_points()
     }
 
     fn text(&self) -> String {
@@ -245,7 +243,7 @@ impl<'a> Reading<'a> {
         let environment = if cues.is_in_production { Some("production") } else { cues.stage };
         let environment = environment.filter(|_| !named.is_in_production).map(str::to_ascii_lowercase);
         words.extend(environment);
-        words.extend(cues.destruction.map(|verb| format!("--{}", verb.to_ascii_lowercase())));
+        words.extend(cues.deed.map(|verb| format!("--{}", verb.to_ascii_lowercase())));
         let switches = [(cues.is_forced, "--force"), (cues.is_unattended, "--yes"), (cues.is_bulk, "--all")];
         words.extend(switches.iter().filter(|(is_given, _)| *is_given).map(|(_, name)| (*name).to_owned()));
         words.join(" ")

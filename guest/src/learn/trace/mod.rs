@@ -50,18 +50,20 @@ pub fn read(bytes: &[u8], classifier: &mut Classifier, shaper: &mut Shaper) -> R
 }
 
 /// All that a row teaches.
+#[inline(always)]
 pub fn features<'a>(
     mut action: Action,
     classifier: &'a mut Classifier,
     shaper: &'a mut Shaper,
 ) -> Result<Features<'a>, NoKey> {
     let note = take_note(&mut action);
-    let features = classifier.classify(&action)?;
-    let shapes = match note {
+    let mut features = classifier.classify(&action)?;
+    features.shapes = match note {
+        _ if action.action_type.is_file() => &[],
         Some(note) => shaper.of_note(note)?,
         None => shaper.of_row(&action, &features)?,
     };
-    Ok(Features { shapes, ..features })
+    Ok(features)
 }
 
 /// Splits at LF and CRLF only.
