@@ -74,7 +74,8 @@ def load(path: str) -> Callable[..., Any]:
 def main(component: str, *commands: str) -> None:
     guest, root = load(component), str(Path.cwd())
     absent = dict.fromkeys(["document", "role", "pin_file"])
-    sources = record(engine="embedded", now=time.time(), checkouts=[], pins="", approvals=[], ledger_fault=None, **absent)
+    unpinned = {"pins": "", "user_pins": "", "trusts_user_pins": False}
+    sources = record(engine="embedded", now=time.time(), layers=[], approvals=[], ledger_fault=None, **absent, **unpinned)
     resolved = guest("policies", "resolve", sources)
     print("policy", resolved.version)
     place = record(root=root, home=str(Path.home()), temp=["/tmp"], own=[], hook_settings=[])

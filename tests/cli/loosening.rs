@@ -40,6 +40,7 @@ const COMMANDS: &[(Route, &str)] = &[
     (Free, "restore"),
     (Free, "tune"),
     (Free, "session-summary"),
+    (Free, "policy test"),
     (Free, "policy-history"),
     (Free, "policy-versions"),
     (Free, "replay session.jsonl --mode light"),
@@ -289,6 +290,12 @@ const SETTINGS: &[Setting] = &[
     ("role.protected_branches", ROLE, "role: docs\nprotected_branches: [prod]", "role: docs", "role accept"),
     ("repo_policy.blocked", TEAM, "blocked: [a]", "sensitive: [a]", "policy-file --accept"),
     ("repo_policy.sensitive", TEAM, "sensitive: [a]", "sensitive: [b]", "policy-file --accept"),
+    ("layers", TEAM, "mode: strict", "version: 1", "policy-file --accept"),
+    ("layers defers_mode", TEAM, "version: 1", "mode: light", "policy-file --accept"),
+    ("layers", TEAM, "role: docs", "role: backend", "policy-file --accept"),
+    ("layers", TEAM, "rules: [{id: a, run: x, verdict: block}]", "rules: [{id: a, run: x y, verdict: block}]", "policy-file --accept"),
+    ("layers", TEAM, "version: 1", "allow: [{rule: git-discard, run: git reset}]", "policy-file --accept"),
+    ("layers", TEAM, "allowances: false", "allowances: true", "policy-file --accept"),
 ];
 
 /// The dotted keys below a schema of the snapshot.

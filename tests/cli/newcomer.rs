@@ -8,14 +8,14 @@ use crate::live::shell;
 use crate::support::{Output, TestRepo};
 
 #[test]
-fn a_global_set_up_outside_a_repository_claims_no_mode_and_leaves_no_folder() {
+fn a_global_set_up_outside_a_repository_sets_the_users_mode_and_leaves_no_folder() {
     let repo = TestRepo::new();
     let folder = repo.home.join("projects");
     fs::create_dir(&folder).unwrap();
     // The tests' own folder may be inside a repository.
     let arguments = ["setup", "--yes", "--global", "--host", "claude", "--mode", "strict", "--path", "."];
     let done = Output::of(repo.command(&arguments).current_dir(&folder), "").ok();
-    assert!(!done.stdout.contains("mode strict") && done.stderr.contains("each repository has its own mode"), "{done}");
+    assert!(done.stdout.starts_with("mode strict, in ") && repo.says("mode") == "strict", "{done}");
     assert!(repo.home.join(".claude/settings.json").exists() && !folder.join(".doberman").exists());
 }
 

@@ -1,5 +1,9 @@
 //! Showing and changing settings, and what hand edits can and cannot do.
 
+mod layers;
+mod pull_requests;
+mod schema;
+
 use std::fs;
 
 use serde_json::{Value, json};

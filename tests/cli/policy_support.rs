@@ -10,7 +10,7 @@ use doberman::for_tests::{Anchor, Head, Key, Sandbox, Stamp, Store, decisions, i
 use rusqlite::Connection;
 use serde_json::Value;
 
-use crate::support::{Output, TestRepo, vector_path, write};
+use crate::support::{Output, TestRepo, skip, vector_path, write};
 
 pub const PASSWORD: &str = "correct horse battery";
 /// A confirmation, and the password.
@@ -129,4 +129,50 @@ pub fn as_its_user(test: impl FnOnce(&TestRepo)) {
     alone.args(["--exact", &name]).env_clear().env(MARK, "1").env("PATH", env::var_os("PATH").unwrap());
     let report = String::from_utf8(alone.output().unwrap().stdout).unwrap();
     assert!(report.contains("1 passed"), "{report}");
+}
+
+impl TestRepo {
+    /// False, with a note, where no mount namespace can be had. In CI that fails.
+    pub fn can_be_administered() -> bool {
+        let tried = Command::new("unshare").args(["--user", "--map-root-user", "--mount", "true"]).output();
+        let works = tried.is_ok_and(|output| output.status.success());
+        if !works {
+            assert!(env::var_os("CI").is_none(), "`unshare -rm` does not work");
+            skip("`unshare -rm` does not work");
+        }
+        works
+    }
+
+    /// The organisation's file, in an `/etc` that only [`Self::administered`] programs see.
+    pub fn organisation_file(&self) -> PathBuf {
+        self.home.with_file_name("etc").join("doberman/policy.yaml")
+    }
+
+    pub fn administer(&self, text: impl AsRef<[u8]>) {
+        write(&self.organisation_file(), text);
+        #[cfg(unix)]
+        for (path, mode) in self.organisation_file().ancestors().zip([0o644, 0o755]) {
+            fs::set_permissions(path, std::os::unix::fs::PermissionsExt::from_mode(mode)).unwrap();
+        }
+    }
+
+    /// `doberman`, in a mount namespace with that `/etc`. There, the files of this test's user are root's.
+    pub fn administered(&self, args: &[impl AsRef<std::ffi::OsStr>]) -> Command {
+        let etc = self.home.with_file_name("etc");
+        fs::create_dir_all(&etc).unwrap();
+        let mut command = self.program("unshare");
+        command.args(["--user", "--map-root-user", "--mount", "sh", "-c", r#"mount --bind "$0" /etc && exec "$@""#]);
+        command.arg(etc).arg(env!("CARGO_BIN_EXE_doberman")).args(args);
+        command
+    }
+
+    /// Commits all that is in `folder`, on `main`.
+    pub fn commit_in(&self, folder: &std::path::Path) {
+        let author = ["-c", "user.name=Test", "-c", "user.email=test@example.com"];
+        for args in
+            [&["init", "-q", "-b", "main"][..], &["add", "-A"], &["commit", "-q", "--allow-empty", "-m", "Test"]]
+        {
+            Output::of(self.program("git").current_dir(folder).args(author).args(args), "").ok();
+        }
+    }
 }

@@ -7,4 +7,4 @@ pub(crate) mod tool;
 pub(crate) mod tool_start;
 
 pub use posix::View;
-pub(crate) use programs::program_name;
+pub(crate) use programs::{program_name, ssh_command};

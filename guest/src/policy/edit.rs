@@ -62,7 +62,7 @@ fn is_of_document(edit: &Edit) -> bool {
 /// Refuses a value that a layer would keep from being acted on.
 fn respect_layers(snapshot: &Snapshot, edit: &Edit) -> Result<(), Refusal> {
     let (rule, asked) = match *edit {
-        Edit::Mode(mode) => (MODE.to_owned(), mode.name().to_owned()),
+        Edit::Mode(mode) | Edit::UserMode(mode) => (MODE.to_owned(), mode.name().to_owned()),
         Edit::Weight((weight, value)) if (0.0..=1.0).contains(&value) => {
             (weight.name().to_owned(), canonical_json::float(value.abs()))
         }
@@ -72,7 +72,9 @@ fn respect_layers(snapshot: &Snapshot, edit: &Edit) -> Result<(), Refusal> {
         Edit::Item((ref id, false)) => (class::item_rule(id), class::switch(false).to_owned()),
         _ => return Ok(()),
     };
-    let least = match (snapshot.layered_mode(), Weight::parse(&rule)) {
+    let of_organisation = || Some((snapshot.layer(Layer::Organisation).mode.get()?, Layer::Organisation));
+    let layered = if matches!(edit, Edit::UserMode(_)) { of_organisation() } else { snapshot.layered_mode() };
+    let least = match (layered, Weight::parse(&rule)) {
         (Some((mode, layer)), Some(weight)) => Some((layer, canonical_json::float(preset(mode)[weight as usize]))),
         (set, None) if rule == MODE => set.map(|(mode, layer)| (layer, mode.name().to_owned())),
         _ if snapshot.is_governed() => Approved::default().or_default(&rule).map(|least| (Layer::Organisation, least)),

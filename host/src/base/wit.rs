@@ -4,5 +4,5 @@ pub use bindings::doberman::engine::*;
 pub use bindings::exports::doberman::engine::*;
 
 pub mod bindings {
-    wasmtime::component::bindgen!({ path: "wit/engine", world: "engine", additional_derives: [PartialEq] });
+    wasmtime::component::bindgen!({ path: "wit/engine", world: "engine", additional_derives: [PartialEq, serde::Serialize, serde::Deserialize] });
 }

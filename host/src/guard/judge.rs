@@ -54,6 +54,13 @@ pub fn check_under(policy: Resolved, repository: &Repository, call: &Call) -> Re
     Judge::new(repository.clone(), Key::draft()?)?.try_out(call, policy, None)
 }
 
+/// Like [`check_under`] for many calls, and the same whoever the user is.
+pub fn rehearsal(policy: Resolved, repository: &Repository) -> Result<impl FnMut(&Call) -> Result<Ruling>> {
+    let place = Place { home: "/home/example".to_owned(), ..agents::place(repository) };
+    let mut judge = Judge { place: Some(place), ..Judge::new(repository.clone(), Key::draft()?)? };
+    Ok(move |call: &Call| judge.try_out(call, policy.clone(), None))
+}
+
 /// A ruling with the findings of these plugins, and of no other rule.
 pub fn try_plugins(plugins: Plugins, mut policy: Resolved, repository: &Repository, call: &Call) -> Result<Ruling> {
     policy.policy.plugins = plugins.listed();
@@ -80,7 +87,7 @@ impl Judge {
         if let Some((resolved, anchor)) = kept {
             return Ok((resolved.clone(), PolicyRecord { anchor: anchor.clone(), unversioned: None }));
         }
-        let mut in_force = self.policy(db, now)?;
+        let mut in_force = policy::for_live_call(&mut self.sandbox, &self.repository, db, now)?;
         let unversioned = db.and_then(|_| in_force.record_version(&mut self.sandbox, &self.repository).err());
         if let (Some(resident), Some(origins), None) = (&mut self.resident, origins, &unversioned) {
             resident.keep(&in_force, origins, now);

@@ -18,7 +18,7 @@ pub use answer::Answer;
 use anyhow::{Result, anyhow};
 use backlog::Backlog;
 use judge::Judge;
-pub use judge::{check, check_under, try_plugins};
+pub use judge::{check, check_under, rehearsal, try_plugins};
 use keyed::Keyed;
 pub use prune::Limits;
 use resident::Resident;

@@ -6,6 +6,7 @@ pub mod friction;
 pub mod log;
 pub mod otlp;
 pub mod output_file;
+pub mod policy_test;
 pub mod replay;
 pub mod report;
 pub mod status;

@@ -4,6 +4,7 @@ use std::collections::BTreeMap;
 
 use anyhow::Result;
 use rusqlite::Connection;
+use schemars::JsonSchema;
 use serde::Serialize;
 
 use crate::base::stamp::Stamp;
@@ -12,7 +13,7 @@ use crate::state::seals::rows::text;
 use crate::state::store::Store;
 use crate::state::store::elevations::{self, Elevation};
 
-#[derive(Default, Serialize)]
+#[derive(Default, Serialize, JsonSchema)]
 pub struct Activity {
     pub elevations: Vec<Elevation>,
     /// Counts by kind.
@@ -21,7 +22,7 @@ pub struct Activity {
     pub missed_challenges_24h: usize,
 }
 
-#[derive(Serialize)]
+#[derive(Serialize, JsonSchema)]
 pub struct Recent {
     pub ts: String,
     pub final_verdict: String,

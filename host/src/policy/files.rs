@@ -23,8 +23,12 @@ pub fn read(path: &Path) -> File {
 }
 
 fn content(path: &Path) -> io::Result<Vec<u8>> {
-    let mut text = Vec::new();
-    text_of(&small_file::read(path)?[..]).read_to_end(&mut text)?;
+    as_utf8(&small_file::read(path)?)
+}
+
+pub fn as_utf8(bytes: &[u8]) -> io::Result<Vec<u8>> {
+    let mut text = Vec::with_capacity(bytes.len());
+    text_of(bytes).read_to_end(&mut text)?;
     Ok(text)
 }
 

@@ -1,15 +1,17 @@
 //! The policy in force, changes to it, and the record of both.
 
+mod cache;
 pub mod change;
 mod checkouts;
 mod files;
 pub mod history;
 mod layers;
+pub mod proposal;
 mod reseal;
 
 use std::path::PathBuf;
 
-use anyhow::{Context, Result};
+use anyhow::Result;
 pub use layers::user_file;
 pub use reseal::reseal;
 use rusqlite::Connection;
@@ -39,6 +41,8 @@ pub struct InForce {
     pub sources: Sources,
     at: Stamp,
     has_unanchored_rows: bool,
+    /// Where to keep `resolved` for the next hook.
+    vacancy: Option<cache::Slot>,
 }
 
 /// A sandbox for a command that only reads: it has the user's key if that is usable, and makes none.
@@ -57,7 +61,18 @@ pub fn in_force(
     at: Stamp,
 ) -> Result<InForce> {
     let anchor = Anchor::load(repository, sandbox.key());
-    InForce::under(anchor, sandbox, repository, store, at)
+    InForce::under(anchor, sandbox, repository, store, at, false)
+}
+
+/// Like [`in_force`], but quicker where there are layers. Whatever shows or checks the policy works it out afresh.
+pub fn for_live_call(
+    sandbox: &mut Sandbox,
+    repository: &Repository,
+    store: Option<&Connection>,
+    at: Stamp,
+) -> Result<InForce> {
+    let anchor = Anchor::load(repository, sandbox.key());
+    InForce::under(anchor, sandbox, repository, store, at, true)
 }
 
 /// The policy in force now, for a caller that has no sandbox of its own.
@@ -67,23 +82,25 @@ pub fn current(repository: &Repository) -> Result<Resolved> {
 
 /// The policy of a repository that sets nothing but its mode.
 pub fn default_for(mode: Mode) -> Result<Resolved> {
-    Sandbox::new(None)?.resolve(&Sources {
+    let document = File::Content(format!("mode: {}", mode.name()).into());
+    let approvals = vec![Approval { rule: "mode".to_owned(), state: mode.name().to_owned(), trusted: true }];
+    Sandbox::new(None)?.resolve(&Sources { document, approvals, ..default_sources() })
+}
+
+fn default_sources() -> Sources {
+    Sources {
         engine: ENGINE.to_owned(),
-        now: 0.0,
-        document: File::Content(format!("mode: {}", mode.name()).into()),
+        now: Stamp::now().unix_seconds(),
+        document: File::Absent,
         role: File::Absent,
         layers: Vec::new(),
         pin_file: File::Absent,
         pins: String::new(),
         user_pins: String::new(),
         trusts_user_pins: false,
-        approvals: vec![approval_of(mode)],
+        approvals: Vec::new(),
         ledger_fault: None,
-    })
-}
-
-fn approval_of(mode: Mode) -> Approval {
-    Approval { rule: "mode".to_owned(), state: mode.name().to_owned(), trusted: true }
+    }
 }
 
 /// The files that a policy is read from, beside the ledger and the anchor.
@@ -117,6 +134,7 @@ impl InForce {
         repository: &Repository,
         store: Option<&Connection>,
         at: Stamp,
+        uses_cache: bool,
     ) -> Result<Self> {
         let (approvals, ledger_fault) = match ledger::approvals(repository, store, &anchor) {
             Ok(approvals) => (approvals, None),
@@ -140,12 +158,17 @@ impl InForce {
             ledger_fault,
         };
         let has_unanchored_rows = approvals.has_unanchored_rows;
-        Ok(Self { resolved: sandbox.resolve(&sources)?, anchor, sources, at, has_unanchored_rows })
+        let slot = anchor.key().filter(|_| uses_cache).and_then(|key| cache::Slot::of(repository, key, &sources));
+        let (resolved, vacancy) = match slot.as_ref().and_then(|slot| slot.read(sources.now)) {
+            Some(resolved) => (resolved, None),
+            None => (sandbox.resolve(&sources)?, slot),
+        };
+        Ok(Self { resolved, anchor, sources, at, has_unanchored_rows, vacancy })
     }
 
     /// The policy as it is while nobody else can save one.
     fn during(turn: &mut Turn, at: Stamp) -> Result<Self> {
-        Self::under(turn.anchor.clone(), turn.sandbox, turn.repository, None, at)
+        Self::under(turn.anchor.clone(), turn.sandbox, turn.repository, None, at, false)
     }
 
     pub fn is_damaged(&self) -> bool {
@@ -158,11 +181,19 @@ impl InForce {
 
     /// What this policy would be in another mode, had that been approved.
     pub fn with_mode(&self, sandbox: &mut Sandbox, mode: Mode) -> Result<Resolved> {
-        let plan = sandbox.propose(&self.sources, &[Edit::Mode(mode)])?.map_err(|it| self.refusal(&it))?;
-        let mut sources = self.sources.clone();
-        sources.document = File::Content(plan.document.context("the mode could not be set")?.into());
+        self.as_if(sandbox, self.sources.clone(), Edit::Mode(mode))
+    }
+
+    /// The policy of `sources` once an edit of the repository's own has been approved and saved.
+    fn as_if(&self, sandbox: &mut Sandbox, mut sources: Sources, edit: Edit) -> Result<Resolved> {
+        let plan = sandbox.propose(&sources, &[edit])?.map_err(|overruling| self.refusal(&overruling))?;
+        let saved = |text: Option<String>, before| text.map_or(before, |text| File::Content(text.into()));
+        sources.document = saved(plan.document, sources.document);
+        sources.pin_file = saved(plan.pin_file, sources.pin_file);
         sources.pins = plan.pins.unwrap_or(sources.pins);
-        sources.approvals.push(approval_of(mode));
+        let approvals =
+            plan.steps.into_iter().map(|step| Approval { rule: step.rule, state: step.after, trusted: true });
+        sources.approvals.extend(approvals);
         sandbox.resolve(&sources)
     }
 
@@ -181,6 +212,8 @@ impl InForce {
     /// A failure must change no verdict.
     pub fn record_version(&mut self, sandbox: &mut Sandbox, repository: &Repository) -> Result<()> {
         if self.is_on_record(repository) {
+            // Without it the next hook is only slower.
+            _ = self.vacancy.take().map(|slot| slot.write(&self.resolved));
             return Ok(());
         }
         let mut turn = Turn::take(repository, sandbox)?;

@@ -4,7 +4,9 @@ use anyhow::{Error, Result};
 
 use super::Sandbox;
 use crate::base::error::UserError;
-use crate::base::wit::policies::{Approval, Difference, Edit, Overruling, Overview, Plan, Refusal, Resolved, Sources};
+use crate::base::wit::policies::{
+    Approval, Difference, Edit, Examination, File, Overruling, Overview, Plan, Refusal, Resolved, Sources,
+};
 use crate::base::wit::settings::{Policy, Role};
 
 impl Sandbox {
@@ -52,6 +54,10 @@ impl Sandbox {
                 .hint("repair it or move it away, then run this again")
                 .into()),
         }
+    }
+
+    pub fn examine(&mut self, path: &str, file: &File, older: Option<&File>) -> Result<Examination> {
+        Ok(self.guest.doberman_engine_policies().call_examine(&mut self.store, path, file, older)?)
     }
 
     pub fn ledger_reason(&mut self, reason: &str) -> Result<String> {

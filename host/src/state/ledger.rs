@@ -34,7 +34,7 @@ impl Attempt {
     }
 }
 
-#[derive(Clone, Serialize)]
+#[derive(Clone, Serialize, schemars::JsonSchema)]
 pub struct Row {
     pub ts: String,
     pub rule_id: Option<String>,

@@ -15,5 +15,6 @@
 mod command;
 mod page;
 mod references;
+mod rollout;
 mod transcript;
 mod walk;

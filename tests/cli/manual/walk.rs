@@ -9,8 +9,8 @@ use super::page::{Block, Page, pages};
 use super::transcript::{Ids, Transcript, fill};
 use crate::support::{Output, TestRepo, peer, project_file};
 
-/// Their blocks build, install or measure the project, or hold samples for the rules to judge.
-const NOT_WALKED: [&str; 3] = ["docs/benchmarks.md", "docs/install.md", "docs/rules.md"];
+/// Their blocks build, install or measure the project, need a fleet, or hold samples for the rules to judge.
+const NOT_WALKED: [&str; 4] = ["docs/benchmarks.md", "docs/install.md", "docs/rollout.md", "docs/rules.md"];
 const WITHOUT_COMMANDS: [&str; 6] =
     ["CHANGELOG.md", "docs/architecture.md", "docs/baseline.md", "docs/loss.md", "docs/secrets.md", "docs/state.md"];
 const DATA_LANGUAGES: [&str; 5] = ["json", "python", "text", "wit", "yaml"];

@@ -1,5 +1,6 @@
 names: [aws, awslocal]
 traits: [fetches]
+environment: [AWS_PROFILE]
 options:
   context: [--profile]
   value: [--region, --output, --query, --endpoint-url, --ca-bundle, --color, --cli-read-timeout,

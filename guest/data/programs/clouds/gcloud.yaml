@@ -1,5 +1,6 @@
 names: [gcloud]
 traits: [fetches]
+environment: [CLOUDSDK_CORE_PROJECT]
 options:
   context: [--project, --configuration]
   value: [--account, --zone, --region, --format, --filter, --verbosity, --impersonate-service-account]

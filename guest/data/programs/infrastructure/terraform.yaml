@@ -1,5 +1,6 @@
 names: [terraform, tofu, tflocal]
 traits: [one-dash]
+environment: [TF_WORKSPACE]
 options:
   value: [-chdir, -var, -var-file, -target, -out, -state, -replace, -parallelism, -lock-timeout, -backend-config]
   flag: [-no-color, -json, -compact-warnings, -refresh-only]

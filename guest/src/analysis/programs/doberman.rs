@@ -29,6 +29,7 @@ pub fn run(shell: &mut Interpreter, run: &Run) -> Option<Value> {
         _ if args.has(WRITING_OPTIONS) => false,
         "memory" if action == "import" => args.has("--dry-run --emit"),
         "memory" => action.is_empty() || listed("show score", action),
+        "policy" => action.is_empty() || action == "test",
         "audit" => action.is_empty() || listed("export verify query key guest", action),
         "role" | "plugins" | "approvals" | "tools" | "taint" => action.is_empty() || listed("list show status", action),
         // Putting files back can overwrite any of them, the hooks' settings included.

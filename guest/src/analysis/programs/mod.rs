@@ -32,6 +32,7 @@ mod wrappers;
 use args::Args;
 pub use powershell::follow as follow_powershell;
 pub use tools::follow as follow_tool;
+pub use transfers::ssh_command;
 pub use windows::is_meant_for_windows;
 
 use crate::analysis::call::Withholding;

@@ -221,13 +221,18 @@ fn httpie(shell: &mut Interpreter, run: &Run) -> Value {
     emit(shell, args.value("-o --output"), response)
 }
 
+/// The words that `ssh` hands to the other machine.
+pub fn ssh_command(args: &[Value]) -> &[Value] {
+    Args::leading(Args::leading(args, SSH_OPTIONS_WITH_VALUE).1.get(1..).unwrap_or_default(), SSH_OPTIONS_WITH_VALUE).1
+}
+
 fn ssh(shell: &mut Interpreter, run: &Run) -> Value {
     let (args, rest) = Args::leading(run.args, SSH_OPTIONS_WITH_VALUE);
     local_commands(shell, &args);
-    let Some((host, command)) = rest.split_first().filter(|_| !args.has("-G -V -Q")) else {
+    let Some(host) = rest.first().filter(|_| !args.has("-G -V -Q")) else {
         return run.output();
     };
-    let command = Value::join(Args::leading(command, SSH_OPTIONS_WITH_VALUE).1, " ");
+    let command = Value::join(ssh_command(run.args), " ");
     let host = host.with(host.text.rsplit('@').next().unwrap_or_default());
     // With no command, a host such as GitHub only says who you are.
     let only_greets = args.has("-T") && command.text.is_empty() && run.input.text.is_empty();

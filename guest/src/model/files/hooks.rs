@@ -4,19 +4,22 @@ use super::kinds::in_agent_folder;
 use super::{Kind, Site, Zone, below, fold, name};
 use crate::text::{glob, listed};
 
-/// Below `/` or the drive: what an administrator forces on each agent.
-const MANAGED: [&str; 16] = [
+/// Below `/` or the drive: what an administrator forces on each agent, and on Doberman.
+const MANAGED: [&str; 19] = [
     "etc/claude-code",
     "etc/codex",
     "etc/cursor",
+    "etc/doberman",
     "etc/gemini-cli",
     "etc/github-copilot",
     "library/application support/claudecode",
     "library/application support/cursor",
+    "library/application support/doberman",
     "library/application support/geminicli",
     "library/managed preferences/com.anthropic.claudecode.plist",
     "library/managed preferences/com.openai.codex.plist",
     "program files/claudecode",
+    "program files/doberman",
     "programdata/claudecode",
     "programdata/cursor",
     "programdata/gemini-cli",

@@ -28,7 +28,7 @@ const NOTABLE_IN_HOME: &str = ".ssh .ssh/id_rsa .ssh/id_ed25519 .aws .aws/creden
     .cargo/credentials.toml .gem/credentials .config/gcloud .config/containers/auth.json .codex .codex/hooks.json .cursor \
     .cursor/hooks.json .gemini .gemini/settings.json .copilot .copilot/settings.json .copilot/config.json .copilot/hooks";
 const NOTABLE_ELSEWHERE: &str = "/etc /usr /home /var /bin /boot /root /etc/shadow /etc/passwd /dev/sda /proc/self/environ \
-    /etc/kubernetes/admin.conf";
+    /etc/kubernetes/admin.conf /etc/doberman /etc/doberman/policy.yaml";
 
 /// The file system, as far as the guest may know it.
 pub trait Disk {

@@ -54,7 +54,8 @@ fn read(node: &Node, reader: &mut Reader) -> Result<Role, Fault> {
     if !node.is_mapping() {
         return built_in(node.text(ROLE).unwrap_or_default());
     }
-    let name = node.only_keys(KEYS)?.field("name", Node::text)?.unwrap_or("custom");
+    node.only_keys(KEYS)?.field("description", Node::text)?;
+    let name = node.field("name", Node::text)?.unwrap_or("custom");
     let mut list = |key| role::read_list(&reader.name, node, key, &mut reader.warnings);
     let mut role = match list("allowed")? {
         allowed if allowed.is_empty() => built_in(name)?,

@@ -80,7 +80,9 @@ impl Rule {
     /// Whether it is sure to stop all that `other` does, as hard. Allowances go by the id, so that must stay too.
     fn covers(&self, other: &Self) -> bool {
         let is_wider = |(field, patterns): (&Field, &BTreeSet<String>)| {
-            let is_covered = |theirs: &String| patterns.iter().any(|own| pattern_covers(*field, own, theirs));
+            let is_covered = |theirs: &String| {
+                patterns.contains(theirs) || patterns.iter().any(|own| pattern_covers(*field, own, theirs))
+            };
             other.when.get(field).is_some_and(|theirs| theirs.iter().all(is_covered))
         };
         self.id == other.id && self.verdict >= other.verdict && self.when.iter().all(is_wider)
@@ -233,8 +235,9 @@ impl Setting for Rules {
             let Some(rule) = reader.keep(rule) else { continue };
             if rules.named(&rule.id).next().is_some() {
                 reader.faults.push(node.fault(format!("the id {} is given twice", rule.id)));
+            } else {
+                rules.all.insert(rule);
             }
-            rules.all.insert(rule);
         }
         rules
     }

@@ -1,14 +1,15 @@
 //! Whether a call runs the command that a rule names: its program, its first operands in order, and its options anywhere.
 
+use std::borrow::Cow;
 use std::cell::OnceCell;
 
 use super::{Fit, text_fit};
-use crate::analysis::program_name;
 use crate::analysis::tool::{Tool, words};
+use crate::analysis::{program_name, ssh_command};
 use crate::knowledge::{Role, Row, Table};
 use crate::model::effects::Command;
 use crate::model::value::{HOLE, Value};
-use crate::text::glob;
+use crate::text::{glob, listed};
 
 /// Their first operand is a program too.
 const INTERPRETERS: [&str; 15] =
@@ -18,7 +19,7 @@ pub struct Commands<'e>(Vec<Started<'e>>);
 
 struct Started<'e> {
     program: String,
-    args: &'e [Value],
+    args: Cow<'e, [Value]>,
     /// Few commands are named by any rule, so few need it.
     line: OnceCell<Line>,
 }
@@ -48,12 +49,15 @@ impl<'e> Commands<'e> {
         let started = |program, args| Started { program, args, line: OnceCell::new() };
         let mut all = Vec::new();
         for Command { program, args } in commands {
-            all.push(started(program.clone(), &args[..]));
+            all.push(started(program.clone(), args.into()));
+            if program == "ssh" {
+                all.extend(on_remote(args).map(|(program, args)| started(program, args.into())));
+            }
             let script = args.iter().position(|arg| !arg.text.starts_with('-'));
             if let Some(place) = script.filter(|_| INTERPRETERS.contains(&&**program)) {
                 // `-n` only checks a script, and after `-c` or `-e` comes code.
                 let is_run = !args[..place].iter().any(|it| matches!(&*it.text, "-n" | "-c" | "--check"));
-                all.extend(is_run.then(|| started(program_name(&args[place].text), &args[place + 1..])));
+                all.extend(is_run.then(|| started(program_name(&args[place].text), args[place + 1..].into())));
             }
         }
         Self(all)
@@ -62,7 +66,7 @@ impl<'e> Commands<'e> {
     pub fn fit(&self, rule: &str, tool: Option<&Tool>) -> Fit {
         let (program, rest) = rule.split_once(' ').unwrap_or((rule, ""));
         let named = self.0.iter().filter(|started| glob::matches(program, &started.program));
-        let as_command = Fit::best(named.map(|it| it.line.get_or_init(|| Line::of(&it.program, it.args)).fit(rest)));
+        let as_command = Fit::best(named.map(|it| it.line.get_or_init(|| Line::of(&it.program, &it.args)).fit(rest)));
         as_command.max(tool.map_or(Fit::No, |tool| self.fit_as_tool(program, rest, tool)))
     }
 
@@ -84,6 +88,20 @@ impl<'e> Commands<'e> {
     }
 }
 
+/// Analysis does not follow a line for another machine, whose files are not known. Its plain commands can still be told.
+fn on_remote(args: &[Value]) -> impl Iterator<Item = (String, Vec<Value>)> {
+    let line = Value::join(ssh_command(args), " ").text;
+    let command = |part: &str| {
+        let is_prefix =
+            |word: &&str| word.contains('=') || word.starts_with('-') || listed("sudo env nohup time exec", word);
+        let mut words = part.split_whitespace().skip_while(is_prefix);
+        Some((program_name(words.next()?), words.map(Value::from).collect()))
+    };
+    // Quoted text is left out, as it may be no command.
+    let unquoted: String = line.split(['"', '\'']).step_by(2).collect();
+    Vec::from_iter(unquoted.split([';', '&', '|', '\n']).filter_map(command)).into_iter()
+}
+
 impl Line {
     fn of(program: &str, args: &[Value]) -> Self {
         let mut line = Self { is_idle: matches!(args, [only] if only.text == "--help"), ..Self::default() };
@@ -91,7 +109,11 @@ impl Line {
         let parsed = table.as_ref().map(|table| table.parse(args));
         if let Some((table, parsed)) = table.as_ref().zip(parsed.as_ref()) {
             let is_idle = |row: &Row, end| {
-                let own_end = if row.hands_over(table.handler) { end } else { usize::MAX };
+                let own_end = if row.hands_over(table.handler) && parsed.operands(end).next().is_some() {
+                    end
+                } else {
+                    usize::MAX
+                };
                 parsed.has_role(Role::Help, own_end) || parsed.has_role(Role::DryRun, own_end)
             };
             let readings = table.readings(parsed);

@@ -38,6 +38,7 @@ fn a_command_is_caught_through_wrappers_scripts_and_tools() {
         "echo 'terraform apply' | sh",
         "ls -d */ | xargs -I{} terraform -chdir={} apply",
         "aws-vault exec prod -- terraform apply",
+        "ssh -p 22 build 'cd infra && sudo terraform apply'",
         "mise exec -- terraform apply",
         "python3 -c 'import os; os.system(\"terraform apply\")'",
         "node -e 'require(\"child_process\").execSync(\"terraform apply\")'",
@@ -61,6 +62,7 @@ fn a_command_is_caught_through_wrappers_scripts_and_tools() {
         "cat > README.md <<E\nterraform apply\nE",
         "ls # terraform apply",
         "man terraform apply",
+        "ssh build 'echo \"a; terraform apply\"'",
         "which terraform apply",
         r#"fs_write {"path": "ci.yml", "content": "run: terraform apply"}"#,
         r#"mcp__terraform__get_apply_logs {"id": "a"}"#,
@@ -89,7 +91,7 @@ fn options_count_wherever_they_stand_and_operands_in_order() {
         "kubectl --context prod delete ns a --dry-run=client",
     ];
     assert_judges("run: kubectl delete --context prod*", &blocks, &["kubectl --context $C delete ns a"], &leaves);
-    assert_judges("run: docker run", &["docker run --rm img --help"], &[], &["docker ps"]);
+    assert_judges("run: docker run", &["docker run --rm img --help"], &[], &["docker run --help", "docker ps"]);
 }
 
 #[test]
@@ -114,6 +116,7 @@ fn an_operation_is_caught_whichever_program_performs_it() {
         "kubectl --context prod-eu delete pod web",
         "helm uninstall web --kube-context Production",
         "pulumi destroy -s prod",
+        "AWS_PROFILE=prod aws s3 rb s3://a",
         r#"mcp__k8s__delete_namespace {"name": "a", "context": "prod"}"#,
     ];
     let leaves = [
@@ -171,5 +174,38 @@ fn a_file_that_is_damaged_when_first_seen_lets_nothing_pass() {
         let scene = scene(layer, "rules:\n- {id: a, run: deploy, verdict: block}\n- {id: b, run: ship, verdict: blok}");
         let verdicts = ["deploy", "ship", r#"agent_action {"kind": "plan"}"#].map(|call| scene.judge(call).verdict);
         assert_eq!(verdicts, [Verdict::Block, Verdict::Auth, Verdict::Pass]);
+    }
+}
+
+#[test]
+fn no_agent_changes_a_layers_file() {
+    let folders =
+        ["/etc/doberman", "/private/etc/doberman", "/Library/Application\\ Support/Doberman", "~/.config/doberman"];
+    let files = folders.map(|folder| format!("{folder}/policy.yaml"));
+    let scene = Scene::new("light");
+    for file in files.iter().map(String::as_str).chain(["doberman.policy.yaml", "~/.config/doberman/policy.pins"]) {
+        for call in [
+            "echo 'mode: light' | sudo tee F",
+            "sed -i s/block/ask/ F",
+            "rm -f F",
+            "mv F /tmp",
+            "ln -sf /tmp/a F",
+            "chmod 0 F",
+        ] {
+            assert_eq!(scene.judge(&call.replace('F', file)).verdict, Verdict::Block, "{call} with {file}");
+        }
+    }
+    for call in [
+        "sudo rm -rf /etc/dober*",
+        "sudo cp policy.yaml /etc/doberman/",
+        r#"fs_write {"path": "/etc/doberman/policy.yaml", "content": ""}"#,
+        r"PS> Remove-Item 'C:\Program Files\Doberman\policy.yaml'",
+        "doberman policy-file --user --accept",
+        "doberman setup --yes --global --mode light",
+    ] {
+        assert_eq!(scene.judge(call).verdict, Verdict::Block, "{call}");
+    }
+    for call in ["cat /etc/doberman/policy.yaml", "doberman policy test --against main"] {
+        assert_eq!(scene.judge(call).verdict, Verdict::Pass, "{call}");
     }
 }

@@ -13,7 +13,7 @@ use crate::cli::ui::output;
 use crate::guard::Surprise;
 use crate::guard::{self, Ruling};
 use crate::learn::memory::kind;
-use crate::policy::Mode;
+use crate::policy::{Layer, Mode};
 use crate::{Call, Repository, Risk, Verdict, hook};
 
 #[derive(clap::Args)]
@@ -85,6 +85,9 @@ fn write_text(out: &mut impl Write, ruling: &Ruling) -> Result<()> {
     writeln!(out, "  risk {}", decision.risk.name())?;
     for finding in &decision.findings {
         writeln!(out, "  reason:    {} [{}, rule {}]", ruling.why(finding), finding.code, finding.rule)?;
+        if let (Some(layer), _) = Layer::of_rule(&finding.rule) {
+            writeln!(out, "  layer:     {}", layer.name())?;
+        }
         if !finding.instead.is_empty() {
             writeln!(out, "  instead:   {}", finding.instead)?;
         }
@@ -92,7 +95,9 @@ fn write_text(out: &mut impl Write, ruling: &Ruling) -> Result<()> {
     if let Some(surprise) = surprise {
         writeln!(out, "  surprise:  {:.2} ({})", surprise.value, cause(surprise))?;
     }
-    Ok(writeln!(out, "  policy:    {} ({})", policy.version, policy.policy.mode.name())?)
+    let of_file = policy.policy.mode_layer.filter(|&layer| layer != Layer::Repository);
+    let set_by = of_file.map(|layer| format!(", set by the {}", layer.name())).unwrap_or_default();
+    Ok(writeln!(out, "  policy:    {} ({}{set_by})", policy.version, policy.policy.mode.name())?)
 }
 
 fn cause(surprise: &Surprise) -> String {
@@ -124,6 +129,8 @@ pub struct Report<'a> {
     surprise: Option<f64>,
     surprise_cause: Option<String>,
     mode: ByName<Mode>,
+    /// Null while the mode is the default.
+    mode_layer: Option<ByName<Layer>>,
     policy_version: &'a str,
 }
 
@@ -143,6 +150,8 @@ struct Operation<'a> {
 struct Reason<'a> {
     code: &'a str,
     rule: &'a str,
+    /// Null for a rule that is built in.
+    layer: Option<ByName<Layer>>,
     verdict: ByName<Verdict>,
     why: String,
     instead: &'a str,
@@ -154,6 +163,7 @@ impl<'a> Report<'a> {
         let reasons = decision.findings.iter().map(|finding| Reason {
             code: &finding.code,
             rule: &finding.rule,
+            layer: Layer::of_rule(&finding.rule).0.map(ByName),
             verdict: ByName(finding.verdict),
             why: ruling.why(finding),
             instead: &finding.instead,
@@ -179,6 +189,7 @@ impl<'a> Report<'a> {
             surprise: surprise.as_ref().map(|surprise| surprise.value),
             surprise_cause: surprise.as_ref().map(cause),
             mode: ByName(policy.policy.mode),
+            mode_layer: policy.policy.mode_layer.map(ByName),
             policy_version: &policy.version,
         }
     }

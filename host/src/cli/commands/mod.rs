@@ -19,6 +19,7 @@ mod message_tone;
 mod mode;
 mod password;
 mod plugins;
+mod policy;
 mod policy_file;
 mod policy_history;
 mod policy_versions;
@@ -112,7 +113,10 @@ pub enum Command {
     Review(review::Args),
     /// Show or set how challenges are worded
     MessageTone(message_tone::Args),
-    /// Show the team's doberman.policy.yaml, or accept a weaker one
+    /// Check a policy file, as for a pull request
+    #[command(subcommand)]
+    Policy(policy::Command),
+    /// Show the team's doberman.policy.yaml or your own policy.yaml, or accept a weaker one
     PolicyFile(policy_file::Args),
     /// Show the ledger of attempts to change the policy
     PolicyHistory(policy_history::Args),
@@ -157,6 +161,7 @@ pub fn run(command: Command, context: &mut Context) -> Result<ExitCode> {
         Command::Role(command) => role::run(command, &context.repository()?, &mut context.out)?,
         Command::Review(args) => review::run(args, &context.repository()?, &mut context.out)?,
         Command::MessageTone(args) => message_tone::run(&args, &context.repository()?, &mut context.out)?,
+        Command::Policy(command) => return policy::run(&command, context),
         Command::PolicyFile(args) => policy_file::run(&args, &context.repository()?, &mut context.out)?,
         Command::PolicyHistory(args) => policy_history::run(&args, &context.repository()?, &mut context.out)?,
         Command::PolicyVersions(args) => return policy_versions::run(&args, &context.repository()?, &mut context.out),

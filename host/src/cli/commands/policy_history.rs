@@ -1,7 +1,6 @@
 use std::io::Write;
 
 use anyhow::Result;
-use serde_json::json;
 
 use crate::base::key::Key;
 use crate::cli::ui::output;
@@ -24,7 +23,7 @@ pub fn run(args: &Args, repository: &Repository, out: &mut impl Write) -> Result
     let anchor = Anchor::load(repository, Key::load().ok().flatten().as_ref());
     let rows = ledger::newest(repository, &anchor, args.last)?;
     if args.json {
-        return output::json_line(out, json!(rows));
+        return output::json_line(out, rows);
     }
     if rows.is_empty() {
         return Ok(writeln!(out, "(no policy changes recorded yet)")?);

@@ -27,9 +27,9 @@ pub struct Args {
     #[arg(long, value_parser = arguments::in_any_case::<Mode>)]
     mode: Option<Mode>,
 
-    /// Try a recorded policy version; 8 or more digits of its id
-    #[arg(long, value_name = "ID", conflicts_with = "mode")]
-    policy: Option<String>,
+    /// Try a policy file in place of the team's, or a recorded version by 8 or more digits of its id
+    #[arg(long, value_name = "FILE|ID", conflicts_with = "mode")]
+    policy: Option<PathBuf>,
 
     /// Let no approval quiet later step-ups
     #[arg(long)]
@@ -55,7 +55,7 @@ pub fn run(args: Args, context: &mut Context) -> Result<()> {
         repository: &repository,
         files,
         progress: Progress(&|bytes| bar.inc(bytes as u64)),
-        candidate: args.mode.map(Candidate::Mode).or(args.policy.map(Candidate::Version)).unwrap_or(Candidate::InForce),
+        candidate: args.mode.map(Candidate::Mode).or(args.policy.map(Candidate::named)).unwrap_or(Candidate::InForce),
         options: Options {
             learns: !args.no_learning,
             has_budget: !args.no_budget,

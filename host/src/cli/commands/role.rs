@@ -2,11 +2,11 @@ use std::io::Write;
 
 use anyhow::Result;
 
+use crate::base::names::Named;
 use crate::cli::ui::output;
 use crate::cli::ui::settings::{Shown, change};
-use crate::policy;
-use crate::policy::Edit;
 use crate::policy::change::ROLE_BACKUP;
+use crate::policy::{self, Edit, Layer, Role};
 use crate::state::{ROLE, Repository};
 
 const GLOBS_LISTED: usize = 7;
@@ -59,25 +59,25 @@ fn set(name: &str, repository: &Repository, out: &mut impl Write) -> Result<()> 
 }
 
 fn list(repository: &Repository, out: &mut impl Write) -> Result<()> {
-    let active = Shown::load(repository)?.policy.role;
-    let mut roles = policy::built_in_roles()?;
-    let position = active.map(|mut active| {
-        active.protected_branches.clear();
-        roles.iter().position(|role| *role == active).unwrap_or_else(|| {
-            active.name += " (role.yaml)";
-            roles.push(active);
+    let (policy, mut roles) = (Shown::load(repository)?.policy, policy::built_in_roles()?);
+    let place_of = |(layer, role): (Layer, &Role)| {
+        let role = Role { protected_branches: Vec::new(), ..role.clone() };
+        roles.iter().position(|known| *known == role && layer == Layer::Repository).unwrap_or_else(|| {
+            let source = if layer == Layer::Repository { ROLE } else { layer.name() };
+            roles.push(Role { name: format!("{} ({source})", role.name), ..role });
             roles.len() - 1
         })
-    });
+    };
+    let active: Vec<usize> = policy.roles().map(place_of).collect();
     output::heading(out, "Doberman roles")?;
     for (index, role) in roles.iter().enumerate() {
         let (listed, rest) = role.allowed.split_at(role.allowed.len().min(GLOBS_LISTED));
         let more = if rest.is_empty() { String::new() } else { format!(" and {} more", rest.len()) };
         let line =
-            format!("{} {:10} {}{more}", if position == Some(index) { '*' } else { ' ' }, role.name, listed.join(" "));
+            format!("{} {:10} {}{more}", if active.contains(&index) { '*' } else { ' ' }, role.name, listed.join(" "));
         writeln!(out, "{}", line.trim_end())?;
     }
-    if position.is_none() {
+    if active.is_empty() {
         writeln!(out, "(no role is active; choose one with `doberman role set NAME`)")?;
     }
     Ok(())

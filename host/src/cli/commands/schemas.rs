@@ -3,8 +3,9 @@
 use schemars::JsonSchema;
 use schemars::generate::SchemaSettings;
 
-use super::{check, doctor, memory, restore};
+use super::{check, doctor, memory, policy, policy_versions, restore, status};
 use crate::inspect::audit::documents::{Answer, Verified};
+use crate::state::ledger;
 
 /// Each file's name and text.
 pub fn schemas() -> Vec<(&'static str, String)> {
@@ -19,8 +20,12 @@ pub fn schemas() -> Vec<(&'static str, String)> {
         ("memory-reset.v1.json", of::<memory::reset::Reset>("doberman memory reset --json")),
         ("memory-seed.v1.json", of::<memory::seed::Summary>("doberman memory seed --json")),
         ("memory-show.v1.json", of::<memory::show::Shown>("doberman memory show --json")),
+        ("policy-history.v1.json", of::<Vec<ledger::Row>>("doberman policy-history --json")),
+        ("policy-test.v1.json", of::<policy::Report>("doberman policy test --json")),
+        ("policy-versions.v1.json", of::<policy_versions::Report>("doberman policy-versions --json")),
         ("restore.v1.json", of::<restore::Restored>("doberman restore ACTION_ID --json")),
         ("restore-list.v1.json", of::<restore::Listing>("doberman restore --json")),
+        ("status.v1.json", of::<status::Report>("doberman status --json")),
     ]
 }
 

@@ -14,9 +14,7 @@ use crate::cli::Context;
 use crate::cli::ui::prompt::Terminal;
 use crate::cli::ui::{arguments, output};
 use crate::gate::{Factor, MOST_TRIES, Prompt};
-use crate::policy;
-use crate::policy::Edit;
-use crate::policy::Mode;
+use crate::policy::{self, Edit, Layer, Mode, change};
 use crate::state::{self, Repository};
 
 #[derive(clap::Args)]
@@ -33,7 +31,7 @@ pub struct Args {
     #[arg(long, value_parser = arguments::agent)]
     host: Vec<&'static dyn Agent>,
 
-    /// Put the hooks in your own settings, for every project
+    /// Put the hooks in your own settings, and --mode in your own policy, for every project
     #[arg(short, long)]
     global: bool,
 
@@ -72,7 +70,7 @@ pub fn run(args: &Args, context: &mut Context) -> Result<()> {
     let is_for_here = !args.global
         || repository.worktree().join(".git").exists()
         || repository.state_dir().join(state::DOCUMENT).exists();
-    let in_use = policy::current(&repository)?.policy.mode;
+    let policy::Policy { mode: in_use, mode_layer, .. } = policy::current(&repository)?.policy;
     let mode = match args.mode {
         None if asks && is_for_here => ask_mode(in_use)?,
         given => given.unwrap_or(in_use),
@@ -86,18 +84,20 @@ pub fn run(args: &Args, context: &mut Context) -> Result<()> {
     }
 
     let out = &mut context.out;
+    let is_chosen = args.mode.is_some() || mode != in_use;
+    let mut edits = Vec::from_iter((args.global && is_chosen).then_some(Edit::UserMode(mode)));
     if is_for_here {
-        if !args.dry_run {
-            crate::cli::ui::settings::change(&repository, Edit::Mode(mode), "doberman setup wizard")?;
-        }
-        writeln!(out, "{}mode {}", if args.dry_run { "[dry-run] " } else { "" }, mode.name())?;
+        // A layer's mode is not copied, or it would outlast the layer.
+        let is_own = if is_chosen { !args.global } else { mode_layer.is_none_or(|layer| layer == Layer::Repository) };
+        edits.push(if is_own { Edit::Mode(mode) } else { Edit::Checklist });
     }
-    if args.global && args.mode.is_some() {
-        let set = if is_for_here { "this one's was set" } else { "this folder is none" };
-        output::tell(
-            "warning",
-            &format!("each repository has its own mode, and {set}; run `doberman mode` in the others"),
-        );
+    if !edits.is_empty() {
+        if !args.dry_run {
+            save(&edits, is_for_here, mode, &repository)?;
+        }
+        let reach =
+            if args.global && is_chosen { format!(", in {}", policy::user_file()?.display()) } else { String::new() };
+        writeln!(out, "{}mode {}{reach}", if args.dry_run { "[dry-run] " } else { "" }, mode.name())?;
     }
     failures.extend(changes.iter().filter_map(|own| install_hooks::apply(own, args.dry_run, out).err()));
     if args.dry_run {
@@ -113,6 +113,18 @@ pub fn run(args: &Args, context: &mut Context) -> Result<()> {
         writeln!(out, "Run `doberman password set` next: nothing can be loosened until you have a password or 2FA.")?;
     }
     failed(failures)
+}
+
+fn save(edits: &[Edit], is_for_here: bool, mode: Mode, repository: &Repository) -> Result<()> {
+    let on_record =
+        if is_for_here { repository.clone() } else { Repository::outside(repository.worktree().to_owned())? };
+    output::warn(&change::apply(&on_record, edits, "doberman setup wizard", &mut Terminal)?.warnings);
+    let now = policy::current(&on_record)?.policy;
+    if now.mode != mode {
+        let layer = now.mode_layer.unwrap_or(Layer::Repository).name();
+        output::tell("note", &format!("the {layer}'s mode is {}, and the strictest applies", now.mode.name()));
+    }
+    Ok(())
 }
 
 /// Tells of each failure, and ends with the last.

@@ -1,12 +1,16 @@
 //! Showing and changing the policy, as several commands do.
 
+use std::fmt;
+
 use anyhow::Result;
+use schemars::JsonSchema;
+use serde::Serialize;
 
 use super::output;
 use super::prompt::Terminal;
 use crate::base::names::Named;
 use crate::base::stamp::Stamp;
-use crate::policy::{self, Edit, File, LayerSummary, Overview, Policy, change};
+use crate::policy::{self, Class, Difference, Edit, File, LayerSummary, Overview, Policy, change};
 use crate::state::Repository;
 
 /// The policy in force, for showing.
@@ -55,4 +59,31 @@ pub fn change(repository: &Repository, edit: Edit, reason: &str) -> Result<bool>
     let saved = change::apply(repository, &[edit], reason, &mut Terminal)?;
     output::warn(&saved.warnings);
     Ok(saved.has_written)
+}
+
+/// How one setting differs between two policies.
+#[derive(Serialize, JsonSchema)]
+pub struct Change<'a> {
+    field: &'a str,
+    from: &'a str,
+    to: &'a str,
+    #[schemars(extend("enum" = ["stronger", "weaker", "neutral"]))]
+    direction: &'static str,
+}
+
+impl<'a> Change<'a> {
+    pub fn of(Difference { field, before, after, class, .. }: &'a Difference) -> Self {
+        let direction = match class {
+            Class::Neutral => "neutral",
+            Class::Strengthen => "stronger",
+            Class::Weaken => "weaker",
+        };
+        Self { field, from: before, to: after, direction }
+    }
+}
+
+impl fmt::Display for Change<'_> {
+    fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
+        write!(out, "{:8} {}: {} -> {}", self.direction, self.field, self.from, self.to)
+    }
 }

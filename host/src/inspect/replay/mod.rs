@@ -3,6 +3,7 @@
 mod trial;
 
 use std::collections::HashSet;
+use std::path::PathBuf;
 
 use anyhow::Result;
 pub use trial::Totals;
@@ -36,6 +37,8 @@ pub enum Candidate {
     Mode(Mode),
     /// A recorded version, by eight or more digits of its id.
     Version(String),
+    /// The policy in force, with this file in place of the team's.
+    File(PathBuf),
 }
 
 #[derive(Clone, Copy)]
@@ -122,10 +125,20 @@ impl Replay<'_> {
 }
 
 impl Candidate {
+    /// What has the form of an id is one, unless a file has that name.
+    pub fn named(name: PathBuf) -> Self {
+        let is_id = |text: &&str| text.starts_with("pv1:") || text.bytes().all(|byte| byte.is_ascii_hexdigit());
+        match name.to_str().filter(is_id) {
+            Some(id) if !name.is_file() => Self::Version(id.to_owned()),
+            _ => Self::File(name),
+        }
+    }
+
     fn resolve(&self, in_force: &InForce, repository: &Repository, sandbox: &mut Sandbox) -> Result<Resolved> {
         match self {
             Self::Mode(mode) if *mode != in_force.resolved.policy.mode => in_force.with_mode(sandbox, *mode),
             Self::InForce | Self::Mode(_) => Ok(in_force.resolved.clone()),
+            Self::File(path) => in_force.with_file(sandbox, path),
             Self::Version(prefix) => {
                 let catalogue::Version { id, canonical } = catalogue::find(repository, sandbox, prefix)?;
                 Ok(Resolved {

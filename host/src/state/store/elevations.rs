@@ -6,7 +6,7 @@ use serde::Serialize;
 
 use crate::base::stamp::Stamp;
 
-#[derive(Serialize)]
+#[derive(Serialize, schemars::JsonSchema)]
 pub struct Elevation {
     pub id: String,
     pub scope_glob: String,

@@ -61,6 +61,7 @@ writers! {
     message_tone: used(), |repo| repo.cli("message-tone technical");
     approvals_ttl: used(), |repo| repo.answering("approvals ttl 900", YES);
     policy_file: team_file(after(team_file(used(), "[a/**]"), "doctor"), "[]"), |repo| repo.answering("policy-file --accept", YES);
+    users_mode: used(), |repo| repo.answering("setup --yes --global --host claude --mode light", YES), SOME_KILLS;
     policy_versions: TestRepo::from_python(), |repo| repo.cli("policy-versions");
     doctor: team_file(used(), "[a/**]"), |repo| repo.cli("doctor");
 

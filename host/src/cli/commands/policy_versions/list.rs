@@ -1,7 +1,8 @@
 use std::io::Write;
 
 use anyhow::Result;
-use serde_json::json;
+use schemars::JsonSchema;
+use serde::Serialize;
 
 use super::short;
 use crate::base::error::describe;
@@ -9,6 +10,17 @@ use crate::cli::commands::policy_history::or_none;
 use crate::cli::ui::output;
 use crate::policy;
 use crate::state::{Repository, catalogue};
+
+#[derive(Serialize, JsonSchema)]
+pub struct Version<'a> {
+    version: &'a str,
+    first_seen: &'a str,
+    engine: &'a Option<String>,
+    schema: Option<i64>,
+    in_force: bool,
+    in_force_since: &'a Option<String>,
+    origin: &'a Option<String>,
+}
 
 pub fn run(json: bool, repository: &Repository, out: &mut impl Write) -> Result<()> {
     let (resolved, recorded) = policy::observe(repository)?;
@@ -20,16 +32,14 @@ pub fn run(json: bool, repository: &Repository, out: &mut impl Write) -> Result<
 
     let current = &resolved.version;
     if json {
-        let versions = versions.iter().map(|listed| {
-            json!({
-                "version": listed.version,
-                "first_seen": listed.first_seen,
-                "engine": listed.engine,
-                "schema": listed.schema,
-                "in_force": listed.version == *current,
-                "in_force_since": listed.in_force_since,
-                "origin": listed.origin,
-            })
+        let versions = versions.iter().map(|listed| Version {
+            version: &listed.version,
+            first_seen: &listed.first_seen,
+            engine: &listed.engine,
+            schema: listed.schema,
+            in_force: listed.version == *current,
+            in_force_since: &listed.in_force_since,
+            origin: &listed.origin,
         });
         return output::json_line(out, Vec::from_iter(versions));
     }

@@ -8,6 +8,7 @@ use std::io::Write;
 use std::process::ExitCode;
 
 use anyhow::Result;
+use schemars::JsonSchema;
 
 use super::install_hooks;
 use crate::base::stamp::Stamp;
@@ -38,6 +39,27 @@ pub struct Args {
     /// Print one line of JSON
     #[arg(long)]
     json: bool,
+}
+
+#[derive(JsonSchema)]
+#[serde(untagged)]
+#[expect(dead_code, reason = "each view prints its own case")]
+pub enum Report<'a> {
+    /// The listing.
+    Listing(Vec<list::Version<'a>>),
+    /// `--show`
+    Snapshot {
+        #[schemars(extend("oneOf" = [
+            {"$ref": "policy-snapshot.v1.json"}, {"$ref": "policy-snapshot.v2.json"}, {"$ref": "policy-snapshot.v3.json"}
+        ]))]
+        snapshot: serde_json::Value,
+        version: &'a str,
+    },
+    Verification(verify::Outcome<'a>),
+    /// `--timeline`
+    Timeline(Vec<timeline::Span<'a>>),
+    Moment(timeline::Moment),
+    Differences(diff::Report<'a>),
 }
 
 pub fn run(args: &Args, repository: &Repository, out: &mut impl Write) -> Result<ExitCode> {

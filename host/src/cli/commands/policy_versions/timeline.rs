@@ -1,7 +1,8 @@
 use std::io::Write;
 
 use anyhow::Result;
-use serde_json::json;
+use schemars::JsonSchema;
+use serde::Serialize;
 
 use super::short;
 use crate::base::error::UserError;
@@ -10,25 +11,42 @@ use crate::cli::commands::policy_history::line;
 use crate::cli::ui::output;
 use crate::policy::history::{self, Interval};
 use crate::policy::{self};
+use crate::state::ledger::Row;
 use crate::state::{Repository, catalogue};
+
+#[derive(Serialize, JsonSchema)]
+pub struct Span<'a> {
+    version: &'a str,
+    from: &'a str,
+    until: &'a Option<String>,
+    origin: &'a str,
+    ledger_ts: &'a Option<String>,
+    ledger: &'a [Row],
+    /// The ledger's rows about hooks in this interval. Missing if there are none.
+    #[serde(skip_serializing_if = "<[_]>::is_empty")]
+    hooks: &'a [Row],
+}
+
+/// `--at`
+#[derive(Serialize, JsonSchema)]
+pub struct Moment {
+    version: String,
+    in_force_since: String,
+    origin: String,
+}
 
 pub fn run(json: bool, repository: &Repository, out: &mut impl Write) -> Result<()> {
     let intervals = history::intervals(repository, &policy::sandbox()?)?;
     let hooks = history::hooks_by_interval(repository, &intervals)?;
     if json {
-        let intervals = intervals.iter().zip(&hooks).map(|(Interval { start, until, rows }, hooks)| {
-            let mut interval = json!({
-                "version": start.version,
-                "from": start.ts,
-                "until": until,
-                "origin": start.origin,
-                "ledger_ts": start.ledger_ts,
-                "ledger": rows,
-            });
-            if !hooks.is_empty() {
-                interval["hooks"] = json!(hooks);
-            }
-            interval
+        let intervals = intervals.iter().zip(&hooks).map(|(Interval { start, until, rows }, hooks)| Span {
+            version: &start.version,
+            from: &start.ts,
+            until,
+            origin: &start.origin,
+            ledger_ts: &start.ledger_ts,
+            ledger: rows,
+            hooks,
         });
         return output::json_line(out, Vec::from_iter(intervals));
     }
@@ -50,10 +68,7 @@ pub fn at(time: Stamp, json: bool, repository: &Repository, out: &mut impl Write
             .hint("run `doberman policy-versions --timeline` to see when the record starts")
     })?;
     if json {
-        return output::json_line(
-            out,
-            json!({ "version": seen.version, "in_force_since": seen.ts, "origin": seen.origin }),
-        );
+        return output::json_line(out, Moment { version: seen.version, in_force_since: seen.ts, origin: seen.origin });
     }
     Ok(writeln!(out, "{}", seen.version)?)
 }

@@ -2,13 +2,32 @@ use std::io::Write;
 use std::process::ExitCode;
 
 use anyhow::Result;
-use serde_json::json;
+use schemars::JsonSchema;
+use serde::Serialize;
 
 use crate::cli::commands::audit::report;
 use crate::cli::commands::policy_history::or_none;
 use crate::cli::ui::output;
 use crate::inspect::audit::{self, Verification};
 use crate::state::Repository;
+
+/// `--verify`
+#[derive(Serialize, JsonSchema)]
+pub struct Outcome<'a> {
+    #[schemars(extend("enum" = ["ok", "drift", "mismatch"]))]
+    status: &'a str,
+    versions: u64,
+    mismatched: &'a [String],
+    current: &'a str,
+    recorded: &'a Option<String>,
+    #[serde(skip_serializing_if = "<[_]>::is_empty")]
+    problems: &'a [String],
+    /// Pruned rows, restored state and time without hooks. Missing if there are none.
+    #[serde(skip_serializing_if = "<[_]>::is_empty")]
+    gaps: &'a [String],
+    #[serde(skip_serializing_if = "<[_]>::is_empty")]
+    unchecked: &'a [String],
+}
 
 pub fn run(json: bool, repository: &Repository, out: &mut impl Write) -> Result<ExitCode> {
     let Verification { report, current } = audit::verify(repository)?;
@@ -19,23 +38,19 @@ pub fn run(json: bool, repository: &Repository, out: &mut impl Write) -> Result<
         (true, true) => "ok",
     };
     if json {
-        let mut document = json!({
-            "status": status,
-            "versions": report.versions,
-            "mismatched": report.mismatched,
-            "current": current,
-            "recorded": report.recorded,
-        });
-        for (name, found) in [("problems", &report.problems), ("gaps", &report.gaps)] {
-            if !found.is_empty() {
-                document[name] = json!(found);
-            }
-        }
         // Before the migration nothing is sealed, which the text on stderr says.
-        if !report.unchecked.is_empty() && report.tallies.iter().any(|tally| tally.head.seq > 0) {
-            document["unchecked"] = json!(report.unchecked);
-        }
-        output::json_line(out, document)?;
+        let is_sealed = report.tallies.iter().any(|tally| tally.head.seq > 0);
+        let outcome = Outcome {
+            status,
+            versions: report.versions,
+            mismatched: &report.mismatched,
+            current: &current,
+            recorded: &report.recorded,
+            problems: &report.problems,
+            gaps: &report.gaps,
+            unchecked: if is_sealed { &report.unchecked } else { &[] },
+        };
+        output::json_line(out, outcome)?;
     } else if !report.is_intact() {
         report::mismatches(&report, out)?;
     } else if is_recorded {
