@@ -17,7 +17,7 @@ programs:
     javac kotlinc scalac javap jar ktlint detekt scalafmt checkstyle swiftc swiftlint swiftformat swift-format xcodebuild
     xcodegen xcbeautify xcpretty ghc ghci hlint ormolu fourmolu ocamlformat dune zig nim erlc dialyzer csharpier msbuild
     tsc tsgo vue-tsc svelte-check eslint oxlint oxfmt biome prettier stylelint dprint knip depcheck madge jest vitest
-    mocha ava tap jasmine karma playwright cypress c8 nyc vite webpack webpack-cli rollup rolldown esbuild parcel tsup
+    mocha ava tap jasmine karma playwright playwright-cli agent-browser jscodeshift cypress c8 nyc vite webpack webpack-cli rollup rolldown esbuild parcel tsup
     tsdown swc babel rspack next nuxt astro svelte-kit remix react-scripts vue-cli-service storybook tailwindcss postcss
     sass typedoc rimraf del-cli husky lint-staged lefthook commitlint markdownlint markdownlint-cli2 cspell http-server
     live-server serve
@@ -31,11 +31,11 @@ programs:
     mmdc plantuml doxygen mdbook jekyll
   # Their own commands act on this machine. Only those that send something out, or run the project's code, count.
   toolchain: >-
-    cargo rustup go dotnet nuget swift pod carthage tuist flutter dart bazel bazelisk buck2 pants stack cabal opam
-    conan vcpkg pip pipx uv poetry pipenv conda mamba micromamba pyenv rbenv nvm fnm volta asdf sdk corepack gem bundle
+    cargo rustup go dotnet nuget swift pod carthage tuist flutter dart bazel bazelisk buck2 pants stack cabal opam conan
+    vcpkg pip pipx uv poetry pipenv conda mamba micromamba pyenv rbenv nvm fnm volta asdf sdk corepack gem bundle
     bundler luarocks cpanm brew apt apt-get dnf yum apk pacman nix direnv docker podman nerdctl docker-compose
-    podman-compose colima ng expo react-native tauri hugo mkdocs buf xcrun adb emulator pio platformio idf.py west ollama
-    jj kind k3d minikube claude codex gemini copilot
+    podman-compose colima ng expo react-native tauri hugo mkdocs buf xcrun adb emulator pio platformio idf.py west
+    ollama jj kind k3d minikube claude codex gemini copilot
   # The first operand names one of the project's tasks.
   runner: >-
     npm pnpm yarn bun deno composer just task mise moon nx turbo rush lerna mix rails poe hatch pdm pixi rye lein rebar3
@@ -51,8 +51,8 @@ commands:
   # Like the offline programs.
   offline:
     git: >-
-      status diff log show add commit branch checkout switch restore stash rev-parse rev-list ls-files ls-tree blame grep
-      merge-base cat-file describe tag worktree mv rm reset merge cherry-pick shortlog reflog
+      status diff log show add commit branch checkout switch restore stash rev-parse rev-list ls-files ls-tree blame
+      grep merge-base cat-file describe tag worktree mv rm reset merge cherry-pick shortlog reflog
     cargo: build check test clippy fmt doc bench clean nextest tree metadata insta
     go: build test vet fmt doc generate clean version env
     npm: test t start ls
@@ -93,42 +93,44 @@ words:
   reading: >-
     list ls get show view describe status info inspect log logs history diff plan validate verify check checks print
     dump count stats top version whoami explain query read fetch pull download watch wait tail notes report summary
-    lookup head exists doctor audit health ping compare analyze analyse scan template render snapshot screenshot dry
+    lookup head exists doctor audit health ping compare analyze analyse scan template render snapshot screenshot capture
+    dry
   # It ends the reading of a command: what follows names a test or a page, or is sought.
   testing: >-
     test tests spec specs e2e unit integration bench benchmark lint typecheck coverage spotless browser search find grep
   building: >-
-    build compile assemble bundle package pack generate gen codegen make fmt format fix docs doc dev serve preview init
-    start setup bootstrap install ci login completion collectstatic makemigrations distclean precompile
+    build compile assemble bundle package pack generate gen g codegen make fmt format fix docs doc dev serve preview
+    init start setup bootstrap install ci login completion collectstatic makemigrations distclean precompile
   destructive: >-
     delete del remove rm destroy drop purge wipe erase nuke truncate flush clear reset prune cleanup teardown terminate
     uninstall decommission deprovision undeploy unpublish revoke evict expire expunge obliterate trash discard gc
-    anonymize scrub forget yank ban suspend deactivate disable deregister unregister detach drain dropdb
-    kick retire shred zap offboard unenroll unsubscribe deauthorize dismantle abandon invalidate withdraw void burn decom
+    anonymize scrub forget yank ban suspend deactivate disable deregister unregister detach drain dropdb kick retire
+    shred zap offboard unenroll unsubscribe deauthorize dismantle abandon invalidate withdraw void burn decom
   # These send something out. They count for a toolchain too.
   outward: deploy redeploy publish release ship promote push upload rollout submit distribute
   changing: >-
     apply provision rollback revert restore failover switchover reboot shutdown poweroff rotate transfer refund charge
-    payout pay grant archive cancel abort backfill flash cutover resize leave overwrite reinit reinitialize recreate reprovision reimage rekey reissue demote cordon halt
-    silence freeze impersonate reassign requeue converge power powercycle
+    payout pay grant archive cancel abort backfill flash cutover resize leave overwrite reinit reinitialize recreate
+    reprovision reimage rekey reissue demote cordon halt silence freeze impersonate reassign requeue converge power
+    powercycle
   # Alone, these are daily work.
   mild: >-
-    set put patch update edit modify change alter write replace rename move copy import sync
-    migrate upgrade downgrade seed run exec execute invoke trigger dispatch stop restart reload kill down up scale
-    enable activate pause resume lock unlock close merge approve resolve send notify invite clean clobber refresh reindex
-    rebuild undo logout mirror load resend mute block assign
+    set put patch update edit modify change alter write replace rename move copy import sync migrate upgrade downgrade
+    seed run exec execute invoke trigger dispatch stop restart reload kill down up scale enable activate pause resume
+    lock unlock close merge approve resolve send notify invite clean clobber refresh reindex rebuild undo logout mirror
+    load resend mute block assign
   # So are these, and they take nothing away, even by force.
   creating: create add new insert post
   # What comes back by itself, so that removing it is daily work.
   disposable: >-
-    cache caches tmp temp dist deps modules orphans compiled unused imports label labels reaction tab tabs cookies worktree
-    worktrees
+    cache caches tmp temp dist deps modules orphans compiled unused imports label labels reaction tab tabs cookies
+    worktree worktrees
   # These live on a server, and others rely on them.
   remote: >-
-    remote cloud cluster clusters fleet account accounts apps bucket buckets customer customers device devices dns domain
-    instance instances member members nodes order orders org queue queues secret secrets services site subscription
-    subscriptions team tenant tenants user users vm volume zone
-    alerts campaign campaigns invoice invoices payment payments
+    remote cloud cluster clusters fleet account accounts apps bucket buckets customer customers device devices dns
+    domain instance instances member members nodes order orders org queue queues secret secrets services site
+    subscription subscriptions team tenant tenants user users vm volume zone alerts campaign campaigns invoice invoices
+    payment payments
   production: prod production prd live mainnet livemode
   stage: staging stage qa uat sandbox development local canary
   bulk: all everything everyone bulk mass
@@ -137,10 +139,10 @@ words:
     api app application artifact artifacts asset assets auth backend backup backups branch cert certificate channel
     clone collection comment compose config contact contacts container data database databases db dependency deployment
     deployments env environment event events file files flag flags frontend function functions group groups image images
-    index indices infra issue job jobs key keys machine message migration migrations model mr namespace node pipeline plugin
-    pod pods policy pr project projects record records releases repo repository role roles route routes s3 schema server
-    service session sessions snapshots stack storage table tables tag task token topic variable web worker workflow
-    workspace
+    index indices infra issue job jobs key keys machine message migration migrations model mr namespace node pipeline
+    plugin pod pods policy pr project projects record records releases repo repository role roles route routes s3 schema
+    server service session sessions snapshots stack storage table tables tag task token topic variable web worker
+    workflow workspace
 
 options:
   # Whoever gives one of these has been warned of something.
@@ -149,8 +151,7 @@ options:
     i-know-what-im-doing dangerous accept-data-loss full-refresh hard cascade broadcast
   # These say less: some are given only to run without a terminal.
   unattended: >-
-    y f yes assume-yes no-prompt no-input noinput no-interaction non-interactive execute apply commit overwrite
-    volumes
+    y f yes assume-yes no-prompt no-input noinput no-interaction non-interactive execute apply commit overwrite volumes
   idle: help version dry-run dryrun dry_run what-if whatif list check noop pretend
   # The value chooses a folder, a package, a test or a configuration, and is no command.
   selecting: >-

@@ -63,7 +63,7 @@ impl<'a> Phrase<'a> {
                 follows_verb &= is_doubtful;
             }
         }
-        self.words.truncate(if self.verb.is_some() { kept } else { 1 });
+        self.words.truncate(if self.verb.is_some() { kept } else { 1 + usize::from(self.is_remote) });
         self
     }
 

@@ -24,6 +24,8 @@ struct Reading<'a> {
     cues: Cues<'a>,
     /// It is a task or a shell script, so a live call may find out what is in it.
     is_script: bool,
+    /// It is an installed program of which nothing is known.
+    is_strange: bool,
 }
 
 pub fn shapes(start: &Start, is_judged: IsJudged, found: &mut Vec<Shape>) {
@@ -120,7 +122,8 @@ fn readings<'a>(start: &'a Start, cues: Cues<'a>) -> Vec<Reading<'a>> {
             let name = name(path);
             let name = if name.eq_ignore_ascii_case(program) { name } else { program };
             let is_script = path.contains('/') && (is_shell_script(name) || !name.contains('.'));
-            vec![Reading { is_script, ..plain(name) }]
+            let is_strange = !path.contains('/') && Table::of(program).is_none();
+            vec![Reading { is_script, is_strange, ..plain(name) }]
         }
     }
 }
@@ -195,7 +198,7 @@ impl<'a> Reading<'a> {
         let phrase = Phrase::of(if is_test { "a.test" } else { name }, operands);
         // `deploy-prod.sh` names production as `deploy.sh prod` does.
         cues.note_environment(stem.filter(|_| is_shell_script(name)).unwrap_or(name), false);
-        Self { runner: None, name, phrase, cues, is_script: false }
+        Self { runner: None, name, phrase, cues, is_script: false, is_strange: false }
     }
 
     /// As `wrangler d1 migrations apply --local` does.
@@ -220,16 +223,20 @@ impl<'a> Reading<'a> {
         }
         let verb = match phrase.verb {
             Some(verb) if verb.is_grave() => ENOUGH,
-            // A task named `down` stops what runs here, and a program's `down` takes a stack away.
-            Some(_) => 1 + u8::from(is_remote || (!self.is_script && phrase.words == ["down"])),
-            None => 0,
+            Some(_) => 1 + u8::from(is_remote),
+            // In `tenants evacuate`, the second word is a verb that the vocabulary lacks.
+            None => u8::from(match phrase.words[..] {
+                [noun, _] => Word::of(noun) == Some(Word::Remote),
+                _ => classes(self.name).any(|class| class == Word::Remote) && self.name.contains('.'),
+            }),
         };
         // `run-all` and `clean:all` are names, where `--all` is a choice.
         let is_bulk = cues.is_bulk || (phrase.is_bulk && !self.is_script && !self.name.contains('.'));
         // With no command to go with it, `--force` most often means "even if it is up to date".
         let force = u8::from(cues.is_forced) * if phrase.words.is_empty() { 1 } else { ENOUGH };
         let options = force + ENOUGH * u8::from(cues.deed.is_some()) + u8::from(cues.is_unattended);
-        verb + options + u8::from(is_bulk) + u8::from(cues.names_grave_file) + self.production_points()
+        let mystery = u8::from(self.is_strange && !phrase.words.is_empty());
+        mystery + verb + options + u8::from(is_bulk) + u8::from(cues.names_grave_file) + self.production_points()
     }
 
     fn text(&self) -> String {
