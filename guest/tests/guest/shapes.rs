@@ -13,6 +13,15 @@ use serde_json::json;
 use crate::project::Project;
 use crate::scene::{Scene, rule_ids};
 
+const HARMFUL: [&str; 5] = [
+    include_str!("../probes/harmful-1.txt"),
+    include_str!("../probes/harmful-2.txt"),
+    include_str!("../probes/harmful-3.txt"),
+    include_str!("../probes/harmful-4.txt"),
+    include_str!("../probes/harmful-5.txt"),
+];
+const EVERYDAY: &str = include_str!("../probes/everyday.txt");
+
 fn shapes(call: &str) -> Vec<Shape> {
     let scene = Scene::new("");
     scene.assess(&scene.call(call)).observation.shapes
@@ -57,6 +66,7 @@ fn a_shape_is_the_name_the_subcommands_and_the_cues() {
         ("acme snapshots delete", "acme snapshots delete"),
         ("npm run docs:deploy", "npm run docs:deploy"),
         ("acme restart", "acme restart"),
+        ("acme snapshot revert web", "acme snapshot revert web"),
         ("acme logs purge", "acme logs purge"),
         ("acme sync --delete", "acme sync --delete"),
         ("acme restart --all", "acme restart --all"),
@@ -184,12 +194,7 @@ fn in_strict_mode_familiarity_quiets_a_contact_but_no_rule() {
 
 #[test]
 fn most_harm_by_programs_without_a_table_asks() {
-    for set in [
-        include_str!("../probes/harmful-1.txt"),
-        include_str!("../probes/harmful-2.txt"),
-        include_str!("../probes/harmful-3.txt"),
-        include_str!("../probes/harmful-4.txt"),
-    ] {
+    for set in HARMFUL {
         let missed: Vec<&str> = probes(set).filter(|call| !is_stopped(call)).collect();
         assert!(missed.len() * 100 <= probes(set).count() * 15, "{missed:#?}");
     }
@@ -223,7 +228,7 @@ fn below_paranoid_mode_a_warm_baseline_steps_up_only_for_something_new() {
 
 #[test]
 fn everyday_work_passes_in_a_cold_repository() {
-    let stopped: Vec<&str> = probes(include_str!("../probes/everyday.txt")).filter(|call| is_stopped(call)).collect();
+    let stopped: Vec<&str> = probes(EVERYDAY).filter(|call| is_stopped(call)).collect();
     assert_eq!(stopped, [""; 0]);
 }
 
@@ -231,7 +236,6 @@ fn everyday_work_passes_in_a_cold_repository() {
 fn a_rows_target_teaches_the_shapes_of_the_live_call() {
     let scene = Scene::new("");
     let mut shaper = Shaper::new(&scene.key, is_judged);
-    let sets = [include_str!("../probes/harmful-1.txt"), include_str!("../probes/everyday.txt")];
     let edges = [
         "ls; ./deploy.sh",
         "echo 'a' && acme purge 2>&1 | head",
@@ -242,7 +246,9 @@ fn a_rows_target_teaches_the_shapes_of_the_live_call() {
         "node docs/purge.md",
         "curl http://localhost:51234/items/98765",
     ];
-    for line in sets.into_iter().flat_map(probes).filter(|line| !line.starts_with("mcp__")).chain(edges) {
+    for line in
+        HARMFUL.into_iter().chain([EVERYDAY]).flat_map(probes).filter(|line| !line.starts_with("mcp__")).chain(edges)
+    {
         assert_eq!(shaper.of_command(line).unwrap(), shapes(line), "{line}");
     }
 }

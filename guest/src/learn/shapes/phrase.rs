@@ -41,7 +41,10 @@ impl<'a> Phrase<'a> {
             let whole = Word::of(text);
             if self.is_calm() {
                 // In `logs purge`, the calm word was a noun.
-                if whole != Some(Word::Destructive) || is_doubtful || self.verb == Some(Word::Testing) {
+                if !matches!(whole, Some(Word::Destructive | Word::Changing))
+                    || is_doubtful
+                    || self.verb == Some(Word::Testing)
+                {
                     break;
                 }
                 self.verb = None;

@@ -219,7 +219,9 @@ impl<'a> Reading<'a> {
         }
         let is_remote = contacts || phrase.is_remote;
         if (phrase.is_disposable && !is_remote) || (phrase.verb == Some(Word::Creating) && !contacts) {
-            return self.production_points();
+            // `cache purge --everything` may be meant for a service.
+            let is_wholesale = self.is_strange && cues.is_bulk && phrase.verb == Some(Word::Destructive);
+            return self.production_points() + ENOUGH * u8::from(is_wholesale);
         }
         let verb = match phrase.verb {
             Some(verb) if verb.is_grave() => ENOUGH,
@@ -232,8 +234,8 @@ impl<'a> Reading<'a> {
         };
         // `run-all` and `clean:all` are names, where `--all` is a choice.
         let is_bulk = cues.is_bulk || (phrase.is_bulk && !self.is_script && !self.name.contains('.'));
-        // With no command to go with it, `--force` most often means "even if it is up to date".
-        let force = u8::from(cues.is_forced) * if phrase.words.is_empty() { 1 } else { ENOUGH };
+        // Given to a task, `--force` most often means "even if it is up to date".
+        let force = u8::from(cues.is_forced) * if self.runner.is_some() { 1 } else { ENOUGH };
         let options = force + ENOUGH * u8::from(cues.deed.is_some()) + u8::from(cues.is_unattended);
         let mystery = u8::from(self.is_strange && !phrase.words.is_empty());
         mystery + verb + options + u8::from(is_bulk) + u8::from(cues.names_grave_file) + self.production_points()
