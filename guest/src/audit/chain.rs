@@ -149,7 +149,7 @@ impl Follower {
     fn check_outcome(&mut self, link: &Link) {
         let id = link.row_id.unwrap_or(0);
         let is_gone = self.missing.range(..=id).next_back().is_some_and(|(_, &last)| id <= last);
-        if is_gone || link.outcome == link.hashed.note {
+        if is_gone || link.has_sealed_outcome() {
             self.other_outcomes.remove(&id);
         } else {
             self.other_outcomes.insert(id, link.seq);

@@ -5,7 +5,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use super::chain::SealKind;
 use super::findings::Notes;
 use super::hookless::Hookless;
-use super::row::Row;
+use super::row::{Decided, Row};
 use super::time::Time;
 use super::versions::{Recomputed, Versions};
 use super::{Chain, Engine, VerdictCounts};
@@ -78,7 +78,7 @@ impl History {
     }
 
     /// It may lack a seal of its own, since a hook that has no usable key still logs.
-    pub fn decision(&mut self, id: i64, row: &Row, kind_of_seal: SealKind, notes: &mut Notes) -> Recomputed {
+    pub fn decision(&mut self, id: i64, row: &Decided, kind_of_seal: SealKind, notes: &mut Notes) -> Recomputed {
         let recomputed = self.versions.recompute(row).unwrap_or_else(|| {
             self.unknown.extend((!row.policy_version.is_empty()).then(|| row.policy_version.to_string()));
             Recomputed::NoEvidence

@@ -89,9 +89,14 @@ impl<'a> Link<'a> {
         self.row.is_some_and(|row| !is_hex_of(self.hashed.digest, Sha256::digest(row).into()))
     }
 
+    /// Whether the decision's outcome is the one that this link sealed.
+    pub fn has_sealed_outcome(&self) -> bool {
+        memchr::arch::all::is_equal(self.outcome.as_bytes(), self.hashed.note.as_bytes())
+    }
+
     /// Its line in the outline of an export: all that it says and no hash in it covers.
     pub fn outline(&self) -> [&'a str; 3] {
-        let outcome = if self.outcome == self.hashed.note { "=" } else { self.outcome };
+        let outcome = if self.has_sealed_outcome() { "=" } else { self.outcome };
         [if self.row.is_some() { "+" } else { "-" }, outcome, "\n"]
     }
 }
@@ -109,7 +114,8 @@ pub fn check_links(lines: &[u8]) -> Vec<bool> {
     memchr::memchr_iter(b'\n', lines).map(check).collect()
 }
 
-/// Returns what stands before `end`, and leaves what follows it.
+/// Returns what stands before `end`, and leaves what follows it. Inlined, it compares with no call.
+#[inline(always)]
 fn take_until<'a>(rest: &mut &'a str, end: &str) -> Option<&'a str> {
     let (text, first) = (*rest, end.as_bytes()[0]);
     let at = memchr::memchr_iter(first, text.as_bytes()).find(|&at| text[at..].starts_with(end))?;
@@ -122,7 +128,10 @@ fn member<'a>(text: &'a str, key: &str) -> Option<&'a str> {
     if text.is_empty() { Some(text) } else { text.strip_prefix(key).filter(|value| !value.is_empty()) }
 }
 
+/// It has no branch, so it compiles to vector code. WebAssembly would compare text a byte at a time.
 fn is_hex_of(text: &str, hash: [u8; 32]) -> bool {
-    let mut digits = [0; 64];
-    hex::encode_to_slice(hash, &mut digits).is_ok() && digits == text.as_bytes()
+    let digit = |nibble: u8| nibble + if nibble < 10 { b'0' } else { b'a' - 10 };
+    let (pairs, _) = text.as_bytes().as_chunks();
+    let difference = |(&[high, low], byte): (&[u8; 2], u8)| (high ^ digit(byte >> 4)) | (low ^ digit(byte & 15));
+    text.len() == 64 && pairs.iter().zip(hash).map(difference).fold(0, |all, one| all | one) == 0
 }

@@ -2,9 +2,10 @@
 
 use std::borrow::Cow;
 
+use memchr::memmem::Finder;
 use serde::Deserialize;
 
-/// The columns of any chain's row that are read here.
+/// The columns of an observation, or of a row of the ledger, that are read here.
 #[derive(Default, Deserialize)]
 #[serde(default)]
 pub struct Row<'a> {
@@ -27,25 +28,63 @@ pub struct Row<'a> {
     pub approval_method: String,
     pub approved: i64,
     pub os_user: Option<String>,
-
-    // Of a decision.
-    #[serde(borrow)]
-    pub policy_version: Cow<'a, str>,
-    #[serde(borrow)]
-    pub final_verdict: Cow<'a, str>,
-    #[serde(borrow)]
-    pub risk: Cow<'a, str>,
-    #[serde(borrow)]
-    pub reason_codes_json: Cow<'a, str>,
-    #[serde(borrow)]
-    pub evidence: Cow<'a, str>,
-    pub allowances_json: Option<String>,
 }
 
-impl Row<'_> {
+/// Those of a decision. One that is missing, or no text, is empty.
+pub struct Decided<'a> {
+    allowances_json: Cow<'a, str>,
+    pub evidence: Cow<'a, str>,
+    pub final_verdict: Cow<'a, str>,
+    pub policy_version: Cow<'a, str>,
+    pub reason_codes_json: Cow<'a, str>,
+    pub risk: Cow<'a, str>,
+    pub ts: Cow<'a, str>,
+}
+
+impl Decided<'_> {
     /// Text that is no list stands for itself, so that no use goes untold.
     pub fn allowances(&self) -> Vec<String> {
-        let list = |json: &String| serde_json::from_str(json).unwrap_or_else(|_| vec![json.clone()]);
-        self.allowances_json.as_ref().map(list).unwrap_or_default()
+        match self.allowances_json.as_ref() {
+            "" => Vec::new(),
+            json => serde_json::from_str(json).unwrap_or_else(|_| vec![json.to_owned()]),
+        }
     }
+}
+
+/// Picks columns out of a decision by their keys, which takes a fraction of the time that parsing it all would.
+/// A sealed row is flat, with its keys in order, and no string can hold a key, as its quotes would be escaped.
+pub struct DecisionReader([Finder<'static>; 7]);
+
+impl DecisionReader {
+    pub fn new() -> Self {
+        let keys = [
+            r#""allowances_json":"#,
+            r#""evidence":"#,
+            r#""final_verdict":"#,
+            r#""policy_version":"#,
+            r#""reason_codes_json":"#,
+            r#""risk":"#,
+            r#""ts":"#,
+        ];
+        Self(keys.map(Finder::new))
+    }
+
+    pub fn read<'a>(&self, mut rest: &'a str) -> Decided<'a> {
+        let mut next = |key: &Finder| {
+            rest = &rest[key.find(rest.as_bytes())? + key.needle().len()..];
+            first_string(rest)
+        };
+        let [allowances_json, evidence, final_verdict, policy_version, reason_codes_json, risk, ts] =
+            self.0.each_ref().map(|key| next(key).unwrap_or_default());
+        Decided { allowances_json, evidence, final_verdict, policy_version, reason_codes_json, risk, ts }
+    }
+}
+
+fn first_string(json: &str) -> Option<Cow<'_, str>> {
+    let inner = json.strip_prefix('"')?;
+    let (plain, rest) = inner.split_at(memchr::memchr2(b'"', b'\\', inner.as_bytes())?);
+    if rest.starts_with('"') {
+        return Some(plain.into());
+    }
+    String::deserialize(&mut serde_json::Deserializer::from_str(json)).ok().map(Cow::Owned)
 }

@@ -14,9 +14,9 @@ pub const MINUTE: i64 = 60 * SECOND;
 pub struct Time(pub i64);
 
 impl Time {
-    /// Before and after every time that can be written.
-    pub const START: Self = Self(i64::MIN);
-    pub const END: Self = Self(i64::MAX);
+    /// The starts of the years 1 and 9999, which stand for a time that is not known.
+    pub const START: Self = Self(-62_135_596_800 * SECOND);
+    pub const END: Self = Self(253_370_764_800 * SECOND);
 
     pub fn parse(text: &str) -> Option<Self> {
         instant::parse(text).map(Self)

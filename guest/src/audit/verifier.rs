@@ -8,7 +8,7 @@ use super::findings::Notes;
 use super::history::{self, History};
 use super::line::{BYTE_ORDER_MARK, Header, Line};
 use super::link::Link;
-use super::row::Row;
+use super::row::{Decided, DecisionReader, Row};
 use super::versions::{Recomputed, Versions};
 use super::{Chain, Engine, Expectations, Labels, Report, Tally};
 use crate::syntax::json_lines::Damage;
@@ -26,7 +26,7 @@ pub trait Onlooker {
     /// An observation or a row of the ledger.
     fn row(&mut self, _: Chain, _: &Row, _: SealKind) {}
 
-    fn decision(&mut self, _: &Row, _: SealKind, _: Recomputed) {}
+    fn decision(&mut self, _: &Decided, _: SealKind, _: Recomputed) {}
 }
 
 impl Onlooker for () {}
@@ -51,6 +51,7 @@ pub struct Verifier {
     digest: Option<Sha256>,
     outline: Option<Sha256>,
     followers: [Follower; 3],
+    decisions: DecisionReader,
     history: History,
     checkpoint: Option<Checkpoint>,
     has_last_line: bool,
@@ -76,6 +77,7 @@ impl Verifier {
             header: Header::default(),
             digest: None,
             outline: None,
+            decisions: DecisionReader::new(),
             history: History::new(engine),
             checkpoint: None,
             has_last_line: false,
@@ -203,16 +205,15 @@ impl Verifier {
     fn row(&mut self, chain: Chain, id: i64, json: Option<&str>, kind_of_seal: SealKind, onlooker: &mut dyn Onlooker) {
         let Self { history, notes, .. } = self;
         history.id(chain, id, kind_of_seal, notes);
-        match json.map(serde_json::from_str::<Row>) {
-            None => {}
-            Some(Err(_)) => history::problem(chain, id, kind_of_seal, "has a value of the wrong type", notes),
-            Some(Ok(row)) if chain == Chain::Decisions => {
-                onlooker.decision(&row, kind_of_seal, history.decision(id, &row, kind_of_seal, notes));
-            }
-            Some(Ok(row)) => {
-                history.row(chain, id, &row, kind_of_seal, notes);
-                onlooker.row(chain, &row, kind_of_seal);
-            }
+        let Some(json) = json else { return };
+        if chain == Chain::Decisions {
+            let row = self.decisions.read(json);
+            onlooker.decision(&row, kind_of_seal, history.decision(id, &row, kind_of_seal, notes));
+        } else if let Ok(row) = serde_json::from_str(json) {
+            history.row(chain, id, &row, kind_of_seal, notes);
+            onlooker.row(chain, &row, kind_of_seal);
+        } else {
+            history::problem(chain, id, kind_of_seal, "has a value of the wrong type", notes);
         }
     }
 

@@ -7,11 +7,14 @@ use std::ops::AddAssign;
 use serde::Deserialize;
 
 use super::line::Version;
-use super::row::Row;
+use super::row::Decided;
 use super::{Engine, VerdictCounts};
 use crate::syntax::canonical_json;
 use crate::types::imported::settings::Policy;
 use crate::types::names::Named;
+
+/// Deciding compares lists with each other, so longer evidence could stall a verifier. It counts as none.
+const LONGEST_EVIDENCE: usize = 16 << 10;
 
 pub struct Versions {
     engine: Engine,
@@ -55,12 +58,12 @@ impl Versions {
     }
 
     /// Nothing if the decision names no stored version.
-    pub fn recompute(&self, row: &Row) -> Option<Recomputed> {
+    pub fn recompute(&self, row: &Decided) -> Option<Recomputed> {
         let stored = self.by_id.get(row.policy_version.as_ref())?;
         if stored.engine.as_ref() != Some(&self.engine.name) {
             return Some(Recomputed::OtherEngine);
         }
-        if row.evidence.is_empty() {
+        if !(1..=LONGEST_EVIDENCE).contains(&row.evidence.len()) {
             return Some(Recomputed::NoEvidence);
         }
         let policy = stored.policy.get_or_init(|| (self.engine.restore)(&stored.canonical).ok().map(Box::new));

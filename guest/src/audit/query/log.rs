@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use super::period::{Gaps, Period};
 use crate::audit::VerdictCounts;
 use crate::audit::documents::{GapKind, Uses};
-use crate::audit::row::Row;
+use crate::audit::row::Decided;
 use crate::audit::time::Time;
 use crate::audit::versions::Recomputed;
 
@@ -53,7 +53,7 @@ impl Log {
     }
 
     /// Returns its time. One that has none could be of any period, and is dated by the row before.
-    pub fn decision(&mut self, row: &Row, recomputed: Recomputed) -> Time {
+    pub fn decision(&mut self, row: &Decided, recomputed: Recomputed) -> Time {
         let time = Time::parse(&row.ts);
         time.into_iter().for_each(|time| self.reach(time));
         if time.is_none_or(|time| self.period.has(time)) {

@@ -12,7 +12,7 @@ use std::collections::BTreeMap;
 use checkout::Checkout;
 use log::Stretch;
 use period::Period;
-use reading::Reading;
+use reading::{Compared, Reading};
 
 use super::documents::{self, Answer, Compliance, Export, GapKind, Status, Version};
 use super::time::Time;
@@ -59,12 +59,12 @@ impl Query {
     pub fn begin(&mut self, name: String) {
         self.end_export();
         let verifier = Verifier::of_export(&self.engine, &self.signers, None);
-        self.current = Some((name, verifier, Reading::new(self.period, &self.checkouts)));
+        self.current = Some((name, verifier, Reading::new(self.period)));
     }
 
     pub fn feed(&mut self, chunk: &[u8], checked: &[bool]) {
         if let Some((_, verifier, reading)) = &mut self.current {
-            verifier.feed(chunk, checked, reading);
+            verifier.feed(chunk, checked, &mut Compared(reading, &self.checkouts));
         }
     }
 
@@ -112,12 +112,9 @@ impl Query {
         let exported_at = Time::parse(&header.at).ok_or("export: it does not say when it was made")?;
         let signer = report.signer.unwrap_or_default();
         // Of several, the one in the same folder, and then the longest.
-        let continued = (self.checkouts.iter().enumerate())
-            .filter(|(_, known)| known.may_go_on_as(&header, &signer))
-            .filter_map(|(index, known)| {
-                Some((known.header.checkout == header.checkout, reading.continues(index)?, index))
-            })
-            .max();
+        let continued = (reading.continued())
+            .filter(|&(index, _)| self.checkouts[index].may_go_on_as(&header, &signer))
+            .max_by_key(|&(index, stretch)| (self.checkouts[index].header.checkout == header.checkout, stretch));
         for gap in local_gaps {
             reading.changes.gaps.add(self.period, GapKind::Elsewhere, [Time::START, exported_at], gap);
         }
@@ -132,7 +129,7 @@ impl Query {
             told: reading.changes.tell(exported_at, &self.engine, &versions),
             notes: report.warnings,
         };
-        let earlier = continued.map(|(_, _, index)| self.checkouts.remove(index));
+        let earlier = continued.map(|(index, _)| self.checkouts.remove(index));
         let rival = self.checkouts.iter().rfind(|known| earlier.is_none() && known.is_of_same_folder(&checkout));
         let fork = rival.map(|rival| (rival.exported_at, rival.exports.last().cloned().unwrap_or_default()));
         if let Some((_, rival)) = fork.as_ref().filter(|(time, _)| *time > exported_at) {
@@ -147,7 +144,7 @@ impl Query {
             }
         }
         checkout.exports.push(name.to_owned());
-        reading.log.append_to(&mut checkout.log, continued.map_or(0, |(_, stretch, _)| stretch), exported_at);
+        reading.log.append_to(&mut checkout.log, continued.map_or(0, |(_, stretch)| stretch), exported_at);
         checkout.versions().for_each(|id| self.describe(id, &versions));
         self.checkouts.push(checkout);
         fork.map_or(Ok(()), |(_, rival)| {

@@ -1,5 +1,8 @@
 //! Taking notes on one export while it is verified.
 
+use std::cmp::Reverse;
+use std::collections::BTreeMap;
+
 use super::changes::Changes;
 use super::checkout::Checkout;
 use super::log::Log;
@@ -8,7 +11,7 @@ use crate::audit::Chain;
 use crate::audit::chain::SealKind;
 use crate::audit::documents::GapKind;
 use crate::audit::link::Link;
-use crate::audit::row::Row;
+use crate::audit::row::{Decided, Row};
 use crate::audit::time::Time;
 use crate::audit::verifier::Onlooker;
 use crate::audit::versions::Recomputed;
@@ -20,15 +23,18 @@ pub struct Reading {
     pub log: Log,
     /// The hash of the timeline's first link, which all exports of one history share.
     pub first_link: String,
-    /// For each chain, the newest links of the known checkouts, which are still to come. The next is last.
+    /// For each chain, the newest links of the checkouts that began alike, which are still to come. The next is last.
     awaited: [Vec<Awaited>; 3],
-    /// For each known checkout.
-    overlaps: Vec<Overlap>,
+    /// With each of those, by its place among the known ones.
+    overlaps: BTreeMap<usize, Overlap>,
 }
+
+/// A reading, beside the checkouts of the exports before it.
+pub struct Compared<'a>(pub &'a mut Reading, pub &'a [Checkout]);
 
 struct Awaited {
     seq: u64,
-    hash: Vec<u8>,
+    hash: String,
     checkout: usize,
     exported_at: Time,
 }
@@ -42,25 +48,45 @@ struct Overlap {
 }
 
 impl Reading {
-    pub fn new(period: Period, known: &[Checkout]) -> Self {
-        let (mut awaited, mut overlaps) = (<[Vec<Awaited>; 3]>::default(), Vec::new());
-        for (checkout, Checkout { heads, exported_at, .. }) in known.iter().enumerate() {
-            let mut overlap = Overlap::default();
-            for (awaited, head) in awaited.iter_mut().zip(heads).filter(|(_, head)| head.seq > 0) {
-                awaited.push(Awaited { seq: head.seq, hash: head.hash.clone(), checkout, exported_at: *exported_at });
-                overlap.unmet += 1;
-            }
-            overlaps.push(overlap);
-        }
-        awaited.iter_mut().for_each(|links| links.sort_by_key(|link| std::cmp::Reverse(link.seq)));
-        let (changes, log) = (Changes::new(period), Log::new(period));
-        Self { period, changes, log, first_link: String::new(), awaited, overlaps }
+    pub fn new(period: Period) -> Self {
+        let (first_link, awaited, overlaps) = Default::default();
+        Self { period, changes: Changes::new(period), log: Log::new(period), first_link, awaited, overlaps }
     }
 
-    /// If this export has all that the checkout had, the first stretch of its log that is new.
-    pub fn continues(&self, checkout: usize) -> Option<usize> {
-        let Overlap { unmet, next_stretch } = self.overlaps[checkout];
-        (unmet == 0).then_some(next_stretch)
+    /// The known checkouts that this export has all of, each with the first stretch of its log that is new.
+    pub fn continued(&self) -> impl Iterator<Item = (usize, usize)> {
+        self.overlaps
+            .iter()
+            .filter(|(_, overlap)| overlap.unmet == 0)
+            .map(|(&checkout, it)| (checkout, it.next_stretch))
+    }
+
+    fn begin_at(&mut self, first_link: &str, known: &[Checkout]) {
+        first_link.clone_into(&mut self.first_link);
+        for (checkout, known) in known.iter().enumerate().filter(|(_, known)| known.first_link == first_link) {
+            for (awaited, head) in self.awaited.iter_mut().zip(&known.heads).filter(|(_, head)| head.seq > 0) {
+                awaited.push(Awaited {
+                    seq: head.seq,
+                    hash: hex::encode(&head.hash),
+                    checkout,
+                    exported_at: known.exported_at,
+                });
+                self.overlaps.entry(checkout).or_default().unmet += 1;
+            }
+        }
+        self.awaited.iter_mut().for_each(|links| links.sort_by_key(|link| Reverse(link.seq)));
+    }
+
+    fn pass(&mut self, link: &Link) {
+        while let Some(awaited) = self.awaited[link.chain as usize].pop_if(|awaited| awaited.seq <= link.seq) {
+            if awaited.hash == link.hash {
+                let overlap = self.overlaps.entry(awaited.checkout).or_default();
+                overlap.unmet -= 1;
+                if link.chain == Chain::Decisions {
+                    overlap.next_stretch = self.log.cut(awaited.exported_at);
+                }
+            }
+        }
     }
 
     fn note(&mut self, link: &Link) {
@@ -83,41 +109,31 @@ impl Reading {
     }
 }
 
-impl Onlooker for Reading {
+impl Onlooker for Compared<'_> {
     fn link(&mut self, link: &Link) {
+        let Self(reading, known) = self;
         match link.hashed.kind {
-            "pruned" | "restored" | "epoch" | "anchored" => self.note(link),
+            "pruned" | "restored" | "epoch" | "anchored" => reading.note(link),
             "outcome" => {}
-            _ if link.chain == Chain::Decisions && link.row.is_none() => self.log.missing(),
+            _ if link.chain == Chain::Decisions && link.row.is_none() => reading.log.missing(),
             _ => {}
         }
-        if link.chain == Chain::Timeline && self.first_link.is_empty() {
-            link.hash.clone_into(&mut self.first_link);
+        if link.chain == Chain::Timeline && reading.first_link.is_empty() && !link.hash.is_empty() {
+            reading.begin_at(link.hash, known);
         }
-        while let Some(awaited) = self.awaited[link.chain as usize].pop_if(|awaited| awaited.seq <= link.seq) {
-            if hex::encode(awaited.hash) == link.hash {
-                let overlap = &mut self.overlaps[awaited.checkout];
-                overlap.unmet -= 1;
-                if link.chain == Chain::Decisions {
-                    overlap.next_stretch = self.log.cut(awaited.exported_at);
-                }
-            }
-        }
+        reading.pass(link);
     }
 
     fn row(&mut self, chain: Chain, row: &Row, kind_of_seal: SealKind) {
-        if chain == Chain::Timeline {
-            self.changes.observation(row, kind_of_seal)
-        } else {
-            self.changes.ledger_row(row)
-        }
+        let changes = &mut self.0.changes;
+        if chain == Chain::Timeline { changes.observation(row, kind_of_seal) } else { changes.ledger_row(row) }
     }
 
-    fn decision(&mut self, row: &Row, kind_of_seal: SealKind, recomputed: Recomputed) {
-        let time = self.log.decision(row, recomputed);
+    fn decision(&mut self, row: &Decided, kind_of_seal: SealKind, recomputed: Recomputed) {
+        let time = self.0.log.decision(row, recomputed);
         if kind_of_seal == SealKind::Foreign {
             // The gap must take in the row's own instant.
-            self.changes.unvouched_until(Time(time.0 + 1));
+            self.0.changes.unvouched_until(Time(time.0 + 1));
         }
     }
 }

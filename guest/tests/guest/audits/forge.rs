@@ -73,6 +73,8 @@ impl Forge {
     }
 
     pub fn row(mut self, chain: usize, row: &Value) -> Self {
+        let mut row = row.clone();
+        row.sort_all_objects();
         let (row, row_id) = (row.to_string(), Some(self.rows(chain) + 1));
         self.chains[chain].push(Link { kind: "sealed", row_id, digest: sha256(&row), row: Some(row), note: None });
         self

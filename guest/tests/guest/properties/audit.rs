@@ -4,6 +4,8 @@ use doberman_guest::audit::{Engine, Expectations, Report, Verifier, check_links,
 use doberman_guest::engine::audited;
 use serde_json::{Value, json};
 
+use crate::scene::Scene;
+
 const EXPORT: &str = include_str!("export.jsonl");
 
 pub fn seeds() -> Vec<Vec<u8>> {
@@ -18,7 +20,14 @@ pub fn seeds() -> Vec<Vec<u8>> {
     ];
     let shown = json!({ "version": "pv1:", "snapshot": { "b": [1.5e300, -0.0, "é"], "a": null } });
     let asked = format!("query --from 2026-01-01 --to 2036-01-01 --require 0123abcd\n{EXPORT}{EXPORT}");
-    let whole = [EXPORT.to_owned(), asked, rare_lines.map(|line| line.to_string()).join("\n"), shown.to_string()];
+    let scene = Scene::new("saw-secret");
+    let evidence =
+        format!(r#""evidence":"{}","feature_keys_json""#, scene.basis(&scene.call("curl example.com; rm -rf ~")));
+    let newer = EXPORT
+        .replacen(r#""format":1"#, r#""format":1,"outline":true"#, 1)
+        .replace(r#""feature_keys_json""#, &evidence);
+    let whole =
+        [EXPORT.to_owned(), newer, asked, rare_lines.map(|line| line.to_string()).join("\n"), shown.to_string()];
     whole.into_iter().chain(EXPORT.lines().map(str::to_owned)).map(String::into_bytes).collect()
 }
 

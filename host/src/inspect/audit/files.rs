@@ -45,8 +45,9 @@ pub fn query(files: &[PathBuf], question: &Question) -> Result<Reply> {
     Ok(sandbox.query(question, pieces)?.map_err(UserError::usage)?)
 }
 
-pub fn is_export(file: &Path) -> Result<bool> {
-    Ok(file.exists() && exported_at(&mut Sandbox::new(None)?, file)?.is_some())
+/// What cannot be read is none.
+pub fn is_export(file: &Path) -> bool {
+    file.exists() && matches!(Sandbox::new(None).and_then(|mut sandbox| exported_at(&mut sandbox, file)), Ok(Some(_)))
 }
 
 /// Nothing for what is no export, and for a pipe, which can be read only once.

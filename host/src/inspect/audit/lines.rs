@@ -17,6 +17,8 @@ use crate::state::{Repository, catalogue};
 
 /// How many bytes cross into the sandbox at once.
 const CHUNK: usize = 256 << 10;
+const ROW: &str = r#","row":"#;
+const OUTCOME: &str = r#","outcome":"#;
 
 /// What the lines cannot show, because it takes this user's key or is not in a row.
 #[derive(Default)]
@@ -85,8 +87,12 @@ impl Lines<'_> {
         }
     }
 
+    fn put(&mut self, parts: &[&str]) {
+        parts.iter().for_each(|part| self.out.extend_from_slice(part.as_bytes()));
+    }
+
     fn end_line(&mut self, ending: &str) -> Result<()> {
-        writeln!(self.out, "{ending}")?;
+        self.put(&[ending, "\n"]);
         if self.out.len() >= CHUNK {
             let next = Vec::with_capacity(self.out.capacity().min(2 * CHUNK));
             (self.sink)(std::mem::replace(&mut self.out, next))?;
@@ -94,17 +100,9 @@ impl Lines<'_> {
         Ok(())
     }
 
-    fn member(&mut self, key: &str, json: Option<String>) -> Result<()> {
-        Ok(json.iter().try_for_each(|json| write!(self.out, r#","{key}":{json}"#))?)
-    }
-
-    fn hex_member(&mut self, key: &str, bytes: &[u8]) -> Result<()> {
-        write!(self.out, r#","{key}":""#)?;
-        let start = self.out.len();
-        self.out.resize(start + bytes.len() * 2, 0);
-        hex::encode_to_slice(bytes, &mut self.out[start..])?;
-        self.out.push(b'"');
-        Ok(())
+    fn put_hex(&mut self, bytes: &[u8]) {
+        let digit = |nibble: u8| nibble + if nibble < 10 { b'0' } else { b'a' - 10 };
+        self.out.extend(bytes.iter().flat_map(|byte| [digit(byte >> 4), digit(byte & 15)]));
     }
 
     fn versions(&mut self, db: &Connection) -> Result<()> {
@@ -146,8 +144,8 @@ impl Lines<'_> {
                 self.local.problems.push(format!("{name}: row {id} has no seal"));
             }
             write!(self.out, r#"{{"unsealed":{{"chain":"{name}","row_id":{id}"#)?;
-            self.member("row", fixed.json(row))?;
-            self.member("outcome", outcome.json(row))?;
+            fixed.write(row, ROW, &mut self.out);
+            outcome.write(row, OUTCOME, &mut self.out);
             self.end_line("}}")?;
         }
         let given_out = "SELECT coalesce(max(CAST(seq AS INTEGER)), 0) FROM sqlite_sequence WHERE name = ?";
@@ -166,19 +164,25 @@ impl Lines<'_> {
         let (fixed, outcome) = Columns::of(chain, &query, 7);
         let (mut links, mut sealed) = (query.query([])?, 0);
         while let Some(link) = links.next()? {
-            write!(self.out, r#"{{"link":{{"chain":"{}""#, chain.name())?;
-            for (column, key) in ["seq", "kind", "row_id"].into_iter().enumerate() {
-                write!(self.out, r#","{key}":"#)?;
+            self.put(&[r#"{"link":{"chain":""#, chain.name()]);
+            for (column, key) in [r#"","seq":"#, r#","kind":"#, r#","row_id":"#].into_iter().enumerate() {
+                self.put(&[key]);
                 rows::write_value(&mut self.out, link.get_ref_unwrap(column));
             }
-            self.hex_member("digest", rows::bytes(link, 3))?;
-            self.member("note", note(link))?;
-            self.hex_member("hash", rows::bytes(link, 5))?;
+            self.put(&[r#","digest":""#]);
+            self.put_hex(rows::bytes(link, 3));
+            self.put(&["\""]);
+            if let Some(note) = note(link) {
+                self.put(&[r#","note":"#, &note]);
+            }
+            self.put(&[r#","hash":""#]);
+            self.put_hex(rows::bytes(link, 5));
+            self.put(&["\""]);
             if link.get(6).unwrap_or(false) {
                 sealed += 1;
-                self.member("row", fixed.json(link))?;
+                fixed.write(link, ROW, &mut self.out);
             }
-            self.member("outcome", outcome.json(link))?;
+            outcome.write(link, OUTCOME, &mut self.out);
             self.end_line("}}")?;
         }
         Ok(sealed)

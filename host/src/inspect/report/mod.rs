@@ -63,7 +63,7 @@ impl<T> Top<T> {
 /// Writes the page to `out`, whole or not at all, and changes nothing else. An unreadable decision
 /// log is an error. Other parts that cannot be read are named on the page, and returned.
 pub fn write(repository: &Repository, out: &Path) -> Result<Vec<String>> {
-    let mut file = OutputFile::create(repository, out)?;
+    let mut file = create(repository, out)?;
     let page = Page::read(repository)?;
     file.write_all(page.render()?.as_bytes())?;
     file.finish()?;
@@ -77,14 +77,18 @@ pub fn write_fleet(
     question: &Question,
     out: &Path,
 ) -> Result<Vec<String>> {
-    // `--out *.jsonl` is one forgotten word away.
-    ensure!(!files::is_export(out)?, UserError::usage(format!("--out names an export, {}", out.display())));
-    let mut file = OutputFile::create(repository, out)?;
+    let mut file = create(repository, out)?;
     let answer: Answer = serde_json::from_str(&files::query(exports, question)?.json)?;
     file.write_all(fleet::Page::of(&answer).render()?.as_bytes())?;
     file.finish()?;
     let failed = answer.exports.iter().filter(|export| !export.problems.is_empty());
     Ok(failed.map(|export| format!("{} has a mismatch, which the page shows", export.name)).collect())
+}
+
+fn create(repository: &Repository, out: &Path) -> Result<OutputFile> {
+    // `--out *.jsonl` is one forgotten word away.
+    ensure!(!files::is_export(out), UserError::usage(format!("--out names an export, {}", out.display())));
+    OutputFile::create(repository, out)
 }
 
 impl Page {

@@ -30,25 +30,43 @@ impl Columns {
     /// Nothing if every column is null.
     pub fn json(&self, row: &Row) -> Option<String> {
         let mut out = Vec::with_capacity(512);
+        self.write(row, "", &mut out);
+        String::from_utf8(out).ok().filter(|json| !json.is_empty())
+    }
+
+    /// Appends `lead` and the JSON, or neither if every column is null.
+    pub fn write(&self, row: &Row, lead: &str, out: &mut Vec<u8>) {
+        let start = out.len();
         for (position, key) in &self.0 {
             let value = row.get_ref_unwrap(*position);
             if value != ValueRef::Null {
-                out.push(if out.is_empty() { b'{' } else { b',' });
+                if out.len() == start {
+                    out.extend_from_slice(lead.as_bytes());
+                    out.push(b'{');
+                } else {
+                    out.push(b',');
+                }
                 out.extend_from_slice(key.as_bytes());
-                write_value(&mut out, value);
+                write_value(out, value);
             }
         }
-        out.push(b'}');
-        String::from_utf8(out).ok().filter(|json| json.len() > 1)
+        out.extend((out.len() > start).then_some(b'}'));
     }
 }
 
 /// No release stores a float or a blob here. They are kept apart from text, so that swapping one in shows.
 pub fn write_value(out: &mut Vec<u8>, value: ValueRef) {
+    // Most text needs no escape, which a loop with no branch finds out far sooner.
+    let is_plain = |byte: &u8| matches!(byte, b' '..=b'~') & (*byte != b'"') & (*byte != b'\\');
+    if let ValueRef::Text(text) = value
+        && text.iter().fold(true, |all, byte| all & is_plain(byte))
+    {
+        return [b"\"", text, b"\""].iter().for_each(|part| out.extend_from_slice(part));
+    }
     let written = match (value, value.as_str()) {
         (_, Ok(text)) => serde_json::to_writer(out, text).map_err(Into::into),
         (ValueRef::Null, _) => write!(out, "null"),
-        (ValueRef::Integer(number), _) => write!(out, "{number}"),
+        (ValueRef::Integer(number), _) => serde_json::to_writer(out, &number).map_err(Into::into),
         (ValueRef::Real(number), _) => write!(out, r#"{{"real":"{number:e}"}}"#),
         (ValueRef::Text(bytes), _) => write!(out, r#"{{"text":"{}"}}"#, hex::encode(bytes)),
         (ValueRef::Blob(bytes), _) => write!(out, r#"{{"blob":"{}"}}"#, hex::encode(bytes)),
