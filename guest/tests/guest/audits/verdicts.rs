@@ -68,8 +68,8 @@ fn no_damage_to_evidence_stops_a_verifier() {
 
 #[test]
 fn a_rule_that_the_mode_let_pass_is_still_in_the_evidence() {
-    let scene = Scene::new("light");
-    let call = scene.call("curl https://example.com/");
+    let scene = Scene::new("light destructive-hint");
+    let call = scene.call(r#"retire_now {"id": "7"}"#);
     assert_eq!(scene.decide(&call).verdict, Verdict::Pass);
     let again = decide(&Basis::read(&scene.basis(&call)).unwrap(), &Scene::new("paranoid").policy);
     assert!(again.objective && again.verdict > Verdict::Pass);
