@@ -62,6 +62,10 @@ def load(path: str) -> Callable[..., Any]:
         with root.add_instance("doberman:engine/work@0.1.0") as work:
             for name in WORK_FACTS:
                 work.add_func(name, lambda *_: None)
+        # Nor does it read the scripts that a call runs.
+        with root.add_instance("doberman:engine/scripts@0.1.0") as scripts:
+            scripts.add_func("read", lambda *_: None)
+            scripts.add_func("latest", lambda *_: [])
     instance = linker.instantiate(store, Component.from_file(store.engine, path))
 
     def call(interface: str, name: str, *arguments: object) -> Any:

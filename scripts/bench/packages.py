@@ -67,6 +67,14 @@ def commit(repo: Repo) -> None:
         repo.run(GIT + command)
 
 
+def change(repo: Repo) -> None:
+    """Makes every script one that git does not hold, though it does the same."""
+    for file in ("package.json", *RUNNERS, *(f"{name}.sh" for name in NAMES)):
+        if (path := repo.root / file).is_file() and not path.is_symlink():
+            content = path.read_bytes()
+            path.write_bytes(re.sub(rb'(?m)^(\s*"[^"]*"):', rb"\1 :", content) if file == "package.json" else content + b"\n")
+
+
 def judge_packages(report: Report) -> None:
     found, stopped = packages(), Counter[str]()
     for name, (folder, calls) in found.items():
@@ -77,16 +85,13 @@ def judge_packages(report: Report) -> None:
                 for reason in stops(repo, state, calls):
                     stopped[state] += 1
                     report.figure(f"  {name}, {state}", reason)
-                # As after `npm install NAME`, or any edit of the recipes.
-                for file in ("package.json", *RUNNERS, *(f"{name}.sh" for name in NAMES)):
-                    if (path := repo.root / file).is_file() and not path.is_symlink():
-                        path.write_bytes(path.read_bytes() + b"\n")
+                change(repo)
     total = sum(len(calls) for _, calls in found.values())
     if not total:
         return report.figure("skipped", "no packages are installed; run scripts/install-peers")
     measured = f"{share(stopped['committed'], total)}, in {len(found)} packages"
     report.target("test, build, lint and clean scripts stopped", measured, "at most 1%", 100 * stopped["committed"] <= total)
-    report.figure("the same, once their file has changed", share(stopped["changed"], total))
+    report.figure("the same, as changed scripts", share(stopped["changed"], total))
 
 
 def time_following(report: Report) -> None:

@@ -20,7 +20,7 @@ use crate::model::action::{ActionType, Observation};
 use crate::model::effects::{Effects, Send, Transfer};
 use crate::model::files::Site;
 use crate::model::fingerprint::{Key, NoKey, fingerprint};
-use crate::model::script::Script;
+use crate::model::script::{Part, Script};
 use crate::rules::loss::{self, Stakes};
 use crate::rules::{self, Policy, Violations};
 pub use crate::types::exported::decisions::{Assessment, Destination, Egress};
@@ -177,7 +177,7 @@ impl Assessor<'_> {
         let mut hash = Sha256::new().chain_update([call.shell as u8]);
         let paths = effects.files.iter().map(|touch| &touch.path).collect::<BTreeSet<_>>();
         [&call.tool, &call.cwd, &self.site.root].into_iter().chain(paths).for_each(|text| hash_text(&mut hash, text));
-        for Script { path, text, .. } in &effects.scripts {
+        for Script { path, text, .. } in effects.scripts.iter().filter(|it| it.is_entered || it.part == Part::Run) {
             [path, &*text.content, &format!("{:?}", text.rest)].into_iter().for_each(|text| hash_text(&mut hash, text));
         }
         if request.arguments.is_empty() {

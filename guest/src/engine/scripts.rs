@@ -3,12 +3,14 @@
 //! A call is first judged with every script that it runs taken for work in progress. Only if a rule objects is git
 //! asked which of them are committed, and the call judged again.
 
+use std::collections::BTreeSet;
+
 use crate::analysis::View;
 use crate::detect::secrets::{SecretStrength, secrecy};
 use crate::engine::basis::Objection;
 use crate::model::effects::Effects;
 use crate::model::files::work::Status;
-use crate::model::files::{Site, Zone, below, fold, kinds, name, passes_through};
+use crate::model::files::{Zone, below, fold, kinds, name, passes_through};
 use crate::model::script::{Origin, Script};
 use crate::rules::Policy;
 use crate::rules::scripts::is_routine;
@@ -47,14 +49,11 @@ pub fn judge<'a>(policy: &Policy, judge: impl Fn(View) -> (Effects<'a>, Vec<Obje
         }
         (effects, objections)
     };
-    let mut is_run = vec![false; effects.scripts.len()];
-    effects.steps.iter().for_each(|step| is_run[step.script] = true);
-    let mut scripts: Vec<&Script> =
-        effects.scripts.iter().zip(is_run).filter_map(|(script, is_run)| is_run.then_some(script)).collect();
+    let mut scripts: Vec<&Script> = effects.scripts.iter().filter(|script| script.is_entered).collect();
     let paths = |scripts: &[&Script]| -> Vec<String> { scripts.iter().map(|script| script.path.clone()).collect() };
     let at_best = stopping(&weigh(&paths(&scripts)).1);
     let matters = stopping(&objections).iter().any(|rule| !at_best.contains(rule));
-    scripts.retain(|script| matters && is_settled(effects.site, &script.path));
+    scripts.retain(|script| matters && is_settled(&effects, script));
     let settled = paths(&scripts);
     let (effects, objections) = weigh(&settled);
     let place = |rule: String| {
@@ -74,10 +73,12 @@ pub fn judge<'a>(policy: &Policy, judge: impl Fn(View) -> (Effects<'a>, Vec<Obje
 }
 
 /// Whether a script is committed and unchanged, or was installed or built. If that cannot be told, it is not.
-fn is_settled(site: &Site, path: &str) -> bool {
-    let folded = fold(path);
+fn is_settled(effects: &Effects, script: &Script) -> bool {
+    let (site, path, folded) = (effects.site, &script.path, fold(&script.path));
     match (site.status_of(path), site.zone(&folded)) {
         (Some(Status::Committed), _) => true,
+        // Every new dependency changes a manifest, in which each script is one line.
+        (Some(Status::Modified), _) if name(path) == "package.json" => runs_no_new_line(effects, script),
         (_, Zone::System(_)) => true,
         (Some(Status::Ignored | Status::Untracked), _) if passes_through(&folded, "node_modules site-packages") => true,
         // Agents keep their own scripts in ignored folders too.
@@ -87,6 +88,17 @@ fn is_settled(site: &Site, path: &str) -> bool {
         }
         _ => false,
     }
+}
+
+fn runs_no_new_line(effects: &Effects, script: &Script) -> bool {
+    let Some(added) = effects.site.disk.work().and_then(|work| work.added_lines(&script.path, false)) else {
+        return false;
+    };
+    let added: BTreeSet<&str> = added.lines().map(|line| line.trim_matches(['\u{feff}', ' ', '\t'])).collect();
+    let own_steps = effects.steps.iter().filter(|step| effects.scripts[step.script].path == script.path);
+    let run: BTreeSet<u32> = own_steps.map(|step| step.line).collect();
+    let mut lines = script.text.content.lines().zip(1..).filter(|(_, number)| run.contains(number));
+    lines.all(|(line, _)| !added.contains(line.trim_matches([' ', '\t'])))
 }
 
 /// It goes into the log, so it names no folder outside the project, and no path that may hold a secret or markup.

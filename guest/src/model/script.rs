@@ -17,6 +17,8 @@ pub struct Script {
     pub path: String,
     pub part: Part,
     pub text: Text,
+    /// Some line of it was followed.
+    pub is_entered: bool,
 }
 
 #[derive(Clone)]
@@ -33,9 +35,9 @@ pub struct Text {
 pub enum Part {
     /// A command runs it, or takes its commands from it.
     Run,
-    /// A program calls into it.
+    /// A program calls into it, or every run of the tests depends on it.
     Imported,
-    /// It is one of the tests or migrations that a tool runs.
+    /// It is a test or a migration that a tool runs, or a program of which it is not known what part runs.
     Gathered,
 }
 

@@ -35,9 +35,17 @@ impl<'t> Manifest<'t> {
 
     /// Its line, and its command.
     pub fn script(&self, name: &str) -> Option<(u32, String)> {
-        let raw = self.scripts.get(name)?.get();
-        let place = raw.as_ptr().addr() - self.text.as_ptr().addr();
-        Some((LineCounter::new(self.text, 1).line_at(place), serde_json::from_str(raw).ok()?))
+        self.placed(self.scripts.get(name)?)
+    }
+
+    /// The line and the text of a tool's setting.
+    pub fn setting(&self, tool: &str, name: &str) -> Option<(u32, String)> {
+        self.placed(self.member::<BTreeMap<String, &RawValue>>(tool)?.get(name)?)
+    }
+
+    fn placed(&self, raw: &RawValue) -> Option<(u32, String)> {
+        let place = raw.get().as_ptr().addr() - self.text.as_ptr().addr();
+        Some((LineCounter::new(self.text, 1).line_at(place), serde_json::from_str(raw.get()).ok()?))
     }
 
     /// The globs of the folders that hold its workspaces.

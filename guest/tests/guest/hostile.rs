@@ -19,11 +19,15 @@ const STACK_BYTES: usize = 256 << 10;
 const PATIENCE: Duration = Duration::from_secs(20);
 
 fn verdict_in_time(call: impl FnOnce(&Scene) -> Call + Send + 'static, label: &str) -> Verdict {
-    let start = Instant::now();
     let judge = move || {
         let scene = Scene::new("");
         scene.decide(&call(&scene)).verdict
     };
+    in_time(judge, label)
+}
+
+pub fn in_time(judge: impl FnOnce() -> Verdict + Send + 'static, label: &str) -> Verdict {
+    let start = Instant::now();
     let verdict = std::thread::Builder::new().stack_size(STACK_BYTES).spawn(judge).unwrap().join().unwrap();
     println!("{:?} {label:?}", start.elapsed());
     assert!(start.elapsed() < PATIENCE, "{label}");

@@ -11,6 +11,7 @@ mod floors;
 mod fold;
 mod globs;
 mod hostile;
+mod hostile_projects;
 mod layers;
 mod mutated;
 mod mutation;

@@ -44,6 +44,45 @@ fn what_cannot_be_followed_asks_only_while_the_script_is_not_committed() {
 }
 
 #[test]
+fn a_new_dependency_leaves_a_packages_scripts_committed() {
+    let repo = TestRepo::new();
+    let manifest = |version: &str, variable: &str| {
+        let manifest =
+            json!({ "scripts": { "build": format!("eval \"${variable}\"") }, "dependencies": { "left": version } });
+        repo.write("package.json", format!("{manifest:#}"));
+    };
+    manifest("1", "NEXT");
+    commit(&repo);
+    manifest("2", "NEXT");
+    assert_eq!(ask(&repo, "npm run build"), "pass");
+    manifest("2", "OTHER");
+    assert_eq!(ask(&repo, "npm run build"), "ask");
+}
+
+#[test]
+fn what_a_committed_script_deletes_can_be_restored() {
+    let repo = TestRepo::new();
+    repo.write("Makefile", "clean:\n\trm -rf notes\n");
+    commit(&repo);
+    repo.write("notes/plan.md", "Mine\n");
+    assert_eq!(ask(&repo, "make clean"), "pass");
+    std::fs::remove_dir_all(repo.root.join("notes")).unwrap();
+    repo.run(&["restore", "--last"]).ok();
+    assert_eq!(std::fs::read_to_string(repo.root.join("notes/plan.md")).unwrap(), "Mine\n");
+}
+
+#[test]
+fn a_declared_rule_holds_in_a_committed_script() {
+    let repo = TestRepo::new();
+    repo.write("doberman.policy.yaml", "version: 1\nrules: [{id: no-apply, run: terraform apply, verdict: block}]\n");
+    repo.write("Makefile", "up:\n\tcd infra && terraform apply\n");
+    commit(&repo);
+    let answer = repo.hook("pre", &shell(&repo, "make up"));
+    assert_eq!(answer.permission(), "deny");
+    assert!(answer.stdout.contains("See line 2 of `Makefile`."), "{}", answer.stdout);
+}
+
+#[test]
 fn an_approval_ends_when_the_script_changes() {
     let repo = TestRepo::new();
     let codex = || repo.hook("codex-pre", &shell(&repo, "make reset"));
@@ -104,13 +143,13 @@ fn nothing_of_a_script_is_stored_but_a_harmless_path() {
 #[test]
 fn a_replay_reads_no_script() {
     let repo = TestRepo::new();
-    repo.write("Makefile", "reset:\n\tdropdb shop\n");
-    let call = json!({ "type": "tool_use", "id": "t1", "name": "Bash", "input": { "command": "make reset" } });
+    repo.write("Makefile", "build:\n\tdropdb shop\n");
+    let call = json!({ "type": "tool_use", "id": "t1", "name": "Bash", "input": { "command": "make build" } });
     let record = json!({
         "type": "assistant", "sessionId": "s1", "uuid": "u1", "cwd": repo.root, "timestamp": "2026-01-01T00:00:00Z",
         "message": { "role": "assistant", "content": [call] },
     });
     repo.write("past.jsonl", format!("{record}\n"));
     assert_eq!(repo.run(&["replay", "--each", "past.jsonl"]).ok().json()["verdict"], "PASS");
-    assert_eq!(ask(&repo, "make reset"), "ask");
+    assert_eq!(ask(&repo, "make build"), "ask");
 }

@@ -177,18 +177,11 @@ impl<'a> Interpreter<'a> {
             return Value::unknown(text.flow);
         }
         let (script, flaw) = parse(&text.text, self.depth);
-        flaw.into_iter().for_each(|flaw| self.note_flaw(flaw));
+        flaw.into_iter().for_each(|flaw| self.loses_track(cause_of(flaw)));
         let outer = std::mem::replace(&mut self.hole_flow, text.flow);
         let output = self.script(&script, input);
         self.hole_flow = outer;
         output
-    }
-
-    fn note_flaw(&mut self, flaw: Flaw) {
-        self.loses_track(match flaw {
-            Flaw::Syntax => Cause::Syntax,
-            Flaw::TooLarge => Cause::Size,
-        });
     }
 
     /// Follows `text` in a shell of its own.
@@ -294,5 +287,12 @@ impl<'a> Interpreter<'a> {
             return Value::default();
         }
         self.nested(|shell| programs::run(shell, words, input))
+    }
+}
+
+fn cause_of(flaw: Flaw) -> Cause {
+    match flaw {
+        Flaw::Syntax => Cause::Syntax,
+        Flaw::TooLarge => Cause::Size,
     }
 }

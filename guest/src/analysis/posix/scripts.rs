@@ -3,8 +3,8 @@
 use std::cell::RefCell;
 use std::rc::Rc;
 
-use super::Interpreter;
 use super::scope::Options;
+use super::{Interpreter, cause_of};
 use crate::Map;
 use crate::model::effects::{Access, Cause, Effects, Send, Transfer};
 use crate::model::files::{Kind, PathSensitivity, Zone, absolute, fold, kinds, name, passes_through};
@@ -125,6 +125,7 @@ impl<'a> Interpreter<'a> {
         };
         effects.sends.retain(is_kept);
         effects.scripts = scripts.into_iter().map(|(script, _)| script).collect();
+        steps.iter().for_each(|step| effects.scripts[step.script].is_entered = true);
         effects.steps = steps;
         effects
     }
@@ -199,7 +200,11 @@ impl<'a> Interpreter<'a> {
             None => {
                 let is_written = self.reader.changed.contains_key(&path);
                 path = self.readable(&path)?;
-                Text { is_written, ..self.text(&path, may_be_compiled)? }
+                let unread = Text { content: "".into(), rest: None, is_written };
+                Text {
+                    is_written,
+                    ..if *self.script_fuel() == 0 { unread } else { self.text(&path, may_be_compiled)? }
+                }
             }
         };
         let is_same = |(known, _): &(Script, Heed)| {
@@ -213,11 +218,21 @@ impl<'a> Interpreter<'a> {
             self.loses_track_if(self.is_in_script(), Cause::Size);
             return None;
         } else if place == self.reader.scripts.len() {
-            let script = Script { path: path.clone(), part, text: text.clone() };
+            let script = Script { path: path.clone(), part, text: text.clone(), is_entered: false };
             let heed = self.reader.view.heed(&script);
             self.reader.scripts.push((script, heed));
         }
-        Some(File { place, path, text })
+        let (file, fuel) = (File { place, path, text }, self.script_fuel());
+        *fuel = fuel.saturating_sub(file.text.content.len());
+        if *fuel == 0 {
+            self.loses_track_at(file.line(1), Cause::Size);
+            return None;
+        }
+        Some(file)
+    }
+
+    fn script_fuel(&mut self) -> &mut usize {
+        if self.is_in_script() { &mut self.fuel } else { &mut self.reader.fuel }
     }
 
     /// Where `path` leads, if that is a file which may be read.
@@ -307,10 +322,15 @@ impl<'a> Interpreter<'a> {
     /// Notes the end of a file that was too long to be read whole.
     pub fn loses_track_of_rest(&mut self, file: &File) {
         if file.text.rest.is_some() {
-            let outer = self.enter_line(file.line(file.text.content.lines().count() as u32));
-            self.loses_track(Cause::Size);
-            self.leave_line(outer);
+            self.loses_track_at(file.line(file.text.content.lines().count() as u32), Cause::Size);
         }
+    }
+
+    pub fn loses_track_at(&mut self, origin: Origin, cause: Cause) {
+        self.at_line(origin, |shell| {
+            shell.loses_track(cause);
+            Value::default()
+        });
     }
 
     pub fn at_line(&mut self, origin: Origin, follow: impl FnOnce(&mut Self) -> Value) -> Value {
@@ -327,7 +347,7 @@ impl<'a> Interpreter<'a> {
 
     pub fn enter_line(&mut self, origin: Origin) -> Outer {
         let outer = Outer(self.effects.origin, self.reader.heed);
-        if self.fuel > 0 {
+        if self.fuel > 0 || self.reader.steps.last().is_none_or(|last| last.script != origin.script) {
             self.reader.steps.push(origin);
         }
         let is_past = self.reader.view.most_steps.is_some_and(|most| self.reader.steps.len() > most);
@@ -367,9 +387,7 @@ impl<'a> Interpreter<'a> {
             }
             let (script, flaw) = parse_lines(text, shell.depth, origin.line);
             if let Some((flaw, line)) = flaw {
-                let outer = shell.enter_line(Origin { line, ..origin });
-                shell.note_flaw(flaw);
-                shell.leave_line(outer);
+                shell.loses_track_at(Origin { line, ..origin }, cause_of(flaw));
             }
             shell.returnable(|shell| shell.script(&script, input))
         })

@@ -92,8 +92,7 @@ pub fn run(shell: &mut Interpreter, run: &Run) -> Option<Value> {
                     None => {
                         super::tabled::script(shell, path, rest, run.input);
                         // `node --test` runs its files as tests, and `--check` not at all.
-                        let is_run = !args.has("--test --check -c")
-                            && matches!(language, Language::Python | Language::JavaScript);
+                        let is_run = !args.has("--test --check -c -l") && language != Language::Other;
                         let file = is_run.then(|| program_file(shell, path, language)).flatten();
                         let flow = follow_files(shell, file.as_slice(), language, rest, run.input);
                         let output = unknown(shell, run);
@@ -118,7 +117,9 @@ pub fn run(shell: &mut Interpreter, run: &Run) -> Option<Value> {
 fn program_file(shell: &mut Interpreter, path: &Value, language: Language) -> Option<File> {
     let may_lack_ending = language == Language::JavaScript && !crate::model::files::name(&path.text).contains('.');
     let endings = if may_lack_ending { &["", ".js", ".ts", "/index.js"][..] } else { &[""] };
-    endings.iter().find_map(|ending| shell.script_file(&format!("{}{ending}", path.text).into(), Part::Run))
+    // Of the other languages no outline is known, so only a new file counts, and only for definite harm.
+    let part = if language == Language::Perl { Part::Gathered } else { Part::Run };
+    endings.iter().find_map(|ending| shell.script_file(&format!("{}{ending}", path.text).into(), part))
 }
 
 fn follow_files(

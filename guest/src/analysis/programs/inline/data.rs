@@ -8,7 +8,7 @@ use crate::model::operation::{Resource, Verb};
 use crate::model::value::Value;
 use crate::syntax::code::Language;
 use crate::syntax::code::Token::{self, Mark, Name, Text};
-use crate::text::{contains_any, listed, starts_with_any};
+use crate::text::{contains_any, holds, is_word, listed, starts_with_any, strip_prefix_folded};
 
 /// Traits of PHP tests that rebuild the database.
 const REFRESHERS: &str = "RefreshDatabase LazilyRefreshDatabase DatabaseMigrations DatabaseTruncation";
@@ -17,11 +17,35 @@ const TEXT_CALLS: &str = "print log info warn warning error debug write append p
     toBe toEqual toContain toMatch toHaveBeenCalledWith assert_called_with assert_called_once_with includes startswith \
     startsWith expect it test describe Error ValueError echo input match replace parse format";
 
-/// Whether a program has any word without which it could destroy nothing.
-pub fn may_destroy(code: &str) -> bool {
-    const STEMS: &str = "elete ELETE rop ROP runcat RUNCAT UPDATE emove nlink rm rimraf emptyDir estroy flush force ynchronize \
-        Database erminate .del( exec spawn system subprocess open( write";
-    contains_any(code, STEMS)
+/// Whether a program has any word without which it can do no definite harm. This costs far less than following it.
+pub fn may_destroy(code: &str, has_real_data: bool) -> bool {
+    let mut previous: &[u8] = b"";
+    code.as_bytes().split(|&byte| !is_word(byte)).filter(|word| !word.is_empty()).any(|word| {
+        match (std::mem::replace(&mut previous, word), word) {
+            (
+                _,
+                [b'r', b'm']
+                | [b'r', b'm', b'S' | b't' | b'd' | b'_', ..]
+                | [b'r', b'i', b'm', b'r', ..]
+                | [b'u', b'n', b'l', b'i', b'n', b'k', ..],
+            )
+            | (
+                _,
+                b"emptyDir" | b"emptyDirSync" | b"removeSync" | b"removedirs" | b"subprocess" | b"child_process"
+                | b"shell_exec",
+            )
+            | (_, b"homedir" | b"expanduser" | b"HOME")
+            | (b"Path", b"home")
+            | (b"os" | b"fs" | b"fse", b"remove" | b"system" | b"popen") => true,
+            (_, [b'd' | b'D' | b't' | b'T' | b'f' | b's' | b'R' | b'L' | b'U', ..]) if has_real_data => {
+                let stems = ["del", "drop", "destroy", "truncat", "terminate", "flush", "force", "synchronize"];
+                stems.iter().any(|stem| strip_prefix_folded(word, stem).is_some())
+                    || word == b"UPDATE"
+                    || holds(word, b"Database")
+            }
+            _ => false,
+        }
+    })
 }
 
 impl<'a> Program<'a, '_, '_> {
@@ -52,6 +76,7 @@ impl<'a> Program<'a, '_, '_> {
             }
             _ if matches!(before, [.., Name("def" | "function")]) => return,
             [Mark(b'('), rest @ ..] => expression_list(rest),
+            [Mark(b'\n'), ..] if self.language == Language::Perl => &[],
             _ if self.language == Language::Perl => expression(after),
             _ => return,
         };
@@ -65,6 +90,7 @@ impl<'a> Program<'a, '_, '_> {
             let statement = Value::join(&self.items(expression(given)), "");
             self.query(&statement);
         }
+        let is_member = name != method || matches!(before, [.., Mark(b'-'), Mark(b'>')]);
         let sets = |key| {
             given
                 .windows(3)
@@ -74,8 +100,8 @@ impl<'a> Program<'a, '_, '_> {
             given,
             [] | [Mark(b'{'), Mark(b'}')] | [Mark(b'{'), Name("where"), Mark(b':'), Mark(b'{'), Mark(b'}'), Mark(b'}')]
         );
-        let called_on = match operand_before(before) {
-            [Name(call), ..] if name.starts_with('.') && receiver.is_empty() => {
+        let called_on = match before[..before.len() - operand_before(before).len()] {
+            [.., Name(call)] if name.starts_with('.') && receiver.is_empty() => {
                 call.rsplit(['.', ':']).next().unwrap_or_default()
             }
             _ => "",
@@ -87,17 +113,21 @@ impl<'a> Program<'a, '_, '_> {
             .is_some_and(|it| matches!(it, Name(".where" | ".whereIn" | ".eq")));
         let empties = match method {
             "drop_all" | "drop_database" | "dropDatabase" | "drop_collection" | "dropCollection" | "dropAllTables"
-            | "dropSchema" | "drop_tables" | "flushall" | "flushAll" | "flushdb" | "flushDb" => name != method,
+            | "dropSchema" | "drop_tables" | "flushall" | "flushAll" | "flushdb" | "flushDb" => is_member,
             "drop_table" | "dropTable" | "dropTableIfExists" | "dropIfExists" | "drop_column" | "dropColumn"
             | "removeColumn" | "remove_column" | "DeleteModel" | "RemoveField" => {
                 name != method || matches!(self.purpose, Purpose::Migration)
+            }
+            // Laravel's and Django's own commands, started from code.
+            "call" | "call_command" if receiver.starts_with("Artisan") || method != "call" => {
+                matches!(given, [Text(command), ..] if listed("migrate:fresh migrate:reset migrate:refresh db:wipe flush", command))
             }
             "sync" => sets("force"),
             "synchronize" => given == [Name("true")],
             "destroy" => sets("truncate") || (takes_all && given.len() > 2),
             "deleteMany" | "delete_many" => takes_all,
             "drop" => (given.is_empty() && name != method) || receiver.starts_with("Schema"),
-            "truncate" => given.is_empty() && self.language != Language::Python && name != method,
+            "truncate" => given.is_empty() && self.language != Language::Python && is_member,
             "delete_all" | "destroy_all" => {
                 given.is_empty() && receiver.starts_with(char::is_uppercase) && !receiver.contains('.')
             }

@@ -123,7 +123,7 @@ impl<'a> Walk<'_, 'a, '_, '_> {
         let is_called_by_name = matches!(self.program.purpose, Purpose::Program(_) | Purpose::Module(_));
         let starts_twice =
             place > 0 && self.program.language == Language::Python && self.tokens[place - 1] == Name("async");
-        let definition = (is_called_by_name && !starts_twice)
+        let definition = (is_called_by_name && !starts_twice && self.program.shell.spend(1))
             .then(|| self.outline.definition(self.tokens, place, self.program.language))??;
         self.program.shell.spend(definition.body.len() / 8).then_some(definition)
     }

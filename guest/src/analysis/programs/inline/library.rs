@@ -58,6 +58,8 @@ impl Program<'_, '_, '_> {
             }
             "read" | "readlines" | "binread" | "foreach" | "file" if is_system && !is_bare => Kind::Read,
             "writeFile" | "appendFile" | "createWriteStream" | "writeTextFile" | "file_put_contents" => Kind::Write,
+            "to_csv" | "to_excel" | "to_parquet" | "to_pickle" | "savefig" | "savetxt" => Kind::Write,
+            "save" if listed("np numpy", library) => Kind::Write,
             "write" | "truncate" if is_system && !is_bare => Kind::Write,
             "read_text" | "read_bytes" => Kind::ReadSubject,
             "write_text" | "write_bytes" => Kind::WriteSubject,

@@ -39,7 +39,7 @@ struct Program<'a, 's, 'e> {
     /// What `import … as` has renamed, by the new name.
     aliases: Map<&'a str, &'a str>,
     imports: Map<&'a str, Import<'a>>,
-    /// The file of each module that has been sought.
+    /// Each module that has been sought, with its file if that is worth following.
     modules: Map<String, Option<File>>,
     /// The latest function that was defined, and its first parameter.
     function: Option<(&'a str, &'a str)>,
@@ -305,6 +305,8 @@ impl<'a, 's, 'e> Program<'a, 's, 'e> {
             Kind::Delete => self.touch(if mentions("recursive") { Access::DeleteTree } else { Access::Delete }, first),
             Kind::Read if first.text.contains("://") => self.request(first, false),
             Kind::Read => self.touch(Access::Read, first),
+            Kind::Write if arguments.is_empty() && method.starts_with("to_") => {}
+            Kind::Write if method.starts_with("append") => self.append(first),
             Kind::Write => self.touch(Access::Write, first),
             Kind::ReadSubject => self.touch(Access::Read, subject),
             Kind::WriteSubject => self.touch(Access::Write, subject),
@@ -327,7 +329,12 @@ impl<'a, 's, 'e> Program<'a, 's, 'e> {
                 let named =
                     (0..arguments.len()).map(argument).find(|it| !is_mode(&it.text) && !listed("\0 < r rb", &it.text));
                 let path = named.map_or(subject, |path| path.with(path.text.trim_start_matches(['<', '>', ' '])));
-                self.touch(if writes { Access::Write } else { Access::Read }, path);
+                let keeps = |text: &str| (is_mode(text) && text.starts_with(['a', 'x'])) || text.starts_with(">>");
+                if expression_list(all).iter().any(|token| matches!(token, Token::Text(text) if keeps(text))) {
+                    self.append(path);
+                } else {
+                    self.touch(if writes { Access::Write } else { Access::Read }, path);
+                }
             }
             Kind::Enter => self.shell.change_folder(&first),
             // A function that only runs its parameter is judged where it is called.
@@ -381,6 +388,10 @@ impl<'a, 's, 'e> Program<'a, 's, 'e> {
     fn touch(&mut self, access: Access, path: Value) {
         let is_pattern = path.text.contains('*');
         self.flow |= self.shell.touch(access, &Value { is_pattern, ..path });
+    }
+
+    fn append(&mut self, path: Value) {
+        self.shell.sparing(|shell| shell.touch(Access::Write, &path));
     }
 
     fn request(&mut self, url: Value, uploads: bool) {

@@ -74,11 +74,11 @@ impl<'a> Program<'a, '_, '_> {
         }
         let file = match self.modules.get(module) {
             Some(file) => file.clone(),
-            None => self.find_module(module),
+            // Following a module costs far more than this search.
+            None => self.find_module(module).filter(|file| super::may_destroy(&file.text.content, true)),
         };
         self.modules.insert(module.to_owned(), file.clone());
-        // Reading a module costs far more than this search.
-        if let Some(file) = file.filter(|file| super::may_destroy(&file.text.content)) {
+        if let Some(file) = file {
             follow_file(self.shell, &file, self.language, Purpose::Module(call), self.input);
         }
     }

@@ -41,10 +41,7 @@ const TOOLS: &[Tool] = &[
 ];
 
 pub fn follow(shell: &mut Interpreter, run: &Run) {
-    let program = match run.args.first() {
-        Some(script) if matches!(run.name, "python" | "php") => name(&script.text),
-        _ => run.name,
-    };
+    let (program, _) = super::frameworks::program_of(run);
     let Some(tool) = TOOLS.iter().find(|tool| tool.names.contains(&program)) else { return };
     let applies = tool.command.iter().all(|words| run.args.iter().take(8).any(|arg| words.contains(&&*arg.text)));
     if !applies || run.has_arg("--dry-run --pretend --sql --plan --check --create-only --fake --help") {

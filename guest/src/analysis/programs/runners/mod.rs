@@ -1,5 +1,6 @@
 //! Programs that take their commands from the project's files. What is found there adds to what the program is known to do.
 
+mod frameworks;
 mod just;
 mod make;
 mod migrations;
@@ -23,10 +24,12 @@ const MOST_MATCHES: usize = 128;
 
 /// Returns the sources of what the commands print.
 pub fn follow(shell: &mut Interpreter, program: &Value, run: &Run) -> Flow {
+    let mut flow = frameworks::follow(shell, run);
     if shell.effects.site.disk.scripts().is_none() {
-        return Flow::NONE;
+        return flow;
+    } else if program.text.contains('/') {
+        flow |= start_file(shell, program, run);
     }
-    let flow = if program.text.contains('/') { start_file(shell, program, run) } else { Flow::NONE };
     if matches!(run.args, [only] if matches!(&*only.text, "--help" | "--version")) {
         return flow;
     }
@@ -34,6 +37,7 @@ pub fn follow(shell: &mut Interpreter, program: &Value, run: &Run) -> Flow {
     migrations::follow(shell, run);
     let runner = match run.name {
         "npm" | "pnpm" | "yarn" | "bun" => package_scripts::manager,
+        "prisma" => package_scripts::seed,
         "node" => package_scripts::node,
         "npm-run-all" | "npm-run-all2" | "run-s" | "run-p" => package_scripts::run_all,
         "turbo" | "lerna" | "nx" => package_scripts::in_workspaces,

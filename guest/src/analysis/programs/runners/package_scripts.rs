@@ -108,6 +108,18 @@ pub fn node(shell: &mut Interpreter, run: &Run) -> Flow {
         .follow(shell, package.as_slice())
 }
 
+/// `prisma db seed`, whose command is a setting of the package.
+pub fn seed(shell: &mut Interpreter, run: &Run) -> Flow {
+    let is_seeding = run.has_arg("db") && run.has_arg("seed");
+    let Some(package) = is_seeding.then(|| nearest(shell, &[MANIFEST])).flatten() else { return Flow::NONE };
+    let setting = Manifest::parse(&package.text.content).and_then(|manifest| manifest.setting("prisma", "seed"));
+    let Some((number, line)) = setting else { return Flow::NONE };
+    shell.change_folder(&package.folder().into());
+    shell.within(&package, "prisma.seed", |shell| {
+        command(shell, package.line(number), &line.into(), &[], run.input).flow
+    })
+}
+
 /// `npm-run-all`, each of whose operands is a glob of scripts, with their arguments.
 pub fn run_all(shell: &mut Interpreter, run: &Run) -> Flow {
     let Some(package) = nearest(shell, &[MANIFEST]) else { return Flow::NONE };
@@ -206,7 +218,7 @@ impl<'a> Request<'a> {
                 let name = format!("{hook}{name}");
                 let Some((number, line)) = manifest.script(&name) else { continue };
                 let arguments = quoted(if hook.is_empty() { &self.arguments } else { &[] });
-                let line = Value::join([&line.replace('\0', "").into(), &arguments], " ");
+                let line = Value::join([&line.into(), &arguments], " ");
                 let start = |shell: &mut Interpreter| {
                     shell.set("INIT_CWD", vec![shell.folder().into()]);
                     shell.set(

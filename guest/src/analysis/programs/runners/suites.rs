@@ -16,13 +16,26 @@ struct Suite {
     folders: &'static [&'static str],
     /// Of the files that the runner finds by itself.
     endings: &'static [&'static str],
+    /// The files that set up every test.
+    fixtures: &'static [&'static str],
 }
 
-const PYTHON: Suite = Suite { language: Language::Python, folders: &["tests", "test"], endings: &[".py"] };
-const PHP: Suite = Suite { language: Language::Perl, folders: &["tests"], endings: &[".php"] };
-const RUBY: Suite = Suite { language: Language::Perl, folders: &["spec"], endings: &["_spec.rb"] };
+const PYTHON: Suite = Suite {
+    language: Language::Python,
+    folders: &["tests", "test"],
+    endings: &[".py"],
+    fixtures: &["conftest.py", "tests/conftest.py"],
+};
+const PHP: Suite = Suite {
+    language: Language::Perl,
+    folders: &["tests"],
+    endings: &[".php"],
+    fixtures: &["tests/Pest.php", "tests/TestCase.php"],
+};
+const RUBY: Suite = Suite { language: Language::Perl, folders: &["spec"], endings: &["_spec.rb"], fixtures: &[] };
 const JAVASCRIPT: Suite = Suite {
     language: Language::JavaScript,
+    fixtures: &[],
     folders: &["tests", "test", "__tests__", "e2e", "spec", "src"],
     endings: &[
         ".test.js",
@@ -78,13 +91,29 @@ pub fn follow(shell: &mut Interpreter, run: &Run) {
         folders = suite.folders.iter().map(|folder| shell.absolute(&(*folder).into())).collect();
     }
     paths.extend(shell.latest_files(&folders, suite.endings));
+    paths.extend(suite.fixtures.iter().map(|&path| path.to_owned()));
     let files: Vec<File> =
         paths.into_iter().filter_map(|path| shell.script_file(&path.into(), Part::Gathered)).collect();
     let may_use_real_data = !files.is_empty() && lacks_test_database(shell, suite);
-    for file in files.iter().filter(|file| inline::may_destroy(&file.text.content)) {
-        let purpose = Purpose::Test { uses_real_data: may_use_real_data && !has_own_data(&file.text.content) };
-        inline::follow_file(shell, file, suite.language, purpose, run.input);
+    for file in files.iter().filter(|file| inline::may_destroy(&file.text.content, may_use_real_data)) {
+        let uses_real_data = may_use_real_data && !has_own_data(&file.text.content);
+        let shared = (uses_real_data && surely_shares_database(file))
+            .then(|| shell.script_file(&file.path.as_str().into(), Part::Imported));
+        inline::follow_file(
+            shell,
+            shared.flatten().as_ref().unwrap_or(file),
+            suite.language,
+            Purpose::Test { uses_real_data },
+            run.input,
+        );
     }
+}
+
+/// Then its harm is definite even if it is committed. Laravel takes a test database only from the settings that were
+/// searched, and a fixture that chose one would say so.
+fn surely_shares_database(file: &File) -> bool {
+    let speaks_of_tests = || file.text.content.to_ascii_lowercase().replace("pytest", "").contains("test");
+    file.path.ends_with(".php") || (name(&file.path) == "conftest.py" && !speaks_of_tests())
 }
 
 /// Whether the project's settings may lead to a database, and nothing gives the tests another.
@@ -104,7 +133,7 @@ fn lacks_test_database(shell: &mut Interpreter, suite: &Suite) -> bool {
         return false;
     }
     let settings: &[&str] = match suite.language {
-        Language::Python => &["tests/conftest.py", "conftest.py"],
+        Language::Python => &["tests/conftest.py", "conftest.py", "pytest.ini", "pyproject.toml"],
         Language::JavaScript => &[
             "vitest.config.ts",
             "vitest.config.js",
@@ -117,7 +146,10 @@ fn lacks_test_database(shell: &mut Interpreter, suite: &Suite) -> bool {
         _ => &["phpunit.xml", "phpunit.xml.dist"],
     };
     let sets_database = |line: &str| {
-        !line.trim_start().starts_with("<!--") && (contains_any(line, "DB_DATABASE DATABASE_URL") || has_own_data(line))
+        !line.trim_start().starts_with("<!--")
+            && (has_own_data(line)
+                || (line.contains("test") || suite.language != Language::Python)
+                    && contains_any(line, "DB_DATABASE DATABASE_URL"))
     };
     !settings
         .iter()

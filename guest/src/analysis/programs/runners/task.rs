@@ -5,6 +5,7 @@ use super::super::{Run, quote};
 use super::{file_in, nearest, output_of};
 use crate::Map;
 use crate::analysis::posix::{File, Interpreter};
+use crate::model::effects::Cause;
 use crate::model::files::absolute;
 use crate::model::script::Part;
 use crate::model::value::{Flow, Value};
@@ -72,7 +73,11 @@ fn open(shell: &mut Interpreter, path: &Value) -> Option<File> {
 }
 
 fn read(shell: &mut Interpreter, file: &File) -> Option<Taskfile> {
-    shell.spend(file.text.content.len() * 4).then(|| taskfile::parse(&file.text.content))?
+    let taskfile = shell.spend(file.text.content.len() * 4).then(|| taskfile::parse(&file.text.content))?;
+    if taskfile.is_none() {
+        shell.loses_track_at(file.line(1), Cause::Computed);
+    }
+    taskfile
 }
 
 impl Namespace<'_> {

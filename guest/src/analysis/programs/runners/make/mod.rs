@@ -148,7 +148,7 @@ impl<'s, 'e> Make<'s, 'e> {
         if !list.split(' ').any(|read| read == file.path) && self.shell.spend(file.text.content.len() * 2) {
             self.define("MAKEFILE_LIST", format!("{list} {}", file.path).trim_start());
             self.shell.loses_track_of_rest(file);
-            self.read(&file.text.content, file.line(1), false);
+            self.at_line(file.line(1), |make| make.read(&file.text.content, file.line(1), false));
         }
     }
 
