@@ -83,12 +83,16 @@ fn an_export_that_was_damaged_on_its_way_says_how() {
 fn yaml_that_does_not_say_what_was_meant_warns() {
     let (document, role, team) = (".doberman/policies.yaml", ".doberman/role.yaml", "doberman.policy.yaml");
     for (name, text, told) in [
-        (document, "Mode: strict\n", "a key near line 1 that has no effect; the keys are mode, "),
-        (document, "preferences:\n\u{a0}\u{a0}confidentiality: 1\n", "a key near line 2"),
+        (document, "Mode: strict\n", "no effect (line 1: `Mode` is no key here; the keys are mode, "),
+        (
+            document,
+            "preferences:\n\u{a0}\u{a0}confidentiality: 1\n",
+            "no effect (line 2: `\\u{a0}\\u{a0}confidentiality`",
+        ),
         (document, "preferences:\n  confidentialty: 1\n", "the keys are confidentiality, "),
-        (document, "items:\n- id: step_up.bulk_operation\n  verdit: BLOCK\n", "a key near line 3"),
+        (document, "items:\n- id: step_up.bulk_operation\n  verdit: BLOCK\n", "no effect (line 3: `verdit`"),
         (document, "mode:\u{a0}strict\nenforcement: enforce\n", "line 1: a no-break space"),
-        (role, "allowed: [web/**]\nblock: [web/private/**]\n", "a key near line 2"),
+        (role, "allowed: [web/**]\nblock: [web/private/**]\n", "no effect (line 2: `block`"),
         (role, "blocked:\n- “legal/**”\n", "curly quotes"),
         (team, "blocked:\n- ‘legal/**’\n", "curly quotes"),
         (role, "allowed:\n- legal\\**\n", "separate folders with `/`"),
