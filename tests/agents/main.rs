@@ -9,6 +9,7 @@ mod copilot;
 mod deploy;
 mod every_agent;
 mod gemini;
+mod managed;
 mod model;
 mod programs;
 mod rig;

@@ -92,6 +92,7 @@ fn every_agent_gets_hooks_that_all_can_read_and_that_come_out_again() {
     let mut elsewhere = machine.repo.files();
     elsewhere.retain(|path, _| before.contains_key(path) || !path.starts_with(&machine.etc));
     assert_eq!(elsewhere, before, "it left state");
+    assert_eq!(machine.check("Config")["status"], "ok", "a repository needs no set-up of its own");
     assert_eq!(machine.cli("setup --system --yes").ok().stdout.matches("already right").count(), 5);
 
     machine.remove_all();

@@ -11,7 +11,8 @@ use schemars::JsonSchema;
 use serde::Serialize;
 
 use self::hooks::Hooks;
-use crate::agents::install::trail;
+use crate::agents::install::{self, SettingsFile, trail};
+use crate::agents::settings::Scope;
 use crate::base::error::describe;
 use crate::base::key::Key;
 use crate::base::names::{Named, WARM_AT};
@@ -89,7 +90,7 @@ pub fn checks(repository: &Repository) -> Result<Vec<Check>> {
     let hooks = Hooks::read(repository);
     let mut checks = hooks.checks(&store.and_then(|db| calls::activity(db).ok()).unwrap_or_default());
     checks.extend([
-        Check::essential("Config", Group::Policy, config(&in_force, &mut sandbox)),
+        Check::essential("Config", Group::Policy, config(&in_force, &mut sandbox, &hooks)),
         Check::essential("Decision DB", Group::Health, Ok(decision_db(repository, writable, &opened))),
         Check::new("Enforcement", Group::Policy, Ok(enforcement(&in_force))),
         Check::new("Policy version", Group::Policy, policy_version(&mut in_force, &mut sandbox, repository)),
@@ -104,10 +105,15 @@ pub fn checks(repository: &Repository) -> Result<Vec<Check>> {
     Ok(checks)
 }
 
-fn config(in_force: &InForce, sandbox: &mut Sandbox) -> CheckResult {
+fn config(in_force: &InForce, sandbox: &mut Sandbox, hooks: &Hooks) -> CheckResult {
     let warnings = &in_force.resolved.warnings;
     let mut details: Vec<&str> = warnings.iter().map(|warning| warning.message.as_str()).collect();
-    let is_missing = in_force.sources.document == File::Absent;
+    // Such hooks guard repositories that nobody has set up.
+    let is_for_every_project = |file: &SettingsFile| {
+        matches!(file.scope, Scope::User | Scope::System) && file.reach() == install::Reach::Everywhere
+    };
+    let is_missing =
+        in_force.sources.document == File::Absent && !hooks.files().any(|(file, _)| is_for_every_project(file));
     if is_missing {
         details.insert(0, "there is no .doberman/policies.yaml - run `doberman review --yes` to save one");
     }
