@@ -12,6 +12,7 @@ mod gemini;
 mod managed;
 mod model;
 mod programs;
+mod restore;
 mod rig;
 #[path = "../cli/support.rs"]
 #[allow(dead_code, reason = "the other tests use the rest")]

@@ -29,6 +29,8 @@ mod policy_support;
 mod policy_versions;
 mod python;
 mod report;
+#[cfg(target_os = "linux")]
+mod restore;
 mod runtimes;
 mod sandbox;
 mod seals;

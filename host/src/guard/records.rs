@@ -12,6 +12,7 @@ use crate::base::stamp::Stamp;
 use crate::base::wit::actions::{ActionType, Observation, Shape};
 use crate::base::wit::baselines::{Stored, Surprise};
 use crate::base::wit::decisions::{Assessment, Egress, Evidence, Keeping, Need, Place, Prompts, Taint};
+use crate::os::entries;
 use crate::plugins::{Plugins, Remark};
 use crate::policy::Policy;
 use crate::sandbox::Sandbox;
@@ -63,7 +64,7 @@ impl<'a> Records<'a> {
             changed.iter().for_each(|path| _ = session.note_before_change(Path::new(path)));
         }
         if !copied.is_empty() {
-            let paths: Vec<PathBuf> = copied.into_iter().map(PathBuf::from).collect();
+            let paths: Vec<PathBuf> = copied.iter().map(|path| entries::from_text(path)).collect();
             self.kept = Some(copies::keep(self.repository, action_id, &paths)?);
         }
         Ok(())

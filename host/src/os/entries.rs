@@ -2,7 +2,7 @@
 
 use std::fs::{self, File, Metadata};
 use std::io;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 /// Unix permission bits. Windows has only the one that makes a file read-only.
 ///
@@ -114,4 +114,29 @@ pub fn is_fit_for_all_users(program: &Path) -> bool {
     let is_fit = |found: Metadata| super::is_roots_alone(&found) && mode_of(&found) & 0o001 != 0;
     let is_fit_all_the_way = |path: &Path| path.ancestors().all(|path| path.metadata().is_ok_and(is_fit));
     is_fit_all_the_way(program) && dunce::canonicalize(program).is_ok_and(|real| is_fit_all_the_way(&real))
+}
+
+/// A path as text that [`from_text`] turns back. A byte that is not UTF-8 becomes a NUL, which no path has, and
+/// two hex digits. Windows has no such form.
+pub fn as_text(path: &Path) -> Option<String> {
+    let mut text = String::new();
+    for chunk in path.as_os_str().as_encoded_bytes().utf8_chunks() {
+        text += chunk.valid();
+        text.extend(chunk.invalid().iter().map(|byte| format!("\0{byte:02x}")));
+    }
+    (cfg!(unix) || !text.contains('\0')).then_some(text)
+}
+
+pub fn from_text(text: &str) -> PathBuf {
+    cfg_select! {
+        unix => {
+            let mut parts = text.split('\0');
+            let mut bytes = Vec::from(parts.next().unwrap_or_default());
+            for (digits, rest) in parts.filter_map(|part| part.split_at_checked(2)) {
+                bytes.extend(u8::from_str_radix(digits, 16).into_iter().chain(rest.bytes()));
+            }
+            <std::ffi::OsString as std::os::unix::ffi::OsStringExt>::from_vec(bytes).into()
+        }
+        _ => text.into(),
+    }
 }

@@ -83,10 +83,6 @@ fn folder() -> Result<PathBuf> {
 }
 
 impl Kept {
-    pub fn is_empty(&self) -> bool {
-        self.manifest.is_none()
-    }
-
     /// Gives it the id that the log shows, which is another if a second hook of the same call wrote the row.
     /// If that hook kept something else, both copies stay.
     pub fn file_under(self, action_id: &str) {

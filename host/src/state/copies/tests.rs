@@ -231,7 +231,7 @@ fn what_holds_nothing_to_lose_is_skipped() {
     scene.write("file", "");
     scene.write("../user/fingerprint.key", "key");
     let nothing = ["pipe", "missing", "file/below", "/dev/zero", "../user", "../user/fingerprint.key"];
-    assert!(scene.keep("a", &nothing).is_empty());
+    assert!(scene.keep("a", &nothing).manifest.is_none());
     assert!(!scene.vault.exists());
     scene.keep("b", &[".."]);
     let copy = Copy::read(&scene.vault.join("actions/b")).unwrap();

@@ -2,6 +2,7 @@
 //!
 //! By default a few points are tried for each. `DOBERMAN_FAULT_POINTS=1000` tries them all.
 
+mod copies;
 mod intercept;
 mod state;
 mod writers;
@@ -154,6 +155,9 @@ impl Trials {
             ["-journal", "-wal", "-shm", ".db-new", ".root", ".lockout", ".used"].iter().any(|end| name.ends_with(end))
                 // Named after the key, which is new each time if there was none.
                 || (name.contains("doberman.db-view-") && path.extension().is_some_and(|end| end != "doberman-new"))
+                // Named after an action. `copies` holds these, and the drafts of a restore, to their promises.
+                || name.contains("/kept/actions/")
+                || (path.parent() == Some(&repo.root) && name.ends_with(".doberman-new"))
                 || self.known_files.contains(path)
                 || may_stay.as_ref() == Some(path)
         };

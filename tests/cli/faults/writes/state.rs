@@ -33,7 +33,8 @@ const QUERIES: [(&str, &str); 9] = [
          WHERE approved AND classification = 'weaken' ORDER BY 1",
     ),
 ];
-const FILES: [&str; 9] = [
+const FILES: [&str; 10] = [
+    "notes.txt",
     ".doberman/policies.yaml",
     ".doberman/role.yaml",
     ".doberman/policy_file_pin.json",

@@ -36,6 +36,8 @@ writers! {
     hook_that_finds_a_new_policy: team_file(used(), "[a/**]"), |repo| repo.hook("pre", &shell(repo, "ls"));
     hook_that_rebuilds_a_plugin: with_outdated_plugin(), |repo| repo.hook("pre", &shell(repo, "ls")), EVERY_KILL;
     hook_that_restores: without_state(used()), |repo| repo.hook("pre", &shell(repo, "ls")), SOME_KILLS;
+    hook_that_keeps_a_copy: with_notes(), |repo| repo.hook("pre", &write_call(repo, "notes.txt"));
+    restore: with_copy(), |repo| repo.cli("restore --last");
     serve: used(), |repo| repo.run_with(&SERVER, mcp_call("ls"));
 
     first_seed: with_history(TestRepo::without_key()), |repo| repo.cli("memory seed --from rows.jsonl");
@@ -184,6 +186,19 @@ fn with_elevation() -> TestRepo {
     let repo = with_proposal();
     repo.answering(&format!("tune --accept {}", repo.read("noted")), YES).ok();
     repo.write("noted", repo.rows("SELECT id FROM elevations")[0][0].as_str().unwrap());
+    repo
+}
+
+fn with_notes() -> TestRepo {
+    let repo = used();
+    repo.write("notes.txt", "old");
+    repo
+}
+
+fn with_copy() -> TestRepo {
+    let repo = with_notes();
+    repo.ran(&write_call(&repo, "notes.txt"));
+    repo.write("notes.txt", "new");
     repo
 }
 

@@ -11,6 +11,7 @@ use super::checkout::{Checkout, is_fresh, top_around};
 use super::history;
 use super::session::{Ages, Session};
 use crate::base::wit::work::{File, Findings, Scope, Search, Status};
+use crate::os::entries;
 
 /// No more can be kept in one copy.
 const MOST_UNHELD: usize = 20_000;
@@ -172,11 +173,11 @@ impl Surveyor<'_> {
     }
 
     fn report(&mut self, checkout: Option<&mut Checkout>, path: &Path, found: &Metadata, status: Status) {
-        match path.to_str() {
+        match entries::as_text(path) {
             _ if status == Status::Committed => self.findings.others += 1,
             Some(text) => {
                 let is_older = self.ages.is_older(checkout, path, found, status);
-                self.findings.unheld.push(File { path: text.to_owned(), status, bytes: found.len(), is_older });
+                self.findings.unheld.push(File { path: text, status, bytes: found.len(), is_older });
             }
             None => self.findings.is_whole = false,
         }
