@@ -34,7 +34,8 @@ pub fn of_call(request: &Request, effects: &Effects, is_judged: IsJudged) -> Vec
     }
     let site = blind_site(&effects.site.root, &effects.site.home);
     let mut own = of(&request.effects(&site, false, View::default()), is_judged);
-    if followed.iter().any(|shape| shape.kind == Kind::Consequential && !own.contains(shape)) {
+    let is_own = |shape: &Shape| own.binary_search_by(|it| it.text.cmp(&shape.text)).is_ok();
+    if followed.iter().any(|shape| shape.kind == Kind::Consequential && !is_own(shape)) {
         own.iter_mut().filter(|shape| shape.kind == Kind::Script).for_each(|shape| shape.kind = Kind::Consequential);
     }
     own

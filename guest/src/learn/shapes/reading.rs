@@ -30,6 +30,9 @@ struct Reading<'a> {
 
 pub fn shapes(start: &Start, is_judged: IsJudged, found: &mut Vec<Shape>) {
     let Start { program, args, environment, conduct, .. } = start;
+    if !conduct.contacts && Program::of(program) == Some(Program::Offline) {
+        return;
+    }
     let mut cues = Cues::of(args, environment);
     let contexts = conduct.operations.iter().filter_map(|operation| operation.context.as_deref());
     contexts.for_each(|context| cues.note_environment(context, true));
