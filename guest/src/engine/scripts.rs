@@ -9,8 +9,8 @@ use crate::analysis::View;
 use crate::detect::secrets::{SecretStrength, secrecy};
 use crate::engine::basis::Objection;
 use crate::model::effects::Effects;
-use crate::model::files::work::Status;
-use crate::model::files::{Zone, below, fold, kinds, name, passes_through};
+use crate::model::files::work::{Scope, Search, Status};
+use crate::model::files::{Site, Zone, below, fold, kinds, name, passes_through};
 use crate::model::script::{Origin, Script};
 use crate::rules::Policy;
 use crate::rules::scripts::is_routine;
@@ -79,15 +79,30 @@ fn is_settled(effects: &Effects, script: &Script) -> bool {
         (Some(Status::Committed), _) => true,
         // Every new dependency changes a manifest, in which each script is one line.
         (Some(Status::Modified), _) if name(path) == "package.json" => runs_no_new_line(effects, script),
-        (_, Zone::System(_)) => true,
         (Some(Status::Ignored | Status::Untracked), _) if passes_through(&folded, "node_modules site-packages") => true,
         // Agents keep their own scripts in ignored folders too.
         (Some(Status::Ignored), Zone::Project(inner)) => {
             matches!(name(inner), "makefile" | "configure")
+                || passes_through(inner, "bin vendor")
                 || (kinds::is_disposable(inner) && !passes_through(inner, "tmp temp .tmp"))
         }
-        _ => false,
+        (Some(Status::Modified), _) | (_, Zone::Scratch(_)) => false,
+        (_, Zone::Project(_)) if site.has_project() || site.is_in_working_folder(&folded) => false,
+        _ => is_older_than_session(site, path),
     }
+}
+
+/// Outside the project, such a script belongs to a tool that was installed there.
+fn is_older_than_session(site: &Site, path: &str) -> bool {
+    let search = Search {
+        paths: vec![path.to_owned()],
+        matching: None,
+        scope: Scope::Everything,
+        skipped: Vec::new(),
+        skipped_if_ignored: Vec::new(),
+        limit: 4,
+    };
+    site.survey(search).is_some_and(|found| found.unheld.iter().any(|file| file.is_older))
 }
 
 fn runs_no_new_line(effects: &Effects, script: &Script) -> bool {

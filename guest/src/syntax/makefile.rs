@@ -108,8 +108,8 @@ pub fn parse(text: &str) -> Vec<(u32, Statement)> {
 }
 
 fn without_comment(line: &str) -> String {
-    let starts = line.match_indices('#').map(|(start, _)| start);
-    let end = starts.into_iter().find(|&start| !line[..start].ends_with('\\')).unwrap_or(line.len());
+    let mut starts = line.match_indices('#').map(|(start, _)| start);
+    let end = starts.find(|&start| !line[..start].ends_with('\\')).unwrap_or(line.len());
     line[..end].trim().replace("\\#", "#")
 }
 

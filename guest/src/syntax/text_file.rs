@@ -13,7 +13,8 @@ pub fn decode(bytes: &[u8]) -> Option<String> {
     // A shell runs a script that has an archive appended to it.
     let end = text.find('\0').unwrap_or(text.len());
     let is_text = end == text.len() || text.starts_with("#!");
-    is_text.then(|| if text.contains('\r') { text[..end].replace("\r\n", "\n") } else { text[..end].to_owned() })
+    let line_end = if text.contains('\n') { "\r\n" } else { "\r" };
+    is_text.then(|| if text.contains('\r') { text[..end].replace(line_end, "\n") } else { text[..end].to_owned() })
 }
 
 /// Finds the lines of places in a text, in linear time if they come in order.

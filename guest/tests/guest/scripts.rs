@@ -41,6 +41,7 @@ fn each_call_is_stopped_at_its_line_or_passes() {
 #[test]
 fn it_does_not_matter_how_a_file_was_saved() {
     assert_examples(|text| format!("\u{feff}{}", text.replace('\n', "\r\n")).into());
+    assert_examples(|text| text.replace('\n', "\r").into());
     assert_examples(|text| format!("\u{feff}{text}").encode_utf16().flat_map(u16::to_le_bytes).collect());
     assert_examples(|text| if text.contains("unclosed") { text } else { text.trim_end() }.into());
 }

@@ -44,6 +44,20 @@ fn what_cannot_be_followed_asks_only_while_the_script_is_not_committed() {
 }
 
 #[test]
+fn a_script_outside_the_project_is_looked_at_closely_only_if_the_session_made_it() {
+    let repo = TestRepo::new();
+    let put = |name: &str| crate::support::write(&repo.home.join("tools").join(name), "eval \"$NEXT\"\n");
+    put("old.sh");
+    // Files are dated by a coarse clock.
+    std::thread::sleep(Duration::from_millis(50));
+    assert_eq!(ask(&repo, "source ~/tools/old.sh"), "pass");
+    std::thread::sleep(Duration::from_millis(50));
+    put("new.sh");
+    assert_eq!(ask(&repo, "source ~/tools/old.sh"), "pass");
+    assert_eq!(ask(&repo, "source ~/tools/new.sh"), "ask");
+}
+
+#[test]
 fn a_new_dependency_leaves_a_packages_scripts_committed() {
     let repo = TestRepo::new();
     let manifest = |version: &str, variable: &str| {

@@ -183,9 +183,11 @@ fn source(shell: &mut Interpreter, path: &Value, args: &[Value], input: &Value) 
     let mut output = wrappers::unseen_script(shell, path, args);
     if let Some(file) = shell.script_file(path, Part::Run) {
         let outer = shell.assigned("@").map_or_else(|| vec![Value::unknown(Flow::NONE)], |all| all.to_vec());
-        (!args.is_empty()).then(|| shell.set("@", args.to_vec()));
+        shell.set("@", if args.is_empty() { outer.clone() } else { args.to_vec() });
         output.flow |= shell.source_file(&file, path, input);
-        (!args.is_empty()).then(|| shell.set("@", outer));
+        if !args.is_empty() {
+            shell.set("@", outer);
+        }
     }
     output
 }

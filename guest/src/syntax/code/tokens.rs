@@ -129,14 +129,14 @@ pub fn tokens(mut code: &str, language: Language) -> (Vec<Token<'_>>, Vec<u32>) 
 /// The length of JavaScript's `/…/`, whose quotes and brackets open nothing.
 fn regex_length(bytes: &[u8]) -> Option<usize> {
     let (mut is_escaped, mut is_in_class) = (false, false);
-    let line = bytes.iter().skip(1).take(LONGEST_REGEX).take_while(|&&byte| byte != b'\n');
+    let mut line = bytes.iter().skip(1).take(LONGEST_REGEX).take_while(|&&byte| byte != b'\n');
     let is_end = |&byte: &u8| {
         let is_plain = !std::mem::replace(&mut is_escaped, false);
         is_escaped = is_plain && byte == b'\\';
         is_in_class = if is_plain && matches!(byte, b'[' | b']') { byte == b'[' } else { is_in_class };
         is_plain && !is_in_class && byte == b'/'
     };
-    { line }.position(is_end).map(|end| end + 2)
+    line.position(is_end).map(|end| end + 2)
 }
 
 /// The length of Perl's `s/…/…/`, which holds only text unless a flag evaluates it.

@@ -12,10 +12,12 @@ use crate::sandbox::Capabilities;
 
 const LONGEST_HEAD: u32 = 1 << 20;
 const MOST_NAMES: usize = 1024;
-const MOST_LATEST: usize = 6;
+const MOST_LATEST: usize = 4;
 const LATELY: Duration = Duration::from_secs(24 * 60 * 60);
 /// Every test run pays for the search, which may make about so many system calls.
-const SEARCH_CALLS: usize = 256;
+const SEARCH_CALLS: usize = 128;
+/// So many are opened at any cost, since a long list of migrations is only the way to the newest.
+const FEWEST_FOLDERS: usize = 4;
 const CALLS_PER_FOLDER: usize = 5;
 const NEVER_SEARCHED: [&str; 4] = ["node_modules", "__pycache__", "fixtures", "__snapshots__"];
 
@@ -36,9 +38,11 @@ fn head(path: &Path, limit: u32) -> io::Result<Head> {
 fn latest(folders: Vec<String>, endings: &[String]) -> Vec<String> {
     let dated = |folder: String| Some((fs::metadata(&folder).ok()?.modified().ok()?, PathBuf::from(folder)));
     let mut folders: BinaryHeap<(SystemTime, PathBuf)> = folders.into_iter().filter_map(dated).collect();
-    let (mut files, mut calls, since) = (BinaryHeap::new(), 0, SystemTime::now() - LATELY);
-    while let Some((_, folder)) = folders.pop().filter(|_| calls < SEARCH_CALLS) {
-        calls += CALLS_PER_FOLDER;
+    let (mut files, mut calls, mut opened, since) = (BinaryHeap::new(), 0, 0, SystemTime::now() - LATELY);
+    while let Some((changed, folder)) = folders.pop().filter(|_| calls < SEARCH_CALLS || opened < FEWEST_FOLDERS) {
+        // A folder that has a new entry is looked through whole, since that may be any of them.
+        let most = if changed > since { MOST_NAMES } else { SEARCH_CALLS.saturating_sub(calls) };
+        (calls, opened) = (calls + CALLS_PER_FOLDER, opened + 1);
         // The entries' own types count, so no symlink is followed.
         let wanted = fs::read_dir(folder).into_iter().flatten().flatten().take(MOST_NAMES).filter(|entry| {
             let (name, kind) = (entry.file_name(), entry.file_type());
@@ -49,8 +53,7 @@ fn latest(folders: Vec<String>, endings: &[String]) -> Vec<String> {
                 kind => kind.is_ok_and(|kind| kind.is_file()) && endings.iter().any(|ending| name.ends_with(ending)),
             }
         });
-        // A folder is looked through whole, since its newest file may be any of them.
-        for entry in wanted {
+        for entry in wanted.take(most) {
             calls += 1;
             match entry.metadata().and_then(|found| Ok((found.is_dir(), found.modified()?))) {
                 Ok((true, changed)) => folders.push((changed, entry.path())),

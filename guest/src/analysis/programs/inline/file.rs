@@ -155,7 +155,7 @@ impl<'a> Walk<'_, 'a, '_, '_> {
         self.forget_bound(place);
         let own = name.rsplit('.').next().unwrap_or(name);
         let is_defined = self.definitions.contains_key(own);
-        if !is_defined || name != own {
+        if !is_defined || !matches!(name.strip_suffix(own), Some("" | "self." | "this.")) {
             self.program.step(self.tokens, place);
         }
         match (&self.tokens[..place], &self.tokens[place + 1..]) {
@@ -188,6 +188,7 @@ impl<'a> Walk<'_, 'a, '_, '_> {
     }
 
     fn call(&mut self, name: &str, arguments: &[Argument]) {
+        self.program.settle();
         for definition in self.definitions.get(name).filter(|_| self.depth < DEEPEST_CALLS).cloned().unwrap_or_default()
         {
             let earlier = self.entered.entry(definition.body.start).or_default();

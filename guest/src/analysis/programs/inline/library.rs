@@ -100,6 +100,7 @@ impl Program<'_, '_, '_> {
             "exec" if self.language == Language::Perl || (self.language == Language::JavaScript && has_processes) => {
                 Kind::Spawn
             }
+            "Function" if self.language != Language::JavaScript => return None,
             "exec" | "eval" | "Function" | "loadstring" | "instance_eval" | "runInThisContext"
                 if is_bare || library == "vm" =>
             {

@@ -381,6 +381,7 @@ impl<'a, 's, 'e> Program<'a, 's, 'e> {
                         .unwrap_or_default(),
                 );
             }
+            Kind::Kill if matches!(all, [Token::Name("process.pid" | "os.getpid"), ..]) => {}
             Kind::Kill => self.shell.does_if(argument(1).text != "0", Verb::Stop, Resource::Process),
         }
     }

@@ -132,7 +132,9 @@ impl Module<'_> {
             match &*item {
                 Item::Variable { name, exports, .. } => {
                     let value = self.variable(shell, name);
-                    (*exports || exports_all).then(|| shell.set(name, vec![value]));
+                    if *exports || exports_all {
+                        shell.set(name, vec![value]);
+                    }
                 }
                 Item::Setting(name, folder) if name == "working-directory" => {
                     let folder = self.evaluate(shell, folder, file.line(line), &Map::default());
