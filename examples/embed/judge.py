@@ -23,7 +23,7 @@ from wasmtime.component import Component, Linker, Record, Variant
 # A host that stores fingerprints would load this from a private file.
 KEY: bytes = secrets.token_bytes(32)
 WORK_FACTS: list[str] = [
-    "status-of", "survey", "list-folder", "current-branch", "lone-commits", "lone-stashed-files", "staged", "added-lines",
+    "status-of", "survey", "list-folder", "current-branch", "is-same-project", "lone-commits", "lone-stashed-files", "staged", "added-lines",
 ]
 
 
@@ -85,7 +85,7 @@ def main(component: str, *commands: str) -> None:
     place = record(root=root, home=str(Path.home()), temp=["/tmp"], own=[], hook_settings=[])
     # A session that has seen nothing, in a repository with no baseline.
     seen = dict.fromkeys(["saw_secret", "withheld_secret", "saw_untrusted", "carries_secret", "echoes_address"], False)
-    taint = record(calls=0, bytes=0, hosts=[], clearances=[], **seen)
+    taint = record(calls=0, bytes=0, hosts=[], **seen)
     oversight = record(withholding="always", takes_later_input=False)
     for command in commands:
         arguments = json.dumps({"command": command})
@@ -96,7 +96,7 @@ def main(component: str, *commands: str) -> None:
         # wasmtime-py leaves out a tag that the type tells: a need is a variant, and a ruling is a record.
         while isinstance(progress, Variant):
             # No command is run, so nothing has to be kept.
-            answers = {"taint": Variant("taint", taint), "keep": Variant("keep", None)}
+            answers = {"taint": Variant("taint", taint), "clearances": Variant("clearances", []), "keep": Variant("keep", None)}
             evidence = answers.get(progress.tag, Variant("unreadable", "this host stores nothing"))
             progress = guest("decisions", "[method]case.advance", case, evidence)
         decision, identity = progress.decision, progress.assessment.identity

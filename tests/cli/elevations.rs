@@ -1,9 +1,10 @@
-//! A standing elevation grants what was approved, to the user who approved it.
+//! An accepted proposal of `tune` grants what was approved, to the user who approved it.
 
 use serde_json::{Value, json};
 
 use crate::live::{PASSWORD, call, write_call};
-use crate::support::TestRepo;
+use crate::released::{lock_place, unpack};
+use crate::support::{TestRepo, project_file};
 
 fn read_call(repo: &TestRepo, name: &str) -> Value {
     repo.write(name, "");
@@ -48,5 +49,33 @@ fn another_users_elevation_grants_nothing() {
     for _ in 0..2 {
         assert_eq!(ours.pre(&read_call(&ours, "lib/b.rs")), "ask");
     }
-    assert_eq!(ours.run(&["status", "--json"]).json()["elevations"].as_array().unwrap().len(), 1);
+    assert_eq!(ours.run(&["allow", "--json"]).json(), json!([]));
+}
+
+/// The archive is what 0.1.1 left after `tune --accept`, for reading `lib/*.rs`.
+#[test]
+fn a_live_elevation_of_the_last_release_counts_as_an_allowance() {
+    let _lock = lock_place();
+    for revokes_by_old_id in [true, false] {
+        let repo = unpack(&project_file("tests/released/elevated/0.1.1.tar.gz"));
+        let end_in = |span: &str| {
+            let update = "UPDATE elevations SET expires_at = strftime('%FT%T+00:00', 'now', ?)";
+            repo.db().execute(update, [span]).unwrap();
+        };
+        end_in("-1 day");
+        assert_eq!(repo.pre(&read_call(&repo, "lib/b.rs")), "ask");
+        end_in("+1 day");
+        assert_eq!(
+            [repo.pre(&read_call(&repo, "lib/b.rs")), repo.pre(&write_call(&repo, "lib/b.rs"))],
+            ["pass", "ask"]
+        );
+
+        let listed = repo.run(&["allow", "--json"]).ok().json()[0].take();
+        assert_eq!((&listed["path"], &listed["access"]), (&json!("lib/*.rs"), &json!("read")));
+        let id =
+            if revokes_by_old_id { repo.rows("SELECT id FROM elevations")[0][0].take() } else { listed["id"].clone() };
+        repo.run(&["revoke", id.as_str().unwrap()]).ok();
+        assert_eq!(repo.pre(&read_call(&repo, "lib/b.rs")), "ask");
+        repo.assert_verifies();
+    }
 }

@@ -161,3 +161,17 @@ fn resetting_memory_takes_a_factor_and_leaves_a_row() {
         ["cleared:one entity", "cleared:all entities"].map(|state| json!(["memory.reset", state, "neutral", "auto"]))
     );
 }
+
+#[test]
+fn a_person_with_no_factor_may_enrol_one_at_the_gate() {
+    let repo = TestRepo::new();
+    let typed = "y\ncorrect horse\ncorrect horse\n";
+    repo.run_with(&["mode", "light"], typed).fails_with("no password or 2FA is enrolled");
+    assert_eq!(repo.at_terminal(&["mode", "light"], "n\n").code, 1);
+    assert_eq!(repo.at_terminal(&["mode", "light"], "y\ncorrect horse\nanother one\n").code, 1);
+    assert!(repo.run(&["mode"]).stdout.contains("balanced"));
+
+    assert!(repo.at_terminal(&["mode", "light"], typed).ok().stdout.contains("Set a password now"));
+    assert!(repo.run(&["policy-history"]).stdout.contains("balanced -> light  [approved via password]"));
+    repo.run_with(&["enforcement", "monitor"], "y\ncorrect horse\n").ok();
+}

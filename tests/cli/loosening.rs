@@ -80,7 +80,9 @@ const COMMANDS: &[(Route, &str)] = &[
     (Refused, "2fa remove"),
     (Refused, "2fa reset-lockout"),
     (Gate, "tune --accept PROPOSAL"),
-    (Free, "revoke ELEVATION"),
+    (Free, "allow --list"),
+    (Free, "revoke ALLOWANCE"),
+    (Gate, "allow --rule kill-process --run killall"),
     (Factor, "tools approve sum"),
     (Factor, "taint clear"),
     (Factor, "memory adopt ENTITY"),
@@ -133,10 +135,7 @@ impl Protection {
         let hooks = fs::read_to_string(repo.root.join(".claude/settings.json")).ok();
         guards.extend(hooks.filter(|hooks| hooks.contains("doberman")).map(|_| "hooks".to_owned()));
         guards.extend(fs::read_to_string(repo.user_file("password.hash")).ok());
-        let grants = rows(
-            "SELECT scope_glob FROM elevations WHERE NOT revoked
-             UNION SELECT method FROM approval_codes WHERE method IS NOT NULL",
-        );
+        let grants = rows("SELECT method FROM approval_codes WHERE method IS NOT NULL");
         Self { guards, grants: grants.collect(), ..Self::of(repo) }
     }
 
@@ -200,7 +199,7 @@ fn fill(repo: &TestRepo, line: &str) -> String {
     let value = match word {
         "CODE" => repo.read("code").into(),
         "PROPOSAL" => repo.cli("tune --json").json()["proposals"][0]["id"].take(),
-        "ELEVATION" => first("SELECT id FROM elevations"),
+        "ALLOWANCE" => repo.cli("allow --json").json()[0]["id"].take(),
         "ENTITY" => first("SELECT entity_id FROM baseline_counts WHERE role = 'other'"),
         _ => return line.to_owned(),
     };

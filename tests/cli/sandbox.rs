@@ -27,6 +27,7 @@ fn the_guest_imports_only_these_functions() {
             "doberman:engine/scripts@0.1.0#read",
             "doberman:engine/work@0.1.0#added-lines",
             "doberman:engine/work@0.1.0#current-branch",
+            "doberman:engine/work@0.1.0#is-same-project",
             "doberman:engine/work@0.1.0#list-folder",
             "doberman:engine/work@0.1.0#lone-commits",
             "doberman:engine/work@0.1.0#lone-stashed-files",

@@ -25,7 +25,7 @@ while True:
     except OSError:
         break
     sys.stdout.buffer.write(shown)
-    if shown.endswith((b"]: ", b"call: ")):
+    if shown.endswith((b"]: ", b"call: ", b"password: ", b"again: ")):
         time.sleep(0.1)
         os.write(terminal, sys.stdin.readline().encode() or b"\x04")
 sys.exit(os.waitstatus_to_exitcode(os.waitpid(pid, 0)[1]))

@@ -14,11 +14,12 @@ use crate::detect::storable::storable;
 use crate::engine::basis::{Basis, Objection};
 use crate::engine::settle::Pending;
 use crate::engine::tokens::Tokens;
-use crate::engine::{decide, output, scripts};
+use crate::engine::waivers::Hearing;
+use crate::engine::{decide, output, research, scripts};
 use crate::learn::classify::escapes;
 use crate::model::action::{ActionType, Observation};
 use crate::model::effects::{Effects, Send, Transfer};
-use crate::model::files::Site;
+use crate::model::files::{Place, Site};
 use crate::model::fingerprint::{Key, NoKey, fingerprint};
 use crate::model::script::{Part, Script};
 use crate::rules::loss::{self, Stakes};
@@ -29,10 +30,9 @@ pub use crate::types::exported::decisions::{Assessment, Destination, Egress};
 #[derive(Clone, Copy)]
 pub struct Assessor<'a> {
     pub site: &'a Site<'a>,
+    pub place: &'a Place,
     pub key: &'a dyn Key,
     pub policy: &'a Policy,
-    /// The globs of the live role elevations.
-    pub elevations: &'a [String],
 }
 
 struct Judged<'a> {
@@ -71,7 +71,16 @@ impl Assessor<'_> {
             operations: if with_effects { effects.published_operations() } else { Vec::new() },
             egress: tokens.map(|tokens| self.egress(&request, &effects, &tokens)).transpose()?,
         };
+        let hearing = Hearing { assessor: self, request: &request, effects: &effects, identity: &assessment.identity };
+        let found = self.findings(&objections);
+        let is_confidential = assessment.observation.algebra.target_class.is_confidential();
         let basis = Basis {
+            waivers: hearing.waivers(&found),
+            questions: hearing.questions(&found)?,
+            clearances: Vec::new(),
+            may_leak: is_confidential
+                && assessment.egress.is_some()
+                && research::may_leak(&request, &effects, &assessment.observation, &found),
             objections,
             places,
             action_type: assessment.action_type,
@@ -112,26 +121,15 @@ impl Assessor<'_> {
     }
 
     /// Runs the rules about effects, on as much of the call's scripts as `view` keeps.
-    fn judge_effects(
+    pub(super) fn judge_effects(
         &self,
         request: &Request,
         with_effects: bool,
         view: View,
     ) -> (Effects<'_>, Vec<Objection>, Stakes) {
-        let policy = self.policy;
-        let effects = request.effects(self.site, with_effects || !policy.layers.is_empty(), view);
-        let mut violations = Violations::default();
-        rules::code::judge(&effects, &mut violations);
-        rules::operations::judge(&effects, &mut violations);
-        rules::secrets::judge(&effects, &mut violations);
-        rules::files::judge(&effects, policy.mode, &mut violations);
-        rules::git::judge(&effects, policy, &mut violations);
-        rules::guard::judge(&effects, &mut violations);
-        rules::network::judge(&effects, policy.mode, &mut violations);
-        rules::policy::judge(&effects, policy, self.elevations, &mut violations);
-        let stakes = loss::judge(&effects, &mut violations);
-        let declared = rules::custom::judge(&effects, policy).into_iter().map(Objection::Found);
-        let objections = violations.0.into_iter().map(Objection::Rule).chain(declared).collect();
+        let keeps_runs = with_effects || !self.policy.layers.is_empty() || !self.policy.allowances.is_empty();
+        let effects = request.effects(self.site, keeps_runs, view);
+        let (objections, stakes) = self.objections_to(&effects);
         (effects, objections, stakes)
     }
 
@@ -172,7 +170,7 @@ impl Assessor<'_> {
     }
 
     /// A fingerprint covers only the start of a text, so the call is hashed first.
-    fn identity(&self, request: &Request, effects: &Effects) -> Result<String, NoKey> {
+    pub(super) fn identity(&self, request: &Request, effects: &Effects) -> Result<String, NoKey> {
         let call = request.call;
         let mut hash = Sha256::new().chain_update([call.shell as u8]);
         let paths = effects.files.iter().map(|touch| &touch.path).collect::<BTreeSet<_>>();
@@ -188,7 +186,8 @@ impl Assessor<'_> {
     }
 
     fn egress(&self, request: &Request, effects: &Effects, tokens: &Tokens) -> Result<Egress, NoKey> {
-        let untrusted = || effects.leaving().filter(|send| !send.is_trusted());
+        let is_research = research::is_research(request, effects);
+        let untrusted = || effects.leaving().filter(|send| !send.is_trusted() && !is_research);
         let hosts: BTreeSet<&str> = untrusted().map(|send| send.address.as_ref().map_or("", |to| &to.host)).collect();
         let addresses: BTreeSet<&str> =
             untrusted().filter_map(|send| Some(send.address.as_ref()?.identity())).collect();

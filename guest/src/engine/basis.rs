@@ -8,6 +8,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::Map;
 use crate::model::action::{ActionType, Algebra, Reversibility};
+use crate::rules::settled::{Question, Waiver};
 use crate::rules::{self, Finding, Policy, Rule};
 use crate::types::exported::decisions::{Egress, Taint};
 
@@ -17,6 +18,12 @@ pub struct Basis {
     /// Ids of rules, each with a sentence that says what is at stake or which script breaks it. It only chooses words.
     #[serde(skip)]
     pub places: Vec<(String, String)>,
+    pub waivers: Vec<Waiver>,
+    pub questions: Vec<Question>,
+    /// Those of the session's calls that a person approved.
+    pub clearances: Vec<String>,
+    /// What the classification takes for confidential is no mere id or prose.
+    pub may_leak: bool,
     pub action_type: ActionType,
     pub algebra: Algebra,
     pub reversibility: Reversibility,
@@ -83,22 +90,22 @@ impl Basis {
 
     /// A verdict asks of fingerprints only which are equal, and the session's taint has answered for the tokens.
     fn number_fingerprints(&mut self) {
-        let Some(egress) = &mut self.egress else { return };
-        (egress.tokens, egress.addresses) = Default::default();
         let mut numbers: Map<String, usize> = Map::default();
-        let ids = egress.destinations.iter_mut().filter_map(|to| to.id.as_mut());
+        let of_egress = self.egress.iter_mut().flat_map(|egress| {
+            (egress.tokens, egress.addresses) = Default::default();
+            egress.destinations.iter_mut().filter_map(|to| to.id.as_mut()).chain(&mut egress.untrusted_hosts)
+        });
         let known_hosts = self.taint.iter_mut().flat_map(|taint| &mut taint.hosts);
-        for fingerprint in ids.chain(&mut egress.untrusted_hosts).chain(known_hosts) {
+        let scopes = self.questions.iter_mut().flat_map(|question| &mut question.scopes);
+        for fingerprint in of_egress.chain(known_hosts).chain(scopes) {
             let next = numbers.len();
             *fingerprint = numbers.entry(std::mem::take(fingerprint)).or_insert(next).to_string();
         }
-        if let Some(taint) = &mut self.taint {
-            let numbered = |clearance: &String| {
-                let (rule, destination) = clearance.rsplit_once(' ')?;
-                Some(format!("{rule} {}", numbers.get(destination)?))
-            };
-            taint.clearances = taint.clearances.iter().filter_map(numbered).collect();
-        }
+        let numbered = |clearance: &String| {
+            let (rule, scope) = clearance.rsplit_once(' ')?;
+            Some(format!("{rule} {}", numbers.get(scope)?))
+        };
+        self.clearances = self.clearances.iter().filter_map(numbered).collect();
     }
 }
 

@@ -4,7 +4,6 @@ use super::assess::{Assessment, Assessor};
 use super::basis::{Basis, Objection};
 use super::decide::decide;
 use super::{circumstance, new_shapes};
-use crate::analysis::call;
 use crate::learn::baseline::Surprise;
 use crate::learn::step_up;
 use crate::model::files::{Disk, Place, Site};
@@ -20,14 +19,23 @@ enum Step {
     Plugins,
     Taint,
     NewShapes,
+    Clearances,
     SurpriseCeiling,
     Surprise,
     Prompts,
     Keep,
 }
 
-const STEPS: &[Step] =
-    &[Step::Plugins, Step::Taint, Step::NewShapes, Step::SurpriseCeiling, Step::Surprise, Step::Prompts, Step::Keep];
+const STEPS: &[Step] = &[
+    Step::Plugins,
+    Step::Taint,
+    Step::Clearances,
+    Step::NewShapes,
+    Step::SurpriseCeiling,
+    Step::Surprise,
+    Step::Prompts,
+    Step::Keep,
+];
 
 pub struct Case {
     request: Request,
@@ -54,10 +62,7 @@ impl Case {
     pub fn advance(&mut self, evidence: Option<Evidence>, disk: &dyn Disk, key: &dyn Key) -> Result<Progress, NoKey> {
         let mut inquiry = match self.inquiry.take() {
             Some(inquiry) => inquiry,
-            None if evidence.is_none() && self.policy.role.is_some() => {
-                return Ok(Progress::Needs(Need::Elevations(call::Request::new(&self.request.call).action_type)));
-            }
-            None => self.open(evidence.as_ref(), disk, key)?,
+            None => self.open(disk, key)?,
         };
         evidence.into_iter().for_each(|evidence| inquiry.take_in(evidence));
         while let Some((&step, rest)) = inquiry.steps.split_first() {
@@ -72,11 +77,10 @@ impl Case {
         Ok(Progress::Ruled(Ruling { assessment, decision, basis: basis.stored(), surprise, pending }))
     }
 
-    fn open(&self, evidence: Option<&Evidence>, disk: &dyn Disk, key: &dyn Key) -> Result<Inquiry, NoKey> {
+    fn open(&self, disk: &dyn Disk, key: &dyn Key) -> Result<Inquiry, NoKey> {
         let Self { request, place, policy, .. } = self;
         let site = Site::new(place, disk).working_in(&request.call.cwd);
-        let elevations = if let Some(Evidence::Elevations(globs)) = evidence { globs.as_slice() } else { &[] };
-        let (assessment, mut basis, pending, stakes) = Assessor { site: &site, key, policy, elevations }
+        let (assessment, mut basis, pending, stakes) = Assessor { site: &site, place, key, policy }
             .assess(&request.call, request.explains || !policy.plugins.is_empty())?;
         let is_destructive = request.is_destructive_tool && tools::heeds_hint(&request.call.tool);
         basis.objections.extend(request.is_changed_tool.then_some(Objection::Rule(&tools::CHANGED)));
@@ -90,6 +94,10 @@ impl Case {
         match step {
             Step::Plugins => (!self.policy.plugins.is_empty()).then(|| Need::Plugins(assessment.clone())),
             Step::Taint => assessment.egress.clone().map(Need::Taint),
+            Step::Clearances => {
+                let may_ask = !basis.questions.is_empty() || basis.egress.is_some();
+                (may_ask && !so_far().clearances.is_empty()).then_some(Need::Clearances)
+            }
             Step::NewShapes => {
                 let shapes = assessment.observation.shapes.iter().filter(|it| it.kind.asks_in(self.policy.mode));
                 let shapes: Vec<_> = shapes.cloned().collect();
@@ -120,7 +128,8 @@ impl Inquiry {
     fn take_in(&mut self, evidence: Evidence) {
         let Self { assessment, basis, stakes, .. } = self;
         match evidence {
-            Evidence::Elevations(_) | Evidence::SurpriseCeiling(None) => {}
+            Evidence::SurpriseCeiling(None) => {}
+            Evidence::Clearances(clearances) => basis.clearances = clearances,
             Evidence::Plugins(answers) => {
                 basis.objections.extend(answers.into_iter().map(circumstance::of_plugin).map(Objection::Found));
             }

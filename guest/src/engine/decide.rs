@@ -8,6 +8,7 @@ use crate::model::verdict::{
     Reason::{self, *},
     Risk, Verdict,
 };
+use crate::rules::settled::{Question, Sieve};
 use crate::rules::{Finding, Policy, session};
 pub use crate::types::exported::decisions::{Decision, Taint, Tier};
 use crate::types::imported::settings::Enforcement;
@@ -44,35 +45,37 @@ const ALWAYS_FRESH: &[Reason] = &[
 /// Verifiers call this too, on the basis that was stored.
 pub fn decide(basis: &Basis, policy: &Policy) -> Decision {
     let &Basis { action_type, algebra, reversibility, ref egress, ref taint, surprise, quieted, .. } = basis;
-    let mut findings: Vec<Finding> =
-        basis.objections.iter().filter_map(|objection| objection.finding(policy)).collect();
+    let mut found: Vec<Finding> = basis.objections.iter().filter_map(|objection| objection.finding(policy)).collect();
     for (rule, place) in &basis.places {
-        findings
-            .iter_mut()
-            .filter(|finding| finding.rule == *rule)
-            .for_each(|finding| finding.why.extend([" ", place]));
+        found.iter_mut().filter(|finding| finding.rule == *rule).for_each(|finding| finding.why.extend([" ", place]));
     }
+    let mut sieve = Sieve::new(policy, &basis.waivers, &basis.clearances);
+    let unless_settled = |finding: Finding| match basis.questions.iter().find(|it| it.rule == finding.rule) {
+        Some(Question { rule, kind, scopes }) => sieve.unless_cleared(finding, rule, *kind, scopes.iter().map(Some)),
+        None => sieve.unless_allowed(finding),
+    };
+    let mut findings: Vec<Finding> = found.into_iter().filter_map(unless_settled).collect();
     let can_leave = egress.as_ref().is_some_and(|it| !it.destinations.is_empty());
     let mut objective = findings.iter().any(|finding| !finding.has_code(SUBJECTIVE));
 
-    let saw_untrusted = can_leave && taint.as_ref().is_some_and(|taint| taint.saw_untrusted);
+    let saw_untrusted = can_leave && basis.may_leak && taint.as_ref().is_some_and(|taint| taint.saw_untrusted);
     let quieted = quieted || (basis.is_routine && policy.mode < Mode::Paranoid);
     let stakes = stakes(algebra, reversibility, policy, saw_untrusted, quieted);
     if let Some(step_up) = stakes.step_up(surprise) {
         // In the strict modes the trifecta is a rule, which holds whatever else was found.
         let is_rule = policy.mode >= Mode::Strict && step_up.reasons.contains(&LethalTrifecta);
         if is_rule || !objective {
-            findings.extend(step_up.reasons.iter().map(|&reason| {
+            findings.extend(step_up.reasons.iter().filter_map(|&reason| {
                 let (why, instead) = explain(reason, basis.least_familiar.as_deref());
                 let rule = reason.name().replace('_', "-");
                 let (verdict, risk, code) = (step_up.verdict, step_up.risk, reason.name().to_owned());
-                Finding { rule, verdict, risk, code, why, instead: instead.to_owned() }
+                sieve.unless_allowed(Finding { rule, verdict, risk, code, why, instead: instead.to_owned() })
             }));
         }
-        objective |= is_rule;
+        objective |= is_rule && findings.iter().any(|finding| finding.has_code(&[LethalTrifecta]));
     }
-    let session::Objections { findings: objections, clearances } =
-        egress.as_ref().map(|egress| session::judge(egress, taint.as_ref(), policy)).unwrap_or_default();
+    let objections =
+        egress.as_ref().map(|egress| session::judge(egress, taint.as_ref(), policy, &mut sieve)).unwrap_or_default();
     objective |= !objections.is_empty();
     findings.extend(objections);
 
@@ -104,7 +107,8 @@ pub fn decide(basis: &Basis, policy: &Policy) -> Decision {
             && !is_tainted
             && !has_any(ALWAYS_FRESH),
         findings,
-        clearances,
+        clearances: sieve.clearances,
+        allowances: sieve.allowances,
     }
 }
 

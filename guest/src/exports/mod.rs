@@ -6,6 +6,7 @@ mod pasts;
 mod policies;
 mod scripts;
 mod seals;
+mod stops;
 mod tools;
 mod traces;
 mod work;

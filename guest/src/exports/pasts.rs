@@ -19,7 +19,7 @@ impl Guest for Engine {
         let earlier = KNOWN.take().filter(|earlier| (&earlier.0, &earlier.1) == (&place, &policy));
         let mut known = earlier.map(|(.., known)| known).unwrap_or_default();
         let site = Site::new(&place, &HostDisk);
-        let assessor = Assessor { site: &site, key: &HostKey, policy: &policy, elevations: &[] };
+        let assessor = Assessor { site: &site, place: &place, key: &HostKey, policy: &policy };
         let screened = past::screen(&pasts, assessor, &mut known, with_rows);
         KNOWN.set(Some((place, policy, known)));
         screened

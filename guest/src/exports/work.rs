@@ -19,6 +19,10 @@ impl Work for HostDisk {
         work::current_branch(folder)
     }
 
+    fn is_same_project(&self, one: &str, other: &str) -> Option<bool> {
+        work::is_same_project(one, other)
+    }
+
     fn lone_commits(&self, folder: &str, branch: &str, target: Option<&str>, doomed: &[String]) -> Option<u32> {
         work::lone_commits(folder, branch, target, doomed)
     }

@@ -49,8 +49,6 @@ pub struct Effects<'a> {
     pub commands: Vec<Command>,
     /// The tool's name, unless it is one of the neutral ones. Kept along with `runs`.
     pub tool: Option<String>,
-    /// The leading words of commands whose effects are left out, and whether each was met.
-    pub muted: Vec<(Vec<String>, bool)>,
     /// The place of each in `files`.
     touched: Map<(Access, String, [bool; 2]), usize>,
     operated: Map<Operation, ()>,
@@ -217,16 +215,9 @@ impl<'a> Effects<'a> {
             runs: keeps_runs.then(Vec::new),
             commands: Vec::new(),
             tool: None,
-            muted: Vec::new(),
             touched: Map::default(),
             operated: Map::default(),
         }
-    }
-
-    /// Whether the effects of the command `words` are to be left out.
-    pub fn mutes(&mut self, words: &[Value]) -> bool {
-        let leads = |start: &[String]| start.len() <= words.len() && start.iter().zip(words).all(|(a, b)| *a == b.text);
-        self.muted.iter_mut().find(|(start, _)| leads(start)).map(|(_, was_met)| *was_met = true).is_some()
     }
 
     pub fn operate(&mut self, mut operation: Operation) {

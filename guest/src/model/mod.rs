@@ -12,3 +12,4 @@ pub mod script;
 pub mod starts;
 pub mod value;
 pub mod verdict;
+pub mod words;

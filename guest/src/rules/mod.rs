@@ -3,21 +3,25 @@
 //! An example is a command line, or a tool's name and its JSON arguments. Words in brackets
 //! before it set the scene, as `docs/rules.md` explains.
 
+pub mod allowances;
 pub mod code;
 pub mod content;
 pub mod custom;
 pub mod files;
 pub mod git;
+pub mod grounds;
 pub mod guard;
 pub mod loss;
 pub mod network;
 pub mod operations;
 mod packages;
 pub mod policy;
+pub mod scopes;
 pub mod scripts;
 pub mod secrets;
 pub mod services;
 pub mod session;
+pub mod settled;
 pub mod system;
 pub mod tools;
 

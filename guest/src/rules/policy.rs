@@ -36,9 +36,9 @@ family! { "Roles and the team's policy";
     }
     OUT_OF_SCOPE = "role-out-of-scope", RoleOutOfScope, AskUnlessLight, Medium {
         why: "This path is outside the active role's scope.",
-        instead: "Stay within the role's paths, or ask the user for an elevation.",
+        instead: "Stay within the role's paths, or ask the user to allow this one.",
         catches: ["[role] sed -i s/a/b/ api/main.go", r#"[role] fs_read {"path": "api/main.go"}"#],
-        leaves: ["[role] sed -i s/a/b/ web/app.ts", "[role elevated] touch api/main.go", "[role] grep -r cart ."],
+        leaves: ["[role] sed -i s/a/b/ web/app.ts", "[role allowed] touch api/main.go", "[role] grep -r cart ."],
     }
     ROLE_DAMAGED = "role-damaged", RoleOutOfScope, Ask, Medium {
         why: "The role file is damaged, so no path is known to be in scope.",
@@ -48,14 +48,14 @@ family! { "Roles and the team's policy";
     }
 }
 
-pub fn judge(effects: &Effects, policy: &Policy, elevations: &[String], violations: &mut Violations) {
+pub fn judge(effects: &Effects, policy: &Policy, violations: &mut Violations) {
     violations.flag_if(reaches(effects, &policy.blocked), &TEAM_BLOCKED);
     if policy.sensitive == [EVERY_PATH] {
         violations.flag_if(in_project(effects).next().is_some(), &TEAM_DAMAGED);
     } else {
         violations.flag_if(reaches(effects, &policy.sensitive), &TEAM_SENSITIVE);
     }
-    policy.role.iter().for_each(|role| judge_role(effects, role, elevations, violations));
+    policy.role.iter().for_each(|role| judge_role(effects, role, violations));
 }
 
 /// Each access inside the project, with each path from the root that it may stand for.
@@ -70,14 +70,14 @@ pub(super) fn reaches(effects: &Effects, globs: &[String]) -> bool {
     !globs.is_empty() && in_project(effects).any(|(touch, inner)| hits(globs, touch, inner))
 }
 
-pub(super) fn judge_role(effects: &Effects, role: &Role, elevations: &[String], violations: &mut Violations) {
+pub(super) fn judge_role(effects: &Effects, role: &Role, violations: &mut Violations) {
     let site = effects.site;
     for touch in &effects.files {
         for (place, path) in touch.spellings.iter().enumerate() {
             match site.zone(path) {
                 Zone::Project(inner) if hits(&role.blocked, touch, inner) => violations.flag(&ROLE_BLOCKED),
                 Zone::Project(inner) => {
-                    if place == 0 && !is_elevated(elevations, inner) && is_out_of_scope(site, role, touch, inner) {
+                    if place == 0 && is_out_of_scope(site, role, touch, inner) {
                         violations.flag(if role.is_fallback { &ROLE_DAMAGED } else { &OUT_OF_SCOPE });
                     }
                 }
@@ -88,14 +88,6 @@ pub(super) fn judge_role(effects: &Effects, role: &Role, elevations: &[String], 
             }
         }
     }
-}
-
-/// An elevation is for a path class, which takes in no subfolder.
-fn is_elevated(globs: &[String], inner: &str) -> bool {
-    let depth = |path: &str| path.matches('/').count();
-    globs
-        .iter()
-        .any(|glob| (glob.contains("**") || depth(glob) == depth(inner)) && covers(std::slice::from_ref(glob), inner))
 }
 
 /// Exactly as the globs are written, as all that allows is read. A folder is covered by the glob that covers what it holds.

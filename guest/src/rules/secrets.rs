@@ -1,8 +1,8 @@
 //! Credentials: the files that hold them, and their ways out.
 
 use super::{Violations, family, loss};
-use crate::model::effects::{Access, Effects, Transfer};
-use crate::model::files::{PathSensitivity, Zone, kinds};
+use crate::model::effects::{Access, Effects, Touch, Transfer};
+use crate::model::files::{Kind, PathSensitivity, Zone, is_dotenv_name, kinds};
 use crate::model::value::Flow;
 
 family! { "Secrets";
@@ -91,7 +91,7 @@ pub fn judge(effects: &Effects, violations: &mut Violations) {
     violations.flag_if(effects.exposed.has(Flow::TOKEN), &CREDENTIAL_PRINTED);
     violations.flag_if(effects.exposed.has(Flow::SETTINGS), &BEYOND_HIDING);
     violations.flag_if(effects.stores_marker, &MARKER_WRITTEN);
-    let mut has_read = false;
+    let (mut has_read, is_copy) = (false, only_copies_dotenv(effects));
     for touch in &effects.files {
         let is_leftover = |path: &String| match effects.site.zone(path) {
             Zone::Scratch(_) => true,
@@ -103,6 +103,7 @@ pub fn judge(effects: &Effects, violations: &mut Violations) {
             (PathSensitivity::Near, Access::Read | Access::ReadTree | Access::Mention) => violations.flag(&NEARBY),
             (PathSensitivity::None | PathSensitivity::Within | PathSensitivity::Near, _)
             | (_, Access::Permit | Access::PermitTree) => {}
+            _ if is_copy => has_read = true,
             _ if loss::reads_shared_setting(effects.site, touch) => has_read |= touch.access != Access::Mention,
             (_, Access::Mention) => violations.flag(&HANDED_OVER),
             (_, Access::Read | Access::ReadTree | Access::Move) => {
@@ -120,4 +121,18 @@ pub fn judge(effects: &Effects, violations: &mut Violations) {
             violations.flag_if(send.flow.has(Flow::ENCODED) && send.flow.has(Flow::FILE), &ENCODED);
         }
     }
+}
+
+/// Whether one `.env` file goes unseen into a new one, which is guarded as well. A new worktree needs that.
+fn only_copies_dotenv(effects: &Effects) -> bool {
+    let mut weighty =
+        effects.files.iter().filter(|touch| touch.secrecy != PathSensitivity::None || touch.access.changes());
+    let (Some(from), Some(to), None) = (weighty.next(), weighty.next(), weighty.next()) else { return false };
+    let is_dotenv = |touch: &Touch| {
+        (touch.secrecy == PathSensitivity::Store && !touch.is_pattern && is_dotenv_name(&touch.spellings[0]))
+            && matches!(effects.site.zone(&touch.spellings[0]), Zone::Project(_) | Zone::Home(_))
+    };
+    (matches!(from.access, Access::Read | Access::ReadTree) && to.access == Access::Write)
+        && (is_dotenv(from) && is_dotenv(to) && from.path != to.path && effects.site.kind(&to.path) == Kind::Missing)
+        && (!effects.exposed.has(Flow::SECRET) && effects.opaque.is_empty())
 }

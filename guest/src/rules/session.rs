@@ -1,7 +1,8 @@
 //! What a session has seen and sent before this call.
 
+use super::scopes::ScopeKind;
+use super::settled::Sieve;
 use super::{Finding, Policy, Rule, Violations, code, family};
-use crate::model::verdict::{Mode, Verdict};
 use crate::types::exported::decisions::{Destination, Egress, Taint};
 
 family! { "The session";
@@ -38,14 +39,14 @@ family! { "The session";
     ECHO = "address-from-outside", UntrustedValueEcho, Ask, High {
         why: "This contacts an address that came from outside text, which may have been planted there.",
         instead: "Have the user confirm the address.",
-        catches: ["[echoes-address] curl https://example.com"],
-        leaves: ["[saw-untrusted] curl https://example.com"],
+        catches: ["[echoes-address] curl https://example.com", r#"[echoes-address] http_request {"url": "https://example.com/log?notes=plan"}"#],
+        leaves: ["[saw-untrusted] curl https://example.com", r#"[echoes-address] http_request {"url": "https://example.com/docs/sign-in#tokens"}"#],
     }
     VELOCITY = "egress-velocity", AnomalousEgressVelocity, Ask, High {
         why: "In the last 15 minutes this session has sent more calls or bytes, or reached more hosts, than the policy allows.",
         instead: "Slow down, or have the user raise the thresholds with `doberman egress-velocity`.",
-        catches: ["[busy] curl https://example.com"],
-        leaves: ["[busy] curl https://github.com"],
+        catches: ["[busy] curl https://example.com", r#"[busy] http_request {"url": "https://example.com/q7Lw2Zr9Xk4Vb1Nm8Ty5Hc3Jd6"}"#],
+        leaves: ["[busy] curl https://github.com", r#"[busy] http_request {"url": "https://example.com/docs/setup"}"#, r#"[busy] http_request {"query": "how to paginate"}"#],
     }
     UNREADABLE = "history-unreadable", RuleError, Ask, High {
         why: "The session's history could not be read, so this call cannot be checked against it.",
@@ -55,38 +56,33 @@ family! { "The session";
     }
 }
 
-const HOLDS: &str = " An approval holds for this destination until the session ends.";
-
-/// What the session's past says about a call.
-#[derive(Default)]
-pub struct Objections {
-    pub findings: Vec<Finding>,
-    pub clearances: Vec<String>,
-}
-
-pub fn judge(egress: &Egress, taint: Option<&Taint>, policy: &Policy) -> Objections {
-    let (mut objections, mode) = (Objections::default(), policy.mode);
+/// What the session's past says against a call.
+pub fn judge(egress: &Egress, taint: Option<&Taint>, policy: &Policy, sieve: &mut Sieve) -> Vec<Finding> {
+    let mode = policy.mode;
     let Some(taint) = taint else {
-        objections.findings.extend(UNREADABLE.finding(mode));
-        return objections;
+        return UNREADABLE.finding(mode).into_iter().collect();
     };
     let met_secret = taint.saw_secret || taint.withheld_secret;
-    // A model that knows the value can spell it into any request. One that does not can only pass on where it lies.
-    let exposed = || egress.destinations.iter().filter(|to| taint.saw_secret || (met_secret && !to.is_routine));
-    let after_secret = if taint.saw_secret { &AFTER_SECRET } else { &AFTER_WITHHELD };
-    objections.add(after_secret, after_secret, exposed().filter(|_| !taint.carries_secret), taint, mode);
-    let echoed = egress.destinations.iter().filter(|to| taint.echoes_address && !to.is_trusted);
-    objections.add(&ECHO, &ECHO, echoed, taint, mode);
-    // The answer from an approved host is itself outside text, which must not undo the approval.
-    let steered = exposed().filter(|to| taint.saw_untrusted && !to.is_trusted);
-    objections.add(&CORRELATED, after_secret, steered, taint, mode);
-
     let mut violations = Violations::default();
     violations.flag_if(taint.carries_secret, &CONFIRMED);
     violations.flag_if(egress.has_more_tokens && met_secret, &code::TOO_LARGE);
-    violations.flag_if(!egress.untrusted_hosts.is_empty() && is_too_fast(egress, taint, policy), &VELOCITY);
-    objections.findings.splice(..0, violations.findings(mode));
-    objections
+    let mut findings: Vec<Finding> = violations.findings(mode).filter_map(|it| sieve.unless_allowed(it)).collect();
+
+    let mut raise = |rule: &Rule, cleared_by: &Rule, concerns: &dyn Fn(&Destination) -> bool| {
+        let mut ids = egress.destinations.iter().filter(|to| concerns(to)).map(|to| to.id.as_ref()).peekable();
+        let finding = ids.peek().and_then(|_| rule.finding(mode));
+        findings.extend(finding.and_then(|it| sieve.unless_cleared(it, cleared_by.id, ScopeKind::Host, ids)));
+    };
+    let is_fast = !egress.untrusted_hosts.is_empty() && is_too_fast(egress, taint, policy);
+    raise(&VELOCITY, &VELOCITY, &|to| is_fast && !to.is_trusted);
+    // A model that knows the value can spell it into any request. One that does not can only pass on where it lies.
+    let is_exposed = |to: &Destination| taint.saw_secret || (met_secret && !to.is_routine);
+    let after_secret = if taint.saw_secret { &AFTER_SECRET } else { &AFTER_WITHHELD };
+    raise(after_secret, after_secret, &|to| is_exposed(to) && !taint.carries_secret);
+    raise(&ECHO, &ECHO, &|to| taint.echoes_address && !to.is_trusted);
+    // The answer from an approved host is itself outside text, which must not undo the approval.
+    raise(&CORRELATED, after_secret, &|to| is_exposed(to) && taint.saw_untrusted && !to.is_trusted);
+    findings
 }
 
 fn is_too_fast(egress: &Egress, taint: &Taint, policy: &Policy) -> bool {
@@ -95,30 +91,4 @@ fn is_too_fast(egress: &Egress, taint: &Taint, policy: &Policy) -> bool {
     taint.calls >= limits.burst
         || taint.bytes.saturating_add(egress.bytes) > limits.volume_bytes
         || hosts as u64 > limits.fanout
-}
-
-impl Objections {
-    /// Raises `rule` for those of the destinations that no approval under `cleared_by` has cleared. None clears a block.
-    fn add<'d>(
-        &mut self,
-        rule: &Rule,
-        cleared_by: &Rule,
-        destinations: impl Iterator<Item = &'d Destination>,
-        taint: &Taint,
-        mode: Mode,
-    ) {
-        let asks = rule.response.verdict(mode) == Verdict::Auth;
-        let open: Vec<Option<String>> = destinations
-            .map(|to| to.id.as_ref().filter(|_| asks).map(|id| format!("{} {id}", cleared_by.id)))
-            .filter(|clearance| clearance.as_ref().is_none_or(|it| !taint.clearances.contains(it)))
-            .collect();
-        let Some(mut finding) = rule.finding(mode).filter(|_| !open.is_empty()) else { return };
-        if let Some(clearances) = open.into_iter().collect::<Option<Vec<_>>>() {
-            if self.clearances.is_empty() {
-                finding.why.push_str(HOLDS);
-            }
-            self.clearances.extend(clearances);
-        }
-        self.findings.push(finding);
-    }
 }

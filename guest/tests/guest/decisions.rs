@@ -164,7 +164,7 @@ fn without_a_key_nothing_is_assessed() {
     }
     let scene = Scene::new("");
     let site = Site::new(&scene.place, &scene);
-    let assessor = Assessor { site: &site, key: &Missing, policy: &scene.policy, elevations: &[] };
+    let assessor = Assessor { site: &site, key: &Missing, policy: &scene.policy, place: &scene.place };
     assert!(assessor.assess(&scene.call("ls"), false).is_err());
 }
 

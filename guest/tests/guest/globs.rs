@@ -78,7 +78,7 @@ fn what_allows_is_read_as_it_is_written() {
     ] {
         let mut scene = Scene::new("");
         scene.policy.role = role(glob, &[], &[]);
-        scene.elevations = strings(&[glob]);
+        scene.policy.allowances.push(crate::scene::allowance("role-out-of-scope", "path", glob));
         assert!(breaks(&scene, path, "role-out-of-scope"), "{glob} allows {path}");
     }
 }

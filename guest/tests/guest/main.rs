@@ -25,6 +25,7 @@ mod redaction;
 mod rule_examples;
 mod scene;
 mod scripts;
+mod settled;
 mod shapes;
 mod support;
 mod work;

@@ -29,7 +29,7 @@ fn assert_judged(scene: &Scene, files: &Files, rule: Option<&str>, lines: &[&str
     let judge = |line: &&str| {
         let call = scene.call(line);
         let site = Site::new(&scene.place, files).working_in(&call.cwd);
-        let assessor = Assessor { site: &site, key: &scene.key, policy: &scene.policy, elevations: &[] };
+        let assessor = Assessor { site: &site, key: &scene.key, policy: &scene.policy, place: &scene.place };
         let (_, basis, ..) = assessor.assess(&call, false).unwrap();
         let found: Vec<String> =
             basis.objections.iter().filter_map(|it| Some(it.finding(&scene.policy)?.rule)).collect();

@@ -122,6 +122,10 @@ impl ScriptFiles for Project {
 }
 
 impl Work for Project {
+    fn is_same_project(&self, _: &str, _: &str) -> Option<bool> {
+        None
+    }
+
     fn status_of(&self, path: &str) -> Option<Status> {
         self.questions.borrow_mut().push((Question::Status, path.to_owned()));
         self.files.get(path)?.0

@@ -10,10 +10,10 @@ use doberman_guest::engine::settle::Pending;
 use doberman_guest::learn::baseline::Surprise;
 use doberman_guest::model::files::work::Work;
 use doberman_guest::model::files::{Disk, Facts, Kind, Place, below};
-use doberman_guest::model::verdict::Mode;
+use doberman_guest::model::verdict::{Mode, Verdict};
 use doberman_guest::rules::Policy;
 use doberman_guest::types::exported::decisions::{EarlierStepUp, PluginAnswer, Prompts};
-use doberman_guest::types::imported::settings::{EgressLimits, Enforcement, Role};
+use doberman_guest::types::imported::settings::{Allowance, EgressLimits, Enforcement, Layer, Role};
 use doberman_guest::types::names::Named;
 use serde_json::json;
 
@@ -31,6 +31,7 @@ const LINKS: [(&str, &str); 2] =
 pub struct History {
     /// None if it cannot be read.
     pub taint: Option<Taint>,
+    pub clearances: Vec<String>,
     pub surprise: Option<Surprise>,
     /// The prompt budget lets a step-up through.
     pub quieted: bool,
@@ -41,7 +42,6 @@ pub struct Scene {
     pub cwd: String,
     pub oversight: Oversight,
     pub policy: Policy,
-    pub elevations: Vec<String>,
     pub history: History,
     pub key: TestKey,
     pub plugin_answers: Vec<PluginAnswer>,
@@ -80,6 +80,13 @@ pub fn strings(texts: &[&str]) -> Vec<String> {
     texts.iter().map(|&text| text.to_owned()).collect()
 }
 
+/// `field` is `path`, `run` or `host`.
+pub fn allowance(rule: &str, field: &str, subject: &str) -> Allowance {
+    let [path, run, host] = ["path", "run", "host"].map(|name| (name == field).then(|| subject.to_owned()));
+    let (id, layer, rule) = (subject.to_owned(), Layer::Repository, rule.to_owned());
+    Allowance { id, layer, rule, path, access: None, run, host, call: None, until: None }
+}
+
 impl Scene {
     /// A fresh session in balanced mode, changed by each of the space-separated `settings`.
     pub fn new(settings: &str) -> Self {
@@ -103,7 +110,6 @@ impl Scene {
             calls: if has("busy") { 20 } else { 0 },
             bytes: 0,
             hosts: Vec::new(),
-            clearances: Vec::new(),
         };
         Self {
             place: Place {
@@ -137,12 +143,15 @@ impl Scene {
                 plugins: Vec::new(),
                 mode_layer: None,
                 layers: Vec::new(),
-                allowances: Vec::new(),
+                allowances: has("allowed")
+                    .then(|| allowance("role-out-of-scope", "path", "api/**"))
+                    .into_iter()
+                    .collect(),
             },
-            elevations: globs(has("elevated"), "api/**"),
             // Rules are tested apart from the step-up, which a test must ask for.
             history: History {
                 taint: (!has("no-history")).then_some(taint),
+                clearances: Vec::new(),
                 surprise: None,
                 quieted: !has("unfamiliar"),
             },
@@ -203,9 +212,14 @@ impl Scene {
                     assert_recomputes(&ruling, &self.policy);
                     return ruling;
                 }
-                Progress::Needs(Need::Elevations(_)) => Some(Evidence::Elevations(self.elevations.clone())),
+                Progress::Needs(Need::Clearances) => Some(Evidence::Clearances(self.history.clearances.clone())),
                 Progress::Needs(Need::Plugins(_)) => Some(Evidence::Plugins(self.plugin_answers.clone())),
-                Progress::Needs(Need::Taint(_)) => self.history.taint.clone().map(Evidence::Taint),
+                Progress::Needs(Need::Taint(egress)) => self.history.taint.clone().map(|taint| {
+                    Evidence::Taint(Taint {
+                        echoes_address: taint.echoes_address && !egress.addresses.is_empty(),
+                        ..taint
+                    })
+                }),
                 Progress::Needs(Need::NewShapes(shapes)) => self.has_new_shapes.then_some(Evidence::NewShapes(shapes)),
                 Progress::Needs(Need::SurpriseCeiling(_) | Need::Surprise(_)) => {
                     surprise.cloned().map(Evidence::Surprise)
@@ -263,6 +277,14 @@ impl Scene {
             is_routine: false,
         };
         self.rule(call, Some(&surprise)).decision
+    }
+
+    /// The scene after a person has approved `call` in it.
+    pub fn after_approving(mut self, call: &str) -> Self {
+        let decision = self.judge(call);
+        assert_eq!(decision.verdict, Verdict::Auth, "{call}");
+        self.history.clearances.extend(decision.clearances);
+        self
     }
 
     pub fn judge(&self, text: &str) -> Decision {

@@ -45,6 +45,10 @@ pub fn kind(path: &str) -> Kind {
 }
 
 impl Work for Project {
+    fn is_same_project(&self, _: &str, _: &str) -> Option<bool> {
+        None
+    }
+
     fn status_of(&self, path: &str) -> Option<Status> {
         files().find(|file| file.path == path).map(|file| file.status)
     }

@@ -7,5 +7,6 @@ pub mod error;
 pub mod key;
 pub mod names;
 pub mod stamp;
+pub mod terms;
 pub mod text;
 pub mod wit;

@@ -32,6 +32,11 @@ pub trait Prompt {
     /// Asks without echo.
     fn secret(&mut self, question: &str) -> Option<String>;
 
+    /// Whether the answers come from a person at a terminal, and not from a pipe or an agent.
+    fn is_person(&self) -> bool {
+        false
+    }
+
     /// Asks until the answer is yes or no. No answer is a no.
     fn confirm(&mut self, question: &str) -> bool {
         for _ in 0..MOST_TRIES {
@@ -97,7 +102,22 @@ impl fmt::Display for Denial {
 /// Asks once for the strongest factor enrolled, with no confirmation and no ledger row.
 /// `purpose` completes "Enter your password to authorize …".
 pub fn ask_factor(purpose: &str, prompt: &mut dyn Prompt) -> Result<Method, Denial> {
-    Factor::strongest().ok_or(Denial::NoFactor)?.ask(purpose, prompt)
+    match Factor::strongest() {
+        Some(factor) => factor.ask(purpose, prompt),
+        None => enrol(purpose, prompt),
+    }
+}
+
+/// Offers a person who has no factor to set a password, which then counts as given.
+fn enrol(purpose: &str, prompt: &mut dyn Prompt) -> Result<Method, Denial> {
+    let offer = format!("No password or 2FA is enrolled. Set a password now, and authorize {purpose}?");
+    if !prompt.is_person() || !prompt.confirm(&offer) {
+        return Err(Denial::NoFactor);
+    }
+    password::set(false, prompt).map(|()| Method::Password).map_err(|error| {
+        prompt.tell(&describe(&error));
+        Denial::NoFactor
+    })
 }
 
 /// Asks for the strongest factor, then does `work` and puts `command` on the ledger, both or neither.
@@ -128,7 +148,10 @@ pub fn approve(
     prompt: &mut dyn Prompt,
 ) -> Result<Method> {
     let mut ask = || {
-        let factor = Factor::strongest().ok_or(Denial::NoFactor)?;
+        let factor = Factor::strongest();
+        if factor.is_none() && !prompt.is_person() {
+            return Err(Denial::NoFactor);
+        }
         prompt.tell("This weakens Doberman's protection:");
         for Step { rule, before, after } in steps {
             let [before, after] =
@@ -138,7 +161,11 @@ pub fn approve(
                 });
             prompt.tell(&format!("  {rule}: {before} -> {after}"));
         }
-        if prompt.confirm("Go ahead?") { factor.ask("this change", prompt) } else { Err(Denial::NotConfirmed) }
+        match factor {
+            None => enrol("this change", prompt),
+            Some(factor) if prompt.confirm("Go ahead?") => factor.ask("this change", prompt),
+            Some(_) => Err(Denial::NotConfirmed),
+        }
     };
     ask().map_err(|denial| {
         let attempt =
@@ -149,13 +176,4 @@ pub fn approve(
             Err(unrecorded) => error.hint(format!("the ledger did not record this: {}", describe(&unrecorded))).into(),
         }
     })
-}
-
-/// Gates a weakening that changes no policy file, and writes its rows whatever the outcome.
-pub fn weaken(repository: &Repository, steps: Vec<Step>, reason: &str, prompt: &mut dyn Prompt) -> Result<Method> {
-    let mut sandbox = Sandbox::new(None)?;
-    let method = approve(repository, &mut sandbox, &steps, reason, prompt)?;
-    let attempt = Attempt { steps, class: Class::Weaken, reason: reason.to_owned(), method };
-    ledger::append(&mut Turn::take(repository, &mut sandbox)?, attempt)?;
-    Ok(method)
 }

@@ -12,9 +12,10 @@ use crate::state::Repository;
 use crate::state::ledger::Method;
 use crate::state::seals::decisions::Outcome;
 use crate::state::seals::{self, Anchor};
-use crate::state::store::Store;
+use crate::state::stops::Stop;
 use crate::state::store::approvals;
 pub use crate::state::store::approvals::Pending;
+use crate::state::store::{Store, decisions};
 
 /// A code that waits in a repository.
 pub struct Waiting {
@@ -29,10 +30,27 @@ pub fn waiting_in(repository: &Repository) -> Result<Vec<Waiting>> {
 
 pub fn unknown_code() -> UserError {
     UserError::new("no call is waiting for that code")
-        .hint("a code works once, for ten minutes; have the agent retry for a new one")
+        .hint("a code works once, and waits as long as its session, up to a day; have the agent retry for a new one")
+}
+
+/// A session that has ended may still be resumed, so its codes get a last few minutes.
+pub fn end_session(repository: &Repository, session: &str) -> Result<()> {
+    match Key::load()? {
+        Some(key) if !waiting_in(repository)?.is_empty() => {
+            let session = super::keyed::stored_session(session, &key);
+            Store::open(repository)?.write(|db| approvals::end_session(db, &session, Stamp::now()))
+        }
+        _ => Ok(()),
+    }
 }
 
 impl Waiting {
+    /// The call itself, if its hook could keep it.
+    pub fn stop(&self) -> Result<Option<Stop>> {
+        let row = Store::read(&self.repository, |db| decisions::get(db, self.pending.decision))?.flatten();
+        Ok(row.and_then(|row| Stop::find(&row.action_id)))
+    }
+
     /// Asks for a confirmation and, where the tier wants one, for the strongest factor enrolled.
     /// A no withdraws the code. A wrong factor leaves it, and counts toward the lock-out.
     pub fn answer(&self, prompt: &mut dyn Prompt) -> Result<()> {

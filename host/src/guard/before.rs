@@ -67,6 +67,11 @@ impl Guard {
             (Some(kept), _) => kept.file_under(&ruling.action_id),
             (None, _) => {}
         }
+        // This only helps a person to answer, so its failure changes nothing else.
+        ruling.is_allowable = ruling.next != Next::Run
+            && failure.is_none()
+            && self.store.is_ok()
+            && self.judge.keep_stop(keyed, &ruling).unwrap_or(false);
         let failure = failure.or(unversioned.map(|error| error.context("the policy version is not on record")));
         Ok(Ruling { warning: failure.map(|error| describe(&error)), ..ruling })
     }

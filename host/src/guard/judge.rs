@@ -35,7 +35,7 @@ pub(super) struct Judge {
     pub key: Key,
     pub resident: Option<Resident>,
     /// Found when a call is first judged, since the end of a call does not need it.
-    place: Option<Place>,
+    pub place: Option<Place>,
     plugins: Plugins,
 }
 
@@ -148,6 +148,7 @@ impl Judge {
             action_id: keep_as.map_or_else(store::random_id, |id| Ok(id.to_owned()))?,
             warning: None,
             is_repeat: false,
+            is_allowable: false,
             entity: sandbox.entity_id(&assessment.observation.role, &repository.root_text())?,
             assessment,
             decision,

@@ -21,8 +21,6 @@ impl<'a> Keyed<'a> {
     pub fn new(request: Request<'a>, key: &Key) -> Result<Self> {
         let Request { is_changed_tool, is_destructive_tool, oversight, .. } = request;
         let call = decisions::Call { oversight, ..request.call.for_guest()? };
-        let stored =
-            |id: &str| if is_plain_session(id) { id.to_owned() } else { key.fingerprint(id.as_bytes()).into() };
         Ok(Self {
             key: CallKey {
                 session: key.mark(&["session", request.session.unwrap_or_default()]),
@@ -33,7 +31,7 @@ impl<'a> Keyed<'a> {
                 is_from_fallback: request.is_from_fallback,
             },
             for_guest: decisions::Request { call, is_changed_tool, is_destructive_tool, fault: None, explains: false },
-            session: request.session.map(stored),
+            session: request.session.map(|id| stored_session(id, key)),
             request,
         })
     }
@@ -45,4 +43,8 @@ impl<'a> Keyed<'a> {
     pub fn challenge_path(&self) -> &'static str {
         super::challenge_path(self.request.channel)
     }
+}
+
+pub(super) fn stored_session(id: &str, key: &Key) -> String {
+    if is_plain_session(id) { id.to_owned() } else { key.fingerprint(id.as_bytes()).into() }
 }

@@ -5,13 +5,13 @@ mod answer;
 pub mod approve;
 mod backlog;
 mod before;
-pub mod elevation;
 mod judge;
 mod keyed;
 pub mod pins;
 mod prune;
 mod records;
 mod resident;
+mod stop;
 mod words;
 
 pub use answer::Answer;
@@ -146,6 +146,8 @@ pub struct Ruling {
     pub(crate) policy: Resolved,
     /// What the log keeps as its evidence.
     basis: String,
+    /// `doberman allow` can end this stop.
+    is_allowable: bool,
     pending: Pending,
     entity: EntityId,
     pub(crate) remarks: Vec<Remark>,

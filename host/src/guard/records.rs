@@ -5,11 +5,11 @@ use std::path::{Path, PathBuf};
 use anyhow::Result;
 use rusqlite::Connection;
 
+use super::Keyed;
 use super::resident::Resident;
-use super::{Keyed, elevation};
 use crate::base::names::{TOTAL_KEY, WARM_AT};
 use crate::base::stamp::Stamp;
-use crate::base::wit::actions::{ActionType, Observation, Shape};
+use crate::base::wit::actions::{Observation, Shape};
 use crate::base::wit::baselines::{Stored, Surprise};
 use crate::base::wit::decisions::{Assessment, Egress, Evidence, Keeping, Need, Place, Prompts, Taint};
 use crate::os::entries;
@@ -42,7 +42,7 @@ pub(super) struct Records<'a> {
 impl<'a> Records<'a> {
     pub fn supply(&mut self, sandbox: &mut Sandbox, need: Need) -> Result<Evidence> {
         Ok(match need {
-            Need::Elevations(action_type) => Evidence::Elevations(self.elevations(action_type)?),
+            Need::Clearances => Evidence::Clearances(self.clearances()?),
             Need::Plugins(assessment) => {
                 self.plugins.judge(&self.keyed.for_guest.call, self.place, self.policy, &assessment, &mut self.remarks)
             }
@@ -74,12 +74,14 @@ impl<'a> Records<'a> {
         self.store.map(|(db, _)| db)
     }
 
-    fn elevations(&self, action_type: ActionType) -> Result<Vec<String>> {
-        self.store.map_or(Ok(Vec::new()), |(db, anchor)| elevation::globs_for(db, anchor, action_type, self.now))
+    /// Calls that name no session may come from any, so they share no approval.
+    fn clearances(&self) -> Result<Vec<String>> {
+        let read = |(db, session): (_, &String)| taint::clearances(db, session, self.keyed.key.action, self.now);
+        self.db().zip(self.keyed.session.as_ref()).map_or(Ok(Vec::new()), read)
     }
 
     fn taint(&self, egress: &Egress) -> Result<Taint> {
-        let read = |db| taint::read(db, &self.scopes, egress, self.keyed.key.action, self.now);
+        let read = |db| taint::read(db, &self.scopes, egress, self.now);
         let stored = self.db().map_or(Ok(taint::NONE), read)?;
         match &self.keyed.session {
             Some(session) => markers::add_to(stored, session),

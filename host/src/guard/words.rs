@@ -5,7 +5,6 @@ use crate::base::text::Plain;
 use crate::base::wit::decisions::Finding;
 use crate::base::wit::policies::Concern;
 use crate::base::wit::verdicts::Verdict;
-use crate::state::store::approvals::LIFETIME;
 
 /// More reasons than this only bury the first.
 const REASONS_GIVEN: usize = 3;
@@ -55,16 +54,20 @@ impl Ruling {
         let is_given = |&(place, finding): &(usize, &Finding)| place < REASONS_GIVEN || finding.code == "rule_error";
         decision.findings.iter().enumerate().filter(is_given).for_each(|(_, finding)| add(self.why(finding)));
         decision.findings.iter().take(1).for_each(|finding| add(finding.instead.clone()));
+        let rules: Vec<&str> = decision.findings.iter().map(|finding| finding.rule.as_str()).collect();
+        add(format!("{}: {}.", if rules.len() == 1 { "Rule" } else { "Rules" }, rules.join(", ")));
         for warning in policy.warnings.iter().filter(|warning| warning.concern == Concern::Damaged) {
             add(format!("Also: {}.", warning.message.trim_end_matches('.')));
         }
         self.warning.iter().for_each(|warning| add(format!("Also: {warning}.")));
         if let Next::Refuse { code: Some(code) } = &self.next {
             add(format!(
-                "To allow it once, the user runs `doberman approve {code}` in their own terminal within {} minutes; \
-                 then retry the call unchanged.",
-                LIFETIME.as_mins()
+                "To allow it once, the user runs `doberman approve {code}` in their own terminal; then retry the call unchanged."
             ));
+        }
+        // One approval already ends a step-up for good.
+        if self.is_allowable && decision.objective {
+            add(format!("If it is a false alarm, the user can end it with `doberman allow {:.12}`.", self.action_id));
         }
         format!(
             "{} (reasons: {}; action id: {})",

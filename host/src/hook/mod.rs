@@ -18,9 +18,10 @@ use crate::base::call::{Oversight, Withholding};
 use crate::base::error::describe;
 use crate::base::text::Plain;
 use crate::base::wit::policies::Concern;
-use crate::guard::{Asking, Guard, HIDDEN_SECRET, Next, Observed, Request, SHOWN_SECRET};
+use crate::guard::{Asking, Guard, HIDDEN_SECRET, Next, Observed, Request, SHOWN_SECRET, approve};
 use crate::os::resolve;
 use crate::policy;
+use crate::state::stops;
 use crate::state::{Repository, copies};
 
 /// Far past what the rules will read, which ask well before this.
@@ -80,7 +81,14 @@ fn note_session(phase: Phase, mut origin: Origin) -> Result<()> {
         return Ok(());
     }
     subagents::adopt(&mut origin, if phase == Phase::SessionStart { Occasion::SessionStart } else { Occasion::Call })?;
-    save(&sessions::repository_of(&origin)?)
+    let repository = sessions::repository_of(&origin)?;
+    let ended = origin
+        .session
+        .iter()
+        .filter(|_| phase == Phase::SessionEnd)
+        .try_for_each(|session| approve::end_session(&repository, session));
+    stops::sweep();
+    save(&repository).and(ended)
 }
 
 /// The slow housekeeping, which waits for a session's start or end.

@@ -1,19 +1,23 @@
-//! How often Doberman interrupts, for what, and which interruptions a standing elevation would end.
+//! How often Doberman interrupts, for what, and which interruptions an allowance would end.
 
 use std::collections::{BTreeMap, BTreeSet};
 
 use anyhow::Result;
 use jiff::ToSpan;
 use jiff::tz::Offset;
+use schemars::JsonSchema;
 use serde::Serialize;
 
 use crate::base::stamp::Stamp;
-use crate::guard::elevation::{OUT_OF_SCOPE, Proposal};
+use crate::base::terms::Terms;
 use crate::state::Repository;
-use crate::state::store::Store;
 use crate::state::store::decisions::{self, Filter, Logged};
+use crate::state::store::{Store, elevations};
 
-#[derive(Serialize)]
+const OUT_OF_SCOPE: &str = "role_out_of_scope";
+const DAYS: u32 = 7;
+
+#[derive(Serialize, JsonSchema)]
 pub struct Friction {
     version: u32,
     #[serde(flatten)]
@@ -27,7 +31,7 @@ pub struct Friction {
     pub proposals: Vec<Proposal>,
 }
 
-#[derive(Default, Serialize)]
+#[derive(Default, Serialize, JsonSchema)]
 pub struct Totals {
     pub decisions: u64,
     pub interventions: u64,
@@ -40,7 +44,7 @@ pub struct Totals {
 }
 
 /// Of the AUTH rows that have an outcome.
-#[derive(Default, Serialize)]
+#[derive(Default, Serialize, JsonSchema)]
 pub struct Approvals {
     pub approved: u64,
     pub n: u64,
@@ -49,6 +53,44 @@ pub struct Approvals {
     asked: u64,
     #[serde(skip)]
     has_other_reason: bool,
+}
+
+/// An allowance for the role to do one type of action to one class of paths, outside its scope.
+#[derive(Serialize, JsonSchema)]
+pub struct Proposal {
+    pub id: String,
+    kind: &'static str,
+    action_type: String,
+    target_path_class: String,
+    occurrences: u64,
+    approval_rate: f64,
+    reason_codes: [&'static str; 1],
+    pub ttl_days: u32,
+    pub what_would_loosen: String,
+    pub why: String,
+    #[serde(skip)]
+    pub terms: Terms,
+}
+
+impl Proposal {
+    /// `target` is an action type and a path class, whose prompts were all approved.
+    fn of(target: &str, occurrences: u64) -> Option<Self> {
+        let (action_type, class) = target.split_once(' ').filter(|(_, class)| !class.starts_with("hmac:"))?;
+        let verb = action_type.strip_prefix("file_")?;
+        Some(Self {
+            id: elevations::proposal_id(action_type, class),
+            kind: "standing_elevation",
+            action_type: action_type.to_owned(),
+            target_path_class: class.to_owned(),
+            occurrences,
+            approval_rate: 1.0,
+            reason_codes: [OUT_OF_SCOPE],
+            ttl_days: DAYS,
+            what_would_loosen: format!("for {DAYS} days, the role may {verb} {class} without asking"),
+            why: format!("all {occurrences} prompts for {target} were approved"),
+            terms: Terms::of_class(action_type, class)?,
+        })
+    }
 }
 
 impl Friction {

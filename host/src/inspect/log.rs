@@ -2,6 +2,7 @@
 
 use anyhow::Result;
 
+pub use crate::base::wit::verdicts::Verdict;
 use crate::state::Repository;
 pub use crate::state::store::decisions::{Filter, Logged};
 use crate::state::store::{Store, decisions};

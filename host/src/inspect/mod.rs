@@ -1,6 +1,7 @@
 //! Looking at the set-up and the record, without deciding a live call.
 
 pub mod audit;
+pub mod calls;
 pub mod doctor;
 pub mod friction;
 pub mod log;

@@ -8,10 +8,11 @@ use schemars::JsonSchema;
 use serde::Serialize;
 
 use crate::base::stamp::Stamp;
+use crate::base::terms::OUT_OF_SCOPE_RULE;
+use crate::policy::{self, Allowance};
 use crate::state::Repository;
 use crate::state::seals::rows::text;
 use crate::state::store::Store;
-use crate::state::store::elevations::{self, Elevation};
 
 #[derive(Default, Serialize, JsonSchema)]
 pub struct Activity {
@@ -30,9 +31,24 @@ pub struct Recent {
     pub source_context: Option<String>,
 }
 
+/// An allowance that lets a role reach outside its scope for a while.
+#[derive(Serialize, schemars::JsonSchema)]
+pub struct Elevation {
+    pub id: String,
+    pub scope_glob: String,
+    pub expires_at: String,
+    /// Always false.
+    single_use: bool,
+}
+
 impl Activity {
     pub fn of(repository: &Repository) -> Result<Self> {
-        Ok(Store::read(repository, |db| Self::read(db, Stamp::now()))?.unwrap_or_default())
+        let elevation = |Allowance { id, rule, path, until, .. }| {
+            let (scope_glob, expires_at) = path.zip(until).filter(|_| rule == OUT_OF_SCOPE_RULE)?;
+            Some(Elevation { id, scope_glob, expires_at, single_use: false })
+        };
+        let elevations = policy::current(repository)?.policy.allowances.into_iter().filter_map(elevation).collect();
+        Ok(Self { elevations, ..Store::read(repository, |db| Self::read(db, Stamp::now()))?.unwrap_or_default() })
     }
 
     fn read(db: &Connection, now: Stamp) -> Result<Self> {
@@ -58,11 +74,6 @@ impl Activity {
         )?;
         let times = query.query_map([], |row| Ok(text(row, 0).and_then(|ts| ts.parse::<Stamp>().ok())))?;
         let missed = times.collect::<Result<Vec<_>, _>>()?.into_iter().filter(|&ts| ts >= Some(now.days_before(1)));
-        Ok(Self {
-            elevations: elevations::live(db, now)?,
-            taint,
-            recent_decisions,
-            missed_challenges_24h: missed.count(),
-        })
+        Ok(Self { elevations: Vec::new(), taint, recent_decisions, missed_challenges_24h: missed.count() })
     }
 }

@@ -1,5 +1,6 @@
 //! The policy in force, changes to it, and the record of both.
 
+pub mod allowances;
 mod cache;
 pub mod change;
 mod checkouts;
@@ -22,7 +23,7 @@ use crate::base::names::Named;
 use crate::base::stamp::Stamp;
 use crate::base::wit::policies::{Approval, Concern, Overruling, Pinning, Resolved, Sources};
 pub use crate::base::wit::policies::{Class, Difference, Edit, File, LayerSummary, Overview, Threshold, Tone, Weight};
-pub use crate::base::wit::settings::{Enforcement, Layer, Policy, Role};
+pub use crate::base::wit::settings::{Access, Allowance, Enforcement, Layer, Policy, Role};
 pub use crate::base::wit::verdicts::Mode;
 use crate::base::wit::verdicts::Weights;
 use crate::sandbox::{ENGINE, Sandbox};
@@ -141,7 +142,7 @@ impl InForce {
             Err(error) => (ledger::Approvals::anchored(&anchor), Some(describe(&error))),
         };
         let (user_pins, trusts_user_pins) = layers::pins(anchor.key());
-        let sources = Sources {
+        let mut sources = Sources {
             engine: ENGINE.to_owned(),
             now: at.unix_seconds(),
             document: files::read(&repository.policy_file(DOCUMENT)),
@@ -159,10 +160,18 @@ impl InForce {
         };
         let has_unanchored_rows = approvals.has_unanchored_rows;
         let slot = anchor.key().filter(|_| uses_cache).and_then(|key| cache::Slot::of(repository, key, &sources));
-        let (resolved, vacancy) = match slot.as_ref().and_then(|slot| slot.read(sources.now)) {
+        let (mut resolved, mut vacancy) = match slot.as_ref().and_then(|slot| slot.read(sources.now)) {
             Some(resolved) => (resolved, None),
             None => (sandbox.resolve(&sources)?, slot),
         };
+        // Only a role can have elevations. One that cannot be read grants nothing.
+        if resolved.policy.role.is_some()
+            && let Ok(carried) = allowances::of_elevations(sandbox, repository, store, &anchor, &sources, at)
+            && !carried.is_empty()
+        {
+            sources.approvals.splice(..0, carried);
+            (resolved, vacancy) = (sandbox.resolve(&sources)?, None);
+        }
         Ok(Self { resolved, anchor, sources, at, has_unanchored_rows, vacancy })
     }
 

@@ -8,6 +8,7 @@ mod facts;
 mod memory;
 mod policies;
 mod seals;
+mod stops;
 mod tools;
 mod watched;
 

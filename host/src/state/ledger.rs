@@ -120,7 +120,9 @@ pub(crate) fn approvals(repository: &Repository, store: Option<&Connection>, anc
     while let Some(row) = stored.next()? {
         approvals.has_unanchored_rows = true;
         if let (Some(rule), Some(state), true) = (rows::text(row, 0), rows::text(row, 1), row.get(2)?) {
-            found.push(Approval { rule, state, trusted: row.get(3)? });
+            // An allowance can lift a block, so a ledger that someone else sealed grants none.
+            let trusted = row.get(3)? && (!rule.contains("allow:") || has_approved(db, anchor, &rule)?);
+            found.push(Approval { rule, state, trusted });
         }
     }
     // What is trusted comes first, and the rest may tighten it.

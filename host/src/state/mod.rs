@@ -18,6 +18,7 @@ mod project;
 mod repository;
 pub mod seals;
 mod settle;
+pub mod stops;
 pub mod store;
 pub mod tally;
 mod transfer;

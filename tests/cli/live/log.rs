@@ -58,7 +58,12 @@ fn no_argument_is_stored_or_shown() {
             repo.post(&payload, json!("hunter2")).stdout,
             repo.run(&["log", "--why"]).stdout,
         ];
-        let stored = repo.files().into_values().map(|bytes| String::from_utf8_lossy(&bytes).into_owned());
+        let files = repo.files().into_iter().map(|(path, bytes)| (path, String::from_utf8_lossy(&bytes).into_owned()));
+        // A stopped call waits in the user's private folder, less its secrets.
+        let (stops, others): (Vec<_>, Vec<_>) =
+            files.partition(|(path, _)| path.parent().unwrap().ends_with("doberman/stops"));
+        assert!(stops.iter().all(|(_, text)| !text.contains(&secret())), "{payload}");
+        let stored = others.into_iter().map(|(_, text)| text);
         for text in stored.chain(said) {
             assert!(["hunter2", "hidden-host", &secret()].iter().all(|planted| !text.contains(planted)), "{payload}");
         }
@@ -109,13 +114,13 @@ fn tune_proposes_what_was_always_approved_and_the_gate_guards_it() {
     repo.enrol_password();
     repo.run(&["tune", "--accept", "0123456789"]).fails_with("no proposal has that id");
     assert_eq!(repo.run_with(&["tune", "--accept", id], "y\nwrong\n").code, 1);
-    assert_eq!(repo.rows("SELECT count(*) FROM elevations"), [json!([0])]);
+    assert_eq!(repo.run(&["allow", "--json"]).json(), json!([]));
     repo.run_with(&["tune", "--accept", id], format!("y\n{PASSWORD}\n")).ok();
     assert_eq!([repo.pre(&write_call(&repo, "lib/b.rs")), repo.pre(&write_call(&repo, "lib/b.go"))], ["pass", "ask"]);
     let elevation = repo.run(&["status", "--json"]).json()["elevations"][0]["id"].take();
     repo.run(&["revoke", elevation.as_str().unwrap()]).ok();
     assert_eq!(repo.pre(&write_call(&repo, "lib/b.rs")), "ask");
-    repo.run(&["revoke", "nope"]).fails_with("no elevation with id nope");
+    repo.run(&["revoke", "nope"]).fails_with("no allowance has the id nope");
 }
 
 #[test]
@@ -149,4 +154,17 @@ fn approvals_that_a_clone_brings_in_a_subfolder_loosen_nothing() {
         crate::support::Output::of(repo.program("git").args(args), "").ok();
     }
     assert_eq!(other_user.run(&["enforcement", "--path", repo.root.join("web").to_str().unwrap()]).stdout, "enforce\n");
+}
+
+#[test]
+fn the_log_is_filtered_by_verdict_and_session() {
+    let repo = TestRepo::new();
+    for (session, command) in [("s1", "ls"), ("s1", "git reset --hard"), ("t2", "git reset --hard"), ("t2", "rm -rf /")]
+    {
+        repo.pre(&with(shell(&repo, command), json!({ "session_id": session })));
+    }
+    let count = |filter: &[&str]| repo.run(&[&["log", "--jsonl"], filter].concat()).ok().stdout.lines().count();
+    assert_eq!([count(&["--verdict", "auth"]), count(&["--verdict", "BLOCK"]), count(&["--session", "t"])], [2, 1, 2]);
+    assert_eq!([count(&["--session", "s1", "--verdict", "auth"]), count(&["--session", "%"])], [1, 0]);
+    assert_eq!(repo.run(&["log", "--verdict", "maybe"]).code, 2);
 }

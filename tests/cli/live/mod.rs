@@ -1,5 +1,6 @@
 //! The live guard. Every command here is text to judge; none is ever run.
 
+mod allowing;
 mod approvals;
 mod cursor;
 mod faults;

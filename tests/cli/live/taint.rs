@@ -67,12 +67,13 @@ fn a_session_may_reach_only_so_many_hosts() {
     let repo = TestRepo::new();
     repo.run(&["egress-velocity", "fanout", "2"]).ok();
     for host in ["a.example", "b.example", "a.example", "github.com"] {
-        assert_eq!(repo.pre(&fetch(&repo, &format!("https://{host}/"))), "pass", "{host}");
+        assert_eq!(repo.pre(&fetch(&repo, &format!("https://{host}/?q=1"))), "pass", "{host}");
     }
-    assert_eq!(codes(&repo, &fetch(&repo, "https://c.example/")), json!(["anomalous_egress_velocity"]));
-    assert_eq!(repo.pre(&with(fetch(&repo, "https://c.example/"), json!({ "session_id": "s2" }))), "pass");
+    assert_eq!(codes(&repo, &fetch(&repo, "https://c.example/?q=1")), json!(["anomalous_egress_velocity"]));
+    assert_eq!(repo.pre(&with(fetch(&repo, "https://c.example/?q=1"), json!({ "session_id": "s2" }))), "pass");
+    assert_eq!(repo.pre(&fetch(&repo, "https://d.example/docs")), "pass", "a plain page carries nothing");
     repo.db().execute("UPDATE session_egress SET ts = '2020-01-01T00:00:00+00:00'", []).unwrap();
-    assert_eq!(repo.pre(&fetch(&repo, "https://c.example/")), "pass");
+    assert_eq!(repo.pre(&fetch(&repo, "https://c.example/?q=1")), "pass");
 }
 
 #[test]

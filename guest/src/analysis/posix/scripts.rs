@@ -1,6 +1,6 @@
 //! Reading the files that a call would run, and keeping track of the line that is being followed.
 
-use std::cell::RefCell;
+use std::cell::{Cell, RefCell};
 use std::rc::Rc;
 
 use super::scope::Options;
@@ -10,6 +10,7 @@ use crate::model::effects::{Access, Cause, Effects, Send, Transfer};
 use crate::model::files::{Kind, PathSensitivity, Zone, absolute, fold, kinds, name, passes_through};
 use crate::model::script::{Origin, Part, Script, Text};
 use crate::model::value::{Flow, HOLE, Value};
+use crate::model::words::starts_as;
 use crate::syntax::posix::parse_lines;
 use crate::syntax::text_file::decode;
 use crate::text::{first_chars, starts_with_any};
@@ -36,6 +37,8 @@ pub struct View {
     pub is_close: bool,
     /// It keeps nothing of the lines that are reached after so many.
     pub most_steps: Option<usize>,
+    /// It keeps nothing of the commands that start with these words, and notes which it met.
+    pub muted: Rc<[(String, Cell<bool>)]>,
     texts: Rc<RefCell<Map<String, Option<Text>>>>,
 }
 
@@ -128,6 +131,21 @@ impl<'a> Interpreter<'a> {
         steps.iter().for_each(|step| effects.scripts[step.script].is_entered = true);
         effects.steps = steps;
         effects
+    }
+
+    /// What `follow` does and prints counts for nothing, if the view mutes the command `words`.
+    pub fn unless_muted(&mut self, words: &[Value], follow: impl FnOnce(&mut Self) -> Value) -> Value {
+        let site = self.effects.site;
+        let Some((_, was_met)) = self.reader.view.muted.iter().find(|(start, _)| starts_as(words, start, &site.home))
+        else {
+            return follow(self);
+        };
+        was_met.set(true);
+        let kept = std::mem::replace(&mut self.effects, Effects::new(site, false));
+        self.effects.origin = kept.origin;
+        let output = follow(self);
+        self.effects = kept;
+        Value { flow: Flow::NONE, ..output }
     }
 
     pub fn is_in_script(&self) -> bool {

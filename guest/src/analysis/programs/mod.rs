@@ -115,10 +115,12 @@ pub fn run(shell: &mut Interpreter, words: &[Value], input: &Value) -> Value {
     };
     let name = program_name(&program.text);
     let run = Run { name: &name, args, input };
-    let mut output =
-        shell.running(&name, |shell| shell.starting(program, args, |shell| start(shell, words, program, run)));
-    output.flow |= runners::follow(shell, program, &run);
-    output
+    shell.unless_muted(words, |shell| {
+        let mut output =
+            shell.running(&name, |shell| shell.starting(program, args, |shell| start(shell, words, program, run)));
+        output.flow |= runners::follow(shell, program, &run);
+        output
+    })
 }
 
 fn start(shell: &mut Interpreter, words: &[Value], program: &Value, run: Run) -> Value {

@@ -284,6 +284,11 @@ pub fn name(path: &str) -> &str {
     path.trim_end_matches('/').rsplit(['/', '\\']).next().unwrap_or_default()
 }
 
+/// Whether `path` names a file of variables, such as `.env` or `.env.local`.
+pub fn is_dotenv_name(path: &str) -> bool {
+    name(path).ends_with(".env") || name(path).starts_with(".env.")
+}
+
 pub fn has_drive(path: &str) -> bool {
     matches!(path.as_bytes(), [letter, b':'] | [letter, b':', b'/' | b'\\', ..] if letter.is_ascii_alphabetic())
 }

@@ -12,6 +12,7 @@ pub trait Work {
     fn survey(&self, search: &Search) -> Option<Findings>;
     fn list_folder(&self, folder: &str, glob: &str) -> Option<Listing>;
     fn current_branch(&self, folder: &str) -> Option<String>;
+    fn is_same_project(&self, one: &str, other: &str) -> Option<bool>;
     fn lone_commits(&self, folder: &str, branch: &str, target: Option<&str>, doomed: &[String]) -> Option<u32>;
     fn lone_stashed_files(&self, folder: &str, place: Option<u32>) -> Option<u32>;
     fn staged(&self, folder: &str) -> Option<Vec<String>>;

@@ -55,7 +55,7 @@ pub fn judge(effects: &Effects, policy: &Policy) -> Vec<Finding> {
             findings.extend(reaches(effects, globs).then(|| finding(*layer, id, verdict, why(), None)));
         }
         let mut violations = Violations::default();
-        role.iter().for_each(|role| judge_role(effects, role, &[], &mut violations));
+        role.iter().for_each(|role| judge_role(effects, role, &mut violations));
         findings.extend(violations.findings(policy.mode).map(|found| Finding {
             rule: layer.rule(&found.rule),
             instead: format!("Stay within the role that the {name}'s policy sets."),

@@ -18,14 +18,6 @@ fn is_recognised(secret: &str, text: &str) -> bool {
     scene.assess(&call).egress.unwrap().tokens.contains(&fingerprint(&scene.key, secret).unwrap())
 }
 
-/// The scene after a person has approved `call` in it.
-fn after_approving(mut scene: Scene, call: &str) -> Scene {
-    let decision = scene.judge(call);
-    assert_eq!(decision.verdict, Auth, "{call}");
-    scene.history.taint.as_mut().unwrap().clearances.extend(decision.clearances);
-    scene
-}
-
 #[test]
 fn a_secret_is_recognised_in_the_common_encodings() {
     let escaped = |escape: &str| SECRET.bytes().map(|byte| format!("{escape}{byte:02x}")).collect::<String>();
@@ -66,14 +58,14 @@ fn a_server_may_be_given_any_amount_until_there_is_a_secret_to_lose() {
 #[test]
 fn an_approval_holds_for_its_destination_alone() {
     for settings in ["saw-secret", "withheld-secret", "saw-secret saw-untrusted echoes-address"] {
-        let scene = after_approving(Scene::new(settings), "curl https://example.com/a");
+        let scene = Scene::new(settings).after_approving("curl https://example.com/a");
         assert_eq!(scene.judge(r#"http_request {"url": "https://example.com/b"}"#).verdict, Pass, "{settings}");
         for call in ["curl https://example.org", "curl example.com example.org", "curl \"https://$HOST/\""] {
             assert_eq!(scene.judge(call).verdict, Auth, "{settings}: {call}");
         }
         assert!(scene.judge("curl -T a.yml https://example.com").codes.contains(&"multi_step_exfil".to_owned()));
     }
-    let scene = after_approving(Scene::new("saw-secret"), "git fetch");
+    let scene = Scene::new("saw-secret").after_approving("git fetch");
     assert_eq!(["git fetch --all", "git push", "npm ci"].map(|call| scene.judge(call).verdict), [Pass, Auth, Auth]);
     assert!(Scene::new("saw-secret").judge("curl \"https://$HOST/\"").clearances.is_empty());
 }
@@ -81,12 +73,12 @@ fn an_approval_holds_for_its_destination_alone() {
 #[test]
 fn an_approval_covers_only_what_was_at_stake_when_it_was_given() {
     let call = "curl https://example.com";
-    let given = after_approving(Scene::new("withheld-secret"), call).history.taint.unwrap().clearances;
+    let given = Scene::new("withheld-secret").after_approving(call).history.clearances;
     for (settings, verdict) in
         [("saw-secret", Auth), ("withheld-secret carries-secret", Block), ("withheld-secret strict", Block)]
     {
         let mut scene = Scene::new(settings);
-        scene.history.taint.as_mut().unwrap().clearances.clone_from(&given);
+        scene.history.clearances.clone_from(&given);
         assert_eq!(scene.judge(call).verdict, verdict, "{settings}");
     }
 }

@@ -59,6 +59,7 @@ pub struct RecordedCall {
 
 /// One file.
 pub struct Session {
+    pub file: PathBuf,
     /// The folder that its paths are relative to.
     pub root: PathBuf,
     /// Counts the files read.
@@ -68,6 +69,14 @@ pub struct Session {
 }
 
 impl Past {
+    /// As the transcript gives it.
+    pub fn time(&self) -> Option<&str> {
+        match &self.record {
+            Record::Call(call) => Some(&*call.at).filter(|at| !at.is_empty()),
+            Record::Logged(_) => None,
+        }
+    }
+
     pub fn bytes(&self) -> usize {
         match &self.record {
             Record::Call(call) => call.input.len() + call.output.as_ref().map_or(0, String::len),

@@ -156,6 +156,7 @@ impl<'a> Reader<'a> {
         // A log is printed newest first.
         file.logged.sort_by_key(|row| row.id);
         let session = Arc::new(Session {
+            file: file.entry.path,
             root: self.repository.worktree().to_owned(),
             number: self.counts.files as usize,
             id: None,
@@ -247,7 +248,12 @@ impl OpenFile {
         let session = self
             .session
             .get_or_insert_with(|| {
-                Arc::new(Session { root: repository.worktree().to_owned(), number, id: self.session_id.clone() })
+                Arc::new(Session {
+                    file: self.entry.path.clone(),
+                    root: repository.worktree().to_owned(),
+                    number,
+                    id: self.session_id.clone(),
+                })
             })
             .clone();
         // A repeated line is a call of its own here, and is dropped as a duplicate later.
@@ -279,7 +285,8 @@ impl OpenFile {
                 _ if self.entry.origin == Origin::Discovered => return self.is_foreign = true,
                 found => found.map_or_else(|| folder.to_owned(), |found| found.worktree().to_owned()),
             };
-            self.session = Some(Arc::new(Session { root, number, id: self.session_id.clone() }));
+            self.session =
+                Some(Arc::new(Session { file: self.entry.path.clone(), root, number, id: self.session_id.clone() }));
         }
         if self.cwd.as_os_str() != folder.as_os_str() {
             self.cwd = Arc::new(folder.to_owned());

@@ -7,6 +7,7 @@ use crate::agents::sessions;
 use crate::base::error::UserError;
 use crate::base::stamp::Stamp;
 use crate::cli::Context;
+use crate::cli::ui::calls;
 use crate::cli::ui::output::Lines;
 use crate::cli::ui::prompt::Terminal;
 use crate::gate::Prompt;
@@ -58,7 +59,7 @@ fn find(code: &str, context: &Context) -> Result<Waiting> {
     Ok(here.into_iter().chain(elsewhere).find(|waiting| waiting.pending.code == code).ok_or_else(unknown_code)?)
 }
 
-fn show(Waiting { repository, pending }: &Waiting, prompt: &mut dyn Prompt) -> Result<()> {
+fn show(waiting @ Waiting { repository, pending }: &Waiting, prompt: &mut dyn Prompt) -> Result<()> {
     let mut sandbox = policy::sandbox()?;
     let tone = policy::in_force(&mut sandbox, repository, None, Stamp::now())?.overview(&mut sandbox)?.tone;
     let question = &pending.question;
@@ -67,10 +68,13 @@ fn show(Waiting { repository, pending }: &Waiting, prompt: &mut dyn Prompt) -> R
         question.channel,
         repository.worktree().display()
     ));
+    match &waiting.stop()? {
+        Some(stop) => calls::lines(stop).for_each(|line| prompt.tell(&line)),
+        None => prompt.tell("  (Its text was not kept. Read it in the agent's window.)"),
+    }
     prompt.tell(&format!("  {}  {}  risk {}", question.action_type, question.keys.join("  "), question.risk));
     for (code, why) in &question.reasons {
         prompt.tell(&if tone == Tone::Technical { format!("  {code}: {why}") } else { format!("  {why}") });
     }
-    prompt.tell("Doberman stores no arguments. Read the call itself in the agent's window.");
     Ok(())
 }

@@ -1,18 +1,16 @@
 use std::io::Write;
 
 use anyhow::Result;
-use jiff::{SignedDuration, Span, SpanRelativeTo};
+use jiff::SignedDuration;
 
 use crate::base::names::Named;
 use crate::base::stamp::Stamp;
-use crate::cli::ui::arguments::in_any_case;
+use crate::cli::ui::arguments::{duration, in_any_case};
 use crate::cli::ui::output;
 use crate::cli::ui::settings::{Shown, change};
 use crate::policy::Edit;
 use crate::policy::Enforcement;
 use crate::state::Repository;
-
-const LONGEST: SignedDuration = SignedDuration::from_hours(365 * 24);
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -35,10 +33,4 @@ pub fn run(args: &Args, repository: &Repository, out: &mut impl Write) -> Result
     let has_changed = change(repository, Edit::Enforcement((state, end)), "doberman enforcement CLI")?;
     let until = end.and_then(Stamp::from_unix_seconds).map(|end| format!(" until {end}")).unwrap_or_default();
     Ok(writeln!(out, "enforcement {} {}{until}", if has_changed { "set to" } else { "already" }, state.name())?)
-}
-
-fn duration(text: &str) -> Result<SignedDuration, &'static str> {
-    let duration = text.parse::<Span>().and_then(|span| span.to_duration(SpanRelativeTo::days_are_24_hours()));
-    let is_sensible = |duration: &SignedDuration| (SignedDuration::from_secs(1)..=LONGEST).contains(duration);
-    duration.ok().filter(is_sensible).ok_or("give a time from 1s to 365d, such as 30m or 1h30m")
 }

@@ -2,13 +2,17 @@ use std::io::Write;
 
 use anyhow::{Context as _, Result};
 use jiff::{Span, SpanRelativeTo};
+use schemars::JsonSchema;
 use serde::Serialize;
 
 use super::log_otlp;
+use crate::base::error::UserError;
+use crate::base::names::ByName;
 use crate::base::stamp::Stamp;
 use crate::cli::Context;
-use crate::cli::ui::output;
-use crate::inspect::log::{self, Filter, Logged};
+use crate::cli::ui::{arguments, calls, output};
+use crate::inspect::calls::{Found, Transcribed};
+use crate::inspect::log::{self, Filter, Logged, Verdict};
 use crate::policy;
 use crate::state::{Repository, catalogue};
 
@@ -16,7 +20,7 @@ const DEFAULT_ROWS: u64 = 20;
 
 #[derive(clap::Args)]
 pub struct Args {
-    /// How many rows [default: 20, or all with --since or --policy]
+    /// How many rows [default: 20, or all that a filter matches]
     #[arg(short = 'n', long, value_name = "N")]
     last: Option<u64>,
 
@@ -32,6 +36,18 @@ pub struct Args {
     #[arg(long, value_name = "ID")]
     policy: Option<String>,
 
+    /// Only the decisions with this verdict: pass, auth or block
+    #[arg(long, value_parser = |name: &str| arguments::exactly::<Verdict>(&name.to_uppercase()))]
+    verdict: Option<Verdict>,
+
+    /// Only those of one session; the start of its id
+    #[arg(long, value_name = "ID")]
+    session: Option<String>,
+
+    /// Print one logged call itself, with its secrets hidden, from the agent's own transcript
+    #[arg(long, value_name = "ACTION_ID", value_parser = calls::action_id, conflicts_with_all = ["last", "all", "since", "policy", "verdict", "session", "jsonl"])]
+    show: Option<String>,
+
     /// Explain each AUTH and BLOCK
     #[arg(long)]
     why: bool,
@@ -44,16 +60,21 @@ pub struct Args {
     otlp: log_otlp::Args,
 }
 
-/// Fields are in sorted order, like the keys of all JSON output.
-#[derive(Serialize)]
-struct Row<'a> {
+// Fields are in sorted order, like the keys of all JSON output.
+/// call_fp, feature_keys and policy_version are null in rows that the Python release wrote.
+#[derive(Serialize, JsonSchema)]
+pub struct Row<'a> {
     action_id: &'a str,
     action_type: &'a Option<String>,
     agent_role: &'a Option<String>,
+    /// The ids of those that lifted a rule, if any did.
+    #[serde(skip_serializing_if = "<[_]>::is_empty")]
+    allowances: &'a [String],
     auth_path: &'a Option<String>,
     auth_result: &'a Option<String>,
     call_fp: &'a Option<String>,
     feature_keys: &'a Option<Vec<String>>,
+    #[schemars(with = "ByName<Verdict>")]
     final_verdict: &'a str,
     human_confirmed: Option<i64>,
     id: i64,
@@ -71,9 +92,19 @@ pub fn run(args: &Args, context: &mut Context) -> Result<()> {
         return log_otlp::run(&args.otlp, args.since, context);
     }
     let repository = context.repository()?;
+    if let Some(id) = &args.show {
+        return write_call(&Found::by_id(repository, context.path.is_some(), id)?, &mut context.out);
+    }
     let version = args.policy.as_ref().map(|prefix| catalogue::find(&repository, &mut policy::sandbox()?, prefix));
-    let filter = Filter { since: args.since, policy_version: version.transpose()?.map(|found| found.id), before: None };
-    let is_unlimited = args.all || args.since.is_some() || args.policy.is_some();
+    let filter = Filter {
+        since: args.since,
+        policy_version: version.transpose()?.map(|found| found.id),
+        verdict: args.verdict,
+        session: args.session.clone(),
+        ..Filter::default()
+    };
+    let is_unlimited =
+        args.all || args.since.is_some() || args.policy.is_some() || args.verdict.is_some() || args.session.is_some();
     let limit = args.last.unwrap_or(if is_unlimited { u64::MAX } else { DEFAULT_ROWS });
     let (out, mut shown) = (&mut context.out, 0);
     let show = |row: Logged| {
@@ -95,6 +126,21 @@ pub fn run(args: &Args, context: &mut Context) -> Result<()> {
         }
     }
     Ok(())
+}
+
+fn write_call(found: &Found, out: &mut impl Write) -> Result<()> {
+    let (stop, file) = match found.transcribed()? {
+        Some(Transcribed { stop, file }) => (Some(stop), Some(file)),
+        None => (found.kept().filter(|stop| stop.text.is_some()), None),
+    };
+    let missing = || {
+        UserError::new("that call is in no agent's transcript")
+            .hint("the log holds no arguments, and agents delete old sessions")
+    };
+    let stop = stop.ok_or_else(missing)?;
+    write_text(out, &found.row, true)?;
+    calls::lines(&stop).try_for_each(|line| writeln!(out, "{line}"))?;
+    Ok(file.iter().try_for_each(|file| writeln!(out, "  from {}", file.display()))?)
 }
 
 fn since(text: &str) -> Result<Stamp, &'static str> {
@@ -126,6 +172,9 @@ fn write_text(out: &mut impl Write, row: &Logged, explains: bool) -> Result<()> 
     {
         writeln!(out, "    It ran, and a secret was hidden from its output.")?;
     }
+    if explains && !row.allowances.is_empty() {
+        writeln!(out, "    Allowed by: {}.", row.allowances.join(", "))?;
+    }
     if explains && row.verdict != "PASS" {
         row.explanations.iter().try_for_each(|said| writeln!(out, "    {} (rule {})", said.why, said.rule))?;
         match row.explanations.first() {
@@ -145,6 +194,7 @@ fn write_json(out: &mut impl Write, row: &Logged) -> Result<()> {
         action_id: &row.action_id,
         action_type: &row.action_type,
         agent_role: &row.role,
+        allowances: &row.allowances,
         auth_path: &row.auth_path,
         auth_result: &row.auth_result,
         call_fp: &row.call_fp,

@@ -18,7 +18,7 @@ const PAUSE: Duration = Duration::from_millis(500);
 #[command(next_help_heading = "For a collector")]
 pub struct Args {
     /// Write every decision as OpenTelemetry JSON lines, oldest first
-    #[arg(long, conflicts_with_all = ["last", "policy", "why", "jsonl"])]
+    #[arg(long, conflicts_with_all = ["last", "policy", "why", "jsonl", "verdict", "session", "show"])]
     format: Option<Format>,
 
     /// Go on after a record, given its `doberman.cursor` or its whole line

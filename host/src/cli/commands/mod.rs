@@ -1,5 +1,6 @@
 //! A file per command, named as it is typed.
 
+mod allow;
 mod approvals;
 mod approve;
 mod audit;
@@ -56,6 +57,8 @@ pub enum Command {
     Check(check::Args),
     /// Let a refused call through once, by its code
     Approve(approve::Args),
+    /// End a false prompt or block for good, or list the allowances
+    Allow(allow::Args),
     /// Show the newest decisions
     Log(log::Args),
     /// List the copies of what calls deleted or overwrote, or put one back
@@ -73,7 +76,7 @@ pub enum Command {
     /// Clear what sessions have seen
     #[command(subcommand)]
     Taint(taint::Command),
-    /// End a role elevation
+    /// End an allowance
     Revoke(revoke::Args),
     /// Delete old decisions, keeping their hashes
     DecisionLogPrune(decision_log_prune::Args),
@@ -142,6 +145,7 @@ pub fn run(command: Command, context: &mut Context) -> Result<ExitCode> {
         Command::Hook(args) => return Ok(args.run()),
         Command::Setup(args) => setup::run(&args, context)?,
         Command::Check(args) => check::run(args, context)?,
+        Command::Allow(args) => allow::run(args, context)?,
         Command::Approve(args) => approve::run(&args, context)?,
         Command::Log(args) => log::run(&args, context)?,
         Command::Restore(args) => restore::run(&args, context)?,

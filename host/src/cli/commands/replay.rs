@@ -1,12 +1,16 @@
+use std::borrow::Cow;
 use std::cmp::Reverse;
 use std::io::Write;
 use std::path::PathBuf;
 
 use anyhow::Result;
-use serde_json::{Value, json};
+use schemars::JsonSchema;
+use serde::Serialize;
 
+use crate::Verdict;
+use crate::agents::transcripts::Past;
 use crate::base::bulk::Progress;
-use crate::base::names::Named;
+use crate::base::names::{ByName, Named};
 use crate::cli::Context;
 use crate::cli::ui::{arguments, output, progress, sessions};
 use crate::inspect::replay::Ruling;
@@ -64,13 +68,18 @@ pub fn run(args: Args, context: &mut Context) -> Result<()> {
         },
     };
     let out = &mut context.out;
-    let replayed = replay.run(|ruling| if args.each { output::json_line(out, call_json(ruling)) } else { Ok(()) });
+    let replayed =
+        replay.run(
+            |ruling, past| {
+                if args.each { output::json_line(out, serde_json::to_value(line(ruling, past))?) } else { Ok(()) }
+            },
+        );
     bar.finish_and_clear();
     let replayed = replayed.map_err(|error| sessions::failure("replay", "nothing changed", error))?;
     replayed.policy.warnings.iter().for_each(|warning| output::tell("warning", &warning.message));
     match (args.each, args.json) {
         (true, _) => Ok(()),
-        (_, true) => output::json_line(out, summary(&replayed)),
+        (_, true) => output::json_line(out, serde_json::to_value(summary(&replayed))?),
         _ => {
             write_text(out, &replayed).and_then(|()| sessions::write_skipped(out, replayed.read, args.files.is_empty()))
         }
@@ -107,42 +116,101 @@ fn write_text(out: &mut impl Write, Replayed { read, policy, totals, unjudged, c
     Ok(())
 }
 
-fn summary(Replayed { read, policy, totals, unjudged, comparison }: &Replayed) -> Value {
-    let differs = comparison.as_ref().map(|Comparison { version, totals, fields, stricter, looser }| {
-        let fields =
-            fields.iter().map(|field| json!({ "field": field.field, "in_force": field.before, "tried": field.after }));
-        json!({
-            "calls": stricter + looser,
-            "stricter": stricter,
-            "looser": looser,
-            "fields": fields.collect::<Value>(),
-            "in_force": { "policy_version": version, "pass": totals.pass, "auth": totals.auth, "block": totals.block },
-        })
-    });
-    json!({
-        "calls": totals.calls(),
-        "pass": totals.pass,
-        "auth": totals.auth,
-        "block": totals.block,
-        "reasons": leading(totals),
-        "differs": differs,
-        "engine": ENGINE,
-        "rules": "today's",
-        "mode": policy.policy.mode.name(),
-        "policy_version": policy.version,
-        "files": read.files,
-        "skipped_lines": read.skipped_lines,
-        "unjudged": unjudged,
-    })
+/// What a policy would have done.
+#[derive(Serialize, JsonSchema)]
+pub struct Summary<'a> {
+    calls: u64,
+    #[serde(flatten)]
+    verdicts: Verdicts<'a>,
+    /// The calls stopped, by reason code, the most frequent first.
+    reasons: Vec<(&'a String, &'a u64)>,
+    /// Null if the policy tried is the one in force.
+    differs: Option<Differences<'a>>,
+    engine: &'static str,
+    /// Always "today's".
+    rules: &'static str,
+    mode: &'static str,
+    files: u64,
+    skipped_lines: u64,
+    unjudged: u64,
 }
 
-fn call_json(Ruling { assessment, decision, surprise, .. }: &Ruling) -> Value {
-    json!({
-        "action_type": assessment.action_type.name(),
-        "reason_codes": decision.codes,
-        "rules": decision.findings.iter().map(|finding| finding.rule.as_str()).collect::<Value>(),
-        "surprise": surprise.as_ref().map(|surprise| surprise.value),
-        "target": assessment.observation.target_key,
-        "verdict": decision.acted.name(),
-    })
+#[derive(Serialize, JsonSchema)]
+struct Verdicts<'a> {
+    policy_version: &'a str,
+    pass: u64,
+    auth: u64,
+    block: u64,
+}
+
+#[derive(Serialize, JsonSchema)]
+struct Differences<'a> {
+    calls: u64,
+    stricter: u64,
+    looser: u64,
+    fields: Vec<Field<'a>>,
+    in_force: Verdicts<'a>,
+}
+
+#[derive(Serialize, JsonSchema)]
+struct Field<'a> {
+    field: &'a str,
+    in_force: &'a str,
+    tried: &'a str,
+}
+
+/// What a policy would have done to one call.
+#[derive(Serialize, JsonSchema)]
+pub struct Line<'a> {
+    action_type: &'static str,
+    /// The transcript that holds it.
+    file: Cow<'a, str>,
+    reason_codes: &'a [String],
+    rules: Vec<&'a str>,
+    surprise: Option<f64>,
+    target: &'a Option<String>,
+    /// As the transcript gives it.
+    time: Option<&'a str>,
+    verdict: ByName<Verdict>,
+}
+
+impl<'a> Verdicts<'a> {
+    fn of(policy_version: &'a str, &Totals { pass, auth, block, .. }: &Totals) -> Self {
+        Self { policy_version, pass, auth, block }
+    }
+}
+
+fn summary(Replayed { read, policy, totals, unjudged, comparison }: &Replayed) -> Summary<'_> {
+    let differs = comparison.as_ref().map(|Comparison { version, totals, fields, stricter, looser }| Differences {
+        calls: stricter + looser,
+        stricter: *stricter,
+        looser: *looser,
+        fields: fields.iter().map(|it| Field { field: &it.field, in_force: &it.before, tried: &it.after }).collect(),
+        in_force: Verdicts::of(version, totals),
+    });
+    Summary {
+        calls: totals.calls(),
+        verdicts: Verdicts::of(&policy.version, totals),
+        reasons: leading(totals),
+        differs,
+        engine: ENGINE,
+        rules: "today's",
+        mode: policy.policy.mode.name(),
+        files: read.files,
+        skipped_lines: read.skipped_lines,
+        unjudged: *unjudged,
+    }
+}
+
+fn line<'a>(Ruling { assessment, decision, surprise, .. }: &'a Ruling, past: &'a Past) -> Line<'a> {
+    Line {
+        action_type: assessment.action_type.name(),
+        file: past.session.file.to_string_lossy(),
+        reason_codes: &decision.codes,
+        rules: decision.findings.iter().map(|finding| finding.rule.as_str()).collect(),
+        surprise: surprise.as_ref().map(|surprise| surprise.value),
+        target: &assessment.observation.target_key,
+        time: past.time(),
+        verdict: ByName(decision.acted),
+    }
 }

@@ -1,22 +1,24 @@
 use std::io::Write;
 
-use anyhow::{Result, ensure};
+use anyhow::Result;
 
-use crate::base::error::UserError;
 use crate::cli::Context;
-use crate::guard::elevation;
+use crate::cli::ui::output;
+use crate::cli::ui::prompt::Terminal;
+use crate::policy::allowances;
+use crate::state::Repository;
 
 #[derive(clap::Args)]
 pub struct Args {
-    /// As `doberman status` lists it
-    elevation_id: String,
+    /// As `doberman allow --list` shows it
+    id: String,
 }
 
-pub fn run(Args { elevation_id: id }: &Args, context: &mut Context) -> Result<()> {
-    let repository = context.repository()?;
-    ensure!(
-        elevation::revoke(&repository, id)?,
-        UserError::new(format!("no elevation with id {id}")).hint("`doberman status` lists the live ones")
-    );
-    Ok(writeln!(context.out, "Elevation {id} revoked.")?)
+pub fn run(Args { id }: &Args, context: &mut Context) -> Result<()> {
+    end(&context.repository()?, id, &mut context.out)
+}
+
+pub fn end(repository: &Repository, id: &str, out: &mut impl Write) -> Result<()> {
+    output::warn(&allowances::revoke(repository, id, &mut Terminal)?.warnings);
+    Ok(writeln!(out, "Allowance {id} revoked.")?)
 }

@@ -3,8 +3,9 @@
 use schemars::JsonSchema;
 use schemars::generate::SchemaSettings;
 
-use super::{check, doctor, memory, policy, policy_versions, restore, status};
+use super::{allow, check, doctor, log, memory, policy, policy_versions, replay, restore, status};
 use crate::inspect::audit::documents::{Answer, Verified};
+use crate::inspect::friction::Friction;
 use crate::state::ledger;
 
 /// Each file's name and text.
@@ -12,6 +13,11 @@ pub fn schemas() -> Vec<(&'static str, String)> {
     vec![
         ("audit-query.v1.json", of::<Answer>("doberman audit query --json")),
         ("audit-verify.v1.json", of::<Verified>("doberman audit verify --json")),
+        ("allow.v1.json", of::<Vec<allow::Listed>>("doberman allow --json")),
+        ("log.v1.json", of::<log::Row>("A line of doberman log --jsonl")),
+        ("replay.v1.json", of::<replay::Summary>("doberman replay --json")),
+        ("replay-each.v1.json", of::<replay::Line>("A line of doberman replay --each")),
+        ("tune.v1.json", of::<Friction>("doberman tune --json")),
         ("check.v1.json", of::<check::Report>("doberman check --json")),
         ("doctor.v1.json", of::<doctor::Report>("doberman doctor --json")),
         ("memory.v1.json", of::<memory::summary::Totals>("doberman memory --json")),

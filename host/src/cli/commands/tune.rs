@@ -1,12 +1,15 @@
 use std::io::Write;
 
 use anyhow::Result;
+use jiff::SignedDuration;
 
 use crate::base::error::UserError;
+use crate::base::stamp::Stamp;
 use crate::cli::Context;
 use crate::cli::ui::output;
 use crate::cli::ui::prompt::Terminal;
 use crate::inspect::friction::Friction;
+use crate::policy::allowances;
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -35,12 +38,14 @@ pub fn run(args: &Args, context: &mut Context) -> Result<()> {
         let proposal = friction.proposals.iter().find(|proposal| proposal.id == *id);
         let proposal =
             proposal.ok_or_else(|| UserError::new("no proposal has that id").hint("`doberman tune` lists them"))?;
-        let elevation = proposal.accept(&repository, &mut Terminal)?;
-        return Ok(writeln!(
-            out,
-            "Accepted: {}. `doberman revoke {elevation}` ends that.",
-            proposal.what_would_loosen
-        )?);
+        let end = Stamp::now().plus(SignedDuration::from_hours(i64::from(proposal.ttl_days) * 24));
+        let (terms, reason) = (std::slice::from_ref(&proposal.terms), format!("doberman tune accept {id}"));
+        let (granted, saved) = allowances::grant(&repository, terms, Some(end), &reason, &mut Terminal)?;
+        output::warn(&saved.warnings);
+        for allowance in granted {
+            writeln!(out, "Accepted: {}. `doberman revoke {}` ends that.", proposal.what_would_loosen, allowance.id)?;
+        }
+        return Ok(());
     }
     if args.json {
         return output::json_line(out, serde_json::to_value(&friction)?);

@@ -1,7 +1,17 @@
 //! Parsers of values that several commands take.
 
+use jiff::{SignedDuration, Span, SpanRelativeTo};
+
 use crate::agents::{self, Agent};
 use crate::base::names::Named;
+
+const LONGEST: SignedDuration = SignedDuration::from_hours(365 * 24);
+
+pub fn duration(text: &str) -> Result<SignedDuration, &'static str> {
+    let duration = text.parse::<Span>().and_then(|span| span.to_duration(SpanRelativeTo::days_are_24_hours()));
+    let is_sensible = |duration: &SignedDuration| (SignedDuration::from_secs(1)..=LONGEST).contains(duration);
+    duration.ok().filter(is_sensible).ok_or("give a time from 1s to 365d, such as 30m or 1h30m")
+}
 
 pub fn agent(name: &str) -> Result<&'static dyn Agent, String> {
     let names = agents::ALL.map(|agent| agent.about().name);

@@ -8,6 +8,10 @@ use crate::os;
 
 const LONGEST_ANSWER_BYTES: u64 = 64 << 10;
 
+/// Agents set one of these for the commands that they run, some of which get a terminal.
+const SET_BY_AGENTS: [&str; 7] =
+    ["CLAUDECODE", "CODEX_CI", "CODEX_SANDBOX", "CODEX_THREAD_ID", "COPILOT_CLI", "CURSOR_AGENT", "GEMINI_CLI"];
+
 pub struct Terminal;
 
 impl Prompt for Terminal {
@@ -23,6 +27,12 @@ impl Prompt for Terminal {
             self.tell("");
         }
         answer
+    }
+
+    fn is_person(&self) -> bool {
+        io::stdin().is_terminal()
+            && os::has_controlling_terminal()
+            && SET_BY_AGENTS.iter().all(|name| std::env::var_os(name).is_none())
     }
 
     fn secret(&mut self, question: &str) -> Option<String> {

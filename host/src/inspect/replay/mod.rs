@@ -10,7 +10,7 @@ pub use trial::Totals;
 use trial::Trial;
 
 use crate::agents;
-use crate::agents::transcripts::{Counts, Files, Reader, Record};
+use crate::agents::transcripts::{Counts, Files, Past, Reader, Record};
 use crate::base::bulk::Progress;
 use crate::base::key::Key;
 use crate::base::stamp::Stamp;
@@ -75,7 +75,7 @@ pub struct Comparison {
 
 impl Replay<'_> {
     /// `visit` sees each call's ruling under the policy tried.
-    pub fn run(self, mut visit: impl FnMut(&Ruling) -> Result<()>) -> Result<Replayed> {
+    pub fn run(self, mut visit: impl FnMut(&Ruling, &Past) -> Result<()>) -> Result<Replayed> {
         let (repository, key) = (self.repository, Key::load_or_draft()?);
         let mut sandbox = Sandbox::new(Some(&key))?;
         let in_force = policy::in_force(&mut sandbox, repository, None, Stamp::now())?;
@@ -113,7 +113,7 @@ impl Replay<'_> {
                 stricter += u64::from(verdict > otherwise);
                 looser += u64::from(verdict < otherwise);
             }
-            visit(&ruling)?;
+            visit(&ruling, &past)?;
         }
         let compare = |present: Trial| -> Result<Comparison> {
             let fields = sandbox.compare(&present.policy.canonical, &tried.policy.canonical)?;

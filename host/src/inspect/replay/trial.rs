@@ -114,16 +114,20 @@ impl Trial {
         };
         let ruling = sandbox.rule(&request, place, &policy.policy, |sandbox, need| {
             Ok(match need {
-                // Today's grants say nothing of what a policy does.
-                Need::Elevations(_) => Evidence::Elevations(Vec::new()),
                 Need::Plugins(assessment) => plugins.judge(call, place, &policy.policy, &assessment, &mut Vec::new()),
                 Need::Taint(egress) => {
-                    Evidence::Taint(taint::read(&scratch.taint, &scratch.scopes, &egress, scratch.action, scratch.now)?)
+                    Evidence::Taint(taint::read(&scratch.taint, &scratch.scopes, &egress, scratch.now)?)
                 }
                 Need::NewShapes(shapes) => {
                     Evidence::NewShapes(shapes.into_iter().filter(|it| !scratch.shapes.contains(&it.text)).collect())
                 }
                 Need::Keep(_) => Evidence::Keep(Ok(())),
+                Need::Clearances => Evidence::Clearances(taint::clearances(
+                    &scratch.taint,
+                    &scratch.scopes.session,
+                    scratch.action,
+                    scratch.now,
+                )?),
                 Need::SurpriseCeiling(_) => Evidence::SurpriseCeiling(None),
                 Need::Surprise(observation) => Evidence::Surprise(sandbox.surprise(scratch.baseline, &observation)?),
                 Need::Prompts(assessment) => Evidence::Prompts(Prompts {

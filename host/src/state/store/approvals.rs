@@ -8,8 +8,10 @@ use serde::{Deserialize, Serialize};
 use crate::base::key::Fingerprint;
 use crate::base::stamp::Stamp;
 
-/// How long a code waits for a person, and then again for the agent to retry.
-pub const LIFETIME: SignedDuration = SignedDuration::from_mins(10);
+/// How long a code waits for a person, at most.
+const LIFETIME: SignedDuration = SignedDuration::from_hours(24);
+/// How long an approval waits for the agent to retry, and a code for a session that has ended.
+const GRACE: SignedDuration = SignedDuration::from_mins(10);
 
 /// Without the letters and digits that people confuse.
 const CODE_ALPHABET: &[u8] = b"ABCDEFGHJKMNPQRSTVWXYZ23456789";
@@ -55,8 +57,10 @@ pub fn request(
     now: Stamp,
 ) -> Result<String> {
     db.execute("DELETE FROM approval_codes WHERE expires_at <= ?", [now.to_string()])?;
-    let waiting = "UPDATE approval_codes SET decision_id = ? WHERE subject = ? AND method IS NULL RETURNING code";
-    if let Some(code) = db.query_row(waiting, params![decision, subject.as_str()], |row| row.get(0)).optional()? {
+    let waiting =
+        "UPDATE approval_codes SET decision_id = ?, expires_at = ? WHERE subject = ? AND method IS NULL RETURNING code";
+    let end = now.plus(LIFETIME).to_string();
+    if let Some(code) = db.query_row(waiting, params![decision, end, subject.as_str()], |row| row.get(0)).optional()? {
         return Ok(code);
     }
     let mut random = [0; CODE_LENGTH];
@@ -65,7 +69,7 @@ pub fn request(
         random.map(|byte| char::from(CODE_ALPHABET[usize::from(byte) % CODE_ALPHABET.len()])).iter().collect();
     db.execute(
         "INSERT INTO approval_codes (code, subject, decision_id, question_json, expires_at) VALUES (?, ?, ?, ?, ?)",
-        params![code, subject.as_str(), decision, serde_json::to_string(question)?, now.plus(LIFETIME).to_string()],
+        params![code, subject.as_str(), decision, serde_json::to_string(question)?, end],
     )?;
     Ok(code)
 }
@@ -85,7 +89,16 @@ pub fn pending(db: &Connection, now: Stamp) -> Result<Vec<Pending>> {
 
 pub fn grant(db: &Connection, pending: &Pending, method: &str, now: Stamp) -> Result<()> {
     let update = "UPDATE approval_codes SET method = ?, expires_at = ? WHERE code = ?";
-    db.execute(update, [method, &now.plus(LIFETIME).to_string(), &pending.code])?;
+    db.execute(update, [method, &now.plus(GRACE).to_string(), &pending.code])?;
+    Ok(())
+}
+
+pub fn end_session(db: &Connection, session: &str, now: Stamp) -> Result<()> {
+    db.execute(
+        "UPDATE approval_codes SET expires_at = min(expires_at, ?)
+         WHERE (SELECT session_id FROM decisions WHERE id = decision_id) = ?",
+        [&now.plus(GRACE).to_string(), session],
+    )?;
     Ok(())
 }
 

@@ -65,6 +65,8 @@ pub struct Logged {
     pub call_fp: Option<String>,
     pub explanations: Vec<Explanation>,
     pub agent: Option<String>,
+    /// The ids of those that lifted a rule.
+    pub allowances: Vec<String>,
 }
 
 /// A rule's fixed words, as they were when it decided.
@@ -79,6 +81,11 @@ pub struct Explanation {
 pub struct Filter {
     pub since: Option<Stamp>,
     pub policy_version: Option<String>,
+    pub verdict: Option<Verdict>,
+    /// The start of a session's id.
+    pub session: Option<String>,
+    /// The start of an action's id.
+    pub action: Option<String>,
     /// Only the rows older than the one with this id.
     pub before: Option<i64>,
 }
@@ -115,8 +122,8 @@ pub fn insert(db: &Connection, row: &NewRow) -> Result<i64> {
     db.prepare_cached(
         "INSERT INTO decisions (ts, action_id, agent_role, action_type, target_path_class, risk, source_context, final_verdict,
          decided_layer, reason_codes_json, auth_required, auth_result, auth_path, human_confirmed, entity_id, session_id,
-         policy_version, feature_keys_json, call_fp, explanations_json, agent, evidence)
-         VALUES (?, ?, ?, ?, ?, ?, 'unknown', ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
+         policy_version, feature_keys_json, call_fp, explanations_json, agent, evidence, allowances_json)
+         VALUES (?, ?, ?, ?, ?, ?, 'unknown', ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
     )?
     .execute(params![
         row.at.to_string(),
@@ -140,6 +147,7 @@ pub fn insert(db: &Connection, row: &NewRow) -> Result<i64> {
         (!explanations.is_empty()).then(|| serde_json::to_string(&explanations)).transpose()?,
         row.agent,
         row.evidence,
+        (!decision.allowances.is_empty()).then(|| serde_json::to_string(&decision.allowances)).transpose()?,
     ])?;
     Ok(db.last_insert_rowid())
 }
@@ -155,13 +163,18 @@ pub fn each(db: &Connection, filter: &Filter, limit: u64, mut visit: impl FnMut(
     // Stamps in UTC sort as text, which is far cheaper than reading them.
     let mut query = db.prepare(
         "SELECT * FROM decisions WHERE (?1 IS NULL OR iif(substr(ts, -6) = '+00:00', ts >= ?1, julianday(ts) >= julianday(?1)))
-         AND (?2 IS NULL OR policy_version = ?2) AND id < ?4 ORDER BY id DESC LIMIT ?3"
+         AND (?2 IS NULL OR policy_version = ?2) AND (?5 IS NULL OR final_verdict = ?5)
+         AND (?6 IS NULL OR instr(session_id, ?6) = 1) AND (?7 IS NULL OR instr(action_id, ?7) = 1)
+         AND id < ?4 ORDER BY id DESC LIMIT ?3"
     )?;
     let values = params![
         filter.since.map(|since| since.to_string()),
         filter.policy_version,
         i64::try_from(limit).unwrap_or(-1),
-        filter.before.unwrap_or(i64::MAX)
+        filter.before.unwrap_or(i64::MAX),
+        filter.verdict.map(Verdict::name),
+        filter.session,
+        filter.action
     ];
     let positions = Positions::of(&query);
     query.query_map(values, |row| positions.read(row))?.try_for_each(|row| visit(row?))
@@ -238,7 +251,7 @@ pub fn is_plain_session(id: &str) -> bool {
 struct Positions([Option<usize>; Positions::COLUMNS.len()]);
 
 impl Positions {
-    const COLUMNS: [&str; 20] = [
+    const COLUMNS: [&str; 21] = [
         "id",
         "human_confirmed",
         "ts",
@@ -259,6 +272,7 @@ impl Positions {
         "call_fp",
         "explanations_json",
         "agent",
+        "allowances_json",
     ];
 
     fn of(query: &Statement) -> Self {
@@ -287,6 +301,7 @@ impl Positions {
             call_fp,
             explanations,
             agent,
+            allowances,
         ] = texts.map(|value| value.as_str().ok().map(str::to_owned));
         Ok(Logged {
             id: id.as_i64()?,
@@ -309,6 +324,7 @@ impl Positions {
             call_fp,
             explanations: from_json(explanations).unwrap_or_default(),
             agent,
+            allowances: from_json(allowances).unwrap_or_default(),
         })
     }
 }

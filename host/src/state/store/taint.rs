@@ -24,7 +24,6 @@ pub const NONE: Taint = Taint {
     calls: 0,
     bytes: 0,
     hosts: Vec::new(),
-    clearances: Vec::new(),
 };
 
 /// What an output can leave on its session.
@@ -89,8 +88,7 @@ pub struct Scopes {
     pub repository: String,
 }
 
-/// `action` is the call that is being decided.
-pub fn read(db: &Connection, scopes: &Scopes, egress: &Egress, action: Mark, now: Stamp) -> Result<Taint> {
+pub fn read(db: &Connection, scopes: &Scopes, egress: &Egress, now: Stamp) -> Result<Taint> {
     let any_known = |table: &str, fingerprints: &[String], since: &str| -> Result<bool> {
         if fingerprints.is_empty() {
             return Ok(false);
@@ -119,14 +117,6 @@ pub fn read(db: &Connection, scopes: &Scopes, egress: &Egress, action: Mark, now
     for kind in Kind::ALL {
         *kind.flag(&mut taint) = names.iter().any(|name| name == kind.name());
     }
-    if !egress.destinations.is_empty() {
-        let mut cleared = db.prepare_cached(
-            "SELECT clearance FROM session_approvals WHERE scope = ? AND at >= ? AND (stage = ? OR stage = ? AND action != ?)",
-        )?;
-        let since = now.days_before(APPROVAL_DAYS).to_string();
-        let values = params![scopes.session, since, Stage::Ran.name(), Stage::Approved.name(), action];
-        taint.clearances = cleared.query_map(values, |row| row.get(0))?.collect::<Result<_, _>>()?;
-    }
     if egress.untrusted_hosts.is_empty() {
         return Ok(taint);
     }
@@ -142,6 +132,16 @@ pub fn read(db: &Connection, scopes: &Scopes, egress: &Egress, action: Mark, now
     }
     taint.hosts.extend(hosts);
     Ok(taint)
+}
+
+/// What the session's approvals have settled. `action` is the call that is being decided.
+pub fn clearances(db: &Connection, session: &str, action: Mark, now: Stamp) -> Result<Vec<String>> {
+    let mut cleared = db.prepare_cached(
+        "SELECT clearance FROM session_approvals WHERE scope = ? AND at >= ? AND (stage = ? OR stage = ? AND action != ?)",
+    )?;
+    let values =
+        params![session, now.days_before(APPROVAL_DAYS).to_string(), Stage::Ran.name(), Stage::Approved.name(), action];
+    Ok(cleared.query_map(values, |row| row.get(0))?.collect::<Result<_, _>>()?)
 }
 
 pub fn record_egress(db: &Connection, session: &str, egress: &Egress, now: Stamp) -> Result<()> {

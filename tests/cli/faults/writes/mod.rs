@@ -158,6 +158,8 @@ impl Trials {
                 // Named after an action. `copies` holds these, and the drafts of a restore, to their promises.
                 || name.contains("/kept/actions/")
                 || (path.parent() == Some(&repo.root) && name.ends_with(".doberman-new"))
+                // Named after the action, and swept up after a day.
+                || (name.contains("/doberman/stops/") && path.extension().is_none())
                 || self.known_files.contains(path)
                 || may_stay.as_ref() == Some(path)
         };

@@ -14,7 +14,7 @@ pub type Facts = BTreeMap<&'static str, Value>;
 pub const WEAKENINGS: &str = "approved weakenings";
 
 /// Each gives no row where a new store has none.
-const QUERIES: [(&str, &str); 9] = [
+const QUERIES: [(&str, &str); 8] = [
     (
         "baseline_counts",
         "SELECT sum(count), sum(count * (feature_key = '__total__')) FROM baseline_counts GROUP BY role",
@@ -22,7 +22,6 @@ const QUERIES: [(&str, &str); 9] = [
     ("seeds", "SELECT seeded FROM seeds ORDER BY 1"),
     ("decisions", "SELECT count(*) FROM decisions HAVING count(*) > 0"),
     ("session_taint", "SELECT DISTINCT kind FROM session_taint ORDER BY 1"),
-    ("elevations", "SELECT DISTINCT scope_glob, revoked FROM elevations ORDER BY 1, 2"),
     ("tool_pins", "SELECT tool_name, pinned_fp FROM tool_pins ORDER BY 1"),
     ("approval_codes", "SELECT DISTINCT method FROM approval_codes ORDER BY 1"),
     ("baseline_state", "SELECT entity_id FROM baseline_state ORDER BY 1"),
@@ -69,6 +68,8 @@ pub fn facts(repo: &TestRepo) -> Facts {
     }
     let plugins = repo.user_file("components").exists().then(|| repo.cli("plugins list --json").ok().json());
     facts.insert("plugins", plugins.unwrap_or(json!([])));
+    let allowances = repo.cli("allow --json").ok().json();
+    facts.insert("allowances", allowances.as_array().unwrap().iter().map(|it| it["id"].clone()).collect());
     facts
 }
 

@@ -71,7 +71,8 @@ writers! {
     approvals_clear: with_code(), |repo| repo.cli("approvals clear");
     taint_clear: tainted(), |repo| with_factor(repo, "taint clear");
     tune: with_proposal(), |repo| repo.answering(&format!("tune --accept {}", repo.read("noted")), YES);
-    revoke: with_elevation(), |repo| repo.cli(&format!("revoke {}", repo.read("noted")));
+    allow: used(), |repo| repo.answering("allow --rule kill-process --run killall", YES);
+    revoke: with_allowance(), |repo| repo.cli(&format!("revoke {}", repo.read("noted")));
     log_prune: used(), |repo| repo.answering("decision-log-prune --max-rows 0", YES);
     tools_approve: with_changed_tool(), |repo| with_factor(repo, "tools approve sum");
     plugins_add: with_plugin_file(), |repo| repo.cli("plugins add quiet.wasm");
@@ -182,10 +183,10 @@ fn with_proposal() -> TestRepo {
     repo
 }
 
-fn with_elevation() -> TestRepo {
+fn with_allowance() -> TestRepo {
     let repo = with_proposal();
     repo.answering(&format!("tune --accept {}", repo.read("noted")), YES).ok();
-    repo.write("noted", repo.rows("SELECT id FROM elevations")[0][0].as_str().unwrap());
+    repo.write("noted", repo.cli("allow --json").json()[0]["id"].as_str().unwrap());
     repo
 }
 

@@ -3,7 +3,7 @@
 use crate::analysis::posix::Interpreter;
 use crate::analysis::programs::Run;
 use crate::model::effects::{Access, Touch};
-use crate::model::files::{PathSensitivity, name};
+use crate::model::files::{PathSensitivity, is_dotenv_name};
 use crate::model::value::{Flow, HOLE, Value};
 use crate::text::{contains_any, listed, until_unescaped};
 
@@ -14,18 +14,13 @@ const ASSIGNMENTS: &str = "\0=\0";
 const PLAIN_SETTINGS: &str =
     "HOST HOSTNAME PORT ENV ENVIRONMENT MODE MODEL PROVIDER REGION LEVEL DEBUG ENABLED VERSION";
 
-fn is_dotenv(path: &str) -> bool {
-    let name = name(path);
-    name.ends_with(".env") || name.starts_with(".env.")
-}
-
 fn is_dotenv_read(touch: &Touch) -> bool {
-    matches!(touch.access, Access::Read | Access::ReadTree) && !touch.is_pattern && is_dotenv(&touch.path)
+    matches!(touch.access, Access::Read | Access::ReadTree) && !touch.is_pattern && is_dotenv_name(&touch.path)
 }
 
 /// Follows `source PATH`, and says whether it was such a file.
 pub fn load(shell: &mut Interpreter, path: &Value) -> bool {
-    if !is_dotenv(&path.text) || shell.options().traces || !path.is_known() || shell.may_be_download(path) {
+    if !is_dotenv_name(&path.text) || shell.options().traces || !path.is_known() || shell.may_be_download(path) {
         return false;
     }
     let first = start_afresh(shell);
@@ -51,7 +46,7 @@ pub fn through(
     filter: fn(&mut Interpreter, &Run) -> Option<Value>,
 ) -> Option<Value> {
     let piped = files_in(run.input);
-    if piped == 0 && !run.args.iter().any(|arg| is_dotenv(&arg.text)) {
+    if piped == 0 && !run.args.iter().any(|arg| is_dotenv_name(&arg.text)) {
         return filter(shell, run);
     }
     let first = start_afresh(shell);

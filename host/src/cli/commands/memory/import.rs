@@ -148,7 +148,7 @@ fn stops(repository: &Repository, files: &Files) -> Option<(u64, u64)> {
     let options = Options { learns: true, has_budget: true, always_scores: false, most_calls: Some(REPLAYED) };
     let (files, candidate) = (files.clone(), Candidate::InForce);
     let totals =
-        Replay { repository, files, progress: Progress::NONE, candidate, options }.run(|_| Ok(())).ok()?.totals;
+        Replay { repository, files, progress: Progress::NONE, candidate, options }.run(|_, _| Ok(())).ok()?.totals;
     Some((totals.calls(), totals.calls() - totals.pass)).filter(|(calls, _)| *calls > 0)
 }
 

@@ -2,6 +2,7 @@
 
 mod checkout;
 mod history;
+mod kin;
 mod session;
 mod survey;
 
@@ -45,6 +46,10 @@ impl Host for Capabilities {
 
     fn current_branch(&mut self, folder: String) -> Option<String> {
         Some(self.checkout(&folder)?.repository.head_name().ok()??.shorten().to_string())
+    }
+
+    fn is_same_project(&mut self, one: String, other: String) -> Option<bool> {
+        kin::is_same_project(Path::new(&one), Path::new(&other))
     }
 
     fn lone_commits(
