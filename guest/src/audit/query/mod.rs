@@ -115,6 +115,11 @@ impl Query {
         let continued = (reading.continued())
             .filter(|&(index, _)| self.checkouts[index].may_go_on_as(&header, &signer))
             .max_by_key(|&(index, stretch)| (self.checkouts[index].header.checkout == header.checkout, stretch));
+        // Calls that were once known to be elsewhere are still not here when that store is gone.
+        let known_before = continued.iter().flat_map(|&(index, _)| &self.checkouts[index].told.gaps.0);
+        for gap in known_before.filter(|gap| gap.kind == GapKind::Elsewhere && !local_gaps.contains(&gap.detail)) {
+            reading.changes.gaps.push(gap.clone());
+        }
         for gap in local_gaps {
             reading.changes.gaps.add(self.period, GapKind::Elsewhere, [Time::START, exported_at], gap);
         }

@@ -47,6 +47,8 @@ struct Link {
 #[derive(Clone)]
 pub struct Forge {
     pub header: Value,
+    /// Those that only the exporting machine knows of.
+    pub gaps: Vec<&'static str>,
     key: u8,
     /// Each with the time at which it was first seen.
     versions: Vec<(String, String)>,
@@ -57,7 +59,14 @@ pub struct Forge {
 impl Forge {
     pub fn new(machine: &str) -> Self {
         let header = json!({ "format": 1, "repository": "web", "machine": machine, "checkout": sha256(machine), "outline": true });
-        Self { header, key: 1, versions: Vec::new(), in_force: String::new(), chains: Default::default() }
+        Self {
+            header,
+            gaps: Vec::new(),
+            key: 1,
+            versions: Vec::new(),
+            in_force: String::new(),
+            chains: Default::default(),
+        }
     }
 
     pub fn under_another_key(self) -> Self {
@@ -160,7 +169,7 @@ impl Forge {
             (text, outline) = (text + &end, outline + &end);
             heads[chain] = json!({ "seq": links.len(), "hash": hash });
         }
-        let signed = json!({ "digest": sha256(&text), "outline": sha256(&outline), "heads": heads, "problems": [], "unchecked": [] });
+        let signed = json!({ "digest": sha256(&text), "outline": sha256(&outline), "heads": heads, "problems": [], "unchecked": [], "gaps": self.gaps });
         let signature =
             SigningKey::from_bytes(&[self.key; 32]).sign(format!("{CHECKPOINT_CONTEXT}{signed}").as_bytes());
         let checkpoint =

@@ -99,6 +99,14 @@ fn restored_state_and_a_new_anchor_are_gaps() {
 }
 
 #[test]
+fn calls_in_another_store_are_a_gap_even_once_that_is_gone() {
+    let mut shared = strict("a");
+    shared.gaps.push("decisions: those made under another key are in doberman.1.db");
+    assert_gaps([0, 0], &[&shared.export(4), &shared.export(6)], &[("elsewhere", [1, 6])]);
+    assert_gaps([0, 0], &[&shared.export(4), &strict("a").export(6)], &[("elsewhere", [1, 4])]);
+}
+
+#[test]
 fn an_agent_is_without_hooks_only_while_none_of_its_files_has_them() {
     let set = |history: Forge, on, file, state| {
         history.ledger(on, [&format!("hooks:claude:{file}"), "", state, "neutral"], true)

@@ -1,7 +1,7 @@
 //! One offline page about many checkouts, from the guest's answer to a query.
 
 use std::cmp::Reverse;
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::ops::Range;
 
 use askama::Template;
@@ -189,8 +189,12 @@ impl Track {
             start..cell(until).unwrap_or(CELLS).max(start + 1)
         };
         let band = |id: &String| Some((*numbers.get(id)?, !answer.versions[id].shortfalls.is_empty()));
-        let mut bands: Vec<_> =
-            checkout.timeline.iter().filter_map(|it| Some((cells(&it.from, &it.until), band(&it.version)?))).collect();
+        let in_force = checkout.timeline.iter().map(|it| (&it.version, cells(&it.from, &it.until)));
+        let on_timeline: BTreeSet<&String> = checkout.timeline.iter().map(|it| &it.version).collect();
+        // Another worktree's version may only stamp decisions.
+        let stamped = checkout.decisions.iter().filter(|(id, _)| !on_timeline.contains(id));
+        let spans = in_force.chain(stamped.map(|(id, uses)| (id, cells(&uses.first, &uses.last))));
+        let mut bands: Vec<_> = spans.filter_map(|(id, cells)| Some((cells, band(id)?))).collect();
         // What falls short must not be what is painted over.
         bands.sort_by_key(|&(_, (_, falls_short))| falls_short);
         let weakened =
