@@ -57,8 +57,12 @@ pub enum Resource {
     Review,
     Release,
     Database,
+    /// Those of a table that a condition picks, which may be many.
+    Rows,
     /// What comes back by itself, or is made to be thrown away: a pod, a cache, a local cluster.
     Disposable,
+    /// With all that was written inside it.
+    Container,
     /// The data of containers.
     Volume,
     /// This machine, as a container sees it.

@@ -208,6 +208,7 @@ fn an_overwrite_passes_with_a_copy_of_just_what_it_replaces() {
         "cp -r new/. notes",
         "rsync -a new/ notes",
         "sed -i d notes/a.md",
+        "pandoc new/a.md -o notes/a.md",
         "rm notes/a.md && date > notes/a.md",
     ] {
         let before = project.copies();
@@ -223,6 +224,30 @@ fn an_overwrite_passes_with_a_copy_of_just_what_it_replaces() {
     project.run(&["check", "echo > notes/a.md"]).ok();
     assert!(project.first("echo > notes/a.md; rm -rf ~").contains("deny"));
     assert_eq!(project.copies(), before);
+}
+
+#[test]
+fn what_may_be_reached_gets_a_copy_and_no_question() {
+    let project = Project::new();
+    project.write("notes/a.md", "mine");
+    project.write("tmp/dump.json", "{}");
+    project.passes("tar xf old.tar -C notes");
+    assert_eq!(project.last_kept(), ["notes/a.md"]);
+    project.passes("rm -r tmp");
+    assert_eq!(project.last_kept(), ["tmp/dump.json"]);
+    project.passes("git status --short | cut -c4- | xargs rm");
+    assert_eq!(project.last_kept(), ["notes/a.md", "tmp/dump.json"]);
+}
+
+#[test]
+fn a_committed_script_may_clean_up_after_itself() {
+    let project = Project::new();
+    project.write("Makefile", "clean:\n\trm -r data\n");
+    project.write("data/orders.csv", "1,2");
+    project.asks("make clean", "At stake: 1 ignored file. See line 2 of `Makefile`.");
+    project.commit();
+    project.passes("make clean");
+    assert_eq!((project.copies(), project.last_kept()), (2, vec!["data/orders.csv".to_owned()]));
 }
 
 #[test]
@@ -301,6 +326,15 @@ fn other_checkouts_are_judged_by_their_own_records() {
     assert!(project.first("git submodule foreach git reset --hard").contains("discards uncommitted work"));
     assert!(project.first("rm -rf clone").contains("untracked files"));
     project.passes("git reset --hard");
+}
+
+#[test]
+fn git_discards_nothing_unasked_in_the_temporary_folder() {
+    let (project, folder) = (Project::new(), tempfile::Builder::new().prefix("work").tempdir().unwrap());
+    let linked = folder.path().join("linked");
+    project.git(&format!("worktree add {}", linked.display()));
+    fs::write(linked.join("src/a.rs"), "changed").unwrap();
+    project.asks(&format!("git -C {} reset --hard", linked.display()), "1 file with uncommitted changes");
 }
 
 #[test]

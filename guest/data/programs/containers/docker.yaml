@@ -6,6 +6,9 @@ options:
   flag: [-D, --debug, -f, --force]
 commands:
   - compose: as docker-compose
+  - container prune: delete container
+  - image rm <unknown>: delete volume
+  - image|buildx|builder rm !-a|--all: nothing
   - container|image|buildx|builder: as docker
   - run|create|exec: as docker run
   - service create: as docker run
@@ -17,6 +20,9 @@ commands:
   - rm|rmi|kill <unknown>: delete volume
   - rm|rmi|kill * <unknown>: delete volume
   - rm -v|--volumes: delete volume
+  - rm *test*|*tmp*|*temp* <end>: delete disposable
+  - rm: delete container
+  - system prune: delete container
   - push localhost*|127.0.0.1*: nothing
   - push: publish release
   - manifest push: publish release
@@ -28,3 +34,5 @@ examples:
   docker compose -f a.yml down -v: delete volume
   docker volume prune -f: delete volume
   docker rm -fv db: delete volume
+  docker rm -f workbench: delete container
+  docker image rm shop: nothing

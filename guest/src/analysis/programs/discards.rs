@@ -54,9 +54,13 @@ pub fn follow(shell: &mut Interpreter, run: &Run, args: &Args) -> bool {
             }
         }
         // Conflicts that were resolved by hand go back to how they were.
-        "merge" | "rebase" | "cherry-pick" | "revert" | "am" if args.has("--abort --skip") => risk_changes(shell),
+        "merge" | "rebase" | "cherry-pick" | "revert" | "am" if args.has("--abort --skip") => {
+            risk(shell, Scope::Tracked)
+        }
+        // What git ignores goes with the folders that are left out.
+        "sparse-checkout" if listed("set init reapply", action) => risk(shell, Scope::Ignored),
         "apply" if args.has("-R --reverse") && !args.has("--cached --check") => {
-            risk_changes(shell);
+            risk(shell, Scope::Tracked);
             return false;
         }
         _ => return false,
@@ -108,8 +112,8 @@ fn discard(shell: &mut Interpreter, pathspecs: Vec<String>, scope: Scope, is_swe
     shell.effects.perils.add(peril);
 }
 
-fn risk_changes(shell: &mut Interpreter) {
-    let selection = select(shell, vec![WHOLE_TREE.to_owned()], Scope::Tracked);
+fn risk(shell: &mut Interpreter, scope: Scope) {
+    let selection = select(shell, vec![WHOLE_TREE.to_owned()], scope);
     shell.effects.perils.add(Peril::Discard(selection, Fate::Risked, Doubt::Routine));
 }
 

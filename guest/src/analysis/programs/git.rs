@@ -5,7 +5,7 @@ use crate::analysis::posix::Interpreter;
 use crate::model::address::Address;
 use crate::model::effects::{Access, Cause, Rewrite, Transfer};
 use crate::model::files::{Kind, Zone, fold, kinds, name};
-use crate::model::operation::{Resource, Verb};
+use crate::model::operation::{Operation, Resource, Verb};
 use crate::model::value::{Flow, HOLE, Value};
 use crate::text::{listed, starts_with_any};
 
@@ -267,6 +267,11 @@ fn push(shell: &mut Interpreter, run: &Run, args: &Args) {
     match args.from(0).next().and_then(remote) {
         Some(url) => _ = shell.effects.send(Transfer::Upload, &url, run.flow()),
         None => run.contact(shell, Flow::NONE),
+    }
+    // A push to such a remote is how its host is told to deploy.
+    if listed("heroku dokku prod production live", args.word(0)) {
+        let operation = shell.operation(Verb::Deploy, Resource::Service);
+        shell.effects.operate(Operation { context: Some("production".to_owned()), ..operation });
     }
     let is_forced = args.has_abbreviated("-f -d --force --delete --mirror --prune");
     let is_leased = args.options().any(|(option, _)| option.starts_with("--force-w"));

@@ -31,7 +31,7 @@ pub fn client(shell: &mut Interpreter, call: &Invocation, handler: Handler) {
     for text in call.line.values_for(Role::Statement).chain(words).chain([call.run.input]).chain(&scripts) {
         text.text.lines().for_each(|line| console_command(shell, &text.with(line), ".", is_throwaway));
         if !is_throwaway {
-            follow(shell, text);
+            follow_typed(shell, text);
             files.extend(shell.piped_scripts(text));
         }
     }
@@ -105,6 +105,28 @@ pub fn follow_file(shell: &mut Interpreter, file: &File) {
 pub fn follow(shell: &mut Interpreter, text: &Value) {
     let code = without_strings(&text.text.replace('\r', "\n"), false).to_ascii_lowercase();
     shell.does_if(loses_data(&code), Verb::Delete, Resource::Database);
+}
+
+/// For statements that the call itself spells out, where no program has a purpose of its own for a broad condition.
+pub fn follow_typed(shell: &mut Interpreter, text: &Value) {
+    follow(shell, text);
+    let code = without_strings(&text.text.replace('\r', "\n"), false).to_ascii_lowercase();
+    let deletes_many = code.contains(".deletemany(") || code.split(';').any(deletes_by_condition);
+    shell.does_if(deletes_many && !loses_data(&code), Verb::Delete, Resource::Rows);
+    shell.does_if(
+        code.lines().any(|line| line.trim_start().starts_with(".restore ")),
+        Verb::Delete,
+        Resource::Database,
+    );
+}
+
+/// Whether it deletes the rows that a condition picks, and not those of given keys.
+fn deletes_by_condition(statement: &str) -> bool {
+    let spaced = statement.replace('=', " = ");
+    let words: Vec<&str> =
+        spaced.split(|it: char| it.is_whitespace() || "()".contains(it)).filter(|it| !it.is_empty()).collect();
+    let is_key = |pair: &[&str]| matches!(pair, ["id" | "uuid" | "key" | "rowid", "=" | "in"]);
+    matches!(words[..], ["delete", "from", ..]) && (words.contains(&"select") || !words.windows(2).any(is_key))
 }
 
 /// `code` is in lower case, and has no strings.

@@ -113,7 +113,7 @@ fn follow_members(shell: &mut Interpreter, tool: &Tool, members: &Arguments, fol
         let texts = || items.iter().filter_map(Json::as_str);
         let last_word = words(key).pop().unwrap_or_default();
         if is_listed("sql cql query statement", &last_word) && !tool.says("search find") {
-            texts().for_each(|text| statements::follow(shell, &text.into()));
+            texts().for_each(|text| statements::follow_typed(shell, &text.into()));
         } else if is_listed("command cmd arg", &last_word) {
             // A list holds whole lines, or else the words of one.
             let is_one_line = value.is_array() && texts().next().is_some_and(|first| !first.contains(' '));

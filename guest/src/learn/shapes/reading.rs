@@ -84,6 +84,7 @@ fn points_of(operation: &Operation) -> Option<Option<u8>> {
         _ if operation.is_dry_run => Some(None),
         (Verb::Read | Verb::Reveal, _) | (_, Resource::Package) => Some(None),
         (_, Resource::Disposable | Resource::Database) => Some(Some(0)),
+        (_, Resource::Container | Resource::Rows) => Some(Some(ENOUGH)),
         (_, resource) if resource.is_hosted() => Some(Some(ENOUGH)),
         _ => None,
     }
@@ -109,7 +110,10 @@ fn readings<'a>(start: &'a Start, cues: Cues<'a>) -> Vec<Reading<'a>> {
         Some(Program::Toolchain) => {
             let reading = plain(program);
             let runs_code = matches!(first, "run" | "xtask" | "make");
-            Vec::from_iter((runs_code || reading.phrase.verb == Some(Word::Outward)).then_some(reading))
+            let takes_container = conduct.operations.iter().any(|operation| operation.resource == Resource::Container);
+            Vec::from_iter(
+                (runs_code || takes_container || reading.phrase.verb == Some(Word::Outward)).then_some(reading),
+            )
         }
         Some(Program::Launcher) => {
             Vec::from_iter(launched(args, cues).filter(|script| Command::of(&[script.name, second]).is_none()))

@@ -2,6 +2,8 @@
 
 use super::work::Scope;
 
+const MOST_COMPARED: usize = 32;
+
 #[derive(Clone, Default)]
 pub struct Perils {
     pub list: Vec<Peril>,
@@ -74,7 +76,8 @@ pub enum Doubt {
 
 impl Perils {
     pub fn add(&mut self, peril: Peril) {
-        if self.list.last() != Some(&peril) {
+        // A line whose course is in doubt is followed several times.
+        if !self.list.iter().rev().take(MOST_COMPARED).any(|known| *known == peril) {
             self.list.push(peril);
         }
     }

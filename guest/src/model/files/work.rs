@@ -6,6 +6,8 @@ use std::rc::Rc;
 use super::Site;
 pub use crate::types::imported::work::{Entry, File, Findings, Listing, Scope, Search, Status};
 
+const MOST_REMEMBERED: usize = 256;
+
 /// The `work` interface, which says what each answer means.
 pub trait Work {
     fn status_of(&self, path: &str) -> Option<Status>;
@@ -35,7 +37,9 @@ impl Site<'_> {
             return findings.clone();
         }
         let findings = self.disk.work()?.survey(&search).map(Rc::new);
-        known.push((search, findings.clone()));
+        if known.len() < MOST_REMEMBERED {
+            known.push((search, findings.clone()));
+        }
         findings
     }
 }

@@ -14,7 +14,9 @@ use crate::model::files::work::Status;
 use crate::model::files::worth::{Worth, lasting_part, worth};
 use crate::model::files::{PathSensitivity, Site, Zone, fold, kinds, name};
 
-/// How much of a commit is searched for secrets.
+/// How much of what a call commits is searched for secrets.
+const MOST_SCANNED_COMMITS: usize = 16;
+const MOST_SCANNED_SELECTIONS: usize = 64;
 const MOST_SCANNED_FILES: usize = 200;
 const MOST_SCANNED_BYTES: usize = 4 << 20;
 
@@ -56,11 +58,13 @@ pub fn judge(effects: &Effects, violations: &mut Violations) -> Stakes {
     violations.flag_if(stakes.commits > 0, &LONE_COMMITS);
     violations.flag_if(!stakes.deleted.is_empty(), &OLDER_WORK);
     violations.flag_if(stakes.obstacle.is_some(), &NO_COPY);
-    let commits_secret = |peril: &Peril| match peril {
-        Peril::Commit { folder, files } => commits_secret(effects.site, folder, files),
-        _ => false,
-    };
-    violations.flag_if(effects.perils.list.iter().any(commits_secret), &COMMITTED_SECRET);
+    let commits = effects.perils.list.iter().filter_map(|peril| match peril {
+        Peril::Commit { folder, files } => Some((folder, files)),
+        _ => None,
+    });
+    let has_secret =
+        commits.take(MOST_SCANNED_COMMITS).any(|(folder, files)| commits_secret(effects.site, folder, files));
+    violations.flag_if(has_secret, &COMMITTED_SECRET);
     stakes
 }
 
@@ -125,7 +129,11 @@ fn holds_settings(site: &Site, path: &str) -> bool {
 
 fn commits_secret(site: &Site, folder: &str, added: &[Selection]) -> bool {
     let Some(work) = site.disk.work() else { return false };
-    let found = added.iter().flat_map(|selection| paths::searches(site, selection)).filter_map(|it| site.survey(it));
+    let found = added
+        .iter()
+        .flat_map(|selection| paths::searches(site, selection))
+        .take(MOST_SCANNED_SELECTIONS)
+        .filter_map(|it| site.survey(it));
     let mut files: Vec<(String, bool)> =
         found.flat_map(|it| it.unheld.clone()).map(|file| (file.path, false)).collect();
     files.sort();

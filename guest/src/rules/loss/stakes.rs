@@ -8,7 +8,7 @@ use crate::model::effects::{Access, Effects, Touch};
 use crate::model::files::perils::{Doubt, Fate, Peril, Source};
 use crate::model::files::work::{File, Findings, Scope, Search, Status, Work};
 use crate::model::files::worth::{Worth, lasting_part, worth};
-use crate::model::files::{Kind, PathSensitivity, Site, below, fold, kinds, name};
+use crate::model::files::{Kind, PathSensitivity, Site, Zone, below, fold, kinds, name};
 use crate::model::value::HOLE;
 
 /// What needs no copy gets one up to these sizes.
@@ -17,6 +17,9 @@ const MOST_SPARE_BYTES: u64 = 16 << 20;
 const MOST_SPARE_LOOKS: u32 = 2000;
 /// How many searches one call may cause.
 const MOST_SEARCHES: u32 = 256;
+
+/// Among how many accesses the later fate of a moved file is sought.
+const MOST_FOLLOWED: usize = 1024;
 
 const TOO_MANY: &str = "there are too many files to look at, or some cannot be read";
 
@@ -71,6 +74,8 @@ struct Surveyor<'a> {
     site: &'a Site<'a>,
     lister: Lister<'a>,
     searches_left: u32,
+    /// Paths that one search for each fate will look at.
+    named: BTreeMap<Fate, Vec<String>>,
     /// By their paths.
     victims: BTreeMap<String, Victim>,
     stakes: Stakes,
@@ -127,14 +132,13 @@ fn worth_at_most(site: &Site, path: &str) -> Worth {
 
 impl<'a> Surveyor<'a> {
     fn new(site: &'a Site<'a>) -> Self {
-        let (victims, stakes) = Default::default();
-        Self { site, lister: Lister::new(site), searches_left: MOST_SEARCHES, victims, stakes }
+        let (named, victims, stakes) = Default::default();
+        Self { site, lister: Lister::new(site), searches_left: MOST_SEARCHES, named, victims, stakes }
     }
 
     fn touches(&mut self, touches: &[Touch], runs_scripts: bool) {
         let mut written = crate::Map::default();
         written.extend(touches.iter().filter(|it| it.access == Access::Write && it.destroys).map(|it| (&it.path, ())));
-        let mut named: BTreeMap<Fate, Vec<String>> = BTreeMap::new();
         for touch in touches {
             let is_open = touch.path.contains(HOLE);
             let fate = match touch.access {
@@ -153,7 +157,7 @@ impl<'a> Surveyor<'a> {
             };
             if touch.path.starts_with(HOLE) && touch.destroys && !runs_scripts && self.site.has_project() {
                 // A list of names that is worked out as the call runs most often names the project's own files.
-                named.entry(Fate::Risked).or_default().push(self.site.root.clone());
+                self.named.entry(Fate::Risked).or_default().push(self.site.root.clone());
                 continue;
             } else if worth_at_most(self.site, &touch.path) == Worth::Nothing {
                 continue;
@@ -162,15 +166,11 @@ impl<'a> Surveyor<'a> {
             }
             match touch.destroys.then(|| self.reach(touch)) {
                 Some((paths, None)) if touch.access != Access::DeleteTree || self.searches_left < MOST_SEARCHES / 2 => {
-                    named.entry(fate).or_default().extend(paths)
+                    self.named.entry(fate).or_default().extend(paths)
                 }
                 Some((paths, matching)) => self.strike(paths, matching, fate),
                 None => {}
             }
-        }
-        for (fate, mut paths) in named {
-            paths.dedup();
-            self.strike(paths, None, fate);
         }
     }
 
@@ -285,9 +285,8 @@ impl<'a> Surveyor<'a> {
                 self.strike(extra, None, Fate::Destroyed);
             }
             Peril::Risk(source) => {
-                let paths =
-                    self.lister.expand(source).iter().map(|path| self.site.resolve(path, false, true)).collect();
-                self.strike(paths, None, Fate::Risked);
+                let paths = self.lister.expand(source).into_iter().map(|path| self.site.resolve(&path, false, true));
+                self.named.entry(Fate::Risked).or_default().extend(paths);
             }
             Peril::Move { from, to } => self.moved(from, to.as_deref(), &effects.files),
             Peril::Mirror { .. } | Peril::Commit { .. } => {}
@@ -310,42 +309,50 @@ impl<'a> Surveyor<'a> {
             }
         }
         self.stakes.changed.extend(replaced.iter().cloned());
-        self.strike(replaced, None, Fate::Overwritten);
+        self.named.entry(Fate::Overwritten).or_default().extend(replaced);
     }
 
     fn moved(&mut self, from: &Source, to: Option<&str>, touches: &[Touch]) {
-        let takes = |touch: &Touch, to: &str| {
-            let to = self.site.resolve(to, false, false);
-            let whole = if touch.is_pattern { touch.path.trim_end_matches("/*") } else { &touch.path };
-            matches!(touch.access, Access::Delete | Access::DeleteTree) && below(&to, whole).is_some()
-        };
-        // Only what follows the move can destroy what it has moved.
-        let is_move = |touch: &Touch| touch.access == Access::Move && name(&touch.path) == name(&from.path);
         let fate = match to {
-            Some(to)
-                if touches
-                    .iter()
-                    .skip_while(|it| !is_move(it))
-                    .take(MOST_SEARCHES as usize)
-                    .any(|it| takes(it, to)) =>
-            {
-                Fate::Destroyed
-            }
+            Some(to) if self.is_deleted_later(from, to, touches) => Fate::Destroyed,
             Some(_) => return,
             None => Fate::Overwritten,
         };
         let sources = self.lister.expand(from);
         if to.is_some() || sources.len() > 1 {
-            self.strike(sources, None, fate);
+            self.named.entry(fate).or_default().extend(sources);
         }
     }
 
-    fn finish(self) -> Stakes {
+    /// Only what follows a move can destroy what it has moved.
+    fn is_deleted_later(&self, from: &Source, to: &str, touches: &[Touch]) -> bool {
+        let is_move = |touch: &Touch| touch.access == Access::Move && name(&touch.path) == name(&from.path);
+        let later = touches.iter().take(MOST_FOLLOWED).skip_while(|touch| !is_move(touch));
+        let mut deleted = later.filter(|touch| matches!(touch.access, Access::Delete | Access::DeleteTree)).peekable();
+        deleted.peek().is_some() && {
+            let to = self.site.resolve(to, false, false);
+            deleted
+                .any(|it| below(&to, if it.is_pattern { it.path.trim_end_matches("/*") } else { &it.path }).is_some())
+        }
+    }
+
+    fn finish(mut self) -> Stakes {
+        for (fate, mut paths) in std::mem::take(&mut self.named) {
+            paths.dedup();
+            // No guess is about a repository's own records.
+            let is_guessed = |path: &&mut String| fate == Fate::Risked && self.site.kind(path) == Kind::Directory;
+            paths.iter_mut().filter(is_guessed).for_each(|folder| folder.push('/'));
+            self.strike(paths, None, fate);
+        }
         let Self { site, victims, mut stakes, lister, .. } = self;
         stakes.obstacle = stakes.obstacle.or((!lister.is_whole).then_some(TOO_MANY));
         let (mut spare, mut spare_bytes) = (Vec::new(), 0);
         for Victim { file, fate, is_by_git } in victims.into_values().filter(|victim| victim.file.bytes > 0) {
-            let worth = worth_of(site, &file);
+            let worth = match site.zone(&fold(&file.path)) {
+                // A checkout in the temporary folder is worked in like any other.
+                Zone::Scratch(inner) if is_by_git => worth(inner, Some(file.status)),
+                _ => worth_of(site, &file),
+            };
             let is_secret = kinds::secrecy(site, &fold(&file.path)) == PathSensitivity::Store;
             if worth < Worth::Work || fate == Fate::Risked {
                 // A session writes its own logs over and over.

@@ -16,7 +16,7 @@ use gix::worktree::stack::state::ignore::Source;
 use crate::base::wit::work::Status;
 use crate::os::small_file;
 
-/// Up to here, hashing files costs less than reading a large index for their times.
+/// Up to here, files are hashed, and the index is not read for their times.
 const HASHED_BEFORE_INDEX: u64 = 2 << 20;
 /// Past this, a file that the index does not vouch for counts as modified.
 const MOST_HASHED_MIB: u64 = 256;
@@ -33,6 +33,7 @@ pub struct Checkout {
     /// Those of `HEAD`, by their paths.
     trees: HashMap<BString, Tree>,
     index: OnceCell<Option<Rc<gix::index::File>>>,
+    index_bytes: OnceCell<u64>,
     ignores: Option<gix::worktree::Stack>,
     hashed: u64,
 }
@@ -61,6 +62,7 @@ impl Checkout {
             repository,
             trees: HashMap::new(),
             index: OnceCell::new(),
+            index_bytes: OnceCell::new(),
             ignores: None,
             hashed: 0,
         })
@@ -122,7 +124,7 @@ impl Checkout {
     /// Whether the file at `path` has the content of the blob `id`.
     pub fn holds(&mut self, path: &Path, found: &Metadata, id: ObjectId) -> bool {
         let cost = found.len() + COST_OF_FILE;
-        if self.index.get().is_some() || self.hashed + cost > HASHED_BEFORE_INDEX {
+        if self.index.get().is_some() || self.is_index_cheaper(self.hashed + cost) {
             let inner = self.inner(path);
             let index = self.index();
             let entry = index.as_ref().and_then(|index| {
@@ -149,6 +151,12 @@ impl Checkout {
                     && self.converts_line_ends()
                     && is_blob(&content.replace("\r\n", "\n")))
         })
+    }
+
+    /// Reading a byte of the index costs about as much as hashing one.
+    fn is_index_cheaper(&self, hashed: u64) -> bool {
+        let index_bytes = || fs::metadata(self.repository.index_path()).map_or(0, |found| found.len());
+        hashed > HASHED_BEFORE_INDEX && hashed > *self.index_bytes.get_or_init(index_bytes)
     }
 
     fn converts_line_ends(&self) -> bool {

@@ -29,11 +29,12 @@ pub fn survey(search: &Search, session: Option<&Session>) -> Option<Findings> {
     let findings = Findings { unheld: Vec::new(), others: 0, is_whole: true };
     let mut surveyor = Surveyor { search, ages: Ages::new(session), findings, looks_left: search.limit };
     let (mut top, mut checkout): (Option<&Path>, Option<Checkout>) = (None, None);
-    for path in search.paths.iter().map(Path::new) {
+    for text in &search.paths {
+        let path = Path::new(text);
         let found = fs::symlink_metadata(path).ok();
         let start = match (search.scope, &found) {
             (Scope::Everything, None) => continue,
-            (Scope::Everything, _) => path.parent().unwrap_or(path),
+            (Scope::Everything, _) if !text.ends_with('/') => path.parent().unwrap_or(path),
             (_, Some(found)) if found.is_symlink() => path.parent().unwrap_or(path),
             _ => path,
         };
