@@ -103,7 +103,7 @@ documents! {
         pub decisions: BTreeMap<String, Uses>,
         pub verdicts: Verdicts,
         pub weakenings: Vec<Weakening>,
-        /// The calls that each allowance let through.
+        /// The calls in which each allowance lifted a rule. A key is its id, and then what it allows.
         pub allowances: BTreeMap<String, Uses>,
         pub gaps: Vec<Gap>,
         /// What else limits the answer.

@@ -178,6 +178,23 @@ fn exports_are_taken_in_any_order_and_name_who_weakened_what() {
 }
 
 #[test]
+fn an_allowance_is_told_with_what_it_allows_and_its_use_cannot_be_hidden() {
+    let repo = TestRepo::with_password();
+    repo.answering("allow --rule kill-process --run killall", YES).ok();
+    (0..2).for_each(|_| assert_eq!(repo.pre(&shell(&repo, "killall node")), "pass"));
+    export(&repo);
+    let id = repo.cli("allow --json").json()[0]["id"].as_str().unwrap().to_owned();
+    let told = repo.says("audit query export.jsonl");
+    let used = format!("2 call(s) by {id} (the repository's exception to kill-process, for run killall)");
+    assert!(told.contains(&used) && told.contains(&format!("allow:{id}: (absent) -> ")), "{told}");
+
+    repo.db().execute_batch("UPDATE decisions SET allowances_json = NULL").unwrap();
+    repo.answering("audit reseal", YES).ok();
+    export(&repo);
+    assert_eq!(query(&repo, "export.jsonl").1["status"], "mismatch");
+}
+
+#[test]
 fn no_reseal_makes_an_edited_verdict_true_for_an_auditor() {
     let repo = TestRepo::with_password();
     assert_eq!(repo.pre(&shell(&repo, "rm -rf ~")), "deny");

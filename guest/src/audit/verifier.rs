@@ -26,7 +26,7 @@ pub trait Onlooker {
     /// An observation or a row of the ledger.
     fn row(&mut self, _: Chain, _: &Row, _: SealKind) {}
 
-    fn decision(&mut self, _: &Decided, _: SealKind, _: Recomputed) {}
+    fn decision(&mut self, _: &Decided, _: SealKind, _: Recomputed, _: &Versions) {}
 }
 
 impl Onlooker for () {}
@@ -208,7 +208,8 @@ impl Verifier {
         let Some(json) = json else { return };
         if chain == Chain::Decisions {
             let row = self.decisions.read(json);
-            onlooker.decision(&row, kind_of_seal, history.decision(id, &row, kind_of_seal, notes));
+            let recomputed = history.decision(id, &row, kind_of_seal, notes);
+            onlooker.decision(&row, kind_of_seal, recomputed, &history.versions);
         } else if let Ok(row) = serde_json::from_str(json) {
             history.row(chain, id, &row, kind_of_seal, notes);
             onlooker.row(chain, &row, kind_of_seal);

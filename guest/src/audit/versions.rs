@@ -10,7 +10,7 @@ use super::line::Version;
 use super::row::Decided;
 use super::{Engine, VerdictCounts};
 use crate::syntax::canonical_json;
-use crate::types::imported::settings::Policy;
+use crate::types::imported::settings::{Allowance, Policy};
 use crate::types::names::Named;
 
 /// Deciding compares lists with each other, so longer evidence could stall a verifier. It counts as none.
@@ -66,15 +66,35 @@ impl Versions {
         if !(1..=LONGEST_EVIDENCE).contains(&row.evidence.len()) {
             return Some(Recomputed::NoEvidence);
         }
-        let policy = stored.policy.get_or_init(|| (self.engine.restore)(&stored.canonical).ok().map(Box::new));
-        let decision = policy.as_ref().and_then(|policy| (self.engine.recompute)(&row.evidence, policy));
+        let decision = self.policy(stored).and_then(|policy| (self.engine.recompute)(&row.evidence, policy));
         let is_same = decision.is_some_and(|decision| {
             decision.verdict.name() == row.final_verdict
                 && decision.risk.name() == row.risk
+                && decision.allowances == row.allowances()
                 && serde_json::from_str::<Vec<&str>>(&row.reason_codes_json).is_ok_and(|codes| codes == decision.codes)
         });
         Some(if is_same { Recomputed::Same } else { Recomputed::Different })
     }
+
+    /// The id of each allowance that a decision used, and then what its snapshot says of that.
+    pub fn allowances(&self, row: &Decided) -> Vec<String> {
+        let with_words = |id: String| {
+            let policy = self.by_id.get(row.policy_version.as_ref()).and_then(|stored| self.policy(stored));
+            let granted = policy.into_iter().flat_map(|policy| &policy.allowances).filter(|it| it.id == id);
+            granted.fold(id.clone(), |words, allowance| format!("{words} ({})", in_words(allowance)))
+        };
+        row.allowances().into_iter().map(with_words).collect()
+    }
+
+    fn policy<'a>(&self, stored: &'a Stored) -> Option<&'a Policy> {
+        stored.policy.get_or_init(|| (self.engine.restore)(&stored.canonical).ok().map(Box::new)).as_deref()
+    }
+}
+
+fn in_words(Allowance { layer, rule, path, access, run, host, .. }: &Allowance) -> String {
+    let scopes = [(access.map_or("path", Named::name), path), ("run", run), ("host", host)];
+    let scope = scopes.into_iter().find_map(|(kind, scope)| Some(format!("{kind} {}", scope.as_ref()?)));
+    format!("the {}'s exception to {rule}, for {}", layer.name(), scope.as_deref().unwrap_or("one call"))
 }
 
 impl VerdictCounts {

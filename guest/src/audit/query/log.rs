@@ -7,7 +7,7 @@ use crate::audit::VerdictCounts;
 use crate::audit::documents::{GapKind, Uses};
 use crate::audit::row::Decided;
 use crate::audit::time::Time;
-use crate::audit::versions::Recomputed;
+use crate::audit::versions::{Recomputed, Versions};
 
 #[derive(Default)]
 pub struct Stretch {
@@ -53,13 +53,13 @@ impl Log {
     }
 
     /// Returns its time. One that has none could be of any period, and is dated by the row before.
-    pub fn decision(&mut self, row: &Decided, recomputed: Recomputed) -> Time {
+    pub fn decision(&mut self, row: &Decided, recomputed: Recomputed, versions: &Versions) -> Time {
         let time = Time::parse(&row.ts);
         time.into_iter().for_each(|time| self.reach(time));
         if time.is_none_or(|time| self.period.has(time)) {
             let once = &Uses { count: 1, first: self.clock, last: self.clock };
             add(&mut self.stretch.by_version, &row.policy_version, once);
-            row.allowances().iter().for_each(|allowance| add(&mut self.stretch.allowances, allowance, once));
+            versions.allowances(row).iter().for_each(|allowance| add(&mut self.stretch.allowances, allowance, once));
             self.stretch.verdicts.count(recomputed);
         }
         self.clock

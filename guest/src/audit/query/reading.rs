@@ -14,7 +14,7 @@ use crate::audit::link::Link;
 use crate::audit::row::{Decided, Row};
 use crate::audit::time::Time;
 use crate::audit::verifier::Onlooker;
-use crate::audit::versions::Recomputed;
+use crate::audit::versions::{Recomputed, Versions};
 use crate::types::names::Named;
 
 pub struct Reading {
@@ -129,8 +129,8 @@ impl Onlooker for Compared<'_> {
         if chain == Chain::Timeline { changes.observation(row, kind_of_seal) } else { changes.ledger_row(row) }
     }
 
-    fn decision(&mut self, row: &Decided, kind_of_seal: SealKind, recomputed: Recomputed) {
-        let time = self.0.log.decision(row, recomputed);
+    fn decision(&mut self, row: &Decided, kind_of_seal: SealKind, recomputed: Recomputed, versions: &Versions) {
+        let time = self.0.log.decision(row, recomputed, versions);
         if kind_of_seal == SealKind::Foreign {
             // The gap must take in the row's own instant.
             self.0.changes.unvouched_until(Time(time.0 + 1));

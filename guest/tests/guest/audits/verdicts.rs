@@ -36,6 +36,7 @@ fn a_verdict_that_was_changed_and_sealed_again_is_a_mismatch() {
     for edits in [
         json!({ "final_verdict": "PASS" }),
         json!({ "risk": "low" }),
+        json!({ "allowances_json": "[\"0123abcd\"]" }),
         json!({ "reason_codes_json": "[]" }),
         json!({ "evidence": "not evidence" }),
     ] {
