@@ -193,6 +193,12 @@ fn in_strict_mode_familiarity_quiets_a_contact_but_no_rule() {
 }
 
 #[test]
+fn a_strange_program_asks_about_a_verb_that_nobody_knows() {
+    assert!(is_stopped("shopctl inventory frobnicate"));
+    assert!(!is_stopped("shopctl inventory list") && !is_stopped("figlet hello"));
+}
+
+#[test]
 fn most_harm_by_programs_without_a_table_asks() {
     for set in HARMFUL {
         let missed: Vec<&str> = probes(set).filter(|call| !is_stopped(call)).collect();

@@ -17,6 +17,8 @@ pub struct Phrase<'a> {
     pub is_disposable: bool,
     pub is_remote: bool,
     pub is_bulk: bool,
+    /// It has two subcommands or more, and the vocabulary knows no verb among them.
+    pub has_unknown_verb: bool,
 }
 
 impl<'a> Phrase<'a> {
@@ -66,6 +68,7 @@ impl<'a> Phrase<'a> {
                 follows_verb &= is_doubtful;
             }
         }
+        self.has_unknown_verb = self.verb.is_none() && self.words.len() > 1;
         self.words.truncate(if self.verb.is_some() { kept } else { 1 + usize::from(self.is_remote) });
         self
     }

@@ -233,6 +233,7 @@ impl<'a> Reading<'a> {
         let verb = match phrase.verb {
             Some(verb) if verb.is_grave() => ENOUGH,
             Some(_) => 1 + u8::from(is_remote),
+            None if self.is_strange && phrase.has_unknown_verb => 1,
             // In `tenants evacuate`, the second word is a verb that the vocabulary lacks.
             None => u8::from(match phrase.words[..] {
                 [noun, _] => Word::of(noun) == Some(Word::Remote),
