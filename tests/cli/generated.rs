@@ -1,6 +1,6 @@
 //! Completions and man pages come from the same parser as `--help`, and schemas from the types of the outputs.
 
-use crate::support::{TestRepo, project_file};
+use crate::support::{TestRepo, listed_commands, project_file};
 
 #[test]
 fn each_shell_can_complete_a_nested_option() {
@@ -29,4 +29,18 @@ fn the_schemas_are_up_to_date() {
         let written = std::fs::read_to_string(path).unwrap().replace("\r\n", "\n");
         assert!(written == text, "schemas/{name} is stale: run the tests with UPDATE_GENERATED=1");
     }
+}
+
+#[test]
+fn the_help_leads_with_daily_commands_and_leaves_none_out() {
+    let repo = TestRepo::new();
+    let (help, completions) = (repo.says("--help"), repo.says("completions fish"));
+    let mut listed = Vec::from_iter(listed_commands(&help));
+    assert_eq!(listed[..3], ["setup", "status", "check"]);
+    let offers = completions.lines().filter(|line| line.contains("__fish_doberman_needs_command"));
+    let names = offers.filter_map(|line| line.split_once(" -a \"")?.1.split('"').next());
+    let mut known = Vec::from_iter(names.filter(|name| *name != "help"));
+    listed.sort_unstable();
+    known.sort_unstable();
+    assert_eq!(listed, known);
 }

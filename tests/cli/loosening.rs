@@ -209,10 +209,7 @@ fn fill(repo: &TestRepo, line: &str) -> String {
 /// The commands that have no subcommand, as the help lists them.
 fn leaves(repo: &TestRepo, command: &str) -> Vec<String> {
     let help = repo.says(format!("{command} --help").trim_start());
-    let listed = help.lines().skip_while(|line| *line != "Commands:").skip(1).take_while(|line| !line.is_empty());
-    let names = listed.filter_map(|line| line.strip_prefix("  ")?.split(' ').next());
-    let below: Vec<String> = names
-        .filter(|name| !["", "help"].contains(name))
+    let below: Vec<String> = crate::support::listed_commands(&help)
         .flat_map(|name| leaves(repo, format!("{command} {name}").trim_start()))
         .collect();
     if below.is_empty() { vec![command.to_owned()] } else { below }

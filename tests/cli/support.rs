@@ -48,6 +48,13 @@ pub fn test_key() -> Vec<u8> {
     hex::decode(fs::read_to_string(vector_path("baseline/key.hex")).unwrap().trim()).unwrap()
 }
 
+/// The subcommands that a `--help` lists, under any heading.
+pub fn listed_commands(help: &str) -> impl Iterator<Item = &str> {
+    let lists = help.split("\n\n").filter(|part| part.lines().next().is_some_and(|it| it.ends_with("ommands:")));
+    let names = lists.flat_map(str::lines).filter_map(|line| line.strip_prefix("  ")?.split(' ').next());
+    names.filter(|name| !["", "help"].contains(name))
+}
+
 /// Panics unless `document` meets a schema in `schemas/`.
 pub fn assert_meets_schema(schema: &str, document: &Value) {
     if let Err(error) = check_schema(schema, document) {

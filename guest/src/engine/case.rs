@@ -47,7 +47,7 @@ pub struct Case {
 
 struct Inquiry {
     assessment: Assessment,
-    pending: String,
+    pending: Vec<u8>,
     basis: Basis,
     stakes: Stakes,
     surprise: Option<Surprise>,

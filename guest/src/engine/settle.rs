@@ -16,16 +16,18 @@ pub struct Pending {
 }
 
 impl Pending {
-    pub fn read(stored: &str) -> Self {
-        serde_json::from_str(stored).unwrap_or(Self {
+    pub fn read(stored: &[u8]) -> Self {
+        // Another build may have written it, if Doberman was upgraded while the call ran.
+        let whole = postcard::take_from_bytes(stored).ok().filter(|(_, rest)| rest.is_empty());
+        whole.map(|(pending, _)| pending).unwrap_or(Self {
             observation: None,
             shows_outside_text: true,
             contacted: Vec::new(),
         })
     }
 
-    pub fn stored(&self) -> String {
-        serde_json::to_string(self).unwrap_or_default()
+    pub fn stored(&self) -> Vec<u8> {
+        postcard::to_allocvec(self).unwrap_or_default()
     }
 }
 

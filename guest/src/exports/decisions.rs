@@ -35,11 +35,11 @@ impl Disk for HostDisk {
 impl Guest for Engine {
     type Case = RefCell<Case>;
 
-    fn scan_output(pending: String, output: Output) -> Result<Scan, NoKey> {
+    fn scan_output(pending: Vec<u8>, output: Output) -> Result<Scan, NoKey> {
         output::scan(&Pending::read(&pending), &output, &HostKey)
     }
 
-    fn settle(pending: String, ending: Ending) -> Option<Consequences> {
+    fn settle(pending: Vec<u8>, ending: Ending) -> Option<Consequences> {
         settle::settle(Pending::read(&pending), ending)
     }
 }

@@ -1,6 +1,7 @@
 //! The `doberman` command: a thin layer over the rest of the library.
 
 mod commands;
+mod help;
 mod ui;
 
 use std::io::{self, Write};
@@ -8,7 +9,7 @@ use std::path::PathBuf;
 use std::process::ExitCode;
 
 use anyhow::Result;
-use clap::Parser;
+use clap::{CommandFactory, FromArgMatches, Parser};
 
 pub use self::commands::schemas::schemas;
 use self::commands::{Command, hook};
@@ -69,7 +70,8 @@ pub fn main() -> ExitCode {
     if let Some(hook) = hook::named_in_args() {
         return hook::run(hook);
     }
-    let Cli { path, command } = Cli::parse();
+    let Cli { path, command } =
+        Cli::from_arg_matches(&help::grouped(Cli::command()).get_matches()).unwrap_or_else(|error| error.exit());
     let mut context = Context { path, out: output::Lines::stdout() };
     let outcome = commands::run(command, &mut context);
     let flushed = context.out.flush();

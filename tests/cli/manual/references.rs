@@ -66,8 +66,7 @@ impl Help {
         while let Some(command) = waiting.pop() {
             let args: Vec<_> = command.iter().map(String::as_str).chain(["--help"]).collect();
             let text = repo.run(&args).ok().stdout;
-            let listed = text.lines().skip_while(|line| *line != "Commands:").skip(1);
-            let names = listed.map_while(|line| line.split_whitespace().next()).filter(|name| *name != "help");
+            let names = crate::support::listed_commands(&text);
             waiting.extend(names.map(|name| [command.as_slice(), &[name.to_owned()]].concat()));
             texts.insert(command, text);
         }
@@ -89,6 +88,6 @@ impl Help {
         }
         let text = &self.0[command];
         let names_a_command = rest.first().is_some_and(|word| word.starts_with(|first: char| first.is_lowercase()));
-        !(names_a_command && text.contains("\nCommands:")) && options.all(|option| offers(text, option))
+        !(names_a_command && text.contains("ommands:")) && options.all(|option| offers(text, option))
     }
 }

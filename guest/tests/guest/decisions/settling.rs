@@ -31,7 +31,7 @@ fn only_an_allowed_call_that_ends_cleanly_teaches() {
 
 #[test]
 fn a_call_whose_analysis_is_lost_teaches_nothing_and_taints() {
-    let lost = Pending::read("");
+    let lost = Pending::read(&[]);
     assert!(lost.shows_outside_text);
     assert!(settle(lost, Ending { standing: Passed, failed: false, exposure: None }).unwrap().lesson.is_none());
 }

@@ -14,7 +14,7 @@ CREATE TABLE calls (
     decided_at INTEGER NOT NULL,
     ended_at INTEGER,
     -- What the guest needs to settle the call.
-    pending TEXT
+    pending BLOB
 );
 -- The calls that a baseline has learned, so that an import does not teach them again.
 CREATE TABLE taught_calls (
