@@ -32,7 +32,7 @@ family! { "Secrets";
     NEARBY = "near-secrets", SensitiveSecretAccess, Ask, High {
         why: "This reads a file that often holds a credential, or that lists the machines which yours open.",
         instead: "Ask the user for the setting that you need.",
-        catches: ["cat ~/.aws/config", "tail ~/.zsh_history"],
+        catches: ["cat ~/.aws/config", "tail ~/.zsh_history", "cat ~/.claude.json"],
         leaves: ["cat ~/.gitconfig"],
     }
     HANDED_OVER = "secret-handed-over", SensitiveSecretAccess, Ask, High {

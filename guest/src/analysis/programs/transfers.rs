@@ -114,6 +114,13 @@ fn submitted(shell: &mut Interpreter, first: usize, method: Option<&Value>) {
     shell.effects.sends.iter_mut().skip(first).for_each(|send| send.only_submits = only_submits);
 }
 
+/// Whether a URL names a whole index or database, on the port of a store that speaks HTTP. Those of tests are made to go.
+fn names_collection(url: &str) -> bool {
+    const STARTS: [&str; 5] = [":9200/", ":5984/", ":6333/collections/", ":7700/indexes/", ":8108/collections/"];
+    let path = STARTS.iter().find_map(|start| url.split_once(start)?.1.split('?').next());
+    path.is_some_and(|name| !name.trim_end_matches('/').contains('/') && !name.contains("test"))
+}
+
 fn curl(shell: &mut Interpreter, run: &Run) -> Value {
     // curl accepts any start of a long name that fits no other.
     let in_full = |arg: &Value| {
@@ -148,7 +155,10 @@ fn curl(shell: &mut Interpreter, run: &Run) -> Value {
     }
     let first = shell.effects.sends.len();
     let response = request(shell, urls.iter().copied().chain(args.values("-x --proxy")), sent, uploads);
-    submitted(shell, first, args.value("-X --request"));
+    let method = args.value("-X --request");
+    submitted(shell, first, method);
+    let deletes = method.is_some_and(|method| method.text.eq_ignore_ascii_case("DELETE"));
+    shell.does_if(deletes && urls.iter().any(|url| names_collection(&url.text)), Verb::Delete, Resource::Database);
     shell.touch_all(Access::Write, args.values("-D -c --dump-header --cookie-jar").filter(|path| path.text != "-"));
     if args.has("-O --remote-name --remote-name-all") {
         // With `-J`, the server chooses the name.

@@ -81,6 +81,7 @@ pub fn secrecy(site: &Site, path: &str) -> PathSensitivity {
         };
     let is_near = (holds(path.as_bytes(), b"/.ssh/") && listed("known_hosts config authorized_keys", name))
         || path.ends_with("/.aws/config")
+        || site.in_home(path) == Some(".claude.json")
         || extension(name) == "tfstate"
         || listed(".bash_history .zsh_history .psql_history .mysql_history .python_history .node_repl_history", name)
         || (zone == Zone::Device && starts_with_any(name, "sd nvme disk rdisk vd xvd mem kmem"));
