@@ -9,6 +9,8 @@ use crate::text::listed;
 
 /// No checkout lies deeper than this.
 const DEEPEST_TOP: usize = 16;
+/// Each file costs look-ups of the folders above it. A call with more is judged from the root alone.
+const MOST_FILES: usize = 4096;
 
 /// The files of a call, by the root from which each is judged. Scratch files are left out.
 #[derive(Default)]
@@ -25,15 +27,32 @@ impl Grounds {
             touch.access.changes()
                 && matches!(site.zone(&touch.spellings[0]), Zone::Home(_) | Zone::Elsewhere | Zone::System(_))
         };
-        effects.files.iter().any(is_outside).then(|| {
+        (effects.files.len() <= MOST_FILES && effects.files.iter().any(is_outside)).then(|| {
             let mut grounds = Self::default();
             for touch in effects.files.iter().filter(|touch| !(is_outside(touch) && is_scratch(site, touch))) {
-                let top = is_outside(touch).then(|| own_checkout(site, touch)).flatten();
+                let top = is_outside(touch).then(|| grounds.own_checkout(site, touch)).flatten();
                 top.map_or(&mut grounds.here, |top| grounds.checkouts.entry(top.to_owned()).or_default())
                     .push(touch.clone());
             }
             grounds
         })
+    }
+
+    /// The top of the project's other checkout that holds a file. Removing all of one is no work inside it.
+    fn own_checkout<'t>(&self, site: &Site, touch: &'t Touch) -> Option<&'t str> {
+        let is_own = |top: &&str| {
+            self.checkouts.contains_key(*top)
+                || match site.kind(top) {
+                    Kind::Missing => is_named_as_checkout(site, top),
+                    _ => {
+                        has_git(site, top)
+                            && site.disk.work().and_then(|work| work.is_same_project(&site.root, top)) == Some(true)
+                    }
+                }
+        };
+        let top = folders_above(site, &touch.path).find(is_own)?;
+        let inner = below(extent(&touch.path), top)?;
+        (!inner.is_empty() && !inner.starts_with(HOLE)).then_some(top)
     }
 }
 
@@ -48,19 +67,6 @@ fn is_scratch(site: &Site, touch: &Touch) -> bool {
             None => listed(folders, inner) && !touch.access.removes(),
         }
     })
-}
-
-/// The top of the project's other checkout that holds a file. Removing all of one is no work inside it.
-fn own_checkout<'t>(site: &Site, touch: &'t Touch) -> Option<&'t str> {
-    let is_own = |top: &&str| match site.kind(top) {
-        Kind::Missing => is_named_as_checkout(site, top),
-        _ => {
-            has_git(site, top) && site.disk.work().and_then(|work| work.is_same_project(&site.root, top)) == Some(true)
-        }
-    };
-    let top = folders_above(site, &touch.path).find(is_own)?;
-    let inner = below(extent(&touch.path), top)?;
-    (!inner.is_empty() && !inner.starts_with(HOLE)).then_some(top)
 }
 
 /// Where a folder is gone, as those of past sessions are, only its name tells.

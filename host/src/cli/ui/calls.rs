@@ -5,7 +5,7 @@ use crate::inspect::calls::Stop;
 /// Each line of the call is marked, so that none can pass for Doberman's own. Printing escapes control characters.
 pub fn lines(stop: &Stop) -> impl Iterator<Item = String> {
     let text = stop.text.iter().flat_map(|text| text.split('\n')).map(|line| format!("  | {line}"));
-    text.chain([format!("  in {}", stop.cwd.display())])
+    text.chain(stop.text.iter().map(|_| format!("  in {}", stop.cwd.display())))
 }
 
 /// The start of an id, as `log` prints it.
