@@ -290,7 +290,7 @@ const SETTINGS: &[Setting] = &[
     ("layers defers_mode", TEAM, "version: 1", "mode: light", "policy-file --accept"),
     ("layers", TEAM, "role: docs", "role: backend", "policy-file --accept"),
     ("layers", TEAM, "rules: [{id: a, run: x, verdict: block}]", "rules: [{id: a, run: x y, verdict: block}]", "policy-file --accept"),
-    ("layers", TEAM, "version: 1", "allow: [{rule: git-discard, run: git reset}]", "policy-file --accept"),
+    ("layers", TEAM, "version: 1", "allow: [{rule: role-out-of-scope, path: a}]", "policy-file --accept"),
     ("layers", TEAM, "allowances: false", "allowances: true", "policy-file --accept"),
 ];
 

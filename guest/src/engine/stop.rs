@@ -90,8 +90,7 @@ pub fn narrowest_allowances(assessor: &Assessor, call: &Call, rules: &[String]) 
 pub fn allowability_of(rule: &str, policy: &Policy) -> Allowability {
     let (layer, id) = Layer::of_rule(rule);
     let declares = |it: &Declarations| Declared::decode(&it.rules).flatten().any(|declared| declared.id == id);
-    let is_known = FAMILIES.iter().flat_map(|family| family.rules).any(|known| known.id == id)
-        || listed(UNLISTED_RULES, id)
+    let is_known = is_built_in(id)
         || (layer.is_some() && listed("blocked sensitive", id))
         || policy.layers.iter().any(declares)
         || rule.strip_prefix(PLUGIN_RULE).is_some_and(|name| policy.plugins.iter().any(|it| it.name == name));
@@ -100,6 +99,19 @@ pub fn allowability_of(rule: &str, policy: &Policy) -> Allowability {
         (true, true) => Allowability::Allowable,
         (true, false) => Allowability::Unknown,
     }
+}
+
+/// Why a policy file may not allow a rule that it does not declare. It cannot know another layer's rules or the plugins.
+pub fn objection_to_allowing(rule: &str) -> Option<&'static str> {
+    if !allowances::is_allowable(rule) {
+        return Some("this rule protects Doberman, and cannot be allowed");
+    }
+    let is_of_another = rule.starts_with(PLUGIN_RULE) || Layer::of_rule(rule).1 != rule;
+    (!is_of_another && !is_built_in(rule)).then_some("no rule has this id; write another layer's as in `team:no-apply`")
+}
+
+fn is_built_in(id: &str) -> bool {
+    FAMILIES.iter().flat_map(|family| family.rules).any(|known| known.id == id) || listed(UNLISTED_RULES, id)
 }
 
 /// A command or a host that may send one secret must not be free to send the next.

@@ -1,4 +1,5 @@
 use super::Engine;
+use crate::engine::stop::objection_to_allowing;
 use crate::policy::{
     self, Approval, Difference, Edit, Examination, File, Overview, Plan, Policy, Refusal, Resolved, Sources,
 };
@@ -51,6 +52,6 @@ impl Guest for Engine {
     }
 
     fn examine(path: String, content: File, older: Option<File>) -> Examination {
-        policy::examine(&path, &content, older.as_ref(), &|_| None)
+        policy::examine(&path, &content, older.as_ref(), &objection_to_allowing)
     }
 }

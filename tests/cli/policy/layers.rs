@@ -199,6 +199,19 @@ fn a_pull_tightens_at_once_and_loosens_through_the_gate() {
 }
 
 #[test]
+fn a_teams_allowance_waits_for_the_gate_and_ends_with_its_line() {
+    let repo = TestRepo::with_password();
+    let rule = "rules: [{id: no-ls, run: ls, verdict: block}]\n";
+    let verdicts = || ["ls docs", "ls src"].map(|command| repo.pre(&shell(&repo, command)));
+    repo.write(TEAM, format!("{rule}allow: [{{rule: no-ls, run: ls docs}}]"));
+    assert_eq!(verdicts(), ["deny", "deny"]);
+    repo.answering("policy-file --accept", YES).ok();
+    assert_eq!(verdicts(), ["pass", "deny"]);
+    repo.write(TEAM, rule);
+    assert_eq!(verdicts(), ["deny", "deny"]);
+}
+
+#[test]
 fn a_kept_policy_serves_only_the_very_sources_that_it_was_made_from() {
     let repo = TestRepo::new();
     repo.write(TEAM, NO_APPLY.replace("apply,", "appli,"));

@@ -76,8 +76,10 @@ fn every_mistake_is_listed_with_its_line() {
     stdout:
     error    doberman.policy.yaml: line 11: verdict must be ask or block; what is to pass goes under `allow`
     error    doberman.policy.yaml: line 15: `owner` is no key here; the keys are version, mode, role, blocked, sensitive, rules, allow, allowances
+    error    doberman.policy.yaml: line 13: no rule has this id; write another layer's as in `team:no-apply`
+    error    doberman.policy.yaml: line 14: this rule protects Doberman, and cannot be allowed
     error    a glob in doberman.policy.yaml matches no file, as it is a command; list it under `rules`, as in `{id: no-apply, run: terraform apply, verdict: block}` (line 3)
-    failed: 3 error(s)
+    failed: 5 error(s)
     ");
     repo.write(TEAM, MAIN.replace("run: terraform apply", "run: terraform plan"));
     insta::assert_snapshot!(in_ci(&repo, ""), @r#"

@@ -33,9 +33,9 @@ fn complete() -> Value {
             { "id": "e", "tool": "t", "verdict": "ask" },
         ],
         "allow": [
-            { "rule": "git-discard", "path": "a", "access": "read", "until": "2030-01-01", "why": "w" },
-            { "rule": "git-discard", "run": "x" },
-            { "rule": "git-discard", "host": "example.com" },
+            { "rule": "role-out-of-scope", "path": "a", "access": "read", "until": "2030-01-01", "why": "w" },
+            { "rule": "role-out-of-scope", "run": "x" },
+            { "rule": "role-out-of-scope", "host": "example.com" },
         ],
     })
 }
