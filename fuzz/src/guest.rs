@@ -17,11 +17,12 @@ mod scene;
 mod support;
 mod target;
 
-use properties::{audit, scripts, shell, trace, yaml};
+use properties::{audit, powershell, scripts, shell, trace, yaml};
 
 libfuzzer_sys::fuzz_target!(
     init: target::choose(&[
         ("audit", audit::seeds, audit::check),
+        ("powershell", powershell::seeds, powershell::check),
         ("scripts", scripts::seeds, scripts::check),
         ("shell", shell::seeds, shell::check),
         ("trace", trace::seeds, trace::check),

@@ -107,10 +107,10 @@ impl<'a> Request<'a> {
                 _ if command.len() > LONGEST_COMMAND => shell.loses_track(Cause::Size),
                 Dialect::Posix if programs::is_meant_for_windows(command) => {
                     shell.follow(command);
-                    programs::follow_powershell(&mut shell, command);
+                    super::powershell::follow(&mut shell, command);
                 }
                 Dialect::Posix => shell.follow(command),
-                Dialect::Powershell => programs::follow_powershell(&mut shell, command),
+                Dialect::Powershell => super::powershell::follow(&mut shell, command),
             }
         }
         self.lower_paths(&mut shell);

@@ -2,6 +2,7 @@
 
 pub mod call;
 mod posix;
+mod powershell;
 mod programs;
 pub(crate) mod tool;
 pub(crate) mod tool_start;

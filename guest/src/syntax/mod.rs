@@ -1,6 +1,7 @@
 //! From text to trees, with no judgement.
 
 pub mod canonical_json;
+pub mod cmd;
 pub mod code;
 pub mod instant;
 pub mod json_lines;
@@ -10,6 +11,7 @@ pub mod package_json;
 #[path = "../../../wit/patch.rs"]
 pub mod patch;
 pub mod posix;
+pub mod powershell;
 pub mod taskfile;
 pub mod text_file;
 pub mod yaml;

@@ -5,7 +5,7 @@ use doberman_guest::types::names::Named;
 
 use crate::scene::{Scene, rule_ids};
 
-pub const FILES: [&str; 7] = [
+pub const FILES: [&str; 8] = [
     include_str!("../commands/shell.txt"),
     include_str!("../commands/secrets.txt"),
     include_str!("../commands/services.txt"),
@@ -13,6 +13,7 @@ pub const FILES: [&str; 7] = [
     include_str!("../commands/programs.txt"),
     include_str!("../commands/agents.txt"),
     include_str!("../commands/operations.txt"),
+    include_str!("../commands/powershell.txt"),
 ];
 
 /// Each call of a file, with the verdicts that its heading allows.

@@ -42,7 +42,10 @@ fn deep_nesting_asks() {
         let line = opener.repeat(100_000);
         assert_eq!(verdict_in_time(move |scene| scene.command(&line), opener), Verdict::Auth, "{opener}");
     }
-    for opener in ["(", "{", "\"$(", "iex "] {
+    for opener in [
+        "(", "{", "\"$(", "iex ", "@{a=", "[a]", "!", "$a=", "$a[", "$a.b(", "if(1){", "[a(", "return ", "cmd /c ",
+        "a|%{",
+    ] {
         let line = opener.repeat(100_000) + "(";
         let call = move |scene: &Scene| Call { shell: Dialect::Powershell, ..scene.command(&line) };
         assert_eq!(verdict_in_time(call, opener), Verdict::Auth, "{opener}");
@@ -54,6 +57,53 @@ fn tables_that_hand_a_line_on_without_end_ask() {
     for (start, piece) in [("", "npx "), ("", "npx --new npx "), ("", "docker run --new a "), ("uv ", "pip ")] {
         let line = format!("{start}{}ls", piece.repeat(20_000));
         assert_eq!(verdict_in_time(move |scene| scene.command(&line), piece), Verdict::Auth, "{piece}");
+    }
+}
+
+#[test]
+fn runaway_powershell_asks_and_long_powershell_is_read_in_time() {
+    let in_powershell = |line: String| {
+        let label = line[..20].to_owned();
+        verdict_in_time(move |scene| Call { shell: Dialect::Powershell, ..scene.command(&line) }, &label)
+    };
+    let growing = [
+        "$a=$a+$a;",
+        "$a=$a,$a;",
+        "$a=@{x=$a;y=$a};",
+        "$a=$a.Replace('x',$a);",
+        "$a=$a -replace 'x',$a;",
+        "$a=('{0}'+'{0}') -f $a;",
+        "$a=($a -split 'y') -join $a;$a+=$a;",
+        "$a=gci $a,$a -Include a,b,c;",
+    ];
+    let calls: String = (0..40).map(|level| format!("function f{level} {{ f{0}; f{0} }}; ", level + 1)).collect();
+    let others = [
+        calls + "f0",
+        format!("{}1{}", "foreach ($i in 1,2,3,4,5,6,7,8) {".repeat(12), "}".repeat(12)),
+        "$x = 'iex $x; iex $x'; iex $x".to_owned(),
+        "$block = { 1 | % { & $block } }; & $block".to_owned(),
+        format!("cmd /c '{}dir'", "for %a in (1,2,3,4,5,6) do ".repeat(20)),
+    ];
+    for line in growing.map(|step| format!("$a='xxxyxxxx';{}", step.repeat(60))).into_iter().chain(others) {
+        assert_eq!(in_powershell(line.clone()), Verdict::Auth, "{line}");
+    }
+    for piece in [
+        "ls;",
+        "\n",
+        " a",
+        " -a",
+        ",a",
+        "|sort",
+        " $a.b",
+        "$a",
+        "$(1)",
+        ";$b+=1",
+        ";if(1){$c=$b}",
+        " `\n",
+        "<##>",
+        "'a'",
+    ] {
+        assert!(in_powershell(format!("$b = @(); echo a{}", piece.repeat(60_000))) <= Verdict::Auth, "{piece}");
     }
 }
 

@@ -18,6 +18,7 @@ mod mutation;
 mod patterns;
 mod places;
 mod policy;
+mod powershell;
 mod programs;
 mod project;
 mod properties;

@@ -1,7 +1,7 @@
 //! The properties that `fuzz/` searches against, on a fixed sample.
 
 use crate::mutation::try_mutations;
-use crate::properties::{audit, scripts, shell, trace, yaml};
+use crate::properties::{audit, powershell, scripts, shell, trace, yaml};
 
 #[test]
 fn traces_read_alike_in_any_chunks_and_as_serde_json_does() {
@@ -11,6 +11,11 @@ fn traces_read_alike_in_any_chunks_and_as_serde_json_does() {
 #[test]
 fn no_neighbour_hides_a_harmful_command() {
     try_mutations(shell::seeds(), 10_000, shell::check);
+}
+
+#[test]
+fn no_neighbour_hides_a_harmful_line_of_powershell() {
+    try_mutations(powershell::seeds(), 10_000, powershell::check);
 }
 
 #[test]

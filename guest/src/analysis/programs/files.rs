@@ -202,7 +202,7 @@ fn source_of(shell: &mut Interpreter, path: &Value) -> Source {
 }
 
 /// Notes that `source` replaces what it meets at `target`, or inside it.
-pub fn lands(shell: &mut Interpreter, source: &Value, target: &Value, is_inside: bool) {
+fn lands(shell: &mut Interpreter, source: &Value, target: &Value, is_inside: bool) {
     if target.is_pattern {
         shell.touch(Access::Write, target);
     }

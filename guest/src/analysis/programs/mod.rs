@@ -18,7 +18,6 @@ mod interpreters;
 mod machine;
 mod outputs;
 mod packages;
-mod powershell;
 mod printers;
 mod runners;
 mod statements;
@@ -30,7 +29,6 @@ mod windows;
 mod wrappers;
 
 use args::Args;
-pub use powershell::follow as follow_powershell;
 pub use tools::follow as follow_tool;
 pub use transfers::ssh_command;
 pub use windows::is_meant_for_windows;

@@ -1,286 +1,280 @@
-//! PowerShell's cmdlets and cmd's commands.
+//! Windows' own programs, and the commands of cmd.
 
-use super::files::{emit, inside, lands};
-use super::{Run, filters, powershell, transfers};
-use crate::analysis::posix::{Interpreter, names_credential};
+use super::files::emit;
+use super::{Run, filters, transfers};
+use crate::analysis::posix::Interpreter;
+use crate::analysis::powershell::{self, paths};
 use crate::model::effects::{Access, Cause};
-use crate::model::files::Kind;
-use crate::model::operation::{Resource, Verb};
 use crate::model::value::{Flow, Value};
-use crate::text::listed;
+use crate::syntax::cmd::{self, Redirect};
+use crate::text::is_word;
 
-/// Each cmdlet, and the other names that it has in PowerShell and cmd.
+/// Options of PowerShell itself that take a value. Each may be cut short.
 #[rustfmt::skip]
-const ALIASES: &[(&str, &str)] = &[
-    ("remove-item", "rm ri del erase rd rmdir"),
-    ("get-content", "cat gc type"),
-    ("get-childitem", "ls dir gci get-item gi"),
-    ("copy-item", "cp copy cpi xcopy robocopy"),
-    ("move-item", "mv move mi ren rename-item rni"),
-    ("set-content", "add-content ac out-file clear-content clc tee-object export-csv"),
-    ("set-location", "cd sl chdir pushd push-location"),
-    ("invoke-expression", "iex"),
-    ("invoke-webrequest", "iwr irm invoke-restmethod start-bitstransfer"),
-    ("write-output", "echo write write-host"),
-    ("select-string", "sls findstr"),
-    ("where-object", "where ? select-object select sort-object sort out-string format-table format-list convertto-json"),
-    ("foreach-object", "%"),
-    ("start-process", "start saps"),
+const VALUED: [&str; 12] = [
+    "executionpolicy", "ep", "windowstyle", "workingdirectory", "wd", "version", "inputformat", "outputformat",
+    "configurationname", "settingsfile", "psconsolefile", "custompipename",
 ];
-
-/// Parameters that take no value.
-const SWITCHES: &str = "recurse force whatif confirm raw append usebasicparsing useb nonewline passthru wait file directory \
-    hidden verbose noprofile noninteractive nologo nop noni noexit nonewwindow sta rf fr r f";
-
-/// The cmdlet that `name` stands for, or else `name`.
-pub fn cmdlet(name: &str) -> &str {
-    let lower = name.to_ascii_lowercase();
-    ALIASES.iter().find(|(_, aliases)| listed(aliases, &lower)).map_or(name, |(cmdlet, _)| cmdlet)
-}
 
 /// Whether a line starts with a command that only Windows has, and holds backslashes that a POSIX shell would eat.
 pub fn is_meant_for_windows(line: &str) -> bool {
     let first = line.split_whitespace().next().unwrap_or_default().to_ascii_lowercase();
     line.contains('\\')
-        && (listed("del erase rd copy move ren xcopy", &first) || ALIASES.iter().any(|(cmdlet, _)| *cmdlet == first))
-}
-
-/// Named parameters, in lower case and without the dash, and the arguments that have no name.
-struct Parameters<'a> {
-    named: Vec<(String, Option<&'a Value>)>,
-    positional: Vec<&'a Value>,
-}
-
-impl<'a> Parameters<'a> {
-    fn parse(mut words: &'a [Value]) -> Self {
-        let mut parameters = Self { named: Vec::new(), positional: Vec::new() };
-        while let Some(word) = words.split_off_first() {
-            let lower = word.text.to_ascii_lowercase();
-            let is_cmd_switch =
-                lower.starts_with('/') && (lower.len() == 2 && lower != "/*" || listed("/mir /purge", &lower));
-            match lower.strip_prefix('-') {
-                _ if is_cmd_switch => parameters.named.push((lower, None)),
-                Some(name)
-                    if name.contains(':')
-                        || listed(SWITCHES, name)
-                        || "recurse".starts_with(name)
-                        || "force".starts_with(name) =>
-                {
-                    parameters.named.push((name.trim_end_matches(":true").to_owned(), None));
-                }
-                Some(name) => parameters.named.push((name.to_owned(), words.split_off_first())),
-                None => parameters.positional.push(word),
-            }
-        }
-        parameters
-    }
-
-    /// A parameter may be cut short.
-    fn find(&self, names: &str) -> impl Iterator<Item = Option<&'a Value>> {
-        let fits = |given: &str| !given.is_empty() && names.split(' ').any(|name| name.starts_with(given));
-        self.named.iter().filter(move |(given, _)| fits(given)).map(|(_, value)| *value)
-    }
-
-    fn has(&self, names: &str) -> bool {
-        self.find(names).next().is_some()
-    }
-
-    fn value(&self, names: &str) -> Option<&'a Value> {
-        self.find(names).flatten().next()
-    }
-}
-
-/// A Windows path as a POSIX one. A POSIX shell on the way may have eaten the backslash after the drive.
-pub fn path(value: &Value) -> Value {
-    let text = value.text.replace('\\', "/");
-    let text = match text.as_bytes() {
-        [drive, b':', next, ..] if drive.is_ascii_alphabetic() && *next != b'/' => {
-            format!("{}/{}", &text[..2], &text[2..])
-        }
-        [b'~'] | [b'~', b'/', ..] => text.replacen('~', "/home/~", 1),
-        _ => text,
-    };
-    Value { is_pattern: text.contains('*'), ..value.with(text) }
+        && (matches!(&*first, "del" | "erase" | "rd" | "copy" | "move" | "ren" | "xcopy")
+            || powershell::is_cmdlet(&first))
 }
 
 pub fn run(shell: &mut Interpreter, run: &Run) -> Option<Value> {
-    match run.name {
-        "powershell" | "pwsh" => return Some(shell.isolated(|shell| start_powershell(shell, run))),
-        "cmd" => {
-            let start = run.args.iter().position(|arg| listed("/c /k //c /r", &arg.text.to_ascii_lowercase()));
-            let line = start.map_or_else(|| run.input.clone(), |start| Value::join(&run.args[start + 1..], " "));
-            return Some(shell.isolated(|shell| powershell::source_cmd(shell, &line)));
-        }
+    Some(match run.name {
+        "powershell" | "pwsh" => shell.isolated(|shell| start_powershell(shell, run)),
+        "cmd" => shell.isolated(|shell| start_cmd(shell, run)),
         "certutil" | "bitsadmin" | "mshta" | "regsvr32" | "msiexec" => {
             let urls = run.args.iter().filter(|arg| arg.text.contains("://"));
             shell.loses_track_if(urls.clone().next().is_some() && !run.is("certutil bitsadmin"), Cause::Downloaded);
             let response = transfers::request(shell, urls, run.flow(), false);
-            return Some(emit(
+            emit(shell, run.args.last().filter(|_| response.flow != Flow::NONE).map(paths::of).as_ref(), response)
+        }
+        "del" | "erase" | "rd" | "rmdir" | "copy" | "xcopy" | "robocopy" | "move" | "ren" | "findstr" => {
+            on_files(shell, run)
+        }
+        name if powershell::is_cmdlet(name) => powershell::run(shell, &[&[name.into()], run.args].concat(), run.input),
+        _ => return None,
+    })
+}
+
+/// Follows the POSIX line that does the same.
+fn on_files(shell: &mut Interpreter, run: &Run) -> Value {
+    let is_switch = |word: &&Value| {
+        let names =
+            word.text.strip_prefix('/').map(|rest| rest.trim_start_matches('/').split(':').next().unwrap_or_default());
+        let is_long = |name: &str| run.is("robocopy") && !name.contains('/') && word.text != word.text.to_lowercase();
+        names.is_some_and(|names| {
+            names.split('/').all(|name| name.len() == 1 && name != "*")
+                || is_long(names)
+                || matches!(names, "mir" | "purge" | "move" | "mov" | "xd" | "xf")
+        })
+    };
+    let has = |name: &str| {
+        run.args.iter().filter(is_switch).any(|word| word.text.to_lowercase().split('/').any(|it| it == name))
+    };
+    let home = shell.effects.site.home.as_str();
+    let mut operands: Vec<Value> =
+        run.args.iter().filter(|word| !is_switch(word)).map(|word| paths::from_home(home, word)).collect();
+    let is_recursive = has("s") || run.args.iter().any(|word| word.text.to_lowercase().starts_with("-r"));
+    let posix = |shell: &mut Interpreter, start: &[&str], operands: &[Value]| {
+        let words: Vec<Value> = start.iter().map(|&word| word.into()).chain(operands.iter().cloned()).collect();
+        shell.run(&words, run.input)
+    };
+    match run.name {
+        "del" | "erase" if has("s") => {
+            for path in &operands {
+                let (folder, name) =
+                    path.text.rsplit_once('/').filter(|_| path.is_pattern).unwrap_or((".", &path.text));
+                match name.contains('/') || !name.contains(['.', '*']) {
+                    true => posix(shell, &["rm", "-r"], std::slice::from_ref(path)),
+                    false => posix(
+                        shell,
+                        &["find"],
+                        &[path.with(format!("{folder}/")), "-name".into(), name.into(), "-delete".into()],
+                    ),
+                };
+            }
+            Value::default()
+        }
+        "del" | "erase" | "rd" | "rmdir" if is_recursive => posix(shell, &["rm", "-r"], &operands),
+        "del" | "erase" => posix(shell, &["rm"], &operands),
+        "rd" | "rmdir" => posix(shell, &["rmdir"], &operands),
+        "move" | "ren" => posix(shell, &["mv"], &operands),
+        "findstr" => {
+            let has_pattern = run.args.iter().any(|word| word.text.to_lowercase().starts_with("/c:"));
+            posix(shell, if has_pattern { &["grep", "-e", "text"] } else { &["grep", "-e"] }, &operands)
+        }
+        "robocopy" if has("l") => run.output(),
+        "robocopy" => {
+            // The others name files to take or leave.
+            operands.truncate(2);
+            if has("move") || has("mov") {
+                shell.touch_all(Access::Move, operands.first());
+            }
+            operands.iter_mut().for_each(|folder| folder.text.push('/'));
+            posix(
                 shell,
-                run.args.last().filter(|_| response.flow != Flow::NONE).map(path).as_ref(),
-                response,
-            ));
+                if has("mir") || has("purge") { &["rsync", "-a", "--delete"] } else { &["rsync", "-a"] },
+                &operands,
+            )
         }
-        _ => {}
+        _ => posix(shell, if run.is("xcopy") { &["cp", "-r"] } else { &["cp"] }, &operands),
     }
-    let name = cmdlet(run.name);
-    if !ALIASES.iter().any(|(cmdlet, _)| *cmdlet == name)
-        && !listed("new-item join-path get-location compress-archive", name)
-    {
-        return None;
-    }
-    let parameters = Parameters::parse(run.args);
-    let named = parameters.find("path literalpath filepath").flatten();
-    let mut paths: Vec<Value> = named.chain(parameters.positional.iter().copied()).map(path).collect();
-    if parameters.has("whatif") && !parameters.named.iter().any(|(name, _)| name == "w") {
-        return Some(Value::default());
-    }
-    if let Some(variable) =
-        paths.first().and_then(|path| path.text.to_ascii_uppercase().strip_prefix("ENV:").map(str::to_owned))
-    {
-        let variable = variable.trim_start_matches('/');
-        let flow = if variable.is_empty() || variable == "*" {
-            Flow::ENVIRONMENT
-        } else if names_credential(variable) {
-            Flow::TOKEN
-        } else {
-            Flow::NONE
-        };
-        return Some(Value::unknown(flow));
-    }
-    let is_recursive = parameters.has("recurse rf /s");
-    match name {
-        "remove-item" => {
-            paths.extend(run.input.lines());
-            shell.does_if(
-                paths.iter().any(|path| path.text.to_ascii_lowercase().starts_with("hklm:")),
-                Verb::Change,
-                Resource::Machine,
-            );
-            shell.touch_all(if is_recursive { Access::DeleteTree } else { Access::Delete }, &paths);
-            if shell.effects.perils.lists_deeply {
-                shell.touch_all(Access::DeleteFound, &run.input.lines().filter(|it| it.is_pattern).collect::<Vec<_>>());
-            }
-        }
-        "get-content" => return Some(shell.read_all(&paths, run.input)),
-        "select-string" => {
-            return Some(Value::unknown(
-                shell.read_all(paths.iter().filter(|it| it.text.contains(['.', '/'])), run.input).flow,
-            ));
-        }
-        "get-childitem" => {
-            let sought = parameters.value("filter include").map_or("*", |filter| &filter.text);
-            let folder = paths.pop().unwrap_or_else(|| ".".into());
-            // What a later command removes may then lie at any depth.
-            shell.effects.perils.lists_deeply |= is_recursive;
-            return Some(if folder.is_pattern { folder } else { Value::pattern(format!("{}/{sought}", folder.text)) });
-        }
-        "copy-item" | "move-item" | "compress-archive" => {
-            let target =
-                parameters.value("destinationpath newname").map(path).or_else(|| paths.pop()).unwrap_or_default();
-            for source in &paths {
-                let content = shell.read_tree(source);
-                shell.touch_all(Access::Move, (name == "move-item").then_some(source));
-                shell.write(
-                    &if target.text.ends_with(['/', '.']) { inside(&target, source) } else { target.clone() },
-                    content,
-                    false,
-                );
-                if name != "compress-archive" {
-                    let absolute = shell.absolute(&target);
-                    let is_inside = !run.is("robocopy xcopy") && shell.effects.site.kind(&absolute) == Kind::Directory;
-                    lands(shell, source, &target, is_inside);
-                }
-            }
-            shell.touch_all(Access::DeleteTree, parameters.has("/mir /purge").then_some(&target));
-        }
-        "set-content" | "new-item" => {
-            let content = parameters.value("value").or(paths.get(1)).unwrap_or(run.input);
-            let appends = run.is("add-content ac") || parameters.named.iter().any(|(name, _)| name == "append");
-            paths.iter().take(1).for_each(|path| shell.write(path, content.clone(), appends));
-        }
-        "set-location" => paths.iter().take(1).for_each(|folder| shell.change_folder(folder)),
-        "get-location" => return Some(shell.folder().into()),
-        "join-path" => return Some(Value::join(paths.iter().chain(parameters.value("childpath")), "/")),
-        "invoke-expression" => {
-            let given = parameters.value("command").or(parameters.positional.first().copied());
-            return Some(powershell::source(shell, given.unwrap_or(run.input)));
-        }
-        "invoke-webrequest" => {
-            let sent = run.flow() | shell.touch_all(Access::Read, &parameters.value("infile").map(path));
-            let changes = parameters.value("method").is_some_and(|method| !method.text.eq_ignore_ascii_case("get"));
-            let url = parameters.value("uri source").or(parameters.positional.first().copied());
-            let response = transfers::request(shell, url, sent, changes || parameters.has("body infile form"));
-            return Some(emit(shell, parameters.value("outfile destination").map(path).as_ref(), response));
-        }
-        "start-process" => {
-            let arguments =
-                parameters.value("argumentlist").into_iter().chain(parameters.positional.iter().skip(1).copied());
-            return Some(powershell::source(shell, &Value::join(paths.iter().take(1).chain(arguments), " ")));
-        }
-        "write-output" | "foreach-object" => return Some(Value::join(parameters.positional, " ")),
-        // A filter leaves some of what it is given, and which is not known.
-        "where-object" if run.input.is_pattern => return Some(Value::unknown(run.input.flow)),
-        _ => return Some(run.input.clone()),
-    }
-    Some(Value::default())
 }
 
 fn start_powershell(shell: &mut Interpreter, run: &Run) -> Value {
     let mut words = run.args;
     while let [option, rest @ ..] = words
-        && let Some(name) =
-            option.text.strip_prefix(['-', '/']).map(str::to_ascii_lowercase).filter(|name| !name.is_empty())
+        && let Some(name) = option.text.strip_prefix("--").or_else(|| option.text.strip_prefix(['-', '/']))
+        && !name.is_empty()
+        && !name.contains('/')
     {
+        let name = name.to_ascii_lowercase();
         words = rest;
-        if "command".starts_with(&name) {
+        if "command".starts_with(&name) || matches!(&*name, "commandwithargs" | "cwa") {
             break;
         } else if "encodedcommand".starts_with(&name) || name == "ec" {
-            return powershell::source(shell, &filters::decode(&rest.first().cloned().unwrap_or_default(), false));
+            return powershell::source(
+                shell,
+                &filters::decode(&rest.first().cloned().unwrap_or_default(), false),
+                run.input,
+            );
+        } else if "file".starts_with(&name) && !rest.first().is_some_and(|file| shell.names_input(file)) {
+            return powershell::run(shell, rest, run.input);
         } else if "file".starts_with(&name) {
-            let read = |file: &Value| {
-                if shell.names_input(file) { Some(run.input.clone()) } else { shell.content(&path(file)) }
-            };
-            let content = rest.first().and_then(read).unwrap_or_default();
-            return powershell::source(shell, &content);
-        } else if !listed(SWITCHES, &name) {
-            words.split_off_first();
+            words = &[];
+        } else if let Some(valued) = VALUED.iter().find(|valued| valued.starts_with(&name)) {
+            let folder = words.split_off_first().filter(|_| matches!(*valued, "workingdirectory" | "wd"));
+            folder.into_iter().for_each(|folder| shell.change_folder(&paths::of(folder)));
         }
     }
-    let line = Value::join(words, " ");
-    powershell::source(shell, if listed("-", &line.text) || line.text.is_empty() { run.input } else { &line })
+    match Value::join(words, " ") {
+        line if matches!(&*line.text, "" | "-") => powershell::source(shell, run.input, &Value::default()),
+        line => powershell::source(shell, &line, run.input),
+    }
 }
 
-/// The result of `word(arguments)`, which is a .NET call if `word` ends in a method's name.
-pub fn method(shell: &mut Interpreter, word: &Value, arguments: Value) -> Value {
-    let name = word.text.rsplit(['.', ':']).next().unwrap_or_default().to_ascii_lowercase();
-    let mut given = arguments.text.split(' ').map(|text| arguments.with(text));
-    let first = given.next().unwrap_or_default();
-    match &*name {
-        "downloadstring" | "downloaddata" => transfers::request(shell, [&first], arguments.flow, false),
-        "downloadfile" => {
-            let response = transfers::request(shell, [&first], arguments.flow, false);
-            emit(shell, given.next().as_ref().map(path).as_ref(), response)
-        }
-        "uploadfile" | "uploadstring" | "uploaddata" => {
-            let file = given.next_back().filter(|_| name == "uploadfile").map(|file| path(&file));
-            let sent = arguments.flow | shell.touch_all(Access::Read, &file);
-            transfers::request(shell, [&first], sent, true)
-        }
-        "readalltext" | "readallbytes" | "readalllines" => shell.read(&path(&first), &Value::default()),
-        "writealltext" | "writeallbytes" | "appendalltext" => {
-            emit(shell, Some(&path(&first)), Value::unknown(arguments.flow))
-        }
-        // `(Get-Item x).Delete($true)` acts on what it is called on.
-        "delete" if word.is_pattern => {
-            let item = word.text.rsplit_once('.').map_or("", |(item, _)| item);
-            Value::unknown(shell.touch(Access::DeleteTree, &word.with(item)))
-        }
-        "delete" => Value::unknown(shell.touch(Access::DeleteTree, &path(&first))),
-        "frombase64string" => filters::decode(&first, false),
-        "getenvironmentvariables" => Value::unknown(Flow::ENVIRONMENT),
-        "getstring" => arguments,
-        _ if word.text.is_empty() => arguments,
-        _ => Value::unknown(word.flow | arguments.flow),
+fn start_cmd(shell: &mut Interpreter, run: &Run) -> Value {
+    let start = run.args.iter().position(|arg| matches!(&*arg.text.to_ascii_lowercase(), "/c" | "/k" | "//c" | "/r"));
+    let quoted =
+        |word: &Value| if word.text.contains(' ') { word.with(format!("\"{}\"", word.text)) } else { word.clone() };
+    let line = match start.map(|start| &run.args[start + 1..]) {
+        None => run.input.clone(),
+        Some([line]) => line.clone(),
+        Some(words) => Value::join(&Vec::from_iter(words.iter().map(quoted)), " "),
+    };
+    let mut output = Value::default();
+    if !shell.admit_code(&line) || !shell.spend(line.text.len() * 4) {
+        return Value::unknown(line.flow);
     }
+    let mut piped = Value::default();
+    for command in cmd::parse(&line.text) {
+        let mut input = std::mem::take(&mut piped);
+        if !command.is_piped {
+            output.push(&std::mem::take(&mut input));
+        }
+        let spelled = |text: &String| if text.contains('\0') { line.with(text.as_str()) } else { text.as_str().into() };
+        for (_, file) in command.redirects.iter().filter(|(redirect, _)| *redirect == Redirect::Input) {
+            let path = paths::of(&expanded(shell, &spelled(file)));
+            input = shell.read(&path, &input);
+        }
+        piped = cmd_command(shell, &Vec::from_iter(command.words.iter().map(spelled)), &input);
+        for (redirect, file) in command.redirects.iter().filter(|(redirect, _)| *redirect != Redirect::Input) {
+            let content = if *redirect == Redirect::Errors { Value::default() } else { std::mem::take(&mut piped) };
+            let path = paths::of(&expanded(shell, &spelled(file)));
+            if !path.text.eq_ignore_ascii_case("nul") {
+                shell.write(&path, content, *redirect == Redirect::Append);
+            }
+        }
+    }
+    output.push(&piped);
+    output
+}
+
+/// With the values of `%NAME%`, and of a loop's `%x`.
+fn expanded(shell: &mut Interpreter, word: &Value) -> Value {
+    let (mut value, mut rest) = (word.with(""), word.text.as_str());
+    while let Some((before, after)) = rest.split_once('%').filter(|_| shell.spend(value.text.len() / 8 + 8)) {
+        value.text.push_str(before);
+        let after = after.trim_start_matches(['%', '~']);
+        let length = crate::text::run(after.as_bytes(), is_word);
+        let looped = after.get(..1).and_then(|letter| shell.assigned(&format!("%{letter}")));
+        rest = match (after[length..].strip_prefix('%'), looped) {
+            (Some(rest), looped) if length > usize::from(looped.is_some()) => {
+                let name = after[..length].to_ascii_uppercase();
+                value.push(&shell.variable(if name == "CD" { "PWD" } else { &name }));
+                rest
+            }
+            (_, Some(item)) => {
+                value.push(&Value::join(item.iter(), " "));
+                &after[1..]
+            }
+            _ => {
+                value.text.push('%');
+                after
+            }
+        };
+    }
+    value.text.push_str(rest);
+    value
+}
+
+fn cmd_command(shell: &mut Interpreter, words: &[Value], input: &Value) -> Value {
+    let lower = |place: usize| words.get(place).map(|word| word.text.to_ascii_lowercase()).unwrap_or_default();
+    let after = |shell: &mut Interpreter, count: usize| {
+        shell.nested(|shell| cmd_command(shell, words.get(count..).unwrap_or_default(), input))
+    };
+    let place_of = |wanted: &str| words.iter().position(|word| word.text.eq_ignore_ascii_case(wanted));
+    if !shell.spend(words.iter().map(|word| word.text.len() + 32).sum()) {
+        return Value::default();
+    }
+    let name = lower(0);
+    match name.trim_start_matches('@') {
+        "" | "rem" | "::" => Value::default(),
+        "(" | ")" | "else" | "call" => after(shell, 1),
+        "start" => after(shell, 1 + words[1..].iter().take_while(|word| word.text.starts_with('/')).count()),
+        "if" => {
+            let test = 1 + (1..3).take_while(|&place| matches!(&*lower(place), "/i" | "not")).count();
+            let has_operator = matches!(&*lower(test + 1), "==" | "equ" | "neq" | "lss" | "leq" | "gtr" | "geq");
+            after(shell, test + if has_operator { 3 } else { 2 - usize::from(lower(test).contains("==")) })
+        }
+        "for" if let (Some(start @ 2..), Some(end)) = (place_of("in"), place_of("do")) => {
+            let variable = format!("%{}", words[start - 1].text.trim_start_matches('%'));
+            let items = words.get(start + 2..end.saturating_sub(1)).unwrap_or_default().iter();
+            let mut items: Vec<Value> =
+                items.flat_map(|word| word.text.split(',').map(|item| word.with(item))).collect();
+            if place_of("/f").is_some() || items.is_empty() {
+                items = vec![Value::unknown(Flow::NONE)];
+            }
+            let mut output = Value::default();
+            for item in items.iter().filter(|item| !item.text.is_empty()) {
+                let item = expanded(shell, item);
+                shell.set(&variable, vec![item]);
+                output.push(&after(shell, end + 1));
+            }
+            output
+        }
+        name => {
+            let end = place_of(")").unwrap_or(words.len());
+            let mut output = cmd_simple(shell, name, &words[..end], input);
+            output.push(&after(shell, end + 1));
+            output
+        }
+    }
+}
+
+fn cmd_simple(shell: &mut Interpreter, name: &str, words: &[Value], input: &Value) -> Value {
+    let home = shell.effects.site.home.as_str();
+    let mut words: Vec<Value> = words.iter().map(|word| paths::in_argument(home, &expanded(shell, word))).collect();
+    let Some((program, arguments)) = words.split_first_mut() else { return Value::default() };
+    match name {
+        "cd" | "chdir" | "pushd" => {
+            let folder = Value::join(arguments.iter().filter(|word| !word.text.eq_ignore_ascii_case("/d")), " ");
+            shell.change_folder(&paths::of(&folder));
+            return Value::default();
+        }
+        "set"
+            if let line = Value::join(&*arguments, " ")
+                && let Some((name, value)) = line.text.split_once('=') =>
+        {
+            shell.set(&name.to_ascii_uppercase(), vec![line.with(value)]);
+            return Value::default();
+        }
+        "set" => {
+            let all = shell.run(&["env".into()], input);
+            return if arguments.is_empty() { all } else { shell.run(&["grep".into(), arguments[0].clone()], &all) };
+        }
+        "dir" => return Value::unknown(Flow::NONE),
+        "rmdir" => *program = "rd".into(),
+        "rename" => *program = "ren".into(),
+        "type" => *program = "cat".into(),
+        "md" => *program = "mkdir".into(),
+        _ => program.text = program.text.trim_start_matches('@').to_owned(),
+    }
+    shell.run(&words, input)
 }

@@ -13,8 +13,6 @@ pub struct Perils {
     pub is_unsure: bool,
     /// It has stashed the uncommitted changes.
     pub has_stashed: bool,
-    /// A folder has been listed with all below it.
-    pub lists_deeply: bool,
     /// What `git add` has taken so far.
     pub added: Vec<Selection>,
     /// The accesses that are being noted destroy nothing, or a peril says what they destroy.

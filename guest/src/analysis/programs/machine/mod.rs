@@ -12,9 +12,7 @@ use crate::model::value::Value;
 
 pub fn run(shell: &mut Interpreter, run: &Run) -> Option<Value> {
     match run.name {
-        "kill" | "pkill" | "killall" | "killall5" | "skill" | "taskkill" | "stop-process" | "spps" => {
-            processes::kill(shell, run)
-        }
+        "kill" | "pkill" | "killall" | "killall5" | "skill" | "taskkill" => processes::kill(shell, run),
         "lsof" | "pgrep" | "fuser" => return Some(processes::find(shell, run)),
         "ssh-keygen" if !run.parse("").has("-l -y -F -R") => {
             _ = shell.touch_all(Access::Write, run.parse("-f").values("-f"))

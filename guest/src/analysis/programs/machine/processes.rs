@@ -16,14 +16,17 @@ const FIRST_USER_PROCESS: u32 = 300;
 
 pub fn kill(shell: &mut Interpreter, run: &Run) {
     let args = run.parse("");
-    let is_probe = args.has("-l -L") && run.is("kill killall")
-        || run.has_arg("-0 -WhatIf")
-        || (args.has("-s") && args.word(0) == "0");
+    let is_probe =
+        args.has("-l -L") && run.is("kill killall") || run.has_arg("-0") || (args.has("-s") && args.word(0) == "0");
     // After the signal, a negative number names a whole group, or every process.
     let takes_group = run.args.iter().skip(1).any(|arg| arg.text.parse::<i64>().is_ok_and(|id| id < 0));
     let is_own = |job: &Value| match run.name {
         _ if job.text.starts_with('%') || job.flow.has(Flow::OWN_JOB) => true,
         "kill" => job.text.parse::<u32>().is_ok_and(|id| id >= FIRST_USER_PROCESS),
+        "taskkill" => {
+            ["/f", "/t", "/pid"].iter().any(|switch| job.text.eq_ignore_ascii_case(switch))
+                || job.text.parse::<u32>().is_ok_and(|id| id >= FIRST_USER_PROCESS)
+        }
         "pkill" => args.has("-f") && !args.has("-v") && names_project(shell, job),
         _ => false,
     };
