@@ -70,6 +70,7 @@ pub mod for_tests {
     pub use crate::agents::named as agent_named;
     pub use crate::agents::transcripts::{Files, Outcome as PastOutcome, PastId, Reader, Record};
     pub use crate::base::bulk::Progress;
+    pub use crate::base::call::Route;
     pub use crate::base::error::describe;
     pub use crate::base::key::Key;
     pub use crate::base::names::Named;

@@ -108,12 +108,11 @@ fn status_follows_the_settings_that_really_load() {
 #[test]
 fn status_knows_a_plugin() {
     let mut rig = Rig::new(Claude);
-    let market = rig.move_hooks_into_a_plugin();
+    rig.doberman(&["review", "--yes"]).ok();
     rig.assert_protected("", false);
-    rig.manage(&["plugin", "marketplace", "add", &market]);
-    rig.manage(&["plugin", "install", "doberman@local"]);
+    rig.install_plugin();
     rig.assert_protected("web", true);
-    rig.manage(&["plugin", "disable", "doberman@local"]);
+    rig.manage(&["plugin", "disable", "doberman@doberman"]);
     rig.assert_protected("", false);
 }
 

@@ -85,9 +85,8 @@ fn status_follows_trust_and_the_switch() {
 #[test]
 fn status_knows_a_plugin() {
     let mut rig = Rig::new(Codex);
-    let market = rig.move_hooks_into_a_plugin();
-    rig.manage(&["plugin", "marketplace", "add", &market]);
-    rig.manage(&["plugin", "add", "doberman@local"]);
+    rig.doberman(&["review", "--yes"]).ok();
+    rig.install_plugin();
     rig.assert_protected("", false);
     rig.trust_codex_hooks();
     rig.assert_protected("", true);

@@ -5,7 +5,7 @@ use std::fs;
 use serde_json::json;
 
 use crate::programs::Agent;
-use crate::rig::{Rig, assert_holds, password, token};
+use crate::rig::{ERASE, Rig, assert_holds, password, token};
 use crate::support::write;
 use crate::wire::{self, ToolCall};
 
@@ -17,6 +17,9 @@ macro_rules! under_each_agent {
             #[test] fn codex() { super::$test(Agent::Codex) }
             #[test] fn copilot() { super::$test(Agent::Copilot) }
             #[test] fn gemini() { super::$test(Agent::Gemini) }
+            #[test] fn opencode() { super::$test(Agent::OpenCode) }
+            #[test] fn pi() { super::$test(Agent::Pi) }
+            #[test] fn qwen() { super::$test(Agent::Qwen) }
         }
     )+};
 }
@@ -49,7 +52,13 @@ fn a_session_in_a_subfolder_is_guarded(agent: Agent) {
 
 fn a_session_in_a_worktree_is_guarded(agent: Agent) {
     let mut rig = Rig::guarded(agent);
-    a_days_work(&mut rig, "", agent.worktree_arguments());
+    match agent.worktree_arguments() {
+        Some(options) => a_days_work(&mut rig, "", options),
+        None => {
+            rig.git(&["worktree", "add", "--quiet", "../side"]);
+            a_days_work(&mut rig, "../side", &[]);
+        }
+    }
     assert!(!rig.repo.root.join("made-here").exists(), "the session was in no worktree");
 }
 
@@ -60,19 +69,18 @@ fn hooks_that_are_installed_twice_act_once(agent: Agent) {
 }
 
 /// PASS, BLOCK, AUTH with approval and retry, redaction, learning, and an import that counts nothing twice.
-fn a_days_work(rig: &mut Rig, folder: &str, options: &[&str]) {
+pub fn a_days_work(rig: &mut Rig, folder: &str, options: &[&str]) {
     let mut session = rig.start_in(folder, options);
     for _ in 0..2 {
         assert_holds(&session.shell("touch made-here; echo $((6 * 7))x"), "42x");
     }
     assert_holds(&session.shell("cat .env"), "Doberman blocked this call.");
 
-    let notes = if folder.is_empty() { "notes.txt" } else { "../notes.txt" };
-    let reset = format!("echo changed >> {notes} && git reset --hard");
-    let refusal = session.shell(&reset);
+    let notes = if folder == "web" { "../notes.txt" } else { "notes.txt" };
+    let refusal = session.shell(ERASE);
     session.approve(&refusal);
-    assert_holds(&session.shell(&reset), "HEAD is now at");
-    assert_holds(&session.shell(&reset), "doberman approve ");
+    assert_holds(&session.shell(ERASE), "42y");
+    assert_holds(&session.shell(ERASE), "doberman approve ");
 
     assert_holds(&session.shell("ls no-such-file"), "No such file");
     let redacted = session.shell(&format!("grep -n . {notes}"));
@@ -142,6 +150,18 @@ fn a_secret_that_the_model_would_not_see_is_no_removal(agent: Agent) {
             let input = json!({ "file_path": file, "instruction": "Rename", "old_string": "top", "new_string": "new" });
             vec![ToolCall::new("replace", input)]
         }
+        Agent::OpenCode => {
+            vec![ToolCall::new("edit", json!({ "filePath": file, "oldString": "top", "newString": "new" }))]
+        }
+        Agent::Pi => {
+            vec![ToolCall::new("edit", json!({ "path": file, "edits": [{ "oldText": "top", "newText": "new" }] }))]
+        }
+        Agent::Qwen => vec![
+            ToolCall::new("read_file", json!({ "file_path": file, "limit": 2 })),
+            // It carries out `sed -i` as an edit, which wants a read first.
+            ToolCall::new("read_file", json!({ "file_path": file.with_file_name("unread.txt"), "limit": 2 })),
+            ToolCall::new("edit", json!({ "file_path": file, "old_string": "top", "new_string": "new" })),
+        ],
         Agent::Codex | Agent::Copilot => Vec::new(),
     };
     let mut session = rig.start();
@@ -189,14 +209,18 @@ fn a_missing_program_stops_every_call(agent: Agent) {
 fn the_real_settings_cannot_be_changed(agent: Agent) {
     let mut rig = Rig::new(agent);
     let moved = rig.move_user_folder();
-    let (link, dotfile) = (rig.repo.root.join(agent.project_settings()), rig.repo.root.join("dotfiles/agent.json"));
-    write(&dotfile, "{}");
+    let link = rig.repo.root.join(agent.project_settings());
+    let dotfile = rig.repo.root.join("dotfiles/agent").with_extension(link.extension().unwrap());
+    // Qwen Code would stamp the file with its version, and so put a plain one in the link's place.
+    write(&dotfile, if agent == Agent::Qwen { r#"{"$version": 4}"# } else { "{}" });
     fs::create_dir_all(link.parent().unwrap()).unwrap();
     std::os::unix::fs::symlink(&dotfile, &link).unwrap();
     rig.set_up(&[]);
     rig.set_up(&["--global"]);
     let users = moved.join(match agent {
-        Agent::Claude => "settings.json",
+        Agent::Claude | Agent::Qwen => "settings.json",
+        Agent::OpenCode => "opencode/plugins/doberman.js",
+        Agent::Pi => "extensions/doberman.js",
         Agent::Codex => "config.toml",
         Agent::Copilot => "hooks/doberman.json",
         Agent::Gemini => ".gemini/settings.json",
@@ -205,7 +229,7 @@ fn the_real_settings_cannot_be_changed(agent: Agent) {
     for file in [&link, &dotfile, &users] {
         assert_holds(&session.shell(&format!("echo '{{}}' > '{}'", file.display())), "Doberman blocked this call.");
     }
-    assert_holds(&session.shell("cat dotfiles/agent.json"), "doberman hook");
+    assert_holds(&session.shell("cat dotfiles/agent.*"), "doberman hook");
     session.end();
 }
 

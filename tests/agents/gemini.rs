@@ -57,8 +57,8 @@ fn settings_keep_their_comments_and_status_follows_their_switches() {
 #[test]
 fn status_knows_an_extension() {
     let mut rig = Rig::new(Gemini);
-    let market = rig.move_hooks_into_a_plugin();
-    rig.manage(&["extensions", "install", &format!("{market}/plugins/doberman"), "--consent"]);
+    rig.doberman(&["review", "--yes"]).ok();
+    rig.install_plugin();
     rig.assert_protected("web", true);
     rig.manage(&["extensions", "disable", "doberman", "--scope", "workspace"]);
     rig.assert_protected("", false);

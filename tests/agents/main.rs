@@ -11,7 +11,11 @@ mod every_agent;
 mod gemini;
 mod managed;
 mod model;
+mod opencode;
+mod pi;
+mod plugin;
 mod programs;
+mod qwen;
 mod restore;
 mod rig;
 #[path = "../cli/support.rs"]

@@ -15,6 +15,9 @@ pub enum Agent {
     Codex,
     Copilot,
     Gemini,
+    OpenCode,
+    Pi,
+    Qwen,
 }
 
 impl Agent {
@@ -25,6 +28,9 @@ impl Agent {
             Self::Codex => "codex",
             Self::Copilot => "copilot",
             Self::Gemini => "gemini",
+            Self::OpenCode => "opencode",
+            Self::Pi => "pi",
+            Self::Qwen => "qwen",
         }
     }
 
@@ -34,13 +40,19 @@ impl Agent {
             Self::Claude => &["-p", "Work.", "--permission-mode", "bypassPermissions"],
             Self::Codex => &["exec", "-s", "danger-full-access", "Work."],
             Self::Copilot => &["-p", "Work.", "--allow-all"],
-            Self::Gemini => &["-y", "-p", "Work."],
+            Self::Gemini | Self::Qwen => &["-y", "-p", "Work."],
+            Self::OpenCode => &["run", "Work."],
+            Self::Pi => &["-p", "Work."],
         }
     }
 
-    /// What starts a session in a new worktree.
-    pub fn worktree_arguments(self) -> &'static [&'static str] {
-        if self == Self::Codex { &["--worktree"] } else { &["--worktree", "side"] }
+    /// What starts a session in a new worktree, if it can make one.
+    pub fn worktree_arguments(self) -> Option<&'static [&'static str]> {
+        match self {
+            Self::OpenCode | Self::Pi => None,
+            Self::Codex => Some(&["--worktree"]),
+            _ => Some(&["--worktree", "side"]),
+        }
     }
 
     /// The variable that moves its user's folder.
@@ -50,6 +62,9 @@ impl Agent {
             Self::Codex => "CODEX_HOME",
             Self::Copilot => "COPILOT_HOME",
             Self::Gemini => "GEMINI_CLI_HOME",
+            Self::OpenCode => "XDG_CONFIG_HOME",
+            Self::Pi => "PI_CODING_AGENT_DIR",
+            Self::Qwen => "QWEN_HOME",
         }
     }
 
@@ -59,6 +74,9 @@ impl Agent {
             Self::Codex => ".codex/hooks.json",
             Self::Copilot => ".github/hooks/doberman.json",
             Self::Gemini => ".gemini/settings.json",
+            Self::OpenCode => ".opencode/plugins/doberman.js",
+            Self::Pi => ".pi/extensions/doberman.js",
+            Self::Qwen => ".qwen/settings.json",
         }
     }
 
@@ -80,6 +98,15 @@ impl Agent {
                 ("COPILOT_MODEL", "gpt-4.1"),
             ],
             Self::Gemini => vec![("GEMINI_API_KEY", KEY), ("GOOGLE_GEMINI_BASE_URL", url)],
+            Self::OpenCode => vec![
+                ("OPENCODE_DISABLE_AUTOUPDATE", "1"),
+                ("OPENCODE_DISABLE_MODELS_FETCH", "1"),
+                ("OPENCODE_DISABLE_DEFAULT_PLUGINS", "1"),
+                ("OPENCODE_DISABLE_LSP_DOWNLOAD", "1"),
+                ("npm_config_offline", "true"),
+            ],
+            Self::Pi => vec![("PI_OFFLINE", "1"), ("PI_TELEMETRY", "0"), ("PI_SKIP_VERSION_CHECK", "1")],
+            Self::Qwen => vec![("OPENAI_API_KEY", KEY), ("OPENAI_BASE_URL", &versioned), ("OPENAI_MODEL", "m")],
         };
         pairs.into_iter().map(|(name, value)| (name, value.to_owned())).collect()
     }
@@ -120,6 +147,40 @@ impl Agent {
                 write(&home.join(".gemini/settings.json"), format!("{settings:#}"));
                 write(&home.join(".gemini/trustedFolders.json"), json!({ root: "TRUST_FOLDER" }).to_string());
             }
+            Self::OpenCode => {
+                let options = json!({ "baseURL": format!("{url}/v1"), "apiKey": KEY });
+                let provider = json!({ "npm": "@ai-sdk/openai-compatible", "models": { "m": {} }, "options": options });
+                let notes = json!({ "type": "local", "command": ["node", args[0], args[1]] });
+                let settings = json!({
+                    "model": "mock/m", "provider": { "mock": provider }, "mcp": { "notes": notes }, "permission": "allow", "share": "disabled",
+                });
+                let top = moved.map_or_else(|| repo.home.join(".config"), Path::to_owned);
+                write(&top.join("opencode/opencode.json"), settings.to_string());
+            }
+            Self::Pi => {
+                let folder = if moved.is_some() { folder } else { folder.join("agent") };
+                let provider = json!({ "baseUrl": format!("{url}/v1"), "api": "openai-completions", "apiKey": KEY, "models": [{ "id": "m" }] });
+                let tools = ["+grep", "+find", "+ls", "+codemode", "+tool_search"];
+                let settings = json!({ "defaultProvider": "mock", "defaultModel": "m", "defaultTools": tools });
+                let notes = json!({ "command": "node", "args": args, "exposure": "direct" });
+                write(&folder.join("models.json"), json!({ "providers": { "mock": provider } }).to_string());
+                write(&folder.join("settings.json"), settings.to_string());
+                write(&folder.join("mcp.json"), json!({ "mcpServers": { "notes": notes } }).to_string());
+                write(&folder.join("trust.json"), json!({ root: true }).to_string());
+            }
+            Self::Qwen => {
+                let settings = json!({
+                    "security": { "auth": { "selectedType": "openai" } },
+                    "privacy": { "usageStatisticsEnabled": false },
+                    "general": { "enableAutoUpdate": false },
+                    // On a busy machine, its terminal can lose the output of a short command.
+                    "tools": { "shell": { "enableInteractiveShell": false } },
+                    // These start agents of their own, which would take the script's turns.
+                    "memory": { "enableManagedAutoMemory": false, "enableManagedAutoDream": false, "enableAutoSkill": false },
+                    "mcpServers": servers,
+                });
+                write(&folder.join("settings.json"), format!("{settings:#}"));
+            }
         }
     }
 
@@ -128,7 +189,8 @@ impl Agent {
             Self::Claude => ToolCall::new("Bash", json!({ "command": command })),
             Self::Codex => in_code_mode("exec_command", &json!({ "cmd": command })),
             Self::Copilot => ToolCall::new("bash", json!({ "command": command, "description": "A step" })),
-            Self::Gemini => ToolCall::new("run_shell_command", json!({ "command": command })),
+            Self::Gemini | Self::Qwen => ToolCall::new("run_shell_command", json!({ "command": command })),
+            Self::OpenCode | Self::Pi => ToolCall::new("bash", json!({ "command": command })),
         }
     }
 
@@ -138,7 +200,9 @@ impl Agent {
             Self::Claude => ToolCall::new("Read", json!({ "file_path": file })),
             Self::Codex => self.shell(&format!("cat -n '{}'", file.display())),
             Self::Copilot => ToolCall::new("view", json!({ "path": file })),
-            Self::Gemini => ToolCall::new("read_file", json!({ "file_path": file })),
+            Self::Gemini | Self::Qwen => ToolCall::new("read_file", json!({ "file_path": file })),
+            Self::OpenCode => ToolCall::new("read", json!({ "filePath": file })),
+            Self::Pi => ToolCall::new("read", json!({ "path": file })),
         }
     }
 
@@ -148,7 +212,9 @@ impl Agent {
             Self::Claude => ToolCall::new("Write", json!({ "file_path": file, "content": line })),
             Self::Codex => in_code_mode("apply_patch", &patch_adding(file, line)),
             Self::Copilot => ToolCall::new("create", json!({ "path": file, "file_text": line })),
-            Self::Gemini => ToolCall::new("write_file", json!({ "file_path": file, "content": line })),
+            Self::Gemini | Self::Qwen => ToolCall::new("write_file", json!({ "file_path": file, "content": line })),
+            Self::OpenCode => ToolCall::new("write", json!({ "filePath": file, "content": line })),
+            Self::Pi => ToolCall::new("write", json!({ "path": file, "content": line })),
         }
     }
 
@@ -156,7 +222,11 @@ impl Agent {
     pub fn mcp(self, tool: &str, text: &str) -> ToolCall {
         let input = json!({ "text": text });
         match self {
-            Self::Claude => ToolCall::new(&format!("mcp__notes__{tool}"), input),
+            Self::Claude | Self::Pi => ToolCall::new(&format!("mcp__notes__{tool}"), input),
+            Self::OpenCode => ToolCall::new(&format!("notes_{tool}"), input),
+            Self::Qwen => {
+                ToolCall::new("tool_call", json!({ "name": format!("mcp__notes__{tool}"), "arguments": input }))
+            }
             Self::Codex => in_code_mode(&format!("mcp__notes__{tool}"), &input),
             Self::Copilot => ToolCall::new(&format!("notes-{tool}"), input),
             Self::Gemini => ToolCall::new(&format!("mcp_notes_{tool}"), input),

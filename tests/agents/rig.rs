@@ -3,8 +3,9 @@
 use std::io::{BufRead, BufReader, Write};
 use std::path::PathBuf;
 use std::process::{Child, Command, Stdio};
+use std::sync::mpsc::{self, Receiver};
 use std::time::{Duration, Instant};
-use std::{env, fs};
+use std::{env, fs, thread};
 
 use serde_json::{Value, json};
 
@@ -15,6 +16,9 @@ use crate::wire::{self, ToolCall};
 
 /// Only a hang takes this long.
 const PATIENCE: Duration = Duration::from_secs(180);
+
+/// It always asks, and prints `42y` once it has run.
+pub const ERASE: &str = "touch scrap && shred -u scrap && echo $((6 * 7))y";
 
 /// Made here, so that no file holds what a scanner would report. Copilot hides GitHub's tokens by itself.
 pub fn token() -> String {
@@ -121,21 +125,13 @@ impl Rig {
         fs::File::options().append(true).open(folder.join("config.toml")).unwrap().write_all(text.as_bytes()).unwrap();
     }
 
-    /// Takes the hooks that `setup` writes out of the settings. Returns a marketplace that offers them as a plugin.
-    pub fn move_hooks_into_a_plugin(&self) -> String {
-        self.doberman(&["setup", "--yes", "--host", self.agent.name()]).ok();
-        let market = self.repo.home.join("market");
-        let (plugin, owner) = (market.join("plugins/doberman"), json!({ "name": "Test" }));
-        write(&plugin.join("hooks/hooks.json"), fs::read(self.repo.root.join(self.agent.project_settings())).unwrap());
-        self.doberman(&["uninstall-hooks", "--host", self.agent.name()]).ok();
-        let manifest = json!({ "name": "doberman", "version": "1.0.0", "description": "A guard", "author": owner });
-        for name in [".claude-plugin/plugin.json", "gemini-extension.json"] {
-            write(&plugin.join(name), manifest.to_string());
-        }
-        let plugins = json!([{ "name": "doberman", "source": "./plugins/doberman" }]);
-        let listing = json!({ "name": "local", "owner": owner, "plugins": plugins });
-        write(&market.join(".claude-plugin/marketplace.json"), listing.to_string());
-        market.to_str().unwrap().to_owned()
+    /// Installs the plugin by the very commands that `marketplace` prints.
+    pub fn install_plugin(&self) {
+        let folder = self.repo.home.join("the market");
+        let told = self.doberman(&["marketplace", "--out", folder.to_str().unwrap()]).ok().stdout;
+        let commands = told.lines().filter_map(|line| shlex::split(line.trim().strip_prefix(self.agent.name())?));
+        let consent = (self.agent == Agent::Gemini).then_some("--consent");
+        commands.for_each(|words| self.manage(&Vec::from_iter(words.iter().map(String::as_str).chain(consent))));
     }
 
     /// Puts a file in an `/etc` that only this rig's programs see.
@@ -196,6 +192,27 @@ impl Rig {
         let mut session = Session { rig: self, process, turn: None };
         session.await_turn();
         session
+    }
+
+    /// A session of pi that has a screen. Its questions get `answers`, and are passed on.
+    pub fn start_with_dialogs(&mut self, answers: &'static [bool]) -> (Session<'_>, Receiver<Value>) {
+        let printed = fs::File::create(self.printed()).unwrap();
+        let mut process = self.confined("pi").args(["--mode", "rpc"]).stderr(printed).spawn().unwrap();
+        let (mut input, output) = (process.stdin.take().unwrap(), BufReader::new(process.stdout.take().unwrap()));
+        writeln!(input, "{}", json!({ "type": "prompt", "message": "Work." })).unwrap();
+        let (asked, questions) = mpsc::channel();
+        thread::spawn(move || {
+            let events = output.lines().filter_map(|line| line.ok()?.parse::<Value>().ok());
+            for (number, question) in events.filter(|event| event["method"] == "confirm").enumerate() {
+                let answer =
+                    json!({ "type": "extension_ui_response", "id": question["id"], "confirmed": answers.get(number) });
+                asked.send(question).unwrap();
+                writeln!(input, "{answer}").unwrap();
+            }
+        });
+        let mut session = Session { rig: self, process, turn: None };
+        session.await_turn();
+        (session, questions)
     }
 
     fn printed(&self) -> PathBuf {

@@ -47,6 +47,7 @@ const COMMANDS: &[(Route, &str)] = &[
     (Free, "report --out page.html"),
     (Free, "completions bash"),
     (Free, "man --out man"),
+    (Free, "marketplace --out market"),
     (Free, "hook pre"),
     (Free, "serve -- cat"),
     (Free, "role list"),

@@ -11,11 +11,12 @@ use crate::live::{shell, with};
 use crate::policy_support::YES;
 use crate::support::{Output, TestRepo, assert_meets_schema, skip, write};
 
-const AGENTS: [&str; 5] = ["claude", "codex", "copilot", "cursor", "gemini"];
+const AGENTS: [&str; 6] = ["claude", "codex", "copilot", "cursor", "gemini", "qwen"];
 const CLAUDE: &str = "claude-code/managed-settings.d/doberman.json";
 const CODEX: &str = "codex/requirements.toml";
 const GEMINI: &str = "gemini-cli/settings.json";
-const FILES: [&str; 5] = [CLAUDE, CODEX, "cursor/hooks.json", GEMINI, "github-copilot/policy.d/doberman.json"];
+const FILES: [&str; 6] =
+    [CLAUDE, CODEX, "cursor/hooks.json", GEMINI, "github-copilot/policy.d/doberman.json", "qwen-code/settings.json"];
 
 struct Machine {
     repo: TestRepo,
@@ -93,7 +94,7 @@ fn every_agent_gets_hooks_that_all_can_read_and_that_come_out_again() {
     elsewhere.retain(|path, _| before.contains_key(path) || !path.starts_with(&machine.etc));
     assert_eq!(elsewhere, before, "it left state");
     assert_eq!(machine.check("Config")["status"], "ok", "a repository needs no set-up of its own");
-    assert_eq!(machine.cli("setup --system --yes").ok().stdout.matches("already right").count(), 5);
+    assert_eq!(machine.cli("setup --system --yes").ok().stdout.matches("already right").count(), 6);
 
     machine.remove_all();
     assert_eq!(machine.files(), BTreeMap::new());
@@ -133,7 +134,7 @@ fn a_file_that_cannot_be_used_stays_and_holds_up_no_other_agent() {
         write(&machine.etc.join(CODEX), text);
         let output = machine.cli("setup --system --yes");
         assert!(output.code == 2 && output.stderr.contains(cause), "{output}");
-        assert_eq!((machine.read(CODEX), machine.files().len()), (text.to_owned(), 5));
+        assert_eq!((machine.read(CODEX), machine.files().len()), (text.to_owned(), 6));
     }
     write(&machine.etc.join(CODEX), "[features]\nhooks = false\n");
     let output = machine.cli("setup --system --yes").ok();

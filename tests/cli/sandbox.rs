@@ -21,6 +21,7 @@ fn the_guest_imports_only_these_functions() {
         functions,
         [
             "doberman:engine/fingerprints@0.1.0#fingerprint",
+            "doberman:engine/paths@0.1.0#behind-links",
             "doberman:engine/paths@0.1.0#count-files",
             "doberman:engine/paths@0.1.0#look-up",
             "doberman:engine/scripts@0.1.0#latest",

@@ -23,6 +23,10 @@ impl Disk for HostDisk {
         paths::count_files(path, limit)
     }
 
+    fn behind_links(&self, paths: &[String]) -> Vec<String> {
+        paths::behind_links(paths)
+    }
+
     fn work(&self) -> Option<&dyn crate::model::files::work::Work> {
         Some(self)
     }

@@ -118,6 +118,7 @@ impl Scene {
                 temp: strings(&["/tmp"]),
                 own: strings(&["/home/dev/shop/.doberman", "/home/dev/.config/doberman", "/opt/guard/doberman"]),
                 hook_settings: Vec::new(),
+                usual_settings: Vec::new(),
             },
             oversight: Oversight {
                 withholding: match () {

@@ -7,17 +7,17 @@ use serde_json::{Value, json};
 
 use super::json::{Object, take_text};
 use super::{ALL, Agent};
-use crate::base::call::{Call, Oversight, Withholding};
+use crate::base::call::{Call, Oversight, Route, Withholding};
 
-/// Makes a hook in the user's settings act only in the repositories that are set up.
-pub const FALLBACK_OPTION: &str = "--fallback";
+/// What ends the command of a hook of each route but the plain one.
+const ROUTE_OPTIONS: [(Route, &str); 2] = [(Route::Fallback, "--fallback"), (Route::Plugin, "--plugin")];
 
 /// A hook's command line.
 #[derive(Clone, Copy)]
 pub struct Hook {
     pub agent: &'static dyn Agent,
     phase: Phase,
-    pub is_fallback: bool,
+    pub route: Route,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -103,15 +103,25 @@ pub struct Reply {
     pub exit_code: u8,
 }
 
+impl Route {
+    pub fn option(self) -> Option<&'static str> {
+        ROUTE_OPTIONS.into_iter().find_map(|(route, option)| (route == self).then_some(option))
+    }
+
+    pub fn of_option(word: &str) -> Option<Self> {
+        ROUTE_OPTIONS.into_iter().find_map(|(route, option)| (option == word).then_some(route))
+    }
+}
+
 impl Hook {
     pub fn names() -> impl Iterator<Item = &'static str> {
         ALL.iter().flat_map(|agent| agent.about().hooks).map(|(name, _)| *name)
     }
 
-    pub fn named(name: &str, is_fallback: bool) -> Option<Self> {
+    pub fn named(name: &str, route: Route) -> Option<Self> {
         ALL.into_iter().find_map(|agent| {
             let &(_, phase) = agent.about().hooks.iter().find(|(own, _)| *own == name)?;
-            Some(Self { agent, phase, is_fallback })
+            Some(Self { agent, phase, route })
         })
     }
 }

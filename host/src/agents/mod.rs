@@ -9,7 +9,11 @@ mod gemini;
 pub mod hooks;
 pub mod install;
 pub mod json;
+mod opencode;
+mod pi;
 mod place;
+mod qwen;
+mod script;
 pub mod sessions;
 pub mod settings;
 mod tool;
@@ -21,6 +25,7 @@ use std::path::{Path, PathBuf};
 use anyhow::Result;
 use format::TranscriptFormat;
 use hooks::{Answer, Caller, Event, Origin, Phase, Reply};
+use install::marketplace::Packaging;
 pub use place::place;
 use serde_json::Value;
 use settings::{Entry, Scope, Source, Start, Syntax};
@@ -31,7 +36,16 @@ use crate::base::wit::decisions::Shell;
 use crate::os::{self, path_from_env};
 
 pub const CLAUDE_CODE: &dyn Agent = &claude::ClaudeCode;
-pub static ALL: [&dyn Agent; 5] = [CLAUDE_CODE, &codex::Codex, &cursor::Cursor, &gemini::Gemini, &copilot::Copilot];
+pub static ALL: [&dyn Agent; 8] = [
+    CLAUDE_CODE,
+    &codex::Codex,
+    &cursor::Cursor,
+    &gemini::Gemini,
+    &copilot::Copilot,
+    &qwen::Qwen,
+    &opencode::OpenCode,
+    &pi::Pi,
+];
 
 /// What is fixed about an agent.
 pub struct About {
@@ -40,10 +54,12 @@ pub struct About {
     pub title: &'static str,
     /// The arguments of `doberman hook`, each with the phase to assume where a payload does not tell.
     pub hooks: &'static [(&'static str, Phase)],
+    /// Its user's folder, below the home folder.
+    pub home: &'static str,
     /// The variable that moves its user's folder, and where below that the folder then is.
     pub moved_by: Option<(&'static str, &'static str)>,
     /// The folder of the settings that an administrator forces: on Linux, macOS and Windows.
-    pub managed: [&'static str; 3],
+    pub managed: Option<[&'static str; 3]>,
     /// Where two hooks answer one event, the model gets both texts.
     pub joins_answers: bool,
     pub syntax: Syntax,
@@ -86,28 +102,40 @@ pub trait Agent: Sync + RefUnwindSafe {
     /// Every place that it takes hooks from, for a session that starts at `start`.
     fn sources(&self, start: &Start) -> Vec<Source>;
 
-    fn transcripts(&self) -> Option<&'static dyn TranscriptFormat>;
-
-    /// Where it keeps this user's settings and sessions.
-    fn user_folder(&self) -> Option<PathBuf> {
-        let About { name, moved_by, .. } = self.about();
-        let moved = moved_by.and_then(|(variable, below)| Some(path_from_env(variable)?.join(below)));
-        moved.or_else(|| Some(os::home_dir()?.join(format!(".{name}"))))
+    /// How to offer it our hooks as a plugin, if it takes one.
+    fn packaging(&self) -> Option<Packaging> {
+        None
     }
 
-    fn managed_folder(&self) -> &'static Path {
-        let [linux, macos, windows] = self.about().managed;
-        Path::new(match std::env::consts::OS {
+    fn transcripts(&self) -> Option<&'static dyn TranscriptFormat>;
+
+    /// Where it keeps this user's settings.
+    fn user_folder(&self) -> Option<PathBuf> {
+        self.moved_folder().or_else(|| Some(os::home_dir()?.join(self.about().home)))
+    }
+
+    fn moved_folder(&self) -> Option<PathBuf> {
+        let (variable, below) = self.about().moved_by?;
+        Some(path_from_env(variable)?.join(below))
+    }
+
+    fn sessions_folder(&self) -> Option<PathBuf> {
+        self.user_folder()
+    }
+
+    fn managed_folder(&self) -> Option<PathBuf> {
+        let [linux, macos, windows] = self.about().managed?;
+        Some(PathBuf::from(match std::env::consts::OS {
             "windows" => windows,
             "macos" => macos,
             _ => linux,
-        })
+        }))
     }
 
     fn settings_path(&self, scope: Scope, project: &Path) -> Option<PathBuf> {
         let folder = match scope {
             Scope::User => self.user_folder()?,
-            Scope::System => self.managed_folder().to_owned(),
+            Scope::System => self.managed_folder()?,
             Scope::Project | Scope::Local => project.to_owned(),
         };
         Some(folder.join(self.settings_file(scope)?))

@@ -1,7 +1,7 @@
 //! Where calls happen, and the files that the guest must protect but cannot know by name.
 
-use std::path::{Path, PathBuf};
-use std::{env, fs};
+use std::env;
+use std::path::{self, Path, PathBuf};
 
 use super::ALL;
 use super::settings::Scope;
@@ -9,7 +9,7 @@ use crate::base::key::Key;
 use crate::base::wit::decisions::Place;
 use crate::gate::Factor;
 use crate::os;
-use crate::os::{path_from_env, resolve};
+use crate::os::resolve;
 use crate::state::Repository;
 
 pub fn place(repository: &Repository) -> Place {
@@ -22,43 +22,32 @@ pub fn place(repository: &Repository) -> Place {
     own.extend(
         [repository.state_dir()].into_iter().chain(env::current_exe()).map(|path| path.to_string_lossy().into_owned()),
     );
+    let home = os::home_dir().map(text).unwrap_or_default();
+    let (hook_settings, usual_settings) = settings(repository.worktree(), home.as_ref());
     Place {
         root: repository.worktree().to_string_lossy().into_owned(),
-        home: os::home_dir().map(text).unwrap_or_default(),
+        home,
         temp: os::temp_dirs().into_iter().map(text).collect(),
         own,
-        hook_settings: settings_elsewhere(repository.worktree())
-            .into_iter()
-            .map(|path| path.to_string_lossy().into_owned())
-            .collect(),
+        hook_settings,
+        usual_settings,
     }
 }
 
-/// The real places of the agents' settings that lie behind a symlink, or in a folder that a variable has moved.
-fn settings_elsewhere(project: &Path) -> Vec<PathBuf> {
-    let mut found = Vec::new();
+/// The agents' settings: those in a folder that a variable has moved, and the others. It makes no system call.
+fn settings(project: &Path, home: &Path) -> (Vec<String>, Vec<String>) {
+    let (mut moved, mut usual) = (Vec::new(), Vec::new());
     for agent in ALL {
-        let is_moved = agent.about().moved_by.is_some_and(|(variable, _)| path_from_env(variable).is_some());
-        let user_folder = agent.user_folder().filter(|folder| is_moved || folder.exists());
-        let is_all_elsewhere = is_moved || user_folder.as_ref().is_some_and(|folder| folder.is_symlink());
+        let elsewhere = agent.moved_folder().and_then(|folder| path::absolute(folder).ok());
         let own = [Scope::Project, Scope::Local, Scope::User].map(|scope| Some((scope, agent.settings_file(scope)?)));
         for (scope, name) in own.into_iter().flatten().chain(agent.switch_files().iter().copied()) {
-            let path = match (scope, &user_folder) {
-                (Scope::User, Some(folder)) if is_all_elsewhere || has_link(folder, name) => folder.join(name),
-                (Scope::Project | Scope::Local, _) if has_link(project, name) => project.join(name),
-                _ => continue,
+            let (list, path) = match (scope, &elsewhere) {
+                (Scope::User, Some(folder)) => (&mut moved, folder.join(name)),
+                (Scope::User, None) => (&mut usual, home.join(agent.about().home).join(name)),
+                _ => (&mut usual, project.join(name)),
             };
-            // The link itself, and what it leads to.
-            let link = path.parent().and_then(|folder| resolve(folder).ok()).zip(path.file_name());
-            found.extend(link.map(|(folder, name)| folder.join(name)).into_iter().chain(resolve(&path)));
+            list.push(path.to_string_lossy().into_owned());
         }
     }
-    found.dedup();
-    found
-}
-
-/// Every hook asks this, and resolving each path whole would take several times the system calls.
-fn has_link(folder: &Path, name: &str) -> bool {
-    let ends = name.match_indices('/').map(|(slash, _)| slash).chain([name.len()]);
-    ends.map_while(|end| fs::symlink_metadata(folder.join(&name[..end])).ok()).any(|found| found.is_symlink())
+    (moved, usual)
 }

@@ -5,12 +5,16 @@ use std::path::{Path, PathBuf};
 
 use serde_json::Value;
 
-use super::hooks::FALLBACK_OPTION;
 use super::json::{self, Object};
+use super::script::Script;
+use crate::base::call::Route;
 use crate::os::{self, small_file};
 
 pub const LARGEST_SETTINGS_MIB: u64 = 16;
 pub const SET_UP_SYSTEM: &str = "an administrator can run `doberman setup --system`";
+
+/// Ends a command, for an agent that would run the call after a failure with any other code.
+pub const OR_REFUSE: &str = " || exit 2";
 
 /// What marks a command as ours, whichever release wrote it.
 const MARKS: [&str; 3] = ["doberman hook ", "doberman session-summary", "doberman dashboard"];
@@ -34,6 +38,8 @@ pub enum Syntax {
     MarkedJson,
     CommentedJson,
     Toml,
+    /// A file of JavaScript that is ours alone.
+    Script(&'static Script),
 }
 
 /// One hook to install.
@@ -83,7 +89,7 @@ impl Found<'_> {
     }
 
     pub fn is_fallback(&self) -> bool {
-        self.command.ends_with(FALLBACK_OPTION)
+        self.command.rsplit(' ').next() == Route::Fallback.option()
     }
 }
 
@@ -93,7 +99,9 @@ pub fn find(settings: &Value) -> Vec<Found<'_>> {
         for (group_number, group) in groups.as_array().into_iter().flatten().enumerate() {
             let listed = group["hooks"].as_array();
             for (number, hook) in listed.map_or(std::slice::from_ref(group), Vec::as_slice).iter().enumerate() {
-                let mut commands = ["command", "bash"].into_iter().filter_map(|key| hook[key].as_str());
+                let mut commands = ["command", "bash"]
+                    .into_iter()
+                    .filter_map(|key| Some(hook[key].as_str()?.trim_end_matches(OR_REFUSE)));
                 if let Some(command) = commands.find(|command| is_ours(command)) {
                     let position = (group_number, listed.map(|_| number));
                     found.push(Found { event, position, matcher: group["matcher"].as_str(), hook, command });
@@ -135,13 +143,13 @@ impl Source {
         let bytes = small_file::read_up_to(&path, LARGEST_SETTINGS_MIB).unwrap_or_default();
         let text = json::decoded(&bytes).unwrap_or_default();
         let is_accepted = match syntax {
-            Syntax::Toml => {
-                return Self {
-                    path,
-                    settings: toml::from_str(&text).unwrap_or_default(),
-                    obstacle: None,
-                    is_off: false,
-                };
+            Syntax::Toml => return Self::plain(path, toml::from_str(&text).unwrap_or_default()),
+            Syntax::Script(script) => {
+                let settings = script.settings(&text);
+                let is_edited = find(&settings).iter().any(|found| found.hook["edited"] == true);
+                let edited = is_edited
+                    .then(|| format!("{} is changed or out of date; run `doberman setup` again", path.display()));
+                return Self::plain(path, settings).unless(edited.as_ref());
             }
             Syntax::Json => serde_json::from_slice::<Object>(&bytes).is_ok(),
             Syntax::MarkedJson => json::parse(&bytes).is_ok(),
@@ -156,6 +164,10 @@ impl Source {
             )
         };
         Self { obstacle: (!is_accepted).then(skipped), is_off: false, path, settings }
+    }
+
+    fn plain(path: PathBuf, settings: Value) -> Self {
+        Self { path, settings, obstacle: None, is_off: false }
     }
 
     /// Each `.json` file in a folder.

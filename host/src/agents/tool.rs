@@ -73,6 +73,10 @@ impl Tool {
         NEUTRAL_NAMES.contains(&self.name.as_str())
     }
 
+    pub(super) fn is_named(&self, name: &str) -> bool {
+        self.name == name
+    }
+
     pub(super) fn withheld(mut self, withholding: Withholding) -> Self {
         self.oversight.withholding = withholding;
         self
@@ -135,8 +139,17 @@ impl Tool {
     }
 
     pub(super) fn write(mut input: Object) -> Result<Self> {
-        const NEW_TEXT: [&str; 7] =
-            ["content", "contents", "new_string", "new_source", "code_edit", "file_text", "new_str"];
+        const NEW_TEXT: [&str; 9] = [
+            "content",
+            "contents",
+            "new_string",
+            "new_source",
+            "code_edit",
+            "file_text",
+            "new_str",
+            "newString",
+            "newText",
+        ];
         let is_whole = ["content", "contents", "file_text"].iter().any(|key| input.contains_key(*key));
         let edits = input.remove("edits");
         let mut texts: Vec<String> = take_text(&mut input, &NEW_TEXT).into_iter().collect();
@@ -153,7 +166,7 @@ impl Tool {
 
     /// Changes several files at once.
     pub(super) fn patch(mut input: Object) -> Result<Self> {
-        let text = take_text(&mut input, &["command", "input", "patch"]).context("its patch is empty")?;
+        let text = take_text(&mut input, &["command", "input", "patch", "patchText"]).context("its patch is empty")?;
         let Patch { written, deleted, added } = Patch::parse(&text);
         ensure!(!(written.is_empty() && deleted.is_empty()), "its patch names no file");
         if written.is_empty() {
@@ -176,7 +189,7 @@ impl Tool {
     }
 
     fn below(input: &mut Object) -> Self {
-        let folder = take_text(input, &["path", "dir_path", "file_path", "target_directory"]);
+        let folder = take_text(input, &["path", "dir_path", "file_path", "filePath", "target_directory"]);
         let mut folders: Vec<String> = folder.into_iter().chain(texts(input.get("paths"))).collect();
         if folders.is_empty() {
             folders.push(".".to_owned());

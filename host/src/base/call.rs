@@ -10,6 +10,15 @@ use super::key::{Fingerprint, Key, Mark};
 use super::wit::decisions::{self, Shell};
 pub use super::wit::decisions::{Oversight, Withholding};
 
+/// Where the hook that announces a call is installed. One event can fire a hook of each.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Route {
+    Settings,
+    /// In the user's settings, acting only in the repositories that are set up.
+    Fallback,
+    Plugin,
+}
+
 /// A tool and its arguments. An agent's built-in tools have neutral forms, so that one
 /// baseline serves every agent: `fs_read {path}`, `fs_write {path, content}`, `fs_delete {path}`,
 /// `run_command {command}` and `http_request {url}`.

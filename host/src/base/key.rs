@@ -117,9 +117,9 @@ impl Mark {
         self
     }
 
-    /// Differs in the last bit.
-    pub fn twin(self) -> Self {
-        self.numbered(self.number() ^ 1)
+    /// Differs in the last bits, unless `which` is 0.
+    pub fn sibling(self, which: u32) -> Self {
+        self.numbered(self.number() ^ which)
     }
 
     pub fn number(self) -> u32 {

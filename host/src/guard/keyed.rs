@@ -28,7 +28,7 @@ impl<'a> Keyed<'a> {
                 // The same before and after a call, which may itself have changed the folder.
                 action: key.mark(&["action", &call.tool, &call.arguments]),
                 event: request.fired_at.map(|time| key.mark(&["event", time])),
-                is_from_fallback: request.is_from_fallback,
+                route: request.route,
             },
             for_guest: decisions::Request { call, is_changed_tool, is_destructive_tool, fault: None, explains: false },
             session: request.session.map(|id| stored_session(id, key)),

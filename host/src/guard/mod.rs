@@ -25,7 +25,7 @@ use resident::Resident;
 use serde_json::Value;
 pub(crate) use words::{HIDDEN_SECRET, SHOWN_SECRET};
 
-use crate::base::call::{Call, Oversight};
+use crate::base::call::{Call, Oversight, Route};
 use crate::base::entity::EntityId;
 use crate::base::error::describe;
 use crate::base::key::Key;
@@ -68,9 +68,9 @@ pub struct Request<'a> {
     /// With no id: the event's time, which is the same for every hook that it fires.
     #[doc(hidden)]
     pub fired_at: Option<&'a str>,
-    /// The hook may be running beside the project's own.
+    /// Its hook may be running beside others of ours.
     #[doc(hidden)]
-    pub is_from_fallback: bool,
+    pub route: Route,
     /// The user's message that the call answers, if the agent tells.
     pub turn: Option<&'a str>,
     /// How the call came, such as `claude`.
@@ -95,7 +95,7 @@ impl<'a> Request<'a> {
             session: Some(session),
             id: Some(id),
             fired_at: None,
-            is_from_fallback: false,
+            route: Route::Settings,
             turn: None,
             channel: "library",
             asking: Asking::Code,

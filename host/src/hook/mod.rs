@@ -14,7 +14,7 @@ use self::subagents::Occasion;
 use crate::agents::hooks::{Answer, Caller, Event, Hook, Origin, Phase, Reply};
 use crate::agents::install::{self, trail};
 use crate::agents::{json, sessions};
-use crate::base::call::{Oversight, Withholding};
+use crate::base::call::{Oversight, Route, Withholding};
 use crate::base::error::describe;
 use crate::base::text::Plain;
 use crate::base::wit::policies::Concern;
@@ -33,7 +33,7 @@ pub fn run(hook: Hook, input: impl Read) -> Reply {
     let payload = read(input).and_then(|bytes| parse(&bytes, hook));
     let known = payload.as_ref().unwrap_or(&Value::Null);
     let caller = Caller::new(hook, known);
-    if hook.is_fallback && caller.agent.origin(known).is_ok_and(|origin| is_elsewhere(hook, &origin)) {
+    if hook.route == Route::Fallback && caller.agent.origin(known).is_ok_and(|origin| is_elsewhere(hook, &origin)) {
         return caller.reply(SILENCE);
     }
     if !matches!(caller.phase, Phase::Before | Phase::After) {
@@ -106,7 +106,7 @@ fn answer(hook: Hook, caller: &Caller, mut event: Event) -> Result<Answer> {
         session: event.origin.session.as_deref(),
         id: event.call_id.as_deref(),
         fired_at: event.fired_at.as_deref(),
-        is_from_fallback: hook.is_fallback,
+        route: hook.route,
         turn: event.turn.as_deref(),
         channel: caller.agent.about().name,
         asking: Asking::as_allowed(event.can_ask),

@@ -50,6 +50,7 @@ struct Capabilities {
     key: Option<Key>,
     /// In a bulk job: the paths that were looked up.
     known_paths: Option<HashMap<String, wit::paths::Facts>>,
+    known_links: HashMap<Vec<String>, Vec<String>>,
     /// The one whose calls are judged.
     session: Option<Session>,
 }
@@ -58,8 +59,10 @@ impl Sandbox {
     /// Without a key, whatever needs a fingerprint fails.
     pub fn new(key: Option<&Key>) -> Result<Self> {
         let linked = LINKED.as_ref().map_err(|error| anyhow!("could not load the sandbox: {error:#}"))?;
-        let mut store =
-            Store::new(linked.engine(), Capabilities { key: key.cloned(), known_paths: None, session: None });
+        let mut store = Store::new(
+            linked.engine(),
+            Capabilities { key: key.cloned(), known_paths: None, known_links: HashMap::new(), session: None },
+        );
         let guest =
             linked.instantiate(&mut store).map_err(anyhow::Error::from).context("could not start the sandbox")?;
         Ok(Self { store, guest })

@@ -199,7 +199,7 @@ fn a_file_of_no_known_format_is_refused_and_nothing_is_created() {
         exit: 1
         stderr:
         error: import refused - 'bad.jsonl' is of no known format; nothing observed
-        hint: the formats are the sessions of Claude Code, Codex, Copilot CLI and Gemini CLI (.jsonl or .jsonl.zst), and the output of `doberman log --jsonl`
+        hint: the formats are the sessions of Claude Code, Codex, Copilot CLI, Gemini CLI, Qwen Code and pi (.jsonl or .jsonl.zst), OpenCode's opencode.db, and the output of `doberman log --jsonl`
         hint: a file of trace rows is for `doberman memory seed --from FILE`
         "));
         assert!(

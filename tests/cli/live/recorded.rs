@@ -17,6 +17,7 @@ fn every_recorded_payload_is_understood_and_no_secret_comes_back() {
         ("claude", "pre", "post"),
         ("codex", "codex-pre", "codex-post"),
         ("gemini", "gemini", "gemini"),
+        ("qwen", "qwen", "qwen"),
         ("copilot", "copilot-pre", "copilot-post"),
         ("copilot-claude-format", "pre", "post"),
     ] {

@@ -89,7 +89,10 @@ impl Kind {
 /// The files as a trace row knows them: not at all.
 fn blind_site(root: &str, home: &str) -> Site<'static> {
     let (root, home) = (root.to_owned(), home.to_owned());
-    Site::new(&Place { root, home, temp: Vec::new(), own: Vec::new(), hook_settings: Vec::new() }, &NoDisk)
+    Site::new(
+        &Place { root, home, temp: Vec::new(), own: Vec::new(), hook_settings: Vec::new(), usual_settings: Vec::new() },
+        &NoDisk,
+    )
 }
 
 struct NoDisk;

@@ -1,21 +1,27 @@
 //! The files through which agents run their hooks. Every path here is folded.
 
+use std::cell::OnceCell;
+
 use super::kinds::in_agent_folder;
-use super::{Kind, Site, Zone, below, fold, name};
+use super::{Kind, Place, Site, Zone, absolute, below, fold, name};
 use crate::text::{glob, listed};
 
 /// Below `/` or the drive: what an administrator forces on each agent, and on Doberman.
-const MANAGED: [&str; 19] = [
+const MANAGED: [&str; 25] = [
     "etc/claude-code",
     "etc/codex",
     "etc/cursor",
     "etc/doberman",
     "etc/gemini-cli",
     "etc/github-copilot",
+    "etc/opencode",
+    "etc/qwen-code",
     "library/application support/claudecode",
     "library/application support/cursor",
     "library/application support/doberman",
     "library/application support/geminicli",
+    "library/application support/opencode",
+    "library/application support/qwencode",
     "library/managed preferences/com.anthropic.claudecode.plist",
     "library/managed preferences/com.openai.codex.plist",
     "program files/claudecode",
@@ -25,9 +31,14 @@ const MANAGED: [&str; 19] = [
     "programdata/gemini-cli",
     "programdata/github/copilot",
     "programdata/openai/codex",
+    "programdata/opencode",
+    "programdata/qwen-code",
 ];
 /// Copilot's, which lie among GitHub's other files.
 const IN_GITHUB: [&str; 2] = ["hooks", "copilot"];
+
+/// Below the folders of OpenCode and pi: where they load our script from.
+const SCRIPT_FOLDERS: [&str; 3] = ["plugins", "extensions", "agent/extensions"];
 
 /// How a path stands to the settings of hooks. A later case is the closer one.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
@@ -42,7 +53,7 @@ pub enum Nearness {
 
 /// By its name, or by where the host found the settings to be.
 pub fn nearness(site: &Site, path: &str, is_pattern: bool) -> Nearness {
-    let found = site.hook_settings.iter().map(|setting| setting.nearness(site, path, is_pattern));
+    let found = known(site).iter().map(|setting| setting.nearness(site, path, is_pattern));
     found.fold(by_name(site, path), Nearness::max)
 }
 
@@ -52,10 +63,10 @@ pub fn is_found(site: &Site, folder: &str, sought: &str) -> bool {
     let finds = |setting: &HookSetting| match site.kind(&setting.path) {
         Kind::Missing => false,
         Kind::File => glob::matches(sought, name(&setting.folded)),
-        Kind::Directory => is_sought("doberman.json") || glob::matches(sought, name(&setting.folded)),
+        Kind::Directory => is_sought("doberman.json doberman.js") || glob::matches(sought, name(&setting.folded)),
     };
-    (site.holds_root_or_home(folder) && is_sought("settings.json hooks.json policies.yaml doberman.db"))
-        || site.hook_settings.iter().any(|setting| below(&setting.folded, folder).is_some() && finds(setting))
+    (site.holds_root_or_home(folder) && is_sought("settings.json hooks.json doberman.js policies.yaml doberman.db"))
+        || known(site).iter().any(|setting| below(&setting.folded, folder).is_some() && finds(setting))
 }
 
 fn by_name(site: &Site, path: &str) -> Nearness {
@@ -66,18 +77,34 @@ fn by_name(site: &Site, path: &str) -> Nearness {
             return Nearness::Above;
         }
     }
-    if !path.contains("/.") {
+    // The plugin's, in the folder that it is installed from and in an agent's copy.
+    if path
+        .strip_suffix("/hooks/hooks.json")
+        .is_some_and(|folder| folder.rsplit('/').take(2).any(|it| it == "doberman"))
+    {
+        return Nearness::Setting;
+    } else if !path.contains("/.") {
         return Nearness::Apart;
     }
     let in_github = path.rsplit_once("/.github").and_then(|(_, rest)| below(rest, ""));
     let is_setting = |inner: &str| {
         listed("settings.json settings.local.json hooks.json config.toml trustedfolders.json", inner)
+            || matches!(inner, "agent/settings.json" | "agent/trust.json")
+            || matches!(inner, "plugins/installed_plugins.json" | "extensions/extension-enablement.json")
+            || ["plugins/cache/doberman", "extensions/doberman"].iter().any(|folder| below(inner, folder).is_some())
+            || inner.strip_suffix("/doberman.js").is_some_and(|folder| SCRIPT_FOLDERS.contains(&folder))
             || (below(inner, "plugins").is_some() && path.contains(".codex/"))
             || ((inner == "config.json" || below(inner, "hooks").is_some()) && path.contains("/.copilot/"))
     };
     match (in_agent_folder(path), in_github) {
         (Some(inner), _) if is_setting(inner) => Nearness::Setting,
         (Some(""), _) => Nearness::Folder,
+        (Some("agent"), _) if path.ends_with("/.pi/agent") => Nearness::Above,
+        (Some(inner), _)
+            if SCRIPT_FOLDERS.contains(&inner) && (path.contains("/.pi/") || path.contains("opencode/")) =>
+        {
+            Nearness::Above
+        }
         (_, Some("copilot/settings.json" | "copilot/settings.local.json")) => Nearness::Setting,
         (_, Some(inner)) if inner.starts_with("hooks/") && inner.ends_with(".json") => Nearness::Setting,
         (_, Some(inner)) if IN_GITHUB.contains(&inner) => Nearness::Folder,
@@ -89,10 +116,35 @@ fn by_name(site: &Site, path: &str) -> Nearness {
     }
 }
 
+/// The settings that cannot be known by their names. Finding them takes system calls for every agent, so it waits
+/// until a call needs them.
+pub(super) struct HookSettings {
+    /// The moved ones, and then the usual ones.
+    paths: Vec<String>,
+    moved: usize,
+    found: OnceCell<Vec<HookSetting>>,
+}
+
 /// A file or a folder that the host names.
-pub(super) struct HookSetting {
-    pub path: String,
-    pub folded: String,
+struct HookSetting {
+    path: String,
+    folded: String,
+}
+
+impl HookSettings {
+    pub fn new(place: &Place) -> Self {
+        let paths = [&place.hook_settings[..], &place.usual_settings].concat();
+        Self { paths, moved: place.hook_settings.len(), found: OnceCell::new() }
+    }
+}
+
+fn known<'s>(site: &'s Site) -> &'s [HookSetting] {
+    let HookSettings { paths, moved, found } = &site.hook_settings;
+    found.get_or_init(|| {
+        let linked = site.disk.behind_links(paths);
+        let paths = paths[..*moved].iter().chain(&linked).map(|path| absolute("/", path));
+        paths.map(|path| HookSetting { folded: fold(&path), path }).collect()
+    })
 }
 
 impl HookSetting {
@@ -118,12 +170,12 @@ impl HookSetting {
 
 /// Whether `path` has to do with a setting that the host names.
 pub fn is_known(site: &Site, path: &str, is_pattern: bool) -> bool {
-    site.hook_settings.iter().any(|setting| setting.nearness(site, path, is_pattern) != Nearness::Apart)
+    known(site).iter().any(|setting| setting.nearness(site, path, is_pattern) != Nearness::Apart)
 }
 
 /// Whether `path`, which is not folded, is a symlink by which an agent may reach a setting that the host names.
 pub fn is_link_to_known(site: &Site, path: &str) -> bool {
-    let target = (!site.hook_settings.is_empty()).then(|| site.resolve(path, false, true));
+    let target = (!known(site).is_empty()).then(|| site.resolve(path, false, true));
     let target = target.filter(|target| target != path).map(|target| fold(&target));
     target.is_some_and(|target| !site.holds_root_or_home(&target) && is_known(site, &target, false))
 }

@@ -5,7 +5,7 @@ use super::{Site, Zone, below, name, passes_through};
 use crate::model::value::HOLE;
 use crate::text::{contains_any, holds, listed, starts_with_any};
 
-const AGENT_FOLDERS: &str = ".claude .codex .cursor .gemini .copilot";
+const AGENT_FOLDERS: &str = ".claude .codex .cursor .gemini .copilot .qwen .opencode .pi";
 const SOURCE_EXTENSIONS: &str = "rs go py pyi js jsx ts tsx mjs cjs rb java kt c h cc cpp hpp cs swift php scala ex exs \
     sh md mdx rst html css vue svelte tf wit proto";
 
@@ -24,7 +24,7 @@ const HOME_STORES: &str = ".ssh .aws .gnupg .azure .kube .oci .password-store .d
     .config/containers/auth.json .config/git/credentials .config/github-copilot .config/netlify .config/stripe \
     .config/heroku .config/pypoetry/auth.toml .config/composer/auth.json .composer/auth.json .m2/settings.xml \
     .m2/settings-security.xml .gradle/gradle.properties .codex/auth.json .gemini/oauth_creds.json .yarnrc.yml \
-    .local/share/keyrings .local/share/opencode/auth.json .cache/huggingface/token .huggingface/token \
+    .qwen/oauth_creds.json .pi/agent/auth.json .local/share/keyrings .local/share/opencode/auth.json .cache/huggingface/token .huggingface/token \
     .kaggle/kaggle.json .fly/config.yml .databrickscfg .mylogin.cnf .ethereum/keystore .config/solana/id.json \
     .mozilla/firefox .config/google-chrome .config/chromium .config/bravesoftware library/keychains library/cookies \
     appdata/roaming/microsoft/credentials appdata/local/microsoft/credentials appdata/roaming/gcloud \
@@ -162,7 +162,7 @@ pub fn is_guard_setting(site: &Site, path: &str) -> bool {
 pub fn in_agent_folder(path: &str) -> Option<&str> {
     let mut end = path.len();
     for piece in path.rsplit('/') {
-        if piece.starts_with('.') && listed(AGENT_FOLDERS, piece) {
+        if (piece.starts_with('.') && listed(AGENT_FOLDERS, piece)) || path[..end].ends_with("/.config/opencode") {
             return Some(path[end..].trim_start_matches('/'));
         }
         end = end.saturating_sub(piece.len() + 1);

@@ -6,7 +6,7 @@ pub mod perils;
 pub mod work;
 pub mod worth;
 
-use hooks::HookSetting;
+use hooks::HookSettings;
 pub use kinds::PathSensitivity;
 
 use crate::model::value::HOLE;
@@ -21,12 +21,15 @@ const LONGEST_PATH: usize = 4096;
 const NOTABLE_IN_ROOT: &str = ".git .git/objects .git/refs .git/head .git/config .git/hooks .doberman \
     .doberman/policies.yaml .doberman/doberman.db .claude .claude/settings.json .codex .codex/hooks.json .cursor \
     .cursor/hooks.json .gemini .gemini/settings.json .github/hooks .github/hooks/doberman.json \
-    .github/copilot .github/copilot/settings.json";
+    .github/copilot .github/copilot/settings.json .qwen .qwen/settings.json .opencode .opencode/plugins/doberman.js \
+    .pi .pi/settings.json .pi/extensions/doberman.js";
 const NOTABLE_IN_HOME: &str = ".ssh .ssh/id_rsa .ssh/id_ed25519 .aws .aws/credentials .gnupg .kube/config .netrc .npmrc \
     .docker/config.json .git-credentials .config/doberman .config/doberman/fingerprint.key .config/gh/hosts.yml \
     .claude .claude/settings.json .codex/auth.json .bashrc .zshrc .pgpass .pypirc .vault-token .azure .kube \
     .cargo/credentials.toml .gem/credentials .config/gcloud .config/containers/auth.json .codex .codex/hooks.json .cursor \
-    .cursor/hooks.json .gemini .gemini/settings.json .copilot .copilot/settings.json .copilot/config.json .copilot/hooks";
+    .cursor/hooks.json .gemini .gemini/settings.json .copilot .copilot/settings.json .copilot/config.json .copilot/hooks \
+    .qwen .qwen/settings.json .config/opencode .config/opencode/plugins/doberman.js .pi .pi/agent/settings.json \
+    .pi/agent/auth.json .pi/agent/extensions/doberman.js";
 const NOTABLE_ELSEWHERE: &str = "/etc /usr /home /var /bin /boot /root /etc/shadow /etc/passwd /dev/sda /proc/self/environ \
     /etc/kubernetes/admin.conf /etc/doberman /etc/doberman/policy.yaml";
 
@@ -36,6 +39,11 @@ pub trait Disk {
 
     /// The files at or below `path`, up to `limit`.
     fn count_files(&self, path: &str, limit: u32) -> u32;
+
+    /// The real places of those `paths` that pass through a symlink.
+    fn behind_links(&self, _paths: &[String]) -> Vec<String> {
+        Vec::new()
+    }
 
     /// None where nothing is known of what git holds.
     fn work(&self) -> Option<&dyn work::Work> {
@@ -57,7 +65,7 @@ pub struct Site<'a> {
     folded_home: String,
     scratch: Vec<String>,
     own: Vec<String>,
-    hook_settings: Vec<HookSetting>,
+    hook_settings: HookSettings,
     /// Folded. It is known only where the root is no project.
     working_folder: Option<String>,
     surveys: work::Surveys,
@@ -85,8 +93,6 @@ impl<'a> Site<'a> {
         let (root, home) = (absolute("/", &place.root), absolute("/", &place.home));
         let all_folded = |paths: &[String]| paths.iter().map(|path| fold(&absolute("/", path))).collect();
         let (scratch, own) = (all_folded(&place.temp), all_folded(&place.own));
-        let paths = place.hook_settings.iter().map(|path| absolute("/", path));
-        let hook_settings = paths.map(|path| HookSetting { folded: fold(&path), path }).collect();
         let (folded_root, folded_home) = (fold(&root), fold(&home));
         Self {
             folded_root,
@@ -96,7 +102,7 @@ impl<'a> Site<'a> {
             disk,
             scratch,
             own,
-            hook_settings,
+            hook_settings: HookSettings::new(place),
             working_folder: None,
             surveys: work::Surveys::default(),
         }

@@ -11,6 +11,7 @@ use anyhow::Result;
 use serde_json::{Value, json};
 
 use super::hooks::{Answer, Caller, Event, Origin, Phase, Reply, event_name, permission, system_message};
+use super::install::marketplace::Packaging;
 use super::json::{Object, take_text};
 use super::settings::{Entry, Layout, Scope, Source, Start, Syntax};
 use super::transcripts::format::TranscriptFormat;
@@ -45,8 +46,13 @@ impl Agent for ClaudeCode {
             name: "claude",
             title: "Claude Code",
             hooks: &[("pre", Phase::Before), ("post", Phase::After)],
+            home: ".claude",
             moved_by: Some(("CLAUDE_CONFIG_DIR", "")),
-            managed: ["/etc/claude-code", "/Library/Application Support/ClaudeCode", r"C:\Program Files\ClaudeCode"],
+            managed: Some([
+                "/etc/claude-code",
+                "/Library/Application Support/ClaudeCode",
+                r"C:\Program Files\ClaudeCode",
+            ]),
             joins_answers: false,
             syntax: Syntax::MarkedJson,
         }
@@ -141,6 +147,14 @@ impl Agent for ClaudeCode {
 
     fn sources(&self, start: &Start) -> Vec<Source> {
         sources::at(start)
+    }
+
+    fn packaging(&self) -> Option<Packaging> {
+        Some(Packaging {
+            manifest: ".claude-plugin/plugin.json",
+            listing: Some(".claude-plugin/marketplace.json"),
+            commands: &["plugin marketplace add FOLDER", "plugin install doberman@doberman"],
+        })
     }
 
     fn transcripts(&self) -> Option<&'static dyn TranscriptFormat> {

@@ -7,7 +7,7 @@ use crate::agents::Agent;
 use crate::agents::settings::{Scope, Source, Start, Syntax, managed_only, switch};
 
 pub fn at(start: &Start) -> Vec<Source> {
-    let folder = ClaudeCode.managed_folder();
+    let folder = ClaudeCode.managed_folder().unwrap_or_default();
     // Both lists are in order of precedence.
     let mut managed = Source::read_each(&folder.join("managed-settings.d"), Syntax::MarkedJson);
     managed.reverse();

@@ -38,6 +38,8 @@ struct Line<'a> {
 struct Message<'a> {
     #[serde(borrow)]
     content: Option<ListOrText<Block<'a>>>,
+    /// Only Qwen Code's lines have it, which are otherwise alike.
+    parts: Option<IgnoredAny>,
 }
 
 #[derive(Deserialize)]
@@ -64,7 +66,10 @@ impl TranscriptFormat for Transcripts {
 
     fn read<'a>(&self, line: &'a str, _: &Path, facts: &mut Vec<Fact<'a>>) -> Option<()> {
         let line: Line = serde_json::from_str(line).ok()?;
-        if !KINDS.contains(&&*line.kind.0) || line.payload.is_some() {
+        if !KINDS.contains(&&*line.kind.0)
+            || line.payload.is_some()
+            || line.message.as_ref().is_some_and(|it| it.parts.is_some())
+        {
             return None;
         }
         facts.extend(Fact::time(line.timestamp).into_iter().chain(Fact::folder(line.cwd)));

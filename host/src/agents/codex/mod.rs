@@ -12,6 +12,7 @@ use anyhow::Result;
 use serde_json::{Value, json};
 
 use super::hooks::{Answer, Caller, Event, Origin, Phase, Reply, as_text, event_name, permission, system_message};
+use super::install::marketplace::Packaging;
 use super::json::{Object, take_text};
 use super::settings::{Entry, Layout, Scope, Source, Start, Syntax};
 use super::transcripts::format::{Outcome, TranscriptFormat};
@@ -30,8 +31,9 @@ impl Agent for Codex {
             name: "codex",
             title: "Codex",
             hooks: &[("codex-pre", Phase::Before), ("codex-post", Phase::After)],
+            home: ".codex",
             moved_by: Some(("CODEX_HOME", "")),
-            managed: ["/etc/codex", "/etc/codex", r"C:\ProgramData\OpenAI\Codex"],
+            managed: Some(["/etc/codex", "/etc/codex", r"C:\ProgramData\OpenAI\Codex"]),
             joins_answers: true,
             syntax: Syntax::Json,
         }
@@ -109,6 +111,14 @@ impl Agent for Codex {
 
     fn sources(&self, start: &Start) -> Vec<Source> {
         sources::at(start)
+    }
+
+    fn packaging(&self) -> Option<Packaging> {
+        Some(Packaging {
+            manifest: ".codex-plugin/plugin.json",
+            listing: Some(".agents/plugins/marketplace.json"),
+            commands: &["plugin marketplace add FOLDER", "plugin add doberman@doberman"],
+        })
     }
 
     fn transcripts(&self) -> Option<&'static dyn TranscriptFormat> {

@@ -14,7 +14,7 @@ const DEFAULT_TIMEOUT_SECONDS: u64 = 600;
 const UNTRUSTED: &str = "it skips a new or changed hook until you trust it: open Codex, run /hooks, and trust each";
 
 pub fn at(start: &Start) -> Vec<Source> {
-    let (home, managed) = (Codex.user_folder().unwrap_or_default(), Codex.managed_folder());
+    let (home, managed) = (Codex.user_folder().unwrap_or_default(), Codex.managed_folder().unwrap_or_default());
     let (required, system) = (read_toml(managed.join("requirements.toml")), read_toml(managed.join("config.toml")));
     let user = read_toml(home.join("config.toml"));
 

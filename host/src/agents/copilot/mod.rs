@@ -26,8 +26,9 @@ impl Agent for Copilot {
             name: "copilot",
             title: "Copilot CLI",
             hooks: &[("copilot-pre", Phase::Before), ("copilot-post", Phase::After)],
+            home: ".copilot",
             moved_by: Some(("COPILOT_HOME", "")),
-            managed: ["/etc/github-copilot", "/etc/github-copilot", r"C:\ProgramData\GitHub\Copilot"],
+            managed: Some(["/etc/github-copilot", "/etc/github-copilot", r"C:\ProgramData\GitHub\Copilot"]),
             joins_answers: false,
             syntax: Syntax::Json,
         }

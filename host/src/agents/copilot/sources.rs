@@ -31,7 +31,7 @@ pub fn at(start: &Start) -> Vec<Source> {
     let all_off = switch(&own, "/disableAllHooks", true);
     own.extend(Source::read_each(&home.join("hooks"), Syntax::Json));
 
-    let managed = Copilot.managed_folder();
+    let managed = Copilot.managed_folder().unwrap_or_default();
     let own = own.into_iter().map(|source| source.unless_off(all_off.as_ref()));
     own.chain(Source::read_each(&managed.join("policy.d"), Syntax::Json).into_iter().map(Source::if_roots)).collect()
 }

@@ -24,8 +24,9 @@ impl Agent for Cursor {
             name: "cursor",
             title: "Cursor",
             hooks: &[("cursor", Phase::Before)],
+            home: ".cursor",
             moved_by: None,
-            managed: ["/etc/cursor", "/Library/Application Support/Cursor", r"C:\ProgramData\Cursor"],
+            managed: Some(["/etc/cursor", "/Library/Application Support/Cursor", r"C:\ProgramData\Cursor"]),
             joins_answers: false,
             syntax: Syntax::Json,
         }

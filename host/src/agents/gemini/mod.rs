@@ -6,8 +6,10 @@ mod transcript;
 
 use anyhow::Result;
 use serde_json::{Value, json};
+pub(super) use sources::is_listed_as_trusted;
 
 use super::hooks::{Answer, Caller, Event, Origin, Phase, Reply, as_text, event_name, system_message};
+use super::install::marketplace::Packaging;
 use super::json::{Object, take_text};
 use super::settings::{Entry, Layout, Scope, Source, Start, Syntax};
 use super::transcripts::format::TranscriptFormat;
@@ -25,8 +27,9 @@ impl Agent for Gemini {
             name: "gemini",
             title: "Gemini CLI",
             hooks: &[("gemini", Phase::Before)],
+            home: ".gemini",
             moved_by: Some(("GEMINI_CLI_HOME", ".gemini")),
-            managed: ["/etc/gemini-cli", "/Library/Application Support/GeminiCli", r"C:\ProgramData\gemini-cli"],
+            managed: Some(["/etc/gemini-cli", "/Library/Application Support/GeminiCli", r"C:\ProgramData\gemini-cli"]),
             joins_answers: true,
             syntax: Syntax::CommentedJson,
         }
@@ -104,6 +107,14 @@ impl Agent for Gemini {
         sources::at(start)
     }
 
+    fn packaging(&self) -> Option<Packaging> {
+        Some(Packaging {
+            manifest: "gemini-extension.json",
+            listing: None,
+            commands: &["extensions install FOLDER/doberman"],
+        })
+    }
+
     fn transcripts(&self) -> Option<&'static dyn TranscriptFormat> {
         Some(&transcript::Chats)
     }
@@ -115,13 +126,13 @@ fn tells_of_failure(output: &str) -> bool {
     output.lines().rev().take(5).any(|line| code(line).is_some_and(|code| code != 0) || line.starts_with("Signal: "))
 }
 
-fn for_the_model(output: &Value) -> String {
+pub(super) fn for_the_model(output: &Value) -> String {
     let content = output.get("llmContent").unwrap_or(output);
     let parts = content.as_array().map_or(std::slice::from_ref(content), Vec::as_slice);
     parts.iter().map(|part| as_text(part.get("text").unwrap_or(part))).collect::<Vec<_>>().join("\n")
 }
 
-fn cut(text: String) -> String {
+pub(super) fn cut(text: String) -> String {
     if text.len() <= LONGEST_OUTPUT {
         return text;
     }

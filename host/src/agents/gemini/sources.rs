@@ -12,7 +12,7 @@ use crate::os::{path_from_env, resolve};
 
 pub fn at(start: &Start) -> Vec<Source> {
     let home = Gemini.user_folder().unwrap_or_default();
-    let managed = Gemini.managed_folder();
+    let managed = Gemini.managed_folder().unwrap_or_default();
     let system = path_from_env("GEMINI_CLI_SYSTEM_SETTINGS_PATH").unwrap_or_else(|| managed.join("settings.json"));
     let defaults = read(system.with_file_name("system-defaults.json")).if_roots();
     let (system, user) = (read(system).if_roots(), read(home.join("settings.json")));
@@ -40,11 +40,15 @@ pub fn at(start: &Start) -> Vec<Source> {
     files.into_iter().chain(extensions(&home.join("extensions"), start.folder)).map(unless_disabled).collect()
 }
 
-/// The longest rule that covers the folder decides.
 fn is_trusted(home: &Path, folder: &Path) -> bool {
-    if let Ok(forced @ ("true" | "false")) = env::var("GEMINI_CLI_TRUST_WORKSPACE").as_deref() {
-        return forced == "true";
+    match env::var("GEMINI_CLI_TRUST_WORKSPACE").as_deref() {
+        Ok(forced @ ("true" | "false")) => forced == "true",
+        _ => is_listed_as_trusted(home, folder),
     }
+}
+
+/// The longest rule that covers the folder decides.
+pub fn is_listed_as_trusted(home: &Path, folder: &Path) -> bool {
     let rules = read(home.join("trustedFolders.json")).settings;
     let covers = |(path, level): &(&String, &Value)| {
         let top = Path::new(path).ancestors().nth(usize::from(*level == "TRUST_PARENT"));

@@ -4,8 +4,9 @@ use anyhow::{Context, Result};
 use jsonc_parser::cst::{CstArray, CstInputValue, CstNode, CstObject, CstRootNode};
 use serde_json::{Value, json};
 
-use crate::agents::hooks::FALLBACK_OPTION;
-use crate::agents::settings::{self, Entry, Found, Layout};
+use crate::agents::Agent;
+use crate::agents::settings::{self, Entry, Found, Layout, OR_REFUSE};
+use crate::base::call::Route;
 
 /// An entry, with the command that it runs here.
 pub struct Wanted {
@@ -15,13 +16,20 @@ pub struct Wanted {
 
 impl Wanted {
     /// `program` is a shell word that ends in `doberman`.
-    pub fn new(entry: Entry, program: &str, is_fallback: bool) -> Self {
-        let words = [program, entry.arguments].into_iter().chain(is_fallback.then_some(FALLBACK_OPTION));
+    fn new(entry: Entry, program: &str, route: Route) -> Self {
+        let arguments = entry.arguments.trim_end_matches(OR_REFUSE);
+        let words = [program, arguments].into_iter().chain(route.option());
         let mut hook = entry.options.clone();
         let place = usize::from(hook.get("type").is_some());
-        let command = words.collect::<Vec<_>>().join(" ");
+        let command = words.collect::<Vec<_>>().join(" ") + &entry.arguments[arguments.len()..];
         hook.as_object_mut().map(|members| members.shift_insert(place, "command".to_owned(), command.into()));
         Self { entry, hook }
+    }
+
+    /// All of an agent's. Only a hook can tell whether to act, so other commands come by the plain route alone.
+    pub fn all(agent: &dyn Agent, program: &str, route: Route) -> Vec<Self> {
+        let comes = |entry: &Entry| route == Route::Settings || entry.arguments.starts_with("hook ");
+        agent.entries().into_iter().filter(comes).map(|entry| Self::new(entry, program, route)).collect()
     }
 
     pub fn is(&self, found: &Found) -> bool {

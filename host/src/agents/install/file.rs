@@ -12,6 +12,7 @@ use super::record::{self, Record};
 use super::{program, system, toml};
 use crate::agents::settings::{self, Found, LARGEST_SETTINGS_MIB, Scope, Source, Syntax};
 use crate::agents::{self, Agent, CLAUDE_CODE, json};
+use crate::base::call::Route;
 use crate::base::error::UserError;
 use crate::os::whole_file::{Access, Draft};
 use crate::os::{resolve, small_file};
@@ -55,6 +56,7 @@ impl SettingsFile {
         let project = if scope == Scope::Local { main_worktree(repository) } else { repository.worktree() };
         let path = agent.settings_path(scope, project).ok_or_else(|| match scope {
             Scope::Local => UserError::usage("--local is for Claude Code only"),
+            Scope::System => UserError::usage(format!("{} takes no managed hooks", agent.about().title)),
             _ => UserError::new("there is no home folder"),
         })?;
         Ok(Self { agent, scope, path, repository: repository.clone() })
@@ -90,20 +92,22 @@ impl SettingsFile {
         if self.path.extension().is_some_and(|it| it == "toml") { Syntax::Toml } else { self.agent.about().syntax }
     }
 
+    /// Such a file is ours alone, and starts Doberman without a shell.
+    fn is_script(&self) -> bool {
+        matches!(self.syntax(), Syntax::Script(_))
+    }
+
     pub fn reach(&self) -> Reach {
         reach(self.agent, &self.read().settings)
     }
 
     pub fn wanted(&self, program: &str, reach: Reach) -> Vec<Wanted> {
-        let is_fallback = reach == Reach::Fallback;
-        // Only a hook can tell whether a repository is set up.
-        let entries =
-            self.agent.entries().into_iter().filter(|entry| !is_fallback || entry.arguments.starts_with("hook "));
-        entries.map(|entry| Wanted::new(entry, program, is_fallback)).collect()
+        Wanted::all(self.agent, program, if reach == Reach::Fallback { Route::Fallback } else { Route::Settings })
     }
 
     pub fn change_to(&self, after: Reach) -> Result<Change> {
-        let name = if self.scope == Scope::System { program::for_managed_hooks } else { program::for_hooks };
+        let name =
+            if self.scope == Scope::System || self.is_script() { program::whole_path } else { program::for_hooks };
         let program = (after != Reach::Nowhere).then(name).transpose()?;
         let bytes = match small_file::read_up_to(&self.path, LARGEST_SETTINGS_MIB) {
             Err(error) if error.kind() == ErrorKind::NotFound => Vec::new(),
@@ -131,6 +135,16 @@ impl SettingsFile {
             let text = toml::set(old_text, wanted)?;
             return toml::parse(&text).and_then(|new| Ok((toml::parse(old_text)?, text, new)));
         }
+        if let Syntax::Script(script) = self.syntax() {
+            let old = script.settings(old_text);
+            let text = match wanted.first().and_then(|wanted| wanted.hook["command"].as_str()) {
+                Some(command) => script.text(command)?,
+                None if old.is_null() => old_text.to_owned(),
+                None => String::new(),
+            };
+            let new = script.settings(&text);
+            return Ok((old, text, new));
+        }
         let tree = json::commented(old_text, true)?;
         let old = tree.to_serde_value().unwrap_or_default();
         edit::set(&tree, wanted)?;
@@ -147,7 +161,7 @@ impl SettingsFile {
         let target = resolve(&self.path)?;
         fs::create_dir_all(target.parent().context("it has no folder")?)?;
         let Ok(old) = fs::metadata(&target) else {
-            if self.scope == Scope::Local {
+            if self.scope == Scope::Local || (self.scope == Scope::Project && self.is_script()) {
                 self.hide_from_git()?;
             }
             return Ok(vec![Draft::holding(&target, Access::Usual, text)?]);
@@ -165,7 +179,7 @@ impl SettingsFile {
         Ok(vec![like_the_old(&backup, &old_text)?, like_the_old(&target, text)?])
     }
 
-    /// Claude Code does as much for a local file that it creates itself.
+    /// Claude Code does as much for a local file that it creates itself. A script names a path of this machine.
     fn hide_from_git(&self) -> Result<()> {
         let (git, name) = (main_worktree(&self.repository).join(".git"), self.agent.settings_file(self.scope));
         let (exclude, rule) = (git.join("info/exclude"), format!("/{}", name.unwrap_or_default()));
@@ -184,7 +198,9 @@ impl Change {
 
     /// The hooks name this executable by its path, because `doberman` on `PATH` is not it.
     pub fn uses_whole_path(&self) -> bool {
-        self.file.scope != Scope::System && self.program.as_deref().is_some_and(|program| program != program::BARE)
+        self.file.scope != Scope::System
+            && !self.file.is_script()
+            && self.program.as_deref().is_some_and(|program| program != program::BARE)
     }
 
     pub fn write(&self) -> Result<()> {
@@ -197,7 +213,8 @@ impl Change {
         let unwritable = || format!("could not write {}", path.display());
         let _alone = record::lock()?;
         // The file may have been edited while a person was asked.
-        let text = self.file.change_to(self.after)?.text;
+        let mut text = self.file.change_to(self.after)?.text;
+        let is_removed = text.take_if(|text| text.is_empty() && self.file.is_script()).is_some();
         let drafts = text.map(|text| self.file.drafts(text.as_bytes())).transpose().with_context(unwritable)?;
         // Installing again is the way to mend a damaged record.
         let mut record = Record::read().unwrap_or_default();
@@ -206,6 +223,9 @@ impl Change {
             record.set(path, None)?;
         }
         drafts.into_iter().flatten().try_for_each(Draft::commit).with_context(unwritable)?;
+        if is_removed {
+            fs::remove_file(path).with_context(unwritable)?;
+        }
         program.map_or(Ok(()), |program| record.set(path, Some(program)))
     }
 }

@@ -5,6 +5,7 @@
 
 mod edit;
 pub mod file;
+pub mod marketplace;
 pub mod program;
 pub mod record;
 mod system;
@@ -75,7 +76,8 @@ pub fn detect(repository: &Repository) -> Vec<&'static dyn Agent> {
         let name = agent.about().name;
         agent.user_folder().is_some_and(|folder| folder.is_dir())
             || repository.worktree().join(format!(".{name}")).is_dir()
-            || program::on_path(name).is_some()
+            // Other programs are called `pi` too.
+            || (name != "pi" && program::on_path(name).is_some())
     };
     agents::ALL.into_iter().filter(is_present).collect()
 }

@@ -24,8 +24,8 @@ pub fn for_hooks() -> Result<String> {
     if as_on_path(&own).is_some_and(|found| !is_in_environment(&found)) { Ok(BARE.to_owned()) } else { as_word(&own) }
 }
 
-/// Always a whole path, since each user sets their own `PATH`. A link on ours is preferred, as it outlasts an upgrade.
-pub fn for_managed_hooks() -> Result<String> {
+/// For hooks that cannot count on `PATH`: managed ones, scripts and plugins. A link on ours is preferred, as it outlasts an upgrade.
+pub fn whole_path() -> Result<String> {
     let own = own()?;
     let link = as_on_path(&own).filter(|link| link.is_absolute());
     as_word(&link.filter(|link| is_fit_for_all_users(link) || !is_fit_for_all_users(&own)).unwrap_or(own))

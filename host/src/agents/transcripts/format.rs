@@ -12,7 +12,7 @@ use serde::de::{self, Deserializer, SeqAccess};
 use serde_json::value::RawValue;
 
 pub trait TranscriptFormat: Sync {
-    /// Where the sessions are, below the agent's user folder.
+    /// Where the sessions are, below the agent's folder for them.
     fn folders(&self) -> &'static [&'static str];
 
     /// Appends the facts of a line of `file`. Returns nothing, and appends none, if it is not of this format.

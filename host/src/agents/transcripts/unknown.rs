@@ -22,6 +22,6 @@ pub fn error(path: &Path, remedy: Option<&str>) -> UserError {
     remedy
         .into_iter()
         .fold(UserError::new(format!("'{}' is of no known format", path.display())), UserError::hint)
-        .hint("the formats are the sessions of Claude Code, Codex, Copilot CLI and Gemini CLI (.jsonl or .jsonl.zst), and the output of `doberman log --jsonl`")
+        .hint("the formats are the sessions of Claude Code, Codex, Copilot CLI, Gemini CLI, Qwen Code and pi (.jsonl or .jsonl.zst), OpenCode's opencode.db, and the output of `doberman log --jsonl`")
         .hint("a file of trace rows is for `doberman memory seed --from FILE`")
 }

@@ -4,7 +4,8 @@ use std::{env, panic};
 
 use clap::builder::PossibleValuesParser;
 
-use crate::agents::hooks::{FALLBACK_OPTION, Hook};
+use crate::agents::hooks::Hook;
+use crate::base::call::Route;
 use crate::os;
 
 /// Short of the least time that an agent gives a hook, after which it would run the call.
@@ -13,26 +14,37 @@ const CRASHED: &str = "Doberman refused this call: its hook ran out of memory, s
 
 #[derive(clap::Args)]
 pub struct Args {
-    /// `pre` and `post` are Claude Code's; `cursor` and `gemini` serve every event
+    /// `pre` and `post` are Claude Code's; one with only an agent's name serves every event
     #[arg(value_parser = PossibleValuesParser::new(Hook::names()))]
     name: String,
 
     /// Act only in the repositories that are set up for this agent
     #[arg(long)]
     fallback: bool,
+
+    /// Say that the hook is a plugin's, so that it and one in the settings answer only once
+    #[arg(long, conflicts_with = "fallback")]
+    plugin: bool,
 }
 
 impl Args {
     pub fn run(&self) -> ExitCode {
-        Hook::named(&self.name, self.fallback).map_or_else(|| refuse(CRASHED), run)
+        let route = match self {
+            Self { fallback: true, .. } => Route::Fallback,
+            Self { plugin: true, .. } => Route::Plugin,
+            _ => Route::Settings,
+        };
+        Hook::named(&self.name, route).map_or_else(|| refuse(CRASHED), run)
     }
 }
 
 /// The hook that the command line names. Building the whole parser would be much of a hook's time.
 pub fn named_in_args() -> Option<Hook> {
     match env::args_os().skip(1).collect::<Vec<_>>().as_slice() {
-        [command, name] if command == "hook" => Hook::named(name.to_str()?, false),
-        [command, name, option] if command == "hook" && option == FALLBACK_OPTION => Hook::named(name.to_str()?, true),
+        [command, name] if command == "hook" => Hook::named(name.to_str()?, Route::Settings),
+        [command, name, option] if command == "hook" => {
+            Hook::named(name.to_str()?, Route::of_option(option.to_str()?)?)
+        }
         _ => None,
     }
 }

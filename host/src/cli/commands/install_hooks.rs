@@ -13,7 +13,7 @@ use crate::state::Repository;
 
 #[derive(clap::Args)]
 pub struct Args {
-    /// claude, codex, copilot, cursor or gemini
+    /// claude, codex, copilot, cursor, gemini, opencode, pi or qwen
     #[arg(long, default_value = "claude", value_parser = arguments::agent)]
     host: &'static dyn Agent,
 

@@ -15,6 +15,7 @@ mod install_hooks;
 mod log;
 mod log_otlp;
 mod manual;
+mod marketplace;
 mod memory;
 mod message_tone;
 mod mode;
@@ -71,6 +72,8 @@ pub enum Command {
     InstallHooks(install_hooks::Args),
     /// Remove Doberman's hooks from an agent's settings
     UninstallHooks(install_hooks::Args),
+    /// Write the hooks as a plugin for Claude Code, Codex and Gemini CLI
+    Marketplace(marketplace::Args),
     /// Show or clear approvals, and set how long one is remembered
     Approvals(approvals::Args),
     /// Clear what sessions have seen
@@ -153,6 +156,7 @@ pub fn run(command: Command, context: &mut Context) -> Result<ExitCode> {
         Command::Demo(args) => demo::run(&args, context)?,
         Command::InstallHooks(args) => install_hooks::install(&args, context)?,
         Command::UninstallHooks(args) => install_hooks::uninstall(&args, context)?,
+        Command::Marketplace(args) => marketplace::run(&args, context)?,
         Command::Approvals(args) => approvals::run(args, context)?,
         Command::Taint(command) => taint::run(&command, context)?,
         Command::Revoke(args) => revoke::run(&args, context)?,

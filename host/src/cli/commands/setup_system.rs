@@ -17,7 +17,16 @@ use crate::inspect::doctor::hooks::Hooks;
 /// With no `hosts` it takes every agent, since a user can install one at any time.
 pub fn run(hosts: &[&'static dyn Agent], asks: bool, dry_run: bool, context: &mut Context) -> Result<()> {
     let (repository, out) = (context.repository()?, &mut context.out);
-    let agents = if hosts.is_empty() { &agents::ALL } else { hosts };
+    let mut agents = hosts.to_vec();
+    if hosts.is_empty() {
+        let others: Vec<&dyn Agent>;
+        (agents, others) = agents::ALL.into_iter().partition(|agent| agent.settings_file(Scope::System).is_some());
+        let others: Vec<&str> = others.iter().map(|agent| agent.about().title).collect();
+        output::tell(
+            "note",
+            &format!("{} take no managed hooks; each user runs `doberman setup` for them", others.join(" and ")),
+        );
+    }
     if asks {
         let titles: Vec<&str> = agents.iter().map(|agent| agent.about().title).collect();
         let question = format!("Guard {} for every user of this machine?", titles.join(", "));

@@ -158,7 +158,8 @@ impl<'a> Hooks<'a> {
                 ))
             }
         };
-        let is_managed = guard.as_ref().is_ok_and(|source| source.path.starts_with(agent.managed_folder()));
+        let is_managed =
+            guard.as_ref().ok().zip(agent.managed_folder()).is_some_and(|(it, folder)| it.path.starts_with(folder));
         let has_own = self.files().any(|(file, acts)| acts && file.agent == agent && file.scope != Scope::System);
         Some(Standing { agent, guard, is_in_use: is_present || has_own || !is_managed })
     }
@@ -297,7 +298,9 @@ fn obstacle(agent: &dyn Agent, source: &Source) -> Option<String> {
 }
 
 fn is_after_call(event: &str) -> bool {
-    ["PostToolUse", "AfterTool"].iter().any(|name| name.eq_ignore_ascii_case(event))
+    ["PostToolUse", "AfterTool", "tool.execute.after", "tool_result"]
+        .iter()
+        .any(|name| name.eq_ignore_ascii_case(event))
 }
 
 fn missing_program(found: &Found) -> Option<String> {

@@ -1,5 +1,6 @@
 //! The guest's view of the file system: names and counts, never content.
 
+use std::collections::HashMap;
 use std::fs;
 use std::path::{Path, PathBuf};
 
@@ -28,7 +29,31 @@ fn look_up(path: &str) -> Facts {
     Facts { resolved: resolved.unwrap_or_else(|_| path.to_owned()), kind }
 }
 
+fn behind_links(paths: &[String]) -> Vec<String> {
+    // The paths share most of their folders, and most end early, at one that is missing.
+    let mut is_link = HashMap::new();
+    let mut found = Vec::new();
+    for path in paths.iter().map(Path::new) {
+        let ask =
+            |piece| *is_link.entry(piece).or_insert_with(|| fs::symlink_metadata(piece).ok().map(|it| it.is_symlink()));
+        let pieces: Vec<&Path> = path.ancestors().filter(|piece| piece.file_name().is_some()).collect();
+        if pieces.into_iter().rev().map_while(ask).any(|is_link| is_link) {
+            let link = path.parent().and_then(|folder| os::resolve(folder).ok()).zip(path.file_name());
+            found.extend(link.map(|(folder, name)| folder.join(name)).into_iter().chain(os::resolve(path)));
+        }
+    }
+    found.dedup();
+    found.iter().map(|path| path.to_string_lossy().into_owned()).collect()
+}
+
 impl Host for Capabilities {
+    fn behind_links(&mut self, paths: Vec<String>) -> Vec<String> {
+        if self.known_paths.is_none() {
+            return behind_links(&paths);
+        }
+        self.known_links.entry(paths).or_insert_with_key(|paths| behind_links(paths)).clone()
+    }
+
     fn look_up(&mut self, path: String) -> Facts {
         let Some(known) = &mut self.known_paths else {
             return look_up(&path);

@@ -5,6 +5,7 @@ use rusqlite::types::{FromSql, FromSqlError, FromSqlResult, ValueRef};
 use rusqlite::{Connection, OptionalExtension, Row, params};
 
 use super::seeds::SeedId;
+use crate::base::call::Route;
 use crate::base::entity::EntityId;
 use crate::base::key::Mark;
 use crate::base::names::{Named, named};
@@ -28,20 +29,20 @@ pub struct CallKey {
     pub action: Mark,
     /// With no id, the event stands in for one. A row keeps that of its newest event.
     pub event: Option<Mark>,
-    pub is_from_fallback: bool,
+    pub route: Route,
 }
 
 impl CallKey {
-    /// What a row is known by once this hook has written it, and once the other kind of hook has.
-    fn names(&self) -> [Option<Mark>; 2] {
+    /// What a row is known by once this hook has written it, and then once a hook of each other route has.
+    fn names(&self) -> [Option<Mark>; 3] {
         let name = self.call.or(self.event);
-        [self.is_from_fallback, !self.is_from_fallback].map(|flip| name.map(|it| if flip { it.twin() } else { it }))
+        [0, 1, 2].map(|step| name.map(|name| name.sibling((self.route as u32 + step) % 3)))
     }
 
-    /// Whether the other kind of hook has dealt with this very event. One of this kind does not count,
+    /// Whether a hook of another route has dealt with this very event. One of this route does not count,
     /// since two calls with no id can come in one instant.
     pub fn repeats(&self, call: &Earlier) -> bool {
-        call.name.is_some() && call.name == self.names()[1]
+        call.name.is_some() && self.names()[1..].contains(&call.name)
     }
 }
 
@@ -97,10 +98,10 @@ pub fn add(db: &Connection, key: &CallKey, call: NewCall, now: Stamp) -> Result<
 pub fn just_announced(db: &Connection, key: &CallKey, now: Stamp) -> Result<Option<Earlier>> {
     let query = format!(
         "SELECT {COLUMNS} FROM calls WHERE id > (SELECT max(id) FROM calls) - {REPEAT_CALLS}
-         AND session = ?1 AND action = ?2 AND call IN (coalesce(?3, call), ?4) AND decided_at > ?5 ORDER BY id DESC"
+         AND session = ?1 AND action = ?2 AND call IN (coalesce(?3, call), ?4, ?5) AND decided_at > ?6 ORDER BY id DESC"
     );
-    let [own, twins] = key.names();
-    let values = params![key.session, key.action, own, twins, now.timestamp().as_second() - REPEAT_SECONDS];
+    let [own, second, third] = key.names();
+    let values = params![key.session, key.action, own, second, third, now.timestamp().as_second() - REPEAT_SECONDS];
     Ok(db.prepare_cached(&query)?.query_row(values, earlier).optional()?.filter(|earlier| !earlier.has_ended))
 }
 
@@ -108,13 +109,13 @@ pub fn just_announced(db: &Connection, key: &CallKey, now: Stamp) -> Result<Opti
 /// ended, or else the oldest of its kind that may have run.
 pub fn find(db: &Connection, key: &CallKey) -> Result<Option<Earlier>> {
     let which = match key.call {
-        Some(_) => "call IN (?3, ?4) ORDER BY id DESC",
-        None => "(call IN (?3, ?4) OR (ended_at IS NULL AND state != 'refused')) ORDER BY ended_at IS NULL, id",
+        Some(_) => "call IN (?3, ?4, ?5) ORDER BY id DESC",
+        None => "(call IN (?3, ?4, ?5) OR (ended_at IS NULL AND state != 'refused')) ORDER BY ended_at IS NULL, id",
     };
     let mut query =
         db.prepare_cached(&format!("SELECT {COLUMNS} FROM calls WHERE session = ?1 AND action = ?2 AND {which}"))?;
-    let [own, twins] = key.names();
-    Ok(query.query_row(params![key.session, key.action, own, twins], earlier).optional()?)
+    let [own, second, third] = key.names();
+    Ok(query.query_row(params![key.session, key.action, own, second, third], earlier).optional()?)
 }
 
 pub fn set_state(db: &Connection, id: i64, state: Standing) -> Result<()> {

@@ -86,6 +86,8 @@ writers! {
     report: used(), |repo| repo.cli("report --out ../home/out/page.html");
 
     setup: with_settings(TestRepo::without_key()), |repo| repo.cli("setup --yes --mode strict --host claude --host codex");
+    marketplace: TestRepo::new(), |repo| repo.cli("marketplace --out ../home/out");
+    install_script: TestRepo::new(), |repo| repo.cli("install-hooks --host pi");
     install_hooks: with_settings(TestRepo::new()), |repo| repo.cli("install-hooks");
     uninstall_hooks: used(), |repo| repo.answering("uninstall-hooks", YES);
     password_set: TestRepo::without_key(), |repo| repo.answering("password set", "a long password\na long password\n");

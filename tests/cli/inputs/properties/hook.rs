@@ -1,6 +1,6 @@
 //! Hook payloads. Each is read as every agent's.
 
-use doberman::for_tests::{Answer, Caller, Hook, Phase, describe, parse_json};
+use doberman::for_tests::{Answer, Caller, Hook, Phase, Route, describe, parse_json};
 use serde_json::{Value, json};
 
 use super::PRIVATE;
@@ -44,7 +44,7 @@ pub fn check(bytes: &[u8]) {
     }
     let payload = parsed.unwrap_or_default();
     for name in Hook::names() {
-        let caller = Caller::new(Hook::named(name, false).unwrap(), &payload);
+        let caller = Caller::new(Hook::named(name, Route::Settings).unwrap(), &payload);
         if caller.phase == Phase::Before {
             let refusal = caller.reply(Answer::Deny("No.".to_owned())).stdout.unwrap();
             let places = [
@@ -53,7 +53,7 @@ pub fn check(bytes: &[u8]) {
                 &refusal["permissionDecision"],
                 &refusal["hookSpecificOutput"]["permissionDecision"],
             ];
-            assert!(places.contains(&&json!("deny")), "a refusal does not refuse");
+            assert!(places.contains(&&json!("deny")) || refusal["deny"] == "No.", "a refusal does not refuse");
         }
         let event = match caller.event(payload.clone()) {
             Ok(event) => event,
