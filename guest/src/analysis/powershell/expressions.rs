@@ -95,7 +95,9 @@ impl Session<'_, '_> {
 
     pub(super) fn operate(&mut self, mut left: Objects, is_list: bool, operator: &str, right: Objects) -> Objects {
         let flow = objects::flow(&left) | objects::flow(&right);
-        if !self.shell.spend(objects::size(&left).saturating_mul(1 + objects::size(&right) / 32)) {
+        // These may put the right operand in at many places.
+        let copies = if matches!(operator, "replace" | "f" | "join") { objects::size(&right) / 32 } else { 0 };
+        if !self.shell.spend(objects::size(&left).saturating_mul(1 + copies)) {
             return Objects::new();
         }
         let each = |change: &dyn Fn(&Value) -> Option<String>| {

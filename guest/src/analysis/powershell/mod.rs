@@ -169,6 +169,11 @@ impl<'s, 'e> Session<'s, 'e> {
         result
     }
 
+    /// To be asked before anything is copied in a loop, which goes on after the fuel is gone.
+    fn has_fuel(&mut self) -> bool {
+        self.shell.spend(8)
+    }
+
     /// Pays for objects that have just been made or copied. None are left once the fuel is gone.
     fn paid(&mut self, objects: Objects) -> Objects {
         if self.shell.spend(objects::size(&objects) + 8) { objects } else { Objects::new() }
@@ -176,6 +181,9 @@ impl<'s, 'e> Session<'s, 'e> {
 
     /// Follows the POSIX line that starts with `words`, and goes on with `operands`.
     fn posix(&mut self, words: &[&str], operands: impl IntoIterator<Item = Value>, input: &[Object]) -> Objects {
+        if !self.has_fuel() {
+            return Objects::new();
+        }
         let words: Vec<Value> = words.iter().map(|&word| word.into()).chain(operands).collect();
         let input = if input.is_empty() { self.input.clone() } else { objects::as_file(input) };
         objects::lines(&self.shell.run(&words, &input))

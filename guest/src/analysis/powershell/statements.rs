@@ -27,6 +27,9 @@ impl Session<'_, '_> {
 
     /// Runs a script block. Anything else is its own output.
     pub(super) fn call(&mut self, script: &Object, given: Vec<Given>, input: &[Object]) -> Objects {
+        if !self.has_fuel() {
+            return Objects::new();
+        }
         let Object::Script(block, flow) = script else { return vec![script.clone()] };
         let arguments = self.paid(arguments::values(&given));
         let outer = std::mem::replace(&mut self.hole_flow, *flow);

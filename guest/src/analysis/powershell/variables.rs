@@ -17,7 +17,9 @@ pub struct Variable {
 
 impl Session<'_, '_> {
     pub(super) fn variable(&mut self, name: &str) -> Objects {
-        if let Some(name) = name.strip_prefix("env:") {
+        if !self.has_fuel() {
+            return Objects::new();
+        } else if let Some(name) = name.strip_prefix("env:") {
             let value = self.environment(&name.to_ascii_uppercase());
             return self.paid(objects::text(value));
         }

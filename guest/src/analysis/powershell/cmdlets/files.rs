@@ -100,6 +100,10 @@ pub fn each_inside(folders: &[Value], names: &[Value]) -> Vec<Value> {
 fn picked(files: Vec<File>, bound: &Bound, enters: bool) -> Vec<File> {
     let mut names =
         objects::texts(if bound.get("include").is_empty() { bound.get("filter") } else { bound.get("include") });
+    // Where that is too much work, every name is taken to pass.
+    if files.len().saturating_mul(names.iter().map(|name| name.text.len() + 32).sum()) > MOST_PAIRS * 256 {
+        names.clear();
+    }
     if names.is_empty() && !enters {
         return files;
     } else if names.is_empty() {
@@ -299,6 +303,9 @@ pub fn transfer(
 
 fn rename(session: &mut Session, bound: &Bound, input: &[Object]) -> Objects {
     for file in items(session, bound, input) {
+        if !session.shell.spend(objects::size(bound.get("newname"))) {
+            break;
+        }
         let (source, mut names) = ([Object::File(file.clone())], Objects::new());
         bound.get("newname").iter().for_each(|name| names.extend(session.call(name, Vec::new(), &source)));
         let beside = |new: Value| file.named(name(&new.text));

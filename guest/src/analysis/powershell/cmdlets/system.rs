@@ -54,13 +54,16 @@ fn run_block(session: &mut Session, bound: &Bound, input: &[Object]) -> Objects 
     let given: Vec<Given> = bound.any(&["argumentlist", "args"]).into_iter().map(|it| Given::Value(vec![it])).collect();
     let mut output = Objects::new();
     for script in bound.any(&["scriptblock", "expression"]) {
+        if !session.has_fuel() {
+            return output;
+        }
         // A block that is not known is code that is not known.
         let script =
             if let Object::Text(text) = &script { session.compile(&Value::unknown(text.flow)) } else { script };
         output.extend(session.perhaps(false, |session| session.call(&script, given.clone(), input)));
     }
-    for path in session.paths(bound.get("filepath")) {
-        output.extend(session.script_file(&path, given.clone(), input));
+    if let Some(path) = session.paths(bound.get("filepath")).first() {
+        output.extend(session.script_file(path, given, input));
     }
     output
 }
