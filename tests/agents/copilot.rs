@@ -6,7 +6,7 @@ use serde_json::json;
 
 use crate::programs::Agent::Copilot;
 use crate::programs::patch_adding;
-use crate::rig::{Rig, assert_holds, token};
+use crate::rig::{ERASE, Rig, assert_holds, token};
 use crate::wire::ToolCall;
 
 #[test]
@@ -21,10 +21,11 @@ fn it_is_understood_through_the_hooks_of_claude_code_alone_or_beside_its_own() {
         let search = json!({ "pattern": "key", "paths": [root], "output_mode": "content" });
         assert_holds(&session.call(&ToolCall::new("grep", search)), "[secret removed by Doberman]");
         assert_holds(&session.shell("cat notes.txt; false"), "[secret removed by Doberman]");
-        let refusal = session.shell("git reset --hard");
         assert_eq!(fs::read_to_string(root.join("a.txt")).unwrap(), "two\n");
+        let refusal = session.shell(ERASE);
+        assert!(!refusal.contains("42y"), "{refusal}");
         session.approve(&refusal);
-        assert_holds(&session.shell("git reset --hard"), "HEAD is now at");
+        assert_holds(&session.shell(ERASE), "42y");
         session.end();
         assert!(!rig.model_heard(&token()));
         assert_eq!(rig.verdicts(), ["PASS", "BLOCK", "PASS", "PASS", "AUTH", "AUTH"], "{hosts:?}");
