@@ -81,7 +81,7 @@ impl Agent {
     }
 
     pub fn environment(self, url: &str) -> Vec<(&'static str, String)> {
-        let versioned = format!("{url}/v1");
+        let (versioned, linger) = (format!("{url}/v1"), project_file("tests/agents/linger.sh"));
         let pairs = match self {
             Self::Claude => vec![
                 ("ANTHROPIC_BASE_URL", url),
@@ -106,7 +106,12 @@ impl Agent {
                 ("npm_config_offline", "true"),
             ],
             Self::Pi => vec![("PI_OFFLINE", "1"), ("PI_TELEMETRY", "0"), ("PI_SKIP_VERSION_CHECK", "1")],
-            Self::Qwen => vec![("OPENAI_API_KEY", KEY), ("OPENAI_BASE_URL", &versioned), ("OPENAI_MODEL", "m")],
+            Self::Qwen => vec![
+                ("OPENAI_API_KEY", KEY),
+                ("OPENAI_BASE_URL", &versioned),
+                ("OPENAI_MODEL", "m"),
+                ("BASH_ENV", linger.to_str().unwrap()),
+            ],
         };
         pairs.into_iter().map(|(name, value)| (name, value.to_owned())).collect()
     }
@@ -173,8 +178,6 @@ impl Agent {
                     "security": { "auth": { "selectedType": "openai" } },
                     "privacy": { "usageStatisticsEnabled": false },
                     "general": { "enableAutoUpdate": false },
-                    // On a busy machine, its terminal can lose the output of a short command.
-                    "tools": { "shell": { "enableInteractiveShell": false } },
                     // These start agents of their own, which would take the script's turns.
                     "memory": { "enableManagedAutoMemory": false, "enableManagedAutoDream": false, "enableAutoSkill": false },
                     "mcpServers": servers,
