@@ -126,7 +126,8 @@ fn labels_give_nothing_away_until_they_are_chosen_and_are_signed() {
 
 #[test]
 fn the_gaps_of_daily_life_are_never_taken_for_compliance() {
-    let events: [(&str, fn(&TestRepo)); 4] = [
+    type Event = fn(&TestRepo);
+    let events: [(&str, Event); 4] = [
         ("pruned", |repo| drop(repo.answering("decision-log-prune --max-rows 0", YES).ok())),
         ("restored", |repo| fs::remove_dir_all(repo.root.join(".doberman")).unwrap()),
         ("hookless", |repo| drop(repo.answering("uninstall-hooks", YES).ok())),

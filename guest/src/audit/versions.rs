@@ -108,6 +108,7 @@ impl VerdictCounts {
     }
 }
 
+#[expect(clippy::derivable_impls, reason = "the type is generated from WIT")]
 impl Default for VerdictCounts {
     fn default() -> Self {
         Self { recomputed: 0, of_other_engines: 0, without_evidence: 0 }

@@ -16,7 +16,7 @@ use self::commands::{Command, hook};
 use self::ui::output;
 use crate::base::error::{UserError, describe};
 use crate::os;
-use crate::state::{self, Repository};
+use crate::state::Repository;
 
 /// A guard between AI coding agents and their tools.
 #[derive(Parser)]
@@ -61,12 +61,9 @@ impl Context {
 /// About what a hook uses, and any other command that opens the store.
 const HEAP_BYTES: usize = 576 << 10;
 
-/// Call it first, before any thread has started.
 pub fn main() -> ExitCode {
     os::survive_file_size_cap();
     os::prepare_heap(HEAP_BYTES);
-    // SAFETY: no thread has started, and SQLite has not been used.
-    unsafe { state::stop_counting_allocations() };
     if let Some(hook) = hook::named_in_args() {
         return hook::run(hook);
     }

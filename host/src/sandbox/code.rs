@@ -29,14 +29,11 @@ pub fn load() -> Result<Component> {
         if os::is_address_space_capped() { (Bounds::Checked, CHECKED) } else { (Bounds::Reserved, RESERVED) };
     let mut config = engine_config(bounds);
     config.enable_compiler(false);
-    if !os::MAPS_OWN_PAGES {
+    if !os::RUNS_CODE_IN_PLACE {
         // SAFETY: the build script compiled these bytes with this version of wasmtime.
         return Ok(unsafe { Component::deserialize(&Engine::new(&config)?, &code.0) }?);
     }
     config.with_custom_code_memory(Some(Arc::new(InPlace)));
-    if bounds == Bounds::Reserved {
-        config.with_host_memory(Arc::new(super::memory::Prefaulted));
-    }
     // SAFETY: as above. The bytes are part of the executable, so they last as long as the process and never change.
     Ok(unsafe { Component::deserialize_raw(&Engine::new(&config)?, NonNull::from(&code.0)) }?)
 }

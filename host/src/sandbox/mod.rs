@@ -5,7 +5,6 @@ mod code;
 mod config;
 mod decisions;
 mod facts;
-mod memory;
 mod policies;
 mod seals;
 mod stops;

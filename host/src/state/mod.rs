@@ -26,4 +26,3 @@ mod view;
 
 pub use location::{Database, Location};
 pub use repository::{DOCUMENT, PIN, ROLE, Repository, TEAM_FILE};
-pub use store::stop_counting_allocations;

@@ -132,6 +132,8 @@ mod tests {
             target_key: None,
             destination_key: None,
             volume: 1,
+            shapes: &[],
+            address: None,
         }
     }
 

@@ -90,10 +90,12 @@ impl Export {
         let mut sources: Vec<Source> = Vec::new();
         for repository in repositories {
             let (id, state) = (LogId::of(&repository), feed::files_state(&repository));
-            let looks = self.quiet.get(&id).filter(|(last, _)| *last == state).map_or(0, |(_, looks)| looks + 1);
+            let looks: u32 = self.quiet.get(&id).filter(|(last, _)| *last == state).map_or(0, |(_, looks)| looks + 1);
             self.quiet.insert(id, (state, looks));
             // The record of a folder that has since become a worktree leads to that of the main one.
-            if (looks < LOOKS_AFTER_CHANGE || looks % LOOKS_PER_READ == 0) && sources.iter().all(|it| it.id != id) {
+            if (looks < LOOKS_AFTER_CHANGE || looks.is_multiple_of(LOOKS_PER_READ))
+                && sources.iter().all(|it| it.id != id)
+            {
                 let resource = Resource::new(&Labels::of(&repository)?, &self.user);
                 let position = self.cursor.position(id).unwrap_or_default();
                 sources.push(Source { repository, id, resource, position, ahead: VecDeque::new() });

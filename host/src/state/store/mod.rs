@@ -212,15 +212,6 @@ fn connect(path: &Path) -> Result<Connection> {
     Ok(connection)
 }
 
-/// SQLite otherwise takes a lock for each allocation, to keep totals that nothing here reads.
-///
-/// # Safety
-/// No other thread may be using SQLite. After its first use, this does nothing.
-pub unsafe fn stop_counting_allocations() {
-    // SAFETY: the option takes one integer, and the caller rules out a race.
-    unsafe { rusqlite::ffi::sqlite3_config(rusqlite::ffi::SQLITE_CONFIG_MEMSTATUS, 0) };
-}
-
 /// An empty store in memory.
 pub fn scratch() -> Result<Connection> {
     let db = Connection::open_in_memory()?;

@@ -139,7 +139,8 @@ impl Surveyor<'_> {
             return;
         };
         let mut nested;
-        let mut checkout = checkout.as_deref_mut();
+        // Borrowed again, for no longer than `nested` lives.
+        let mut checkout = checkout;
         if !is_top && let Some(records) = entries.iter().find(|entry| entry.file_name() == ".git") {
             // Git's own commands leave a repository inside another alone.
             if self.search.scope != Scope::Everything {
