@@ -1,7 +1,6 @@
 //! The team's file in each folder where it counts, and the branch that it came with.
 
 use std::path::{Path, PathBuf};
-use std::process::{Command, Stdio};
 
 use super::{files, layers};
 use crate::base::wit::policies::{File, LayerFile};
@@ -65,27 +64,24 @@ fn main_lines(folder: &Path, branch: &str) -> Option<Vec<File>> {
     if MAIN_LINES.contains(&branch) {
         return None;
     }
-    let default = git(folder, &["symbolic-ref", "--quiet", &format!("{REMOTE}HEAD")]).unwrap_or_default();
-    let default = str::from_utf8(&default).ok()?.trim().strip_prefix(REMOTE);
+    let top = folder.ancestors().find(|folder| folder.join(".git").exists())?;
+    let git = gix::open_opts(top, gix::open::Options::isolated()).ok()?;
+    let head = git.try_find_reference(&format!("{REMOTE}HEAD")).ok()?;
+    let default = head.and_then(|head| Some(head.target().try_name()?.as_bstr().to_string()));
+    let default = default.as_deref().and_then(|name| name.strip_prefix(REMOTE));
     if default == Some(branch) {
         return None;
     }
-    let names = MAIN_LINES.into_iter().chain(default);
-    let refs: Vec<String> = names.flat_map(|name| [LOCAL, REMOTE].map(|place| [place, name].concat())).collect();
-    let mut list = vec!["for-each-ref", "--format=%(objectname)"];
-    list.extend(refs.iter().map(String::as_str));
-    let team_file = |commit: &str| {
-        let is_absent = git(folder, &["ls-tree", commit, "--", TEAM_FILE])?.is_empty();
-        let content = || git(folder, &["cat-file", "blob", &format!("{commit}:{TEAM_FILE}")]).map(File::Content);
-        if is_absent { Some(File::Absent) } else { content() }
-    };
-    String::from_utf8(git(folder, &list)?).ok()?.lines().map(team_file).collect()
-}
-
-fn git(folder: &Path, args: &[&str]) -> Option<Vec<u8>> {
-    let mut git = Command::new("git");
-    git.args(["-c", "core.fsmonitor=false", "-c", "protocol.allow=never"]).args(args).current_dir(folder);
-    // A partial clone would fetch what it lacks.
-    git.env("GIT_NO_LAZY_FETCH", "1").env_remove("GIT_DIR").stdin(Stdio::null());
-    git.output().ok().filter(|output| output.status.success()).map(|output| output.stdout)
+    let (inner, mut files) = (folder.strip_prefix(top).ok()?.join(TEAM_FILE), Vec::new());
+    for name in
+        MAIN_LINES.into_iter().chain(default).flat_map(|name| [LOCAL, REMOTE].map(|place| [place, name].concat()))
+    {
+        if let Some(mut line) = git.try_find_reference(&name).ok()? {
+            files.push(match line.peel_to_tree().ok()?.lookup_entry_by_path(&inner).ok()? {
+                Some(entry) => File::Content(entry.object().ok()?.data.clone()),
+                None => File::Absent,
+            });
+        }
+    }
+    Some(files)
 }

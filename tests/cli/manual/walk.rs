@@ -11,8 +11,15 @@ use crate::support::{Output, TestRepo, peer, project_file};
 
 /// Their blocks build, install or measure the project, need a fleet, or hold samples for the rules to judge.
 const NOT_WALKED: [&str; 4] = ["docs/benchmarks.md", "docs/install.md", "docs/rollout.md", "docs/rules.md"];
-const WITHOUT_COMMANDS: [&str; 6] =
-    ["CHANGELOG.md", "docs/architecture.md", "docs/baseline.md", "docs/loss.md", "docs/secrets.md", "docs/state.md"];
+const WITHOUT_COMMANDS: [&str; 7] = [
+    "CHANGELOG.md",
+    "docs/architecture.md",
+    "docs/baseline.md",
+    "docs/limits.md",
+    "docs/loss.md",
+    "docs/secrets.md",
+    "docs/state.md",
+];
 const DATA_LANGUAGES: [&str; 5] = ["json", "python", "text", "wit", "yaml"];
 /// These take too long or need other tools. Only the files that they name are checked.
 const RUN_ELSEWHERE: [&str; 3] = ["scripts/", "cargo ", "wasmtime "];
