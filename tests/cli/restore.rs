@@ -48,7 +48,7 @@ fn a_folder_that_was_deleted_with_approval_comes_back_by_the_logs_id() {
 
     let (id, listing) = (repo.last_action(), repo.cli("restore --json").ok().json());
     assert_meets_schema("restore-list.v1.json", &listing);
-    assert_eq!(repo.copies(), [id.as_str()]);
+    assert_eq!(repo.copies(), std::slice::from_ref(&id));
     let planned = repo.says(&format!("restore {} --dry-run", &id.as_str().unwrap()[..8]));
     assert!(planned.contains("would restore work/link") && !planned.contains('\x1b'), "{planned}");
     assert!(!odd.exists());
