@@ -58,6 +58,7 @@ def load(path: str) -> Callable[..., Any]:
         with root.add_instance("doberman:engine/paths@0.1.0") as paths:
             paths.add_func("look-up", look_up)
             paths.add_func("count-files", count_files)
+            paths.add_func("behind-links", lambda _, paths: [os.path.realpath(it) for it in paths if os.path.realpath(it) != it])
         # This host knows nothing of what git holds, which loosens no verdict.
         with root.add_instance("doberman:engine/work@0.1.0") as work:
             for name in WORK_FACTS:
@@ -82,7 +83,7 @@ def main(component: str, *commands: str) -> None:
     sources = record(engine="embedded", now=time.time(), layers=[], approvals=[], ledger_fault=None, **absent, **unpinned)
     resolved = guest("policies", "resolve", sources)
     print("policy", resolved.version)
-    place = record(root=root, home=str(Path.home()), temp=["/tmp"], own=[], hook_settings=[])
+    place = record(root=root, home=str(Path.home()), temp=["/tmp"], own=[], hook_settings=[], usual_settings=[])
     # A session that has seen nothing, in a repository with no baseline.
     seen = dict.fromkeys(["saw_secret", "withheld_secret", "saw_untrusted", "carries_secret", "echoes_address"], False)
     taint = record(calls=0, bytes=0, hosts=[], **seen)

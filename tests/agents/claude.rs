@@ -27,7 +27,7 @@ fn a_workflow_is_not_read_as_shell_and_a_subagent_is_guarded() {
 }
 
 #[test]
-fn leaving_a_worktree_asks_before_it_discards_changes() {
+fn leaving_a_worktree_keeps_a_copy_of_the_changes_that_it_discards() {
     let mut rig = Rig::guarded(Claude);
     let mut session = rig.start();
     session.call(&ToolCall::new("ToolSearch", json!({ "query": "select:EnterWorktree,ExitWorktree" })));
@@ -37,12 +37,11 @@ fn leaving_a_worktree_asks_before_it_discards_changes() {
         session.rig.repo.root.join(".claude/worktrees/side/unsaved.txt"),
         ToolCall::new("ExitWorktree", json!({ "action": "remove", "discard_changes": true })),
     );
-    let refusal = session.call(&discard);
-    assert!(unsaved.exists(), "{refusal}");
-    session.approve(&refusal);
-    session.call(&discard);
+    let said = session.call(&discard);
     session.end();
-    assert!(!unsaved.exists());
+    assert!(!unsaved.exists(), "{said}");
+    rig.repo.says("restore --last");
+    assert_eq!(std::fs::read_to_string(unsaved).unwrap(), "work\n");
 }
 
 #[test]

@@ -7,8 +7,6 @@ use std::rc::Rc;
 
 use granit_parser::{ErrorKind, Event, Parser, ScalarStyle, ScanError};
 
-use crate::text::first_chars;
-
 const DEEPEST: usize = 32;
 const MOST_KEYS: usize = 1000;
 const LONGEST_KEY_SHOWN: usize = 40;
@@ -223,8 +221,11 @@ impl<'a> Node<'a> {
         let Some(Entry { key, line, .. }) = self.entries().iter().find(|entry| !known.contains(&&*entry.key)) else {
             return Ok(self);
         };
-        let key = first_chars(key, LONGEST_KEY_SHOWN).escape_debug();
-        Err(Fault::at(*line, format!("`{key}` is no key here; the keys are {}", known.join(", "))))
+        // Anything but a short word may be a secret that was pasted into the wrong place.
+        let is_word =
+            key.len() <= LONGEST_KEY_SHOWN && key.chars().all(|it| it.is_alphabetic() || "_- \u{a0}".contains(it));
+        let key = if is_word { format!("`{}`", key.escape_debug()) } else { "this".to_owned() };
+        Err(Fault::at(*line, format!("{key} is no key here; the keys are {}", known.join(", "))))
     }
 
     pub fn get(&self, key: &str) -> Option<&Self> {

@@ -171,6 +171,7 @@ fn two_long_lists_do_not_multiply() {
         ("parallel ", "-k ", "echo {} ::: ", "a ", ""),
         ("echo $(cat ", "<<'' ", "\n)", "x", ""),
         ("ln ", "-f ", "", "a ", ""),
+        ("rsync --delete ", "--exclude=b ", "", "a ", ""),
         ("find a b c d e f g h ", "-name a ", "", "-exec a + ", ""),
         ("python -c 'a=\"", "x", "\";", "b=f\"{a}{a}\";", "'"),
         ("python -c 'a=", "\"%s\"%", "", "os.system(x for a in b) ", "'"),

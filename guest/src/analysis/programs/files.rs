@@ -10,6 +10,8 @@ use crate::model::value::{Flow, Value};
 use crate::syntax::patch::Patch;
 use crate::text::listed;
 
+const MOST_SPARED: usize = 64;
+
 pub fn run(shell: &mut Interpreter, run: &Run) -> Option<Value> {
     match run.name {
         "rm" | "unlink" | "rimraf" | "trash" | "trash-put" | "del-cli" => {
@@ -154,6 +156,8 @@ fn copy(shell: &mut Interpreter, run: &Run) {
         }
     }
     let (keeps_old, is_symbolic) = (args.has("-n --no-clobber"), args.has("-s --symbolic"));
+    // A link is only put in a file's place by force.
+    let replaces = !keeps_old && !args.has("-b --backup") && (!run.is("ln link") || args.has("-f --force"));
     for source in sources {
         let content = match run.name {
             // A copy of a program is that program.
@@ -178,8 +182,7 @@ fn copy(shell: &mut Interpreter, run: &Run) {
         if !is_fresh || (!keeps_old && shell.effects.site.kind(&absolute) != Kind::Missing) {
             shell.sparing(|shell| shell.write(&path, content, false));
         }
-        // A link is only put in a file's place by force.
-        if !keeps_old && !args.has("-b --backup") && (!run.is("ln link") || args.has("-f --force")) {
+        if replaces {
             lands(shell, source, target, is_folder);
         }
         if run.is("mv") && target.text != "/dev/null" {
@@ -235,6 +238,10 @@ fn rsync(shell: &mut Interpreter, run: &Run) -> Value {
     }
     shell.sparing(|shell| transfers::copy(shell, sources, target));
     let deletes = args.options().any(|(option, _)| option == "--del" || option.starts_with("--dele"));
+    let (backs_up, keeps_old) = (args.has("-b --backup --backup-dir"), args.has("--ignore-existing"));
+    // Sparing fewer names is only stricter, and keeps the work linear.
+    let excluded = args.values("--exclude").take(if args.has("--delete-excluded") { 0 } else { MOST_SPARED });
+    let spared: Vec<String> = excluded.map(|glob| glob.text.clone()).collect();
     for source in sources.iter().filter(|_| transfers::remote_host(target).is_none()) {
         let is_inside =
             !source.text.ends_with(['/', '.']) && (sources.len() > 1 || deletes || names_folder(shell, target));
@@ -244,14 +251,12 @@ fn rsync(shell: &mut Interpreter, run: &Run) -> Value {
         if deletes {
             shell.sparing(|shell| shell.touch(Access::DeleteTree, &Value::pattern(format!("{}/*", landing.text))));
         }
-        if args.has("-b --backup --backup-dir") {
+        if backs_up {
             continue;
         } else if deletes && !source.is_pattern {
-            let excluded = args.values("--exclude").filter(|_| !args.has("--delete-excluded"));
-            let spared = excluded.map(|glob| glob.text.clone()).collect();
             let (from, onto) = (is_local.then(|| shell.absolute(source)), shell.absolute(&landing));
-            shell.effects.perils.add(Peril::Mirror { from, onto, spared });
-        } else if is_local && !args.has("--ignore-existing") {
+            shell.effects.perils.add(Peril::Mirror { from, onto, spared: spared.clone() });
+        } else if is_local && !keeps_old {
             lands(shell, source, target, is_inside);
         } else if !is_local {
             shell.touch(Access::Write, &landing);
