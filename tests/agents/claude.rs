@@ -40,7 +40,7 @@ fn leaving_a_worktree_keeps_a_copy_of_the_changes_that_it_discards() {
     let said = session.call(&discard);
     session.end();
     assert!(!unsaved.exists(), "{said}");
-    rig.repo.says("restore --last");
+    rig.doberman(&["restore", "--last"]).ok();
     assert_eq!(std::fs::read_to_string(unsaved).unwrap(), "work\n");
 }
 

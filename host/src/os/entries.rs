@@ -117,14 +117,14 @@ pub fn is_fit_for_all_users(program: &Path) -> bool {
 }
 
 /// A path as text that [`from_text`] turns back. A byte that is not UTF-8 becomes a NUL, which no path has, and
-/// two hex digits. Windows has no such form.
+/// two hex digits. Windows has no such form, and there the separators become the guest's `/`.
 pub fn as_text(path: &Path) -> Option<String> {
     let mut text = String::new();
     for chunk in path.as_os_str().as_encoded_bytes().utf8_chunks() {
         text += chunk.valid();
         text.extend(chunk.invalid().iter().map(|byte| format!("\0{byte:02x}")));
     }
-    (cfg!(unix) || !text.contains('\0')).then_some(text)
+    if cfg!(unix) { Some(text) } else { (!text.contains('\0')).then(|| text.replace('\\', "/")) }
 }
 
 pub fn from_text(text: &str) -> PathBuf {

@@ -15,6 +15,7 @@ use gix::glob::wildmatch;
 pub use session::Session;
 
 use crate::base::wit::work::{Entry, Findings, Host, Listing, Search, Status};
+use crate::os::entries;
 use crate::sandbox::Capabilities;
 
 const MOST_LISTED: usize = 20_000;
@@ -68,7 +69,7 @@ impl Host for Capabilities {
 
     fn staged(&mut self, folder: String) -> Option<Vec<String>> {
         let paths = self.checkout(&folder)?.staged()?;
-        Some(paths.into_iter().filter_map(|path| path.into_os_string().into_string().ok()).collect())
+        Some(paths.iter().filter_map(|path| entries::as_text(path)).collect())
     }
 
     fn added_lines(&mut self, path: String, is_staged: bool) -> Option<String> {
