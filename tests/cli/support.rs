@@ -132,7 +132,13 @@ impl TestRepo {
     }
 
     pub fn run_with(&self, args: &[&str], stdin: impl AsRef<[u8]>) -> Output {
-        Output::of(&mut self.command(args), stdin)
+        let sessions = || fs::metadata(self.home.join(".config/doberman/sessions")).and_then(|it| it.modified()).ok();
+        let (before, output) = (sessions(), Output::of(&mut self.command(args), stdin));
+        // If a session has begun, what the test writes next must be newer.
+        if sessions() != before {
+            await_tick();
+        }
+        output
     }
 
     pub fn at_terminal(&self, args: &[&str], typed: &str) -> Output {
@@ -200,6 +206,15 @@ pub fn rows(db: &Connection, query: &str) -> Vec<Value> {
 pub fn write(path: &Path, content: impl AsRef<[u8]>) {
     fs::create_dir_all(path.parent().unwrap()).unwrap();
     fs::write(path, content).unwrap();
+}
+
+/// Files are dated by a coarse clock. Those that are written after this are newer than all before it.
+fn await_tick() {
+    let now = || tempfile::tempfile_in(env!("CARGO_TARGET_TMPDIR")).unwrap().metadata().unwrap().modified().unwrap();
+    let start = now();
+    while now() == start {
+        std::thread::sleep(std::time::Duration::from_millis(1));
+    }
 }
 
 #[derive(Debug, PartialEq)]

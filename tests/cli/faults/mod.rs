@@ -28,9 +28,12 @@ impl Snapshot {
         self.0.iter().filter_map(|(path, bytes)| bytes.as_ref().and(Some(path)))
     }
 
+    /// A session is dated by its file. Those come last, so that the rest is older whether or not the clock ticks.
     fn restore(&self, repo: &TestRepo) {
         [&repo.home, &repo.root].into_iter().try_for_each(fs::remove_dir_all).unwrap();
-        for (path, bytes) in &self.0 {
+        let (sessions, mut entries) = (repo.user_file("sessions"), Vec::from_iter(&self.0));
+        entries.sort_by_key(|(path, _)| path.starts_with(&sessions));
+        for (path, bytes) in entries {
             bytes.as_ref().map_or_else(|| fs::create_dir(path), |bytes| fs::write(path, bytes)).unwrap();
         }
     }

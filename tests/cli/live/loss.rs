@@ -1,15 +1,11 @@
 //! What is judged lost in real repositories. The calls are only judged, never run.
 
 use std::fs;
-use std::time::Duration;
 
 use serde_json::{Value, json};
 
 use super::{call, secret, shell, with, write_call};
 use crate::support::{Output, TestRepo};
-
-/// Longer than a tick of the clock that stamps files.
-const TICK: Duration = Duration::from_millis(25);
 
 struct Project(TestRepo);
 
@@ -50,7 +46,6 @@ impl Project {
 
     fn begin_session(&self) {
         self.passes("ls");
-        std::thread::sleep(TICK);
     }
 
     fn reason(&self, payload: &Value) -> String {

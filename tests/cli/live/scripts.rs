@@ -48,10 +48,7 @@ fn a_script_outside_the_project_is_looked_at_closely_only_if_the_session_made_it
     let repo = TestRepo::new();
     let put = |name: &str| crate::support::write(&repo.home.join("tools").join(name), "eval \"$NEXT\"\n");
     put("old.sh");
-    // Files are dated by a coarse clock.
-    std::thread::sleep(Duration::from_millis(50));
     assert_eq!(ask(&repo, "source ~/tools/old.sh"), "pass");
-    std::thread::sleep(Duration::from_millis(50));
     put("new.sh");
     assert_eq!(ask(&repo, "source ~/tools/old.sh"), "pass");
     assert_eq!(ask(&repo, "source ~/tools/new.sh"), "ask");
