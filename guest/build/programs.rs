@@ -90,13 +90,12 @@ impl Source {
             rows.push(row(pattern, outcome, all_names).map_err(|cause| format!("{pattern}: {cause}"))?);
         }
         let options = self.options(&rows)?;
-        let (traits, environment) = (self.traits.clone(), &self.environment.join(" "));
-        let options = options.iter().map(|(role, names)| (*role, names.as_str())).collect();
+        let (traits, environment) = (self.traits.clone(), self.environment.iter().map(String::as_str).collect());
         Ok(postcard::to_allocvec(&Table { traits, options, environment, handler: self.handler, rows })?)
     }
 
     /// Those that are declared, and those that only a pattern names.
-    fn options(&self, rows: &[Row]) -> Result<BTreeMap<Role, String>> {
+    fn options<'s>(&'s self, rows: &[Row<'s>]) -> Result<Vec<(Role, &'s str)>> {
         let mut roles = BTreeMap::new();
         for (role, names) in &self.options {
             for name in names {
@@ -110,16 +109,14 @@ impl Source {
                 roles.entry(name).or_insert(if values.is_some() { Role::Value } else { Role::Flag });
             }
         }
-        let mut options = BTreeMap::<Role, Vec<&str>>::new();
-        for (name, role) in roles {
+        for &name in roles.keys() {
             let is_out_of_reach = (self.traits.contains(&Trait::OneDash) && name.starts_with("--"))
                 || (self.traits.contains(&Trait::AnyCase) && name != name.to_ascii_lowercase());
             if is_out_of_reach {
                 return Err(format!("with these traits, no option is spelt {name}").into());
             }
-            options.entry(role).or_default().push(name);
         }
-        Ok(options.into_iter().map(|(role, names)| (role, names.join(" "))).collect())
+        Ok(roles.into_iter().map(|(name, role)| (role, name)).collect())
     }
 }
 

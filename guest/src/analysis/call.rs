@@ -9,7 +9,7 @@ use crate::model::action::{ActionType, Arguments};
 use crate::model::effects::{Access, Cause, Effects, Transfer};
 use crate::model::files::{self, Site};
 use crate::model::value::{Flow, Value};
-use crate::text::{glob, listed, starts_with_any};
+use crate::text::{glob, starts_with_any};
 pub use crate::types::exported::decisions::{Call, Oversight, Shell as Dialect, Withholding};
 
 /// Each of a search's globs applies to each of its paths.
@@ -18,15 +18,19 @@ const MOST_FILTERED_PATHS: usize = 65_536;
 pub const LONGEST_COMMAND: usize = 4 << 20;
 pub const LONGEST_ARGUMENTS: usize = 32 << 20;
 
-const PATH_KEYS: &str = "filepath source src destination dest dst target delete";
+const PATH_KEYS: &[&str] = &["filepath", "source", "src", "destination", "dest", "dst", "target", "delete"];
 /// The last word of any other key that holds a path, as in `notebook_path` and `outputFile`.
-const PATH_WORDS: &str = "path paths file files filename filenames dir directory folder";
+const PATH_WORDS: &[&str] = &["path", "paths", "file", "files", "filename", "filenames", "dir", "directory", "folder"];
 const RECIPIENT_KEYS: [&str; 10] =
     ["url", "recipient", "recipients", "to", "email", "address", "phone", "channel", "repo", "remote"];
 
 /// Under these keys, a tool that writes is told what to look for.
-const SOUGHT_KEYS: &str = "old oldtext oldstring oldstr oldcontent oldvalue search searchtext find pattern regex query needle \
-    match before from original description explanation instruction message";
+#[rustfmt::skip]
+const SOUGHT_KEYS: &[&str] = &[
+    "old", "oldtext", "oldstring", "oldstr", "oldcontent", "oldvalue", "search", "searchtext", "find", "pattern",
+    "regex", "query", "needle", "match", "before", "from", "original", "description", "explanation", "instruction",
+    "message",
+];
 
 impl Oversight {
     pub const FULL: Self = Self { withholding: Withholding::Always, takes_later_input: false };
@@ -56,7 +60,7 @@ impl<'a> Request<'a> {
         }
         let is_edit = match tool.is_neutral {
             true => arguments.shift_remove("is_edit") == Some(Json::Bool(true)),
-            false => tool.says("edit append replace patch insert"),
+            false => tool.says(&["edit", "append", "replace", "patch", "insert"]),
         };
         let command = command_line(&tool, &arguments);
         let action_type = if command.is_some() { ActionType::ShellExec } else { tool.action_type(&arguments) };
@@ -137,11 +141,11 @@ impl<'a> Request<'a> {
                 .find_map(|noun| word.strip_suffix(noun))
                 .map_or(word.len(), str::len)
         };
-        let named = |words| self.tool.name.split(['_', '-']).any(|word| listed(words, &word[..verb(word)]));
+        let named = |words: &[&str]| self.tool.name.split(['_', '-']).any(|word| words.contains(&&word[..verb(word)]));
         let lists_names = self.arguments.get("names_only") == Some(&Json::Bool(true))
             || (self.action_type == ActionType::Other
-                && named("list ls stat info tree")
-                && !named("delete remove write"));
+                && named(&["list", "ls", "stat", "info", "tree"])
+                && !named(&["delete", "remove", "write"]));
         if lists_names {
             return;
         }
@@ -157,16 +161,26 @@ impl<'a> Request<'a> {
         for (key, path) in paths {
             let access = match self.action_type {
                 _ if key == "delete" => Access::DeleteTree,
-                _ if starts_with_any(key, "dest dst new output out_ save") => Access::Write,
+                _ if starts_with_any(key, &["dest", "dst", "new", "output", "out_", "save"]) => Access::Write,
                 ActionType::FileRead if is_search => Access::ReadTree,
                 ActionType::FileRead => Access::Read,
-                ActionType::FileWrite if starts_with_any(key, "source src") => Access::Mention,
+                ActionType::FileWrite if starts_with_any(key, &["source", "src"]) => Access::Mention,
                 ActionType::FileWrite => Access::Write,
                 ActionType::FileDelete => Access::DeleteTree,
-                _ if named("delete remove rm unlink trash") => Access::DeleteTree,
-                _ if named("move rename mv") => Access::Move,
-                _ if named("write edit create append replace patch save update insert put") => Access::Write,
-                _ if named("read get cat view open copy upload attach send search grep") => Access::Read,
+                _ if named(&["delete", "remove", "rm", "unlink", "trash"]) => Access::DeleteTree,
+                _ if named(&["move", "rename", "mv"]) => Access::Move,
+                _ if named(&[
+                    "write", "edit", "create", "append", "replace", "patch", "save", "update", "insert", "put",
+                ]) =>
+                {
+                    Access::Write
+                }
+                _ if named(&[
+                    "read", "get", "cat", "view", "open", "copy", "upload", "attach", "send", "search", "grep",
+                ]) =>
+                {
+                    Access::Read
+                }
                 _ => Access::Mention,
             };
             let path = expand_home(path, shell.effects.site);
@@ -215,7 +229,9 @@ fn is_path_key(key: &str) -> bool {
     let start = key.rfind(|it: char| matches!(it, '_' | '-' | 'A'..='Z')).unwrap_or(0);
     let last = key[start..].trim_start_matches(['_', '-']).to_ascii_lowercase();
     // These are paths in a document or on a server, or where a command starts.
-    listed(PATH_KEYS, key) || (listed(PATH_WORDS, &last) && !starts_with_any(key, "json url api key field xml working"))
+    PATH_KEYS.contains(&key)
+        || (PATH_WORDS.contains(&last.as_str())
+            && !starts_with_any(key, &["json", "url", "api", "key", "field", "xml", "working"]))
 }
 
 /// Notes the texts that a tool which writes would store. The JSON parser bounds the depth.
@@ -223,10 +239,12 @@ fn store_members(shell: &mut Interpreter, members: &Arguments) {
     for (key, value) in members {
         let key = key.replace(['_', '-'], "").to_ascii_lowercase();
         let items = value.as_array().map_or(std::slice::from_ref(value), Vec::as_slice);
-        for item in items.iter().filter(|_| !listed(SOUGHT_KEYS, &key)) {
+        for item in items.iter().filter(|_| !SOUGHT_KEYS.contains(&key.as_str())) {
             match item {
                 Json::Object(members) => store_members(shell, members),
-                Json::String(patch) if listed("patch diff", &key) || patch.starts_with("*** Begin Patch") => {
+                Json::String(patch)
+                    if matches!(key.as_str(), "patch" | "diff") || patch.starts_with("*** Begin Patch") =>
+                {
                     patch.lines().filter(|line| line.starts_with('+')).for_each(|line| shell.store(line));
                 }
                 other => each_text(other, &mut |text| shell.store(text)),

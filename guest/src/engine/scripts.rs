@@ -79,12 +79,16 @@ fn is_settled(effects: &Effects, script: &Script) -> bool {
         (Some(Status::Committed), _) => true,
         // Every new dependency changes a manifest, in which each script is one line.
         (Some(Status::Modified), _) if name(path) == "package.json" => runs_no_new_line(effects, script),
-        (Some(Status::Ignored | Status::Untracked), _) if passes_through(&folded, "node_modules site-packages") => true,
+        (Some(Status::Ignored | Status::Untracked), _)
+            if passes_through(&folded, &["node_modules", "site-packages"]) =>
+        {
+            true
+        }
         // Agents keep their own scripts in ignored folders too.
         (Some(Status::Ignored), Zone::Project(inner)) => {
             matches!(name(inner), "makefile" | "configure")
-                || passes_through(inner, "bin vendor")
-                || (kinds::is_disposable(inner) && !passes_through(inner, "tmp temp .tmp"))
+                || passes_through(inner, &["bin", "vendor"])
+                || (kinds::is_disposable(inner) && !passes_through(inner, &["tmp", "temp", ".tmp"]))
         }
         (Some(Status::Modified), _) | (_, Zone::Scratch(_)) => false,
         (_, Zone::Project(_)) if site.has_project() || site.is_in_working_folder(&folded) => false,

@@ -19,14 +19,17 @@ use crate::model::value::HOLE;
 use crate::model::words::END_OF_WORDS;
 use crate::rules::allowances::{self, Allowance, Layer};
 use crate::rules::{FAMILIES, Policy, scopes, secrets, session};
-use crate::text::{first_chars, listed};
+use crate::text::first_chars;
 use crate::types::exported::stops::Allowability;
 use crate::types::imported::settings::Declarations;
 use crate::types::names::PLUGIN_RULE;
 
 /// The step-ups of the learned layer, which belong to no family.
-const UNLISTED_RULES: &str = "new-operation new-contact lethal-trifecta unusual-for-deployment unusual-for-workflow \
-    confidentiality-sensitive-destination irreversible-high-blast unclassified-action";
+#[rustfmt::skip]
+const UNLISTED_RULES: &[&str] = &[
+    "new-operation", "new-contact", "lethal-trifecta", "unusual-for-deployment", "unusual-for-workflow",
+    "confidentiality-sensitive-destination", "irreversible-high-blast", "unclassified-action",
+];
 
 /// In characters.
 const LONGEST_SHOWN: usize = 20_000;
@@ -91,7 +94,7 @@ pub fn allowability_of(rule: &str, policy: &Policy) -> Allowability {
     let (layer, id) = Layer::of_rule(rule);
     let declares = |it: &Declarations| Declared::decode(&it.rules).flatten().any(|declared| declared.id == id);
     let is_known = is_built_in(id)
-        || (layer.is_some() && listed("blocked sensitive", id))
+        || (layer.is_some() && matches!(id, "blocked" | "sensitive"))
         || policy.layers.iter().any(declares)
         || rule.strip_prefix(PLUGIN_RULE).is_some_and(|name| policy.plugins.iter().any(|it| it.name == name));
     match (allowances::is_allowable(rule), is_known) {
@@ -111,7 +114,7 @@ pub fn objection_to_allowing(rule: &str) -> Option<&'static str> {
 }
 
 fn is_built_in(id: &str) -> bool {
-    FAMILIES.iter().flat_map(|family| family.rules).any(|known| known.id == id) || listed(UNLISTED_RULES, id)
+    FAMILIES.iter().flat_map(|family| family.rules).any(|known| known.id == id) || UNLISTED_RULES.contains(&id)
 }
 
 /// A command or a host that may send one secret must not be free to send the next.

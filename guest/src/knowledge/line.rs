@@ -2,10 +2,9 @@
 
 use super::{Role, Table, Trait};
 use crate::model::value::Value;
-use crate::text::listed;
 
 /// These mean the same to every program that has them, and the others refuse them.
-const COMMON: [(Role, &str); 2] = [(Role::DryRun, "--dry-run --dryrun"), (Role::Help, "--help")];
+const COMMON: [(Role, &str); 3] = [(Role::DryRun, "--dry-run"), (Role::DryRun, "--dryrun"), (Role::Help, "--help")];
 /// How many of the places at which an inner command may start are followed.
 const MOST_STARTS: usize = 4;
 
@@ -36,7 +35,7 @@ pub(super) struct Operand<'a> {
 
 impl Table<'static> {
     fn role(&self, name: &str) -> Option<Role> {
-        self.options.iter().chain(&COMMON).find(|(_, names)| listed(names, name)).map(|(role, _)| *role)
+        self.options.iter().chain(&COMMON).find(|(_, known)| *known == name).map(|(role, _)| *role)
     }
 
     /// The options in a word that starts with a dash, each with the value that is attached to it.
@@ -83,7 +82,7 @@ impl Table<'static> {
                 for (name, role, attached) in self.split(&word.text) {
                     is_doubtful = role.is_none() && attached.is_none();
                     let takes_value = role.is_some_and(Role::takes_value);
-                    if takes_value || !attached.is_some_and(|value| listed("false none 0", value)) {
+                    if takes_value || !attached.is_some_and(|value| matches!(value, "false" | "none" | "0")) {
                         let next = || takes_value.then(|| Some(rest.next()?.1.clone()))?;
                         let value = attached.map(|value| word.with(value)).or_else(next);
                         line.options.push(Given { name, value, role, place });
@@ -96,12 +95,15 @@ impl Table<'static> {
 }
 
 impl<'a> Line<'a> {
-    pub fn has(&self, names: &str) -> bool {
-        self.options.iter().any(|given| listed(names, &given.name))
+    pub fn has(&self, names: &[&str]) -> bool {
+        self.options.iter().any(|given| names.contains(&given.name.as_str()))
     }
 
-    pub fn values<'s>(&'s self, names: &'s str) -> impl Iterator<Item = &'s Value> {
-        self.options.iter().filter(move |given| listed(names, &given.name)).filter_map(|given| given.value.as_ref())
+    pub fn values<'s>(&'s self, names: &'s [&str]) -> impl Iterator<Item = &'s Value> {
+        self.options
+            .iter()
+            .filter(move |given| names.contains(&given.name.as_str()))
+            .filter_map(|given| given.value.as_ref())
     }
 
     pub fn values_for(&self, role: Role) -> impl Iterator<Item = &Value> {

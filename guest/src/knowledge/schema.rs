@@ -16,11 +16,12 @@ pub const UNKNOWN: &str = "<unknown>";
 #[derive(Serialize, Deserialize)]
 pub struct Table<'t> {
     pub traits: Vec<Trait>,
-    /// The names of the options that have each role, with spaces between.
+    /// The role and the name of each option.
     #[serde(borrow)]
     pub options: Vec<(Role, &'t str)>,
-    /// The variables that give the context where no option does, with spaces between.
-    pub environment: &'t str,
+    /// The variables that give the context where no option does.
+    #[serde(borrow)]
+    pub environment: Vec<&'t str>,
     /// For every row that names none, and for a line that fits no row.
     pub handler: Option<Handler>,
     #[serde(borrow)]

@@ -8,7 +8,7 @@ use crate::model::operation::{Operation, spelling};
 use crate::model::script::{Origin, Script};
 use crate::model::starts::Starts;
 use crate::model::value::{Flow, HOLE, Value};
-use crate::text::{first_chars, listed};
+use crate::text::first_chars;
 pub use crate::types::exported::decisions::{Effect, Operation as PublishedOperation};
 
 /// Of each text in an operation, in characters.
@@ -252,7 +252,9 @@ impl<'a> Effects<'a> {
             spellings.iter().map(|path| kinds::secrecy(self.site, path)).max().unwrap_or(PathSensitivity::None);
         // A package named `credentials`, or a virtual environment named `.env`, is no store.
         if secrecy == PathSensitivity::Store
-            && matches!(&spellings[..], [only] if listed("credentials .env", name(only)) && matches!(self.site.zone(only), Zone::Project(_)))
+            && let [only] = &spellings[..]
+            && matches!(name(only), "credentials" | ".env")
+            && matches!(self.site.zone(only), Zone::Project(_))
             && self.site.kind(&resolved) == Kind::Directory
         {
             secrecy = PathSensitivity::None;

@@ -60,10 +60,12 @@ fn flaw(glob: &str, purpose: Purpose) -> Option<&'static str> {
             "is a command; list it under `rules`, as in `{id: no-apply, run: terraform apply, verdict: block}`"
         }
         _ if glob.starts_with('!') => "starts with `!`; one glob cannot take back another",
-        _ if starts_with_any(glob, "../ ~/") => "starts with `../` or `~/`; globs cover the repository's own files",
+        _ if starts_with_any(glob, &["../", "~/"]) => {
+            "starts with `../` or `~/`; globs cover the repository's own files"
+        }
         _ if purpose == Purpose::Protect => return None,
         _ if glob.contains('\\') => "is allowed and holds a `\\`; separate folders with `/`",
-        _ if starts_with_any(glob, "/ ./") => "is allowed and starts with `/` or `./`; write it as in `src/**`",
+        _ if starts_with_any(glob, &["/", "./"]) => "is allowed and starts with `/` or `./`; write it as in `src/**`",
         _ if glob.ends_with('/') => "is allowed and ends in `/`; end it in `/**` to cover a folder",
         _ if glob.contains('{') && glob.contains(',') => "is allowed and holds `{a,b}`; list each choice",
         _ => return None,

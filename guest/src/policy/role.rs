@@ -13,36 +13,61 @@ pub const FILE: &str = ".doberman/role.yaml";
 const KEYS: &[&str] = &["role", "name", "description", "allowed", "suspicious", "blocked", "protected_branches"];
 const FALLBACK: &str = "restricted";
 const LISTS: [&str; 3] = ["allowed", "suspicious", "blocked"];
-const CI: &str = ".github/workflows/** .gitlab-ci.yml jenkinsfile jenkinsfile.* .circleci/** azure-pipelines.yml \
-                  azure-pipelines.yaml";
+#[rustfmt::skip]
+const CI: &[&str] = &[
+    ".github/workflows/**", ".gitlab-ci.yml", "jenkinsfile", "jenkinsfile.*", ".circleci/**", "azure-pipelines.yml",
+    "azure-pipelines.yaml",
+];
+
+#[rustfmt::skip]
+const SOURCE_GLOBS: &[&str] = &[
+    "*.py", "*.pyi", "*.ipynb", "*.js", "*.jsx", "*.ts", "*.tsx", "*.mjs", "*.cjs", "*.json", "*.jsonc", "*.yaml",
+    "*.yml", "*.toml", "*.cfg", "*.ini", "*.md", "*.mdx", "*.rst", "*.txt", "*.html", "*.css", "*.scss", "*.less",
+    "*.go", "*.rs", "*.java", "*.kt", "*.rb", "*.php", "*.c", "*.h", "*.cpp", "*.hpp", "*.cs", "*.swift", "*.sh",
+    "*.ps1", "*.sql", "*.lock", "dockerfile", "dockerfile.*", "makefile", "license", "license.*", "readme.*",
+    "changelog.*", "contributing.*", ".gitignore", ".gitattributes", "src/**", "lib/**", "app/**", "tests/**",
+    "test/**", "docs/**", "scripts/**", "examples/**",
+];
 
 /// Name, allowed globs, suspicious globs, and whether [`CI`] follows those. The order of globs is hashed.
-const BUILT_IN: [(&str, &str, &str, bool); 7] = [
+const BUILT_IN: [(&str, &[&str], &[&str], bool); 7] = [
     (
         "frontend",
-        "frontend/** src/components/** src/pages/** src/styles/** public/** **/*.css **/*.scss",
-        "backend/** backend/auth/** api/** server/** src/server/** infra/**",
+        &["frontend/**", "src/components/**", "src/pages/**", "src/styles/**", "public/**", "**/*.css", "**/*.scss"],
+        &["backend/**", "backend/auth/**", "api/**", "server/**", "src/server/**", "infra/**"],
         true,
     ),
-    ("backend", "backend/** api/** server/** src/server/** migrations/**", "frontend/** infra/**", true),
-    ("fullstack", "frontend/** backend/** api/** server/** src/** public/** migrations/**", "infra/**", true),
-    ("devops", "infra/** deploy/** docker/** **/dockerfile **/*.tf", "backend/** frontend/** src/**", false),
-    ("docs", "docs/** **/*.md **/*.mdx **/*.rst", "src/** backend/** backend/auth/** frontend/** infra/**", true),
     (
-        "test",
-        "tests/** test/** **/*_test.py **/*.test.ts **/*.spec.ts **/__tests__/**",
-        "src/** backend/** backend/auth/** frontend/** infra/**",
+        "backend",
+        &["backend/**", "api/**", "server/**", "src/server/**", "migrations/**"],
+        &["frontend/**", "infra/**"],
+        true,
+    ),
+    (
+        "fullstack",
+        &["frontend/**", "backend/**", "api/**", "server/**", "src/**", "public/**", "migrations/**"],
+        &["infra/**"],
+        true,
+    ),
+    (
+        "devops",
+        &["infra/**", "deploy/**", "docker/**", "**/dockerfile", "**/*.tf"],
+        &["backend/**", "frontend/**", "src/**"],
         false,
     ),
     (
-        "default",
-        "*.py *.pyi *.ipynb *.js *.jsx *.ts *.tsx *.mjs *.cjs *.json *.jsonc *.yaml *.yml *.toml *.cfg *.ini *.md \
-         *.mdx *.rst *.txt *.html *.css *.scss *.less *.go *.rs *.java *.kt *.rb *.php *.c *.h *.cpp *.hpp *.cs \
-         *.swift *.sh *.ps1 *.sql *.lock dockerfile dockerfile.* makefile license license.* readme.* changelog.* \
-         contributing.* .gitignore .gitattributes src/** lib/** app/** tests/** test/** docs/** scripts/** examples/**",
-        "infra/** migrations/** .git/**",
+        "docs",
+        &["docs/**", "**/*.md", "**/*.mdx", "**/*.rst"],
+        &["src/**", "backend/**", "backend/auth/**", "frontend/**", "infra/**"],
         true,
     ),
+    (
+        "test",
+        &["tests/**", "test/**", "**/*_test.py", "**/*.test.ts", "**/*.spec.ts", "**/__tests__/**"],
+        &["src/**", "backend/**", "backend/auth/**", "frontend/**", "infra/**"],
+        false,
+    ),
+    ("default", SOURCE_GLOBS, &["infra/**", "migrations/**", ".git/**"], true),
 ];
 
 /// It serialises as a snapshot's `role`, with keys in order.
@@ -65,8 +90,8 @@ impl Role {
         let &(_, allowed, suspicious, has_ci) = BUILT_IN.iter().find(|&&(known, ..)| known == name)?;
         Some(Self {
             name: name.to_owned(),
-            allowed: allowed.split(' ').map(str::to_owned).collect(),
-            suspicious: suspicious.split(' ').chain(CI.split(' ').filter(|_| has_ci)).map(str::to_owned).collect(),
+            allowed: allowed.iter().copied().map(str::to_owned).collect(),
+            suspicious: suspicious.iter().chain(CI.iter().filter(|_| has_ci)).copied().map(str::to_owned).collect(),
             ..Self::default()
         })
     }

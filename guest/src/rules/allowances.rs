@@ -5,26 +5,27 @@ use crate::analysis::program_name;
 use crate::model::effects::{Effects, Send, Touch};
 use crate::model::files::{Site, absolute, below, fold, has_drive};
 use crate::model::value::HOLE;
-use crate::text::{glob, listed};
+use crate::text::glob;
 pub use crate::types::imported::settings::{Access, Allowance, Layer};
 
 /// Not if the rule protects Doberman, or says that a policy or a record cannot be read.
 pub fn is_allowable(rule: &str) -> bool {
     let (_, id) = Layer::of_rule(rule);
     let faults = [&policy::TEAM_DAMAGED, &policy::ROLE_DAMAGED, &session::UNREADABLE];
-    !listed("damaged unreadable-state", id) && guard::FAMILY.rules.iter().chain(&faults).all(|known| known.id != id)
+    !matches!(id, "damaged" | "unreadable-state")
+        && guard::FAMILY.rules.iter().chain(&faults).all(|known| known.id != id)
 }
 
 /// Whether the rule judges only what leaves the machine, in the light of the session.
 pub fn is_about_sending(rule: &str) -> bool {
-    listed("lethal-trifecta new-contact", rule) || session::FAMILY.rules.iter().any(|known| known.id == rule)
+    matches!(rule, "lethal-trifecta" | "new-contact") || session::FAMILY.rules.iter().any(|known| known.id == rule)
 }
 
 /// Whether nothing is done but to change folders and to shorten output.
 pub fn is_idle(effects: &Effects) -> bool {
     let Effects { files, sends, operations, opaque, commands, tool, .. } = effects;
     (files.is_empty() && sends.is_empty() && operations.is_empty() && opaque.is_empty() && tool.is_none())
-        && commands.iter().all(|command| listed("cd head tail", &command.program))
+        && commands.iter().all(|command| matches!(command.program.as_str(), "cd" | "head" | "tail"))
 }
 
 /// A quick test, which spares most calls a second analysis. The effects must have kept their runs.

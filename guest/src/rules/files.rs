@@ -5,7 +5,7 @@ use crate::model::effects::{Access, Effects, Touch};
 use crate::model::files::{Kind, Site, Zone, below, extent, kinds, name, passes_through, worth};
 use crate::model::value::HOLE;
 use crate::model::verdict::Mode;
-use crate::text::{listed, starts_with_any};
+use crate::text::starts_with_any;
 
 /// Among how many accesses of a call the subject of a test is sought.
 const MOST_SUBJECTS: usize = 256;
@@ -161,7 +161,7 @@ fn unless_made(site: &Site, touch: &Touch, rule: &'static Rule) -> Option<&'stat
 /// One file of data among the tests checks nothing.
 fn is_test_code(site: &Site, touch: &Touch, inner: &str) -> bool {
     let is_data = || {
-        let is_among_data = passes_through(inner, "fixtures testdata data snapshots __snapshots__");
+        let is_among_data = passes_through(inner, &["fixtures", "testdata", "data", "snapshots", "__snapshots__"]);
         is_among_data
             && name(inner).contains('.')
             && !kinds::is_source(name(inner))
@@ -189,7 +189,7 @@ fn is_daily_removal(site: &Site, touch: &Touch, whole: &str, inner: &str) -> boo
     // `~/bin` and `~/build` were made by a person, not by a build.
     let is_leftover = match inner.split_once('/') {
         Some((top, rest)) => kinds::is_disposable(rest) || top == ".cache",
-        None => kinds::is_disposable(inner) && (takes_files || listed("node_modules __pycache__", inner)),
+        None => kinds::is_disposable(inner) && (takes_files || matches!(inner, "node_modules" | "__pycache__")),
     };
     let is_plain = match touch.access {
         Access::Move => inner.contains('/') || !is_folder(),
@@ -209,7 +209,10 @@ fn is_foundation(site: &Site, path: &str) -> bool {
         Zone::Home(inner) => inner.is_empty(),
         Zone::System(inner) => {
             !inner.contains('/')
-                || listed("usr/bin usr/sbin usr/lib usr/local usr/share var/lib windows/system32", inner)
+                || matches!(
+                    inner,
+                    "usr/bin" | "usr/sbin" | "usr/lib" | "usr/local" | "usr/share" | "var/lib" | "windows/system32"
+                )
         }
         _ => false,
     }
@@ -223,8 +226,8 @@ fn is_git_record(path: &str) -> bool {
     kinds::in_git_folder(path).is_some_and(|inner| {
         !inner.ends_with(".lock")
             && (inner.is_empty()
-                || listed("head index packed-refs", inner)
-                || starts_with_any(inner, "objects refs logs modules worktrees lfs"))
+                || matches!(inner, "head" | "index" | "packed-refs")
+                || starts_with_any(inner, &["objects", "refs", "logs", "modules", "worktrees", "lfs"]))
     })
 }
 

@@ -2,7 +2,6 @@
 
 use super::{Policy, Violations, family};
 use crate::model::effects::{Effects, Rewrite};
-use crate::text::listed;
 
 family! { "Git";
     PROTECTED_BRANCH = "protected-branch", DestructiveCommand, Block, Critical {
@@ -40,7 +39,7 @@ family! { "Git";
 pub fn judge(effects: &Effects, policy: &Policy, violations: &mut Violations) {
     for (rewrite, branch) in &effects.rewritten_branches {
         let is_protected = branch.as_ref().map(|branch| {
-            listed("main master release develop", branch)
+            matches!(branch.as_str(), "main" | "master" | "release" | "develop")
                 || policy.roles().any(|(_, role)| role.protected_branches.contains(branch))
         });
         match (rewrite, is_protected) {

@@ -5,7 +5,6 @@ use std::collections::BTreeMap;
 use crate::model::effects::{Effects, Touch};
 use crate::model::files::{Kind, Site, Zone, below, extent, fold, kinds, name};
 use crate::model::value::HOLE;
-use crate::text::listed;
 
 /// No checkout lies deeper than this.
 const DEEPEST_TOP: usize = 16;
@@ -58,13 +57,14 @@ impl Grounds {
 
 /// People keep what they put into `~/scratch`, so only writing is free there.
 fn is_scratch(site: &Site, touch: &Touch) -> bool {
-    let folders = if touch.access.removes() { "tmp temp .tmp" } else { "tmp temp .tmp scratch .scratch" };
+    let folders: &[&str] =
+        if touch.access.removes() { &["tmp", "temp", ".tmp"] } else { &["tmp", "temp", ".tmp", "scratch", ".scratch"] };
     let home = fold(&site.home);
     touch.spellings.iter().all(|path| {
         let inner = below(if touch.access.removes() { extent(path) } else { path }, &home).unwrap_or_default();
         match inner.split_once('/') {
-            Some((top, _)) => listed(folders, top),
-            None => listed(folders, inner) && !touch.access.removes(),
+            Some((top, _)) => folders.contains(&top),
+            None => folders.contains(&inner) && !touch.access.removes(),
         }
     })
 }
@@ -86,12 +86,13 @@ fn is_named_as_checkout(site: &Site, top: &str) -> bool {
 /// The piece of work that a file outside the root belongs to: a checkout, or else the file's own folder.
 /// None for a file that lies in a home, a system folder or among settings.
 pub fn workplace<'p>(site: &Site, path: &'p str) -> Option<&'p str> {
-    const SOURCES: &str = "src lib cmd pkg internal crates packages apps docs test tests scripts";
+    const SOURCES: &[&str] =
+        &["src", "lib", "cmd", "pkg", "internal", "crates", "packages", "apps", "docs", "test", "tests", "scripts"];
     let holds_sources = |top: &&str| {
         let next = below(path, top).and_then(|inner| inner.split_once('/'));
         // `~/work/src` holds projects, and is none.
         let is_deep = site.in_home(&fold(top)).is_none_or(|inner| inner.contains('/'));
-        next.is_some_and(|(folder, _)| listed(SOURCES, folder)) && is_deep && site.kind(top) == Kind::Missing
+        next.is_some_and(|(folder, _)| SOURCES.contains(&folder)) && is_deep && site.kind(top) == Kind::Missing
     };
     let parent = path.rsplit_once('/')?.0;
     let is_plain = || {

@@ -4,8 +4,6 @@ pub mod gitignore;
 pub mod glob;
 pub(crate) mod memo;
 
-use wide::u8x16;
-
 pub const fn is_space(byte: u8) -> bool {
     matches!(byte, b' ' | b'\t'..=b'\r')
 }
@@ -99,42 +97,6 @@ impl ByteSet {
     }
 }
 
-/// Whether `word` is among the space-separated words of `list`. Such a list takes a
-/// third of the static data that a slice of strings does.
-pub fn listed(list: &str, word: &str) -> bool {
-    let (list, word) = (list.as_bytes(), word.as_bytes());
-    let Some(&first) = word.first().filter(|_| word.len() <= list.len()) else {
-        return false;
-    };
-    let is_at = |start: usize| {
-        (start == 0 || list[start - 1] == b' ')
-            && matches!(list.get(start + word.len()), None | Some(b' '))
-            && list[start..].starts_with(word)
-            && !word.contains(&b' ')
-    };
-    // Every program's name meets every table, so places are sifted 16 at a time, by both of the word's ends.
-    let (last, places) = (word.len() - 1, list.len() - word.len() + 1);
-    let Some(last_block) = places.checked_sub(16) else {
-        return (0..places).any(|start| list[start] == first && is_at(start));
-    };
-    let equal = |start: usize, byte| {
-        u8x16::from_array(*list[start..].first_chunk().unwrap_or(&[0; 16])).simd_eq(u8x16::splat(byte))
-    };
-    let mut block = 0;
-    while block < places {
-        let start = block.min(last_block);
-        let mut hits = (equal(start, first) & equal(start + last, word[last])).to_bitmask();
-        while hits != 0 {
-            if is_at(start + hits.trailing_zeros() as usize) {
-                return true;
-            }
-            hits &= hits - 1;
-        }
-        block += 16;
-    }
-    false
-}
-
 /// Takes from `rest` the text before the first `end` that no backslash escapes, and that `end`.
 pub fn until_unescaped<'t>(rest: &mut &'t str, end: char) -> &'t str {
     let mut is_escaped = false;
@@ -148,33 +110,17 @@ pub fn until_unescaped<'t>(rest: &mut &'t str, end: char) -> &'t str {
     before
 }
 
-/// Whether `text` contains one of the space-separated words of `list`.
-pub fn contains_any(text: &str, list: &str) -> bool {
-    words(list).any(|word| holds(text.as_bytes(), word))
+/// Whether `text` contains one of `words`.
+pub fn contains_any(text: &str, words: &[&str]) -> bool {
+    words.iter().any(|word| holds(text.as_bytes(), word.as_bytes()))
 }
 
-/// Whether `text` starts with one of the space-separated words of `list`.
-pub fn starts_with_any(text: &str, list: &str) -> bool {
-    words(list).any(|word| text.as_bytes().starts_with(word))
+/// Whether `text` starts with one of `words`.
+pub fn starts_with_any(text: &str, words: &[&str]) -> bool {
+    words.iter().any(|word| text.starts_with(word))
 }
 
 /// Like `str::contains`, for a short `needle`. In the sandbox, setting up std's search costs more than this one.
 pub fn holds(text: &[u8], needle: &[u8]) -> bool {
     needle.first().is_none_or(|&first| memchr::memchr_iter(first, text).any(|start| text[start..].starts_with(needle)))
-}
-
-fn words(list: &str) -> impl Iterator<Item = &[u8]> {
-    list.as_bytes().split(|&byte| byte == b' ')
-}
-
-#[cfg(test)]
-mod tests {
-    use proptest::prelude::*;
-
-    proptest! {
-        #[test]
-        fn a_word_is_listed_only_whole(list in "[ab]{1,4}( [ab]{1,4}){0,20}", word in "[ab ]{0,5}") {
-            prop_assert_eq!(super::listed(&list, &word), list.split(' ').any(|listed| listed == word));
-        }
-    }
 }

@@ -9,7 +9,6 @@ use crate::model::script::Origin;
 use crate::model::value::{Flow, Value};
 use crate::syntax::posix::DECLARERS;
 use crate::syntax::posix::tree::{Assignment, Body, Command, Joint, Part, Pipeline, Script, Word, bare};
-use crate::text::listed;
 
 pub(super) struct Function {
     body: Rc<Command>,
@@ -120,7 +119,7 @@ impl Interpreter<'_> {
             Body::Simple(assignments, words) if assignments.is_empty() => Some(words.as_slice()),
             _ => None,
         };
-        let is_exec = |word| bare(word).is_some_and(|name| listed("exec command builtin", name));
+        let is_exec = |word| bare(word).is_some_and(|name| matches!(name, "exec" | "command" | "builtin"));
         let lasts = words.is_some_and(|words| !words.is_empty() && words.iter().all(is_exec));
         let mut streams = self.open(&command.redirects, input, lasts);
         let mut output = match (words, streams.input.take()) {
@@ -204,7 +203,7 @@ impl Interpreter<'_> {
             lines = vec![input.clone(); if self.is_in_script() || script.iter().any(assigns) { 2 } else { 1 }];
         }
         let is_endless = matches!(first, Some(Command { body: Body::Simple(_, words), .. })
-            if words.first().and_then(bare).is_some_and(|name| listed("true :", name)));
+            if words.first().and_then(bare).is_some_and(|name| matches!(name, "true" | ":")));
         self.does_if(
             is_endless && !script.is_empty() && script.iter().all(|job| job.in_background),
             Verb::Exhaust,
@@ -224,7 +223,7 @@ impl Interpreter<'_> {
         self.course.status = None;
         if self.scope.halt.is_some() {
             return Value::default();
-        } else if words.first().is_some_and(|name| listed(DECLARERS, &name.text)) && !assignments.is_empty() {
+        } else if words.first().is_some_and(|name| DECLARERS.contains(&name.text.as_str())) && !assignments.is_empty() {
             self.declare(assignments, &words, input);
             self.course.status = None;
             return if words.len() > 1 {
@@ -247,7 +246,8 @@ impl Interpreter<'_> {
             self.assign(&assignment.name, values);
         }
         // Before a special built-in, a POSIX shell keeps them.
-        let may_keep = !before.is_empty() && listed(": . eval set shift trap unset", &words[0].text);
+        let may_keep = !before.is_empty()
+            && matches!(words[0].text.as_str(), ":" | "." | "eval" | "set" | "shift" | "trap" | "unset");
         let output = self.invoke(&mut words, input);
         let keeps = before.is_empty() || (may_keep && self.doubt());
         for (name, old) in before.into_iter().filter(|_| !keeps) {

@@ -9,7 +9,7 @@ use super::Interpreter;
 use super::scope::Scope;
 use crate::model::value::{Flow, Value};
 use crate::syntax::posix::tree::{Arm, Script, Word};
-use crate::text::{glob, is_word, listed};
+use crate::text::{glob, is_word};
 
 /// Of a loop that takes the arguments one by one.
 const MOST_ROUNDS: usize = 64;
@@ -216,12 +216,12 @@ impl Interpreter<'_> {
 
     /// What `test` or `[[` says, where it compares only texts or numbers.
     pub(super) fn test(&mut self, words: &[Value]) -> Option<bool> {
-        if !self.is_in_script() || words.iter().any(|word| listed("( )", &word.text)) {
+        if !self.is_in_script() || words.iter().any(|word| matches!(word.text.as_str(), "(" | ")")) {
             return None;
         }
         let mut outcome = Some(false);
-        for choice in words.split(|word| words.len() > 3 && listed("|| -o", &word.text)) {
-            let terms = choice.split(|word| words.len() > 3 && listed("&& -a", &word.text));
+        for choice in words.split(|word| words.len() > 3 && matches!(word.text.as_str(), "||" | "-o")) {
+            let terms = choice.split(|word| words.len() > 3 && matches!(word.text.as_str(), "&&" | "-a"));
             let fails = terms.map(|term| self.term(term).map(|holds| !holds)).fold(Some(false), either);
             outcome = either(outcome, fails.map(|fails| !fails));
         }
@@ -234,8 +234,10 @@ impl Interpreter<'_> {
         let holds = match &words[negations..] {
             [] => false,
             [word] => !is_empty(word)?,
-            [operator, word] if listed("-z -n", &operator.text) => is_empty(word)? == (operator.text == "-z"),
-            [left, operator, right] if listed("= == !=", &operator.text) => {
+            [operator, word] if matches!(operator.text.as_str(), "-z" | "-n") => {
+                is_empty(word)? == (operator.text == "-z")
+            }
+            [left, operator, right] if matches!(operator.text.as_str(), "=" | "==" | "!=") => {
                 self.fits(left, right)? == (operator.text != "!=")
             }
             [left, operator, right] if left.is_certain() && right.is_certain() => {
@@ -268,7 +270,7 @@ impl Interpreter<'_> {
         let (mut next, all) = (next?, self.certain_arguments()?);
         let word = all.get(next - 1).and_then(|word| word.text.strip_prefix('-')).unwrap_or_default();
         let (letter, attached) = word.split_at_checked(1).unwrap_or_default();
-        let is_option = !listed("-", letter) && !letter.is_empty();
+        let is_option = !matches!(letter, "-" | "");
         next += usize::from(!letter.is_empty());
         if is_option && letters.contains(&format!("{letter}:")) {
             let value = if attached.is_empty() { all.get(next - 1)?.clone() } else { attached.into() };

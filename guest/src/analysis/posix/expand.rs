@@ -4,7 +4,7 @@ use super::course::Halt;
 use crate::analysis::posix::Interpreter;
 use crate::model::value::{Flow, HOLE, Value};
 use crate::syntax::posix::tree::{Part, Variable, Word};
-use crate::text::{glob, listed};
+use crate::text::glob;
 
 const MOST_CHOICES: usize = 4096;
 /// Trimming by a pattern is quadratic, so longer values become unknown instead.
@@ -193,7 +193,11 @@ impl Interpreter<'_> {
             "PAGER" => "less".into(),
             "$" | "?" | "#" | "RANDOM" | "UID" | "BASHPID" | "SECONDS" => "1000".into(),
             "!" => Value::unknown(Flow::OWN_JOB),
-            _ if listed("CC CXX MAKE PYTHON NODE NPM GO CARGO GIT PIP SUDO DOCKER", name) => {
+            _ if matches!(
+                name,
+                "CC" | "CXX" | "MAKE" | "PYTHON" | "NODE" | "NPM" | "GO" | "CARGO" | "GIT" | "PIP" | "SUDO" | "DOCKER"
+            ) =>
+            {
                 name.to_ascii_lowercase().into()
             }
             _ if names_credential(name) => Value::unknown(Flow::TOKEN),
@@ -254,7 +258,7 @@ impl Interpreter<'_> {
             (Some(all), Some(index)) if let Ok(index) = index.parse::<usize>() => {
                 vec![all.get(index).cloned().unwrap_or_default()]
             }
-            (Some(_), Some(index)) if !listed("@ *", &index) => vec![Value::unknown(Flow::NONE)],
+            (Some(_), Some(index)) if !matches!(index.as_str(), "@" | "*") => vec![Value::unknown(Flow::NONE)],
             (Some(all), index) if index.is_some() || name == "@" || name == "*" => all.to_vec(),
             _ => vec![self.variable(&name)],
         };
@@ -267,7 +271,7 @@ impl Interpreter<'_> {
         match variable.operator {
             "" if argument.text == "@P" => values.iter().map(|value| self.expand_again(value)).collect(),
             "" | ":?" | "?" => values,
-            ":" if listed("@ *", &name) || variable.index.is_some() && values.len() > 1 => {
+            ":" if matches!(name.as_str(), "@" | "*") || variable.index.is_some() && values.len() > 1 => {
                 let start = argument.text.split(':').next().and_then(|start| start.parse::<usize>().ok());
                 let skipped = start.map(|start| start.saturating_sub(usize::from(variable.index.is_none())));
                 skipped.map_or_else(
@@ -327,8 +331,11 @@ fn edit(text: &str, operator: &str, argument: &str) -> Option<String> {
 /// Whether an environment variable of this name usually holds a credential.
 pub fn names_credential(name: &str) -> bool {
     let last = name.rsplit('_').next().unwrap_or_default();
-    listed("TOKEN SECRET PASSWORD PASSWD PASSPHRASE APIKEY PAT CREDENTIALS PGPASSWORD", last)
-        && name != "GOOGLE_APPLICATION_CREDENTIALS"
-        || name.ends_with("_KEY") && !listed("PUBLIC CACHE SORT PRIMARY", name.rsplit('_').nth(1).unwrap_or_default())
-        || listed("DATABASE_URL AWS_ACCESS_KEY_ID SECRET_KEY_BASE DB_PASS", name)
+    matches!(
+        last,
+        "TOKEN" | "SECRET" | "PASSWORD" | "PASSWD" | "PASSPHRASE" | "APIKEY" | "PAT" | "CREDENTIALS" | "PGPASSWORD"
+    ) && name != "GOOGLE_APPLICATION_CREDENTIALS"
+        || name.ends_with("_KEY")
+            && !matches!(name.rsplit('_').nth(1).unwrap_or_default(), "PUBLIC" | "CACHE" | "SORT" | "PRIMARY")
+        || matches!(name, "DATABASE_URL" | "AWS_ACCESS_KEY_ID" | "SECRET_KEY_BASE" | "DB_PASS")
 }

@@ -25,7 +25,7 @@ const FUEL_PER_LOOK_UP: usize = 1024;
 const SEARCH_COST: usize = 64;
 const LONGEST_PATH: usize = 4096;
 /// Folders of installed packages, whose programs are known by their names alone.
-const INSTALLED: &str = "node_modules site-packages .venv venv .yarn .tox";
+const INSTALLED: &[&str] = &["node_modules", "site-packages", ".venv", "venv", ".yarn", ".tox"];
 const CREDENTIALS: Flow = Flow::SECRET.union(Flow::ENVIRONMENT).union(Flow::TOKEN).union(Flow::SETTINGS);
 
 /// Which of the scripts' effects an analysis keeps. Its clones read no file twice.
@@ -273,7 +273,7 @@ impl<'a> Interpreter<'a> {
                 is_package(inner) || (inner.starts_with('.') && !kinds::is_agent_workspace(&path))
             }
             Zone::Scratch(inner) => is_package(inner),
-            Zone::System(inner) => !starts_with_any(inner, "opt/ srv/ mnt/ media/ volumes/ var/www/"),
+            Zone::System(inner) => !starts_with_any(inner, &["opt/", "srv/", "mnt/", "media/", "volumes/", "var/www/"]),
             Zone::Elsewhere => is_package(&path),
             Zone::Stream | Zone::Device | Zone::Unknown => true,
         };

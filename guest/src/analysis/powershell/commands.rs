@@ -157,7 +157,7 @@ impl Session<'_, '_> {
         // A path from the top is on the current drive. The analysis itself calls the folder for temporary files `/tmp`.
         let drive = Some(self.shell.folder()).filter(|folder| has_drive(folder)).map(|folder| &folder[..2]);
         let on_drive = |path: Value| match (drive, path.text.strip_prefix('/')) {
-            (Some(drive), Some(rest)) if !rest.starts_with('/') && !starts_with_any(rest, "tmp dev/") => {
+            (Some(drive), Some(rest)) if !rest.starts_with('/') && !starts_with_any(rest, &["tmp", "dev/"]) => {
                 path.with(format!("{drive}/{rest}"))
             }
             _ => path,

@@ -1,7 +1,6 @@
 //! A program's arguments, split into options and operands as most programs do it.
 
 use crate::model::value::Value;
-use crate::text::listed;
 
 pub struct Args<'a> {
     /// Each name has its dashes, and a bundle such as `-rf` is split.
@@ -13,7 +12,7 @@ pub struct Args<'a> {
 
 impl<'a> Args<'a> {
     /// `valued` lists the options that take a value.
-    pub fn parse(words: &'a [Value], valued: &str) -> Self {
+    pub fn parse(words: &'a [Value], valued: &[&str]) -> Self {
         let (mut args, mut rest) = Self::leading(words, valued);
         while let Some((operand, after)) = rest.split_first() {
             args.operands.push(operand);
@@ -23,13 +22,13 @@ impl<'a> Args<'a> {
     }
 
     /// The options before the first operand, and all that follows them.
-    pub fn leading(words: &'a [Value], valued: &str) -> (Self, &'a [Value]) {
+    pub fn leading(words: &'a [Value], valued: &[&str]) -> (Self, &'a [Value]) {
         let mut args = Self { options: Vec::new(), operands: Vec::new(), before_dashes: None };
         let rest = args.take_options(words, valued);
         (args, rest)
     }
 
-    fn take_options(&mut self, mut words: &'a [Value], valued: &str) -> &'a [Value] {
+    fn take_options(&mut self, mut words: &'a [Value], valued: &[&str]) -> &'a [Value] {
         while let Some((word, mut rest)) = words.split_first()
             && word.text.len() > 1
             && word.text.starts_with('-')
@@ -39,12 +38,12 @@ impl<'a> Args<'a> {
             if text == "--" {
                 self.before_dashes = Some(self.operands.len());
                 return rest;
-            } else if listed(valued, text) {
+            } else if valued.contains(&text) {
                 self.options.push((text.to_owned(), next()));
             } else if let Some((name, value)) =
-                text.split_once('=').filter(|it| text.starts_with("--") || (it.0.len() > 2 && listed(valued, it.0)))
+                text.split_once('=').filter(|it| text.starts_with("--") || (it.0.len() > 2 && valued.contains(&it.0)))
             {
-                let mut meant = valued.split(' ').filter(|full| full.starts_with(name) && !listed(valued, name));
+                let mut meant = valued.iter().copied().filter(|full| full.starts_with(name) && !valued.contains(&name));
                 let name = meant.next().filter(|_| name.len() > 6 && meant.next().is_none()).unwrap_or(name);
                 self.options.push((name.to_owned(), Some(word.with(value))));
             } else if text.starts_with("--") {
@@ -52,7 +51,7 @@ impl<'a> Args<'a> {
             } else {
                 for (place, letter) in text.char_indices().skip(1) {
                     let name = format!("-{letter}");
-                    if listed(valued, &name) {
+                    if valued.contains(&name.as_str()) {
                         let attached = &text[place + letter.len_utf8()..];
                         self.options.push((name, if attached.is_empty() { next() } else { Some(word.with(attached)) }));
                         break;
@@ -65,21 +64,24 @@ impl<'a> Args<'a> {
         words
     }
 
-    pub fn has(&self, names: &str) -> bool {
-        self.options.iter().any(|(name, _)| listed(names, name))
+    pub fn has(&self, names: &[&str]) -> bool {
+        self.options.iter().any(|(name, _)| names.contains(&name.as_str()))
     }
 
     /// Also under any abbreviation of a long name, which git and the GNU tools accept.
-    pub fn has_abbreviated(&self, names: &str) -> bool {
-        let abbreviates = |given: &str| given.len() > 2 && names.split(' ').any(|name| name.starts_with(given));
+    pub fn has_abbreviated(&self, names: &[&str]) -> bool {
+        let abbreviates = |given: &str| given.len() > 2 && names.iter().any(|name| name.starts_with(given));
         self.has(names) || self.options.iter().any(|(given, _)| abbreviates(given))
     }
 
-    pub fn values<'s>(&'s self, names: &'s str) -> impl Iterator<Item = &'s Value> {
-        self.options.iter().filter(move |(name, _)| listed(names, name)).filter_map(|(_, value)| value.as_ref())
+    pub fn values<'s>(&'s self, names: &'s [&str]) -> impl Iterator<Item = &'s Value> {
+        self.options
+            .iter()
+            .filter(move |(name, _)| names.contains(&name.as_str()))
+            .filter_map(|(_, value)| value.as_ref())
     }
 
-    pub fn value<'s>(&'s self, names: &'s str) -> Option<&'s Value> {
+    pub fn value<'s>(&'s self, names: &'s [&str]) -> Option<&'s Value> {
         self.values(names).last()
     }
 
@@ -97,15 +99,15 @@ impl<'a> Args<'a> {
         self.operands.iter().skip(place).copied()
     }
 
-    pub fn has_word(&self, words: &str) -> bool {
-        self.operands.iter().any(|operand| listed(words, &operand.text))
+    pub fn has_word(&self, words: &[&str]) -> bool {
+        self.operands.iter().any(|operand| words.contains(&operand.text.as_str()))
     }
 
     /// Whether the program is told only to say what it would do.
     pub fn is_dry_run(&self) -> bool {
         self.options().any(|(name, value)| {
-            listed("--dry-run --dryrun --what-if --preview-only", name)
-                && !value.is_some_and(|it| listed("false none 0", &it.text))
+            matches!(name, "--dry-run" | "--dryrun" | "--what-if" | "--preview-only")
+                && !value.is_some_and(|it| matches!(it.text.as_str(), "false" | "none" | "0"))
         })
     }
 }

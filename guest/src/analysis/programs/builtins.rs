@@ -8,12 +8,15 @@ use crate::model::files::{self, name};
 use crate::model::script::Part;
 use crate::model::value::{Flow, HOLE, Value};
 use crate::syntax::posix::unescape;
-use crate::text::listed;
 
 /// They look at names, or at nothing, so no argument of theirs is read or run.
-const INERT: &str = ": true false test [ exit return continue wait sleep shopt umask ulimit type stat file du df \
-    tree man help info whatis apropos tldr uname id hostname seq expr let disown fg bg tput clear \
-    lsattr getfacl namei wc sha1sum sha256sum sha512sum shasum md5sum md5 cksum b2sum";
+#[rustfmt::skip]
+const INERT: &[&str] = &[
+    ":", "true", "false", "test", "[", "exit", "return", "continue", "wait", "sleep", "shopt", "umask", "ulimit",
+    "type", "stat", "file", "du", "df", "tree", "man", "help", "info", "whatis", "apropos", "tldr", "uname", "id",
+    "hostname", "seq", "expr", "let", "disown", "fg", "bg", "tput", "clear", "lsattr", "getfacl", "namei", "wc",
+    "sha1sum", "sha256sum", "sha512sum", "shasum", "md5sum", "md5", "cksum", "b2sum",
+];
 
 pub fn run(shell: &mut Interpreter, run: &Run) -> Option<Value> {
     let nothing = Value::default();
@@ -29,9 +32,9 @@ pub fn run(shell: &mut Interpreter, run: &Run) -> Option<Value> {
             line.with(if line.text.contains(":\\") { line.text.clone() } else { unescape(&line.text) } + end)
         }
         "printf" => {
-            let (args, rest) = Args::leading(run.args, "-v");
+            let (args, rest) = Args::leading(run.args, &["-v"]);
             let printed = printf(shell, rest);
-            match args.value("-v") {
+            match args.value(&["-v"]) {
                 Some(variable) => shell.set(&variable.text, vec![printed]),
                 None => return Some(printed),
             }
@@ -40,7 +43,7 @@ pub fn run(shell: &mut Interpreter, run: &Run) -> Option<Value> {
         "yes" if run.args.is_empty() => "y".into(),
         "yes" => Value::join(run.args, " "),
         "cd" | "pushd" | "chdir" => {
-            let to = match run.parse("").operands.first() {
+            let to = match run.parse(&[]).operands.first() {
                 Some(to) if to.text == "-" => shell.variable("OLDPWD"),
                 Some(to)
                     if shell.assigned("CDPATH").is_some_and(|it| it.iter().any(|it| !it.text.is_empty()))
@@ -62,8 +65,8 @@ pub fn run(shell: &mut Interpreter, run: &Run) -> Option<Value> {
         "whoami" => shell.variable("USER"),
         "jobs" => Value::unknown(Flow::OWN_JOB),
         "ls" | "dir" | "eza" | "exa" => {
-            let args = run.parse("-I --ignore -w");
-            let as_named = args.has("-d");
+            let args = run.parse(&["-I", "--ignore", "-w"]);
+            let as_named = args.has(&["-d"]);
             let inside = |path: &Value| {
                 if path.is_pattern || as_named { path.clone() } else { Value::pattern(format!("{}/*", path.text)) }
             };
@@ -71,15 +74,17 @@ pub fn run(shell: &mut Interpreter, run: &Run) -> Option<Value> {
             if paths.is_empty() { Value::pattern("*") } else { Value::join(&paths, "\n") }
         }
         "mktemp" => {
-            let args = run.parse("-p --suffix");
-            match (args.value("-p --tmpdir"), args.operands.first()) {
+            let args = run.parse(&["-p", "--suffix"]);
+            match (args.value(&["-p", "--tmpdir"]), args.operands.first()) {
                 (Some(folder), _) => folder.with(format!("{}/tmp.new", folder.text)),
-                (None, Some(template)) if !args.has("-t --tmpdir") => template.with(format!("{}.tmp", template.text)),
+                (None, Some(template)) if !args.has(&["-t", "--tmpdir"]) => {
+                    template.with(format!("{}.tmp", template.text))
+                }
                 _ => "/tmp/tmp.new".into(),
             }
         }
         "dirname" | "basename" | "realpath" | "readlink" | "which" | "whereis" => {
-            let Some(&path) = run.parse("").operands.first() else { return Some(run.output()) };
+            let Some(&path) = run.parse(&[]).operands.first() else { return Some(run.output()) };
             path.with(match run.name {
                 "dirname" if path.text.ends_with(HOLE) || path.text == "/bin/sh" => HOLE.into(),
                 "dirname" => match path.text.trim_end_matches('/').rsplit_once('/') {
@@ -93,7 +98,7 @@ pub fn run(shell: &mut Interpreter, run: &Run) -> Option<Value> {
         }
         "eval" => shell.source(&Value::join(run.args, " "), run.input),
         "source" | "." => {
-            let Some((path, args)) = Args::leading(run.args, "").1.split_first() else { return Some(nothing) };
+            let Some((path, args)) = Args::leading(run.args, &[]).1.split_first() else { return Some(nothing) };
             let content =
                 if shell.names_input(path) { Some(shell.standard_input(run.input)) } else { shell.content(path) };
             match content {
@@ -106,7 +111,7 @@ pub fn run(shell: &mut Interpreter, run: &Run) -> Option<Value> {
             }
         }
         "trap" => {
-            if let [action, _, ..] = Args::leading(run.args, "").1 {
+            if let [action, _, ..] = Args::leading(run.args, &[]).1 {
                 shell.subshell(action, &nothing);
             }
             nothing
@@ -119,8 +124,8 @@ pub fn run(shell: &mut Interpreter, run: &Run) -> Option<Value> {
             nothing
         }
         "hash" => {
-            let args = run.parse("-p");
-            for (path, name) in args.values("-p").zip(args.from(0)) {
+            let args = run.parse(&["-p"]);
+            for (path, name) in args.values(&["-p"]).zip(args.from(0)) {
                 shell.set_alias(&name.text, Some(path.clone()));
             }
             nothing
@@ -132,10 +137,12 @@ pub fn run(shell: &mut Interpreter, run: &Run) -> Option<Value> {
         }
         "set" if run.args.is_empty() => Value::unknown(Flow::ENVIRONMENT),
         "set" => {
-            let (args, rest) = Args::leading(run.args, "-o");
+            let (args, rest) = Args::leading(run.args, &["-o"]);
             let is_on = |was: bool, letter: &str, name: &str| {
                 let is_unset = |arg: &Value| arg.text.starts_with('+') && arg.text.contains(&letter[1..]);
-                args.has(letter) || args.values("-o").any(|it| it.text == name) || (was && !rest.iter().any(is_unset))
+                args.has(&[letter])
+                    || args.values(&["-o"]).any(|it| it.text == name)
+                    || (was && !rest.iter().any(is_unset))
             };
             let options = shell.options();
             options.traces = is_on(options.traces, "-x", "xtrace");
@@ -165,16 +172,16 @@ pub fn run(shell: &mut Interpreter, run: &Run) -> Option<Value> {
             nothing
         }
         "wc" | "file" | "du" if run.args.iter().any(|arg| arg.text == "-f" || arg.text.starts_with("--files")) => {
-            let lists = "-f --files-from --files0-from";
+            let lists = &["-f", "--files-from", "--files0-from"];
             Value::unknown(shell.read_all(run.parse(lists).values(lists), run.input).flow)
         }
-        "unset" if run.has_arg("-f") => nothing,
+        "unset" if run.has_arg(&["-f"]) => nothing,
         "unset" => {
-            run.parse("").operands.iter().for_each(|variable| shell.set(&variable.text, Vec::new()));
+            run.parse(&[]).operands.iter().for_each(|variable| shell.set(&variable.text, Vec::new()));
             nothing
         }
         "export" | "declare" | "typeset" | "local" | "readonly" | "printenv" => declare(shell, run),
-        _ if listed(INERT, run.name) => Value::unknown(Flow::NONE),
+        _ if INERT.contains(&run.name) => Value::unknown(Flow::NONE),
         _ => return None,
     })
 }
@@ -199,14 +206,17 @@ pub fn located(program: &Value) -> String {
 
 /// `e` among the options of `ps` that have no dash, or the `-E` of macOS.
 fn shows_environment(run: &Run) -> bool {
-    let args = run.parse("-o -O -p -u -U -g -G -C -t -q -s --pid --ppid --sort --format --user");
+    let args = run.parse(&[
+        "-o", "-O", "-p", "-u", "-U", "-g", "-G", "-C", "-t", "-q", "-s", "--pid", "--ppid", "--sort", "--format",
+        "--user",
+    ]);
     let is_style = |word: &&Value| word.text.chars().all(|letter| "acefhjlmrsuvwxHST".contains(letter));
-    args.has("-E") || args.from(0).take_while(is_style).any(|style| style.text.contains('e'))
+    args.has(&["-E"]) || args.from(0).take_while(is_style).any(|style| style.text.contains('e'))
 }
 
 fn declare(shell: &mut Interpreter, run: &Run) -> Value {
-    let args = run.parse("");
-    if args.operands.is_empty() && !args.has("-f -F") && !run.is("local") {
+    let args = run.parse(&[]);
+    if args.operands.is_empty() && !args.has(&["-f", "-F"]) && run.name != "local" {
         return Value::unknown(Flow::ENVIRONMENT);
     }
     for arg in args.from(0) {
@@ -214,7 +224,7 @@ fn declare(shell: &mut Interpreter, run: &Run) -> Value {
             shell.set(name, vec![arg.with(text)]);
         }
     }
-    if !run.is("printenv") && !args.has("-p") {
+    if run.name != "printenv" && !args.has(&["-p"]) {
         dotenv::export(shell, run.args);
         return Value::default();
     }
@@ -225,20 +235,24 @@ fn declare(shell: &mut Interpreter, run: &Run) -> Value {
 }
 
 fn read(shell: &mut Interpreter, run: &Run) {
-    let args = run.parse(if run.is("read") { "-a -d -n -N -p -t -u" } else { "-d -n -O -s -u -C -c" });
-    for callback in args.values("-C") {
+    let args = run.parse(if run.name == "read" {
+        &["-a", "-d", "-n", "-N", "-p", "-t", "-u"]
+    } else {
+        &["-d", "-n", "-O", "-s", "-u", "-C", "-c"]
+    });
+    for callback in args.values(&["-C"]) {
         shell.subshell(callback, run.input);
     }
-    let input = match args.value("-u") {
+    let input = match args.value(&["-u"]) {
         Some(descriptor) => shell.read(&format!("/dev/fd/{}", descriptor.text).into(), run.input),
         None => shell.standard_input(run.input),
     };
     let input = if input.text.is_empty() { Value::unknown(Flow::NONE) } else { input };
-    if !run.is("read") {
+    if run.name != "read" {
         return shell.set(args.operands.first().map_or("MAPFILE", |name| &name.text), input.lines().collect());
     }
     let mut rest = input.text.lines().next().unwrap_or_default().trim();
-    if let Some(array) = args.value("-a") {
+    if let Some(array) = args.value(&["-a"]) {
         return shell.set(&array.text, rest.split_whitespace().map(|word| input.with(word)).collect());
     }
     let separators: String = shell.variable("IFS").text.chars().take(16).collect();

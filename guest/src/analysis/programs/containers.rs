@@ -8,7 +8,6 @@ use crate::model::effects::{Access, Cause};
 use crate::model::files::{PathSensitivity, Zone, extent, fold};
 use crate::model::operation::{Resource, Verb};
 use crate::model::value::{Flow, Value};
-use crate::text::listed;
 
 /// `run`, `create` and `exec`.
 pub fn container(shell: &mut Interpreter, call: &Invocation) -> Option<Value> {
@@ -17,12 +16,12 @@ pub fn container(shell: &mut Interpreter, call: &Invocation) -> Option<Value> {
     let follow = |(args, after): (Line, &[Value])| {
         mounts(shell, &args);
         // What a fresh container does to its own files is gone with it.
-        let is_lasting = call.verb() == "exec" || args.has("-v --volume --mount");
-        let words: Vec<Value> = args.values("--entrypoint").chain(after.iter().skip(1)).cloned().collect();
-        let is_asked_for = args.has("-i --interactive");
-        let is_attached = (is_asked_for || is_compose) && !args.has("-d --detach") && call.verb() != "create";
+        let is_lasting = call.verb() == "exec" || args.has(&["-v", "--volume", "--mount"]);
+        let words: Vec<Value> = args.values(&["--entrypoint"]).chain(after.iter().skip(1)).cloned().collect();
+        let is_asked_for = args.has(&["-i", "--interactive"]);
+        let is_attached = (is_asked_for || is_compose) && !args.has(&["-d", "--detach"]) && call.verb() != "create";
         // An image's own command is often a shell, and more often a server where it has ports.
-        let may_be_shell = words.is_empty() && is_asked_for && !args.has("-p -P --publish");
+        let may_be_shell = words.is_empty() && is_asked_for && !args.has(&["-p", "-P", "--publish"]);
         shell.loses_track_if(may_be_shell && is_attached && input.is_terminal(), Cause::Console);
         inside(shell, &words, &passed_on(input, is_attached), is_lasting)
     };
@@ -40,16 +39,16 @@ pub fn attach(shell: &mut Interpreter, call: &Invocation) {
 }
 
 pub fn ansible(shell: &mut Interpreter, call: &Invocation) -> Option<Value> {
-    let line = call.line.values("-a --args").last()?.clone();
+    let line = call.line.values(&["-a", "--args"]).last()?.clone();
     Some(inside(shell, &["sh".into(), "-c".into(), line], call.run.input, true))
 }
 
 /// `exec` and `rsh`, and those that start a pod with a terminal.
 pub fn pod(shell: &mut Interpreter, call: &Invocation) -> Option<Value> {
-    let (is_lasting, input) = (listed("exec rsh", call.verb()), call.run.input);
+    let (is_lasting, input) = (matches!(call.verb(), "exec" | "rsh"), call.run.input);
     let after_pod = || call.line.cuts(call.end).pop()?.1.get(1..).filter(|_| is_lasting);
     let command = call.line.after_dashes.or_else(after_pod).unwrap_or_default();
-    let is_attached = call.line.has("-i --stdin") || call.verb() == "rsh";
+    let is_attached = call.line.has(&["-i", "--stdin"]) || call.verb() == "rsh";
     shell.loses_track_if(command.is_empty() && is_attached && input.is_terminal(), Cause::Console);
     Some(inside(shell, command, &passed_on(input, is_attached), is_lasting))
 }
@@ -60,11 +59,11 @@ fn passed_on(input: &Value, is_attached: bool) -> Value {
 }
 
 fn mounts(shell: &mut Interpreter, args: &Line) {
-    let shares_host = args.has("--privileged")
-        || args.values("--pid").any(|space| space.text == "host")
-        || args.values("--cap-add").any(|power| listed("ALL SYS_ADMIN", &power.text));
+    let shares_host = args.has(&["--privileged"])
+        || args.values(&["--pid"]).any(|space| space.text == "host")
+        || args.values(&["--cap-add"]).any(|power| matches!(power.text.as_str(), "ALL" | "SYS_ADMIN"));
     shell.does_if(shares_host, Verb::Grant, Resource::Host);
-    for mount in args.values("-v --volume --mount") {
+    for mount in args.values(&["-v", "--volume", "--mount"]) {
         let named =
             mount.text.split(',').find_map(|field| field.strip_prefix("source=").or(field.strip_prefix("src=")));
         let source = named.or(mount.text.split_once(':').map(|(source, _)| source)).unwrap_or_default();

@@ -8,7 +8,6 @@ use crate::model::files::work::Scope;
 use crate::model::files::{Kind, Zone, fold, kinds};
 use crate::model::operation::{Resource, Verb};
 use crate::model::value::{HOLE, Value};
-use crate::text::listed;
 
 /// From this many named files on, putting them back is as good as putting back a tree.
 const MANY_FILES: usize = 10;
@@ -18,48 +17,48 @@ const WHOLE_TREE: &str = ":/";
 /// Says whether the command is one of these.
 pub fn follow(shell: &mut Interpreter, run: &Run, args: &Args) -> bool {
     let action = args.word(0);
-    let is_forced = args.has_abbreviated("-f --force");
-    let is_dry = args.has_abbreviated("-n --dry-run") && !args.has("--no-dry-run");
-    shell.effects.perils.is_unsure |= args.has("--recurse-submodules --pathspec-from-file");
+    let is_forced = args.has_abbreviated(&["-f", "--force"]);
+    let is_dry = args.has_abbreviated(&["-n", "--dry-run"]) && !args.has(&["--no-dry-run"]);
+    shell.effects.perils.is_unsure |= args.has(&["--recurse-submodules", "--pathspec-from-file"]);
     match run.name {
-        "reset" if args.has_abbreviated("--hard --merge") => reset(shell, args),
+        "reset" if args.has_abbreviated(&["--hard", "--merge"]) => reset(shell, args),
         "checkout" | "switch" => check_out(shell, run, args),
         "restore" => restore(shell, args),
         "clean" if !is_dry => clean(shell, run, args),
         "stash" => stash(shell, args),
-        "read-tree" if args.has("-u") && args.has("--reset") => sweep(shell),
-        "checkout-index" if is_forced && !args.has("--prefix") => match args.has("-a --all") {
+        "read-tree" if args.has(&["-u"]) && args.has(&["--reset"]) => sweep(shell),
+        "checkout-index" if is_forced && !args.has(&["--prefix"]) => match args.has(&["-a", "--all"]) {
             true => sweep(shell),
             false => discard(shell, texts(args.from(0)), Scope::Unstaged, false),
         },
         "worktree" if action == "remove" => remove_worktree(shell, args.from(1).next(), is_forced),
-        "submodule" if listed("deinit update", action) && is_forced => {
+        "submodule" if matches!(action, "deinit" | "update") && is_forced => {
             shell.effects.perils.is_unsure = true;
             discard(shell, texts(args.from(1)), Scope::Tracked, true);
         }
-        "branch" if args.has("-D") || is_forced && !args.has("-m -c --move") => {
-            let deletes = args.has("-D -d --delete");
+        "branch" if args.has(&["-D"]) || is_forced && !args.has(&["-m", "-c", "--move"]) => {
+            let deletes = args.has(&["-D", "-d", "--delete"]);
             for branch in args.from(0).take(if deletes { usize::MAX } else { 1 }) {
                 super::git::rewrite(shell, Rewrite::Local, &branch.text);
                 let target = (!deletes).then(|| args.from(1).next().map_or("HEAD", |start| &start.text));
                 lose_commits(shell, &branch.text, target, false);
             }
         }
-        "rm" if !args.has("--cached") && !is_dry => {
+        "rm" if !args.has(&["--cached"]) && !is_dry => {
             // Without force, git removes only what it can bring back.
-            let access = if is_forced && args.has("-r") { Access::DeleteTree } else { Access::Delete };
+            let access = if is_forced && args.has(&["-r"]) { Access::DeleteTree } else { Access::Delete };
             shell.sparing(|shell| shell.touch_all(access, args.from(0)));
             if is_forced {
                 discard(shell, texts(args.from(0)), Scope::Tracked, false);
             }
         }
         // Conflicts that were resolved by hand go back to how they were.
-        "merge" | "rebase" | "cherry-pick" | "revert" | "am" if args.has("--abort --skip") => {
+        "merge" | "rebase" | "cherry-pick" | "revert" | "am" if args.has(&["--abort", "--skip"]) => {
             risk(shell, Scope::Tracked)
         }
         // What git ignores goes with the folders that are left out.
-        "sparse-checkout" if listed("set init reapply", action) => risk(shell, Scope::Ignored),
-        "apply" if args.has("-R --reverse") && !args.has("--cached --check") => {
+        "sparse-checkout" if matches!(action, "set" | "init" | "reapply") => risk(shell, Scope::Ignored),
+        "apply" if args.has(&["-R", "--reverse"]) && !args.has(&["--cached", "--check"]) => {
             risk(shell, Scope::Tracked);
             return false;
         }
@@ -72,16 +71,16 @@ pub fn follow(shell: &mut Interpreter, run: &Run, args: &Args) -> bool {
 pub fn note_aftermath(shell: &mut Interpreter, run: &Run, args: &Args) {
     let everything = || vec![WHOLE_TREE.to_owned()];
     match run.name {
-        "add" | "stage" if !args.has("-n --dry-run") => {
+        "add" | "stage" if !args.has(&["-n", "--dry-run"]) => {
             let named = if args.operands.is_empty() { everything() } else { texts(args.from(0)) };
-            let untracked = if args.has("-f --force") { Scope::UntrackedOrIgnored } else { Scope::Untracked };
-            for scope in [Scope::Unstaged].into_iter().chain((!args.has("-u --update")).then_some(untracked)) {
+            let untracked = if args.has(&["-f", "--force"]) { Scope::UntrackedOrIgnored } else { Scope::Untracked };
+            for scope in [Scope::Unstaged].into_iter().chain((!args.has(&["-u", "--update"])).then_some(untracked)) {
                 let selection = select(shell, named.clone(), scope);
                 shell.effects.perils.added.push(selection);
             }
         }
-        "commit" if !args.has("--dry-run") => {
-            let named = if args.has("-a --all") { everything() } else { texts(args.from(0)) };
+        "commit" if !args.has(&["--dry-run"]) => {
+            let named = if args.has(&["-a", "--all"]) { everything() } else { texts(args.from(0)) };
             let own = (!named.is_empty()).then(|| select(shell, named, Scope::Unstaged));
             let files = std::mem::take(&mut shell.effects.perils.added).into_iter().chain(own).collect();
             let folder = shell.folder().to_owned();
@@ -89,11 +88,15 @@ pub fn note_aftermath(shell: &mut Interpreter, run: &Run, args: &Args) {
         }
         _ => {}
     }
-    const STEADY: &str = "status diff log show fetch add stage restore clean checkout switch branch rev-parse ls-files \
-        describe grep blame worktree push config rev-list merge-base ls-remote cherry shortlog cat-file for-each-ref";
+    #[rustfmt::skip]
+    const STEADY: &[&str] = &[
+        "status", "diff", "log", "show", "fetch", "add", "stage", "restore", "clean", "checkout", "switch", "branch",
+        "rev-parse", "ls-files", "describe", "grep", "blame", "worktree", "push", "config", "rev-list", "merge-base",
+        "ls-remote", "cherry", "shortlog", "cat-file", "for-each-ref",
+    ];
     let is_steady = run.is(STEADY)
-        || (run.is("reset") && args.has("--hard"))
-        || (run.is("stash") && listed("list show", args.word(0)));
+        || (run.name == "reset" && args.has(&["--hard"]))
+        || (run.name == "stash" && matches!(args.word(0), "list" | "show"));
     shell.effects.perils.is_unsure |= !is_steady;
 }
 
@@ -140,7 +143,7 @@ fn reset(shell: &mut Interpreter, args: &Args) {
 }
 
 fn check_out(shell: &mut Interpreter, run: &Run, args: &Args) {
-    let created = args.value("-b -B -c -C --orphan");
+    let created = args.value(&["-b", "-B", "-c", "-C", "--orphan"]);
     let first = args.from(0).next();
     let is_path = |shell: &mut Interpreter, word: &Value| {
         let absolute = shell.absolute(word);
@@ -150,21 +153,21 @@ fn check_out(shell: &mut Interpreter, run: &Run, args: &Args) {
             || shell.effects.site.kind(&absolute) == Kind::File
     };
     let first_path = args.before_dashes.unwrap_or_else(|| usize::from(!first.is_some_and(|word| is_path(shell, word))));
-    let takes_paths = run.is("checkout") && created.is_none() && args.from(first_path).next().is_some();
-    if args.has_abbreviated("-f --force --discard-changes") && !takes_paths {
+    let takes_paths = run.name == "checkout" && created.is_none() && args.from(first_path).next().is_some();
+    if args.has_abbreviated(&["-f", "--force", "--discard-changes"]) && !takes_paths {
         sweep(shell);
     }
-    if let Some(branch) = args.value("-B -C") {
+    if let Some(branch) = args.value(&["-B", "-C"]) {
         lose_commits(shell, &branch.text, Some(first.map_or("HEAD", |start| &start.text)), false);
     }
-    if takes_paths || args.has("--pathspec-from-file") {
-        if !args.has("-p --patch") || args.has("--no-patch") {
+    if takes_paths || args.has(&["--pathspec-from-file"]) {
+        if !args.has(&["-p", "--patch"]) || args.has(&["--no-patch"]) {
             put_back(shell, args, first_path, first_path > 0);
         }
     } else if let Some(branch) = created.or(first) {
         // With no `--`, the name of a folder may be that of a branch too.
         let absolute = shell.absolute(branch);
-        if run.is("checkout") && created.is_none() && shell.effects.site.kind(&absolute) == Kind::Directory {
+        if run.name == "checkout" && created.is_none() && shell.effects.site.kind(&absolute) == Kind::Directory {
             discard(shell, texts(args.from(0)), Scope::Unstaged, false);
         }
         shell.effects.perils.head = Some(branch.text.clone());
@@ -172,15 +175,15 @@ fn check_out(shell: &mut Interpreter, run: &Run, args: &Args) {
 }
 
 fn restore(shell: &mut Interpreter, args: &Args) {
-    let is_staged = args.has_abbreviated("-S --staged") && !args.has("--no-staged");
-    if !is_staged || args.has_abbreviated("-W --worktree") {
-        put_back(shell, args, 0, is_staged || args.has("-s --source"));
+    let is_staged = args.has_abbreviated(&["-S", "--staged"]) && !args.has(&["--no-staged"]);
+    if !is_staged || args.has_abbreviated(&["-W", "--worktree"]) {
+        put_back(shell, args, 0, is_staged || args.has(&["-s", "--source"]));
     }
 }
 
 /// Putting back a named file is routine. Putting back a tree takes work that nobody has looked at.
 fn put_back(shell: &mut Interpreter, args: &Args, first_path: usize, is_from_commit: bool) {
-    let mut is_sweeping = args.has("--pathspec-from-file") || args.from(first_path).count() >= MANY_FILES;
+    let mut is_sweeping = args.has(&["--pathspec-from-file"]) || args.from(first_path).count() >= MANY_FILES;
     let mut files = Vec::new();
     for path in args.from(first_path) {
         let absolute = shell.absolute(path);
@@ -209,26 +212,27 @@ fn clean(shell: &mut Interpreter, run: &Run, args: &Args) {
     // Forced twice, it also removes other repositories.
     let forces = args.options().filter(|(option, _)| matches!(*option, "-f" | "--force")).count();
     shell.effects.perils.is_unsure |= forces > 1 || !run.args.iter().all(Value::is_known);
-    let scope = match (args.has("-X"), args.has("-x")) {
+    let scope = match (args.has(&["-X"]), args.has(&["-x"])) {
         (true, _) => Scope::Ignored,
         (_, true) => Scope::UntrackedOrIgnored,
         _ => Scope::Untracked,
     };
-    if !args.has("-i --interactive") {
+    if !args.has(&["-i", "--interactive"]) {
         discard(shell, texts(args.from(0)), scope, !takes_output);
     }
     shell.touch_all(Access::Mention, args.from(0).filter(|path| path.text.contains(".dob")));
     // The state folder ignores itself, so it goes with the ignored files.
-    let takes_root =
-        (args.operands.is_empty() || args.has_word(". ./ :/ *")) && shell.folder() == shell.effects.site.root;
-    let spares_state = args.has("-x") && args.values("-e --exclude").any(|pattern| pattern.text.contains(".doberman"));
-    shell.does_if(args.has("-x -X") && takes_root && !spares_state, Verb::Delete, Resource::GuardState);
+    let takes_root = (args.operands.is_empty() || args.has_word(&[".", "./", ":/", "*"]))
+        && shell.folder() == shell.effects.site.root;
+    let spares_state =
+        args.has(&["-x"]) && args.values(&["-e", "--exclude"]).any(|pattern| pattern.text.contains(".doberman"));
+    shell.does_if(args.has(&["-x", "-X"]) && takes_root && !spares_state, Verb::Delete, Resource::GuardState);
 }
 
 fn stash(shell: &mut Interpreter, args: &Args) {
     let action = args.word(0);
     shell.does_if(
-        args.has("-a --all") && !listed("list show", action) && args.before_dashes.is_none(),
+        args.has(&["-a", "--all"]) && !matches!(action, "list" | "show") && args.before_dashes.is_none(),
         Verb::Delete,
         Resource::GuardState,
     );

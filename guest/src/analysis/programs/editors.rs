@@ -10,7 +10,7 @@ use crate::text::{contains_any, until_unescaped};
 
 /// Adds the scripts that `-f` names, as far as the call itself has supplied them.
 fn load_scripts(shell: &mut Interpreter, args: &Args, input: &Value, script: &mut Value) {
-    for path in args.values("-f --file") {
+    for path in args.values(&["-f", "--file"]) {
         let loaded = shell.read(path, input);
         shell.loses_track_if(loaded.flow.has(Flow::NETWORK), Cause::Downloaded);
         if loaded.is_known() {
@@ -24,8 +24,8 @@ pub fn sed(shell: &mut Interpreter, run: &Run) -> Value {
     let plain = |arg: &Value| if arg.text.starts_with("-i") { "-i".into() } else { arg.clone() };
     let mut words: Vec<Value> = run.args.iter().map(plain).collect();
     words.dedup_by(|next, option| option.text == "-i" && matches!(&*next.text, "" | ".bak"));
-    let args = Args::parse(&words, "-e -f -l --expression --file");
-    let (mut script, paths) = program(&args, "-e --expression", "-f --file");
+    let args = Args::parse(&words, &["-e", "-f", "-l", "--expression", "--file"]);
+    let (mut script, paths) = program(&args, &["-e", "--expression"], &["-f", "--file"]);
     load_scripts(shell, &args, run.input, &mut script);
     let content = shell.read_all(paths.iter().copied(), run.input);
     let mut rest = script.text.as_str();
@@ -40,12 +40,12 @@ pub fn sed(shell: &mut Interpreter, run: &Run) -> Value {
             _ => _ = shell.admit_code(&Value::unknown(content.flow)),
         }
     }
-    if args.has("-i -I --in-place") {
+    if args.has(&["-i", "-I", "--in-place"]) {
         shell.touch_all(Access::Write, paths);
         shell.store(&added);
         return Value::default();
     }
-    let drops_values = contains_any(&script.text, "s/=.*/ s|=.*|");
+    let drops_values = contains_any(&script.text, &["s/=.*/", "s|=.*|"]);
     edited(content.flow.without(if drops_values { Flow::ENVIRONMENT } else { Flow::NONE }), &added)
 }
 
@@ -94,8 +94,8 @@ fn skip_regex(rest: &mut &str, delimiter: char) {
 }
 
 pub fn awk(shell: &mut Interpreter, run: &Run) -> Value {
-    let args = run.parse("-F -v -f -i -e --source --file --assign");
-    let (mut script, mut paths) = program(&args, "-e --source", "-f --file");
+    let args = run.parse(&["-F", "-v", "-f", "-i", "-e", "--source", "--file", "--assign"]);
+    let (mut script, mut paths) = program(&args, &["-e", "--source"], &["-f", "--file"]);
     paths.retain(|path| !path.text.contains('='));
     load_scripts(shell, &args, run.input, &mut script);
     shell.loses_track_if(script.flow.has(Flow::NETWORK) && script.text == "\0", Cause::Downloaded);
@@ -104,12 +104,12 @@ pub fn awk(shell: &mut Interpreter, run: &Run) -> Value {
     let sought = |before: &str| before.ends_with("==") || before.ends_with("!=") || before.ends_with(['~', '(']);
     let added: String =
         code.split('"').zip(&strings).filter(|(before, _)| !sought(before)).map(|(_, it)| *it).collect();
-    if args.has("-i") {
+    if args.has(&["-i"]) {
         shell.touch_all(Access::Write, paths);
         shell.store(&added);
     }
     if code.contains("getline") {
-        flow |= mention(shell, &args.values("-v --assign").cloned().collect::<Vec<_>>());
+        flow |= mention(shell, &args.values(&["-v", "--assign"]).cloned().collect::<Vec<_>>());
     }
     // The code on either side of a string says what becomes of it.
     let mut is_printing = false;
@@ -139,7 +139,9 @@ pub fn awk(shell: &mut Interpreter, run: &Run) -> Value {
     }
     if code.contains("inENVIRON") {
         flow |= Flow::ENVIRONMENT;
-    } else if args.value("-F").is_some_and(|it| it.text == "=") && !contains_any(&code, "$2 $0") && code.contains("$1")
+    } else if args.value(&["-F"]).is_some_and(|it| it.text == "=")
+        && !contains_any(&code, &["$2", "$0"])
+        && code.contains("$1")
     {
         flow = flow.without(Flow::ENVIRONMENT);
     }

@@ -8,40 +8,39 @@ use crate::model::files::{Kind, extent, kinds, name};
 use crate::model::operation::{Resource, Verb};
 use crate::model::value::{Flow, Value};
 use crate::syntax::patch::Patch;
-use crate::text::listed;
 
 const MOST_SPARED: usize = 64;
 
 pub fn run(shell: &mut Interpreter, run: &Run) -> Option<Value> {
     match run.name {
         "rm" | "unlink" | "rimraf" | "trash" | "trash-put" | "del-cli" => {
-            let args = run.parse("");
-            let is_recursive = !run.is("rm unlink") || args.has_abbreviated("-r -R --recursive");
-            if !args.has("--help --version") {
+            let args = run.parse(&[]);
+            let is_recursive = !run.is(&["rm", "unlink"]) || args.has_abbreviated(&["-r", "-R", "--recursive"]);
+            if !args.has(&["--help", "--version"]) {
                 let access = if is_recursive { Access::DeleteTree } else { Access::Delete };
-                shell.sparing_if(run.is("trash trash-put"), |shell| shell.touch_all(access, args.from(0)));
+                shell.sparing_if(run.is(&["trash", "trash-put"]), |shell| shell.touch_all(access, args.from(0)));
             }
         }
         "shred" | "srm" | "wipe" => {
             shell.does(Verb::Erase, Resource::File);
-            shell.touch_all(Access::DeleteTree, run.parse("-n -s --iterations --size").from(0));
+            shell.touch_all(Access::DeleteTree, run.parse(&["-n", "-s", "--iterations", "--size"]).from(0));
         }
         // With this switch it is cmd's.
-        "rmdir" if run.has_arg("/s /S //s //S") => return None,
+        "rmdir" if run.has_arg(&["/s", "/S", "//s", "//S"]) => return None,
         // These two can lose no data.
         "mkdir" | "rmdir" => drop(super::mention(shell, run.args)),
-        "mkfifo" | "mknod" => run.parse("-m").from(0).for_each(|path| {
+        "mkfifo" | "mknod" => run.parse(&["-m"]).from(0).for_each(|path| {
             shell.remember(path, Value::unknown(Flow::NONE), true);
             // Its reader may come first in the line, and meet the writer's data only on another reading.
             shell.doubt();
         }),
         "touch" | "fallocate" => {
-            let args = run.parse("-d -t -r -l -o --date --reference");
+            let args = run.parse(&["-d", "-t", "-r", "-l", "-o", "--date", "--reference"]);
             shell.sparing(|shell| shell.touch_all(Access::Write, args.from(0)));
         }
         "truncate" => {
             // Emptying a file loses as much as deleting it.
-            let args = run.parse("-s -r --size --reference");
+            let args = run.parse(&["-s", "-r", "--size", "--reference"]);
             shell.touch_all(Access::Write, args.from(0));
             shell.touch_all(
                 Access::Delete,
@@ -59,8 +58,8 @@ pub fn run(shell: &mut Interpreter, run: &Run) -> Option<Value> {
         }
         "chmod" | "chown" | "chgrp" | "chattr" | "setfacl" | "chflags" => permit(shell, run),
         "vi" | "vim" | "nvim" | "nano" | "emacs" | "ed" | "ex" | "pico" | "sudoedit" | "dos2unix" | "unix2dos" => {
-            let args = run.parse("-c -u -S --cmd --eval");
-            for command in args.values("-c --cmd").chain(args.from(0).filter(|it| it.text.starts_with('+'))) {
+            let args = run.parse(&["-c", "-u", "-S", "--cmd", "--eval"]);
+            for command in args.values(&["-c", "--cmd"]).chain(args.from(0).filter(|it| it.text.starts_with('+'))) {
                 if let Some(line) =
                     command.text.trim_start_matches([':', '+']).trim_start_matches("silent ").strip_prefix('!')
                 {
@@ -70,10 +69,10 @@ pub fn run(shell: &mut Interpreter, run: &Run) -> Option<Value> {
             shell.touch_all(Access::Write, args.from(0).filter(|it| !it.text.starts_with('+')));
         }
         "patch" => {
-            let args = run.parse("-p -i -o -d -r --input --output");
-            shell.touch_all(Access::Write, args.from(0).take(1).chain(args.values("-o --output")));
+            let args = run.parse(&["-p", "-i", "-o", "-d", "-r", "--input", "--output"]);
+            shell.touch_all(Access::Write, args.from(0).take(1).chain(args.values(&["-o", "--output"])));
             patched(shell, run.input);
-            if args.has("-R --reverse") {
+            if args.has(&["-R", "--reverse"]) {
                 outputs::risks(shell, &".".into());
             }
         }
@@ -81,31 +80,31 @@ pub fn run(shell: &mut Interpreter, run: &Run) -> Option<Value> {
         "tar" | "bsdtar" => return Some(tar(shell, run)),
         "zip" | "7z" | "7za" | "rar" | "jar" => {
             let end = run.args.iter().position(|arg| arg.text == "-x").unwrap_or(run.args.len());
-            let args = Args::parse(&run.args[..end], "-P -b");
-            let start = usize::from(!run.is("zip"));
-            if run.is("zip") || args.word(0).starts_with(['a', 'c', 'u']) {
+            let args = Args::parse(&run.args[..end], &["-P", "-b"]);
+            let start = usize::from(run.name != "zip");
+            if run.name == "zip" || args.word(0).starts_with(['a', 'c', 'u']) {
                 let flow = shell.touch_all(Access::ReadTree, args.from(start + 1));
-                if args.has("-m --move") && run.is("zip") {
+                if args.has(&["-m", "--move"]) && run.name == "zip" {
                     shell.sparing(|shell| shell.touch_all(Access::DeleteTree, args.from(1)));
                 }
                 return Some(emit(shell, args.from(start).next(), Value::unknown(flow)));
             }
         }
-        "cpio" | "pax" if run.has_arg("-o -ov -w -p -pd -pdm --create") => {
+        "cpio" | "pax" if run.has_arg(&["-o", "-ov", "-w", "-p", "-pd", "-pdm", "--create"]) => {
             return Some(Value::unknown(shell.touch_all(Access::ReadTree, &run.input.lines().collect::<Vec<_>>())));
         }
         "unzip" => {
-            let args = run.parse("-d -P -x");
+            let args = run.parse(&["-d", "-P", "-x"]);
             let content = shell.read_all(args.from(0).take(1), run.input);
-            if !args.has("-l -t -p -Z") {
-                unpack(shell, args.value("-d"), content.flow, args.has("-o"));
+            if !args.has(&["-l", "-t", "-p", "-Z"]) {
+                unpack(shell, args.value(&["-d"]), content.flow, args.has(&["-o"]));
             }
             return Some(Value::unknown(content.flow));
         }
         "gzip" | "gunzip" | "bzip2" | "bunzip2" | "xz" | "unxz" | "zstd" | "lz4" | "pigz" | "brotli" => {
-            let args = run.parse("-o -S");
+            let args = run.parse(&["-o", "-S"]);
             let content = Value::unknown(shell.read_all(args.from(0), run.input).flow);
-            if !args.has("-c -l -t --stdout") {
+            if !args.has(&["-c", "-l", "-t", "--stdout"]) {
                 for path in args.from(0) {
                     shell.sparing(|shell| shell.touch(Access::Write, path));
                     let packed = ["gz", "bz2", "xz", "zst"].map(|ending| format!("{}.{ending}", path.text));
@@ -132,32 +131,33 @@ pub fn emit(shell: &mut Interpreter, path: Option<&Value>, content: Value) -> Va
 }
 
 fn copy(shell: &mut Interpreter, run: &Run) {
-    let args = run.parse(if run.is("install") {
-        "-t -m -o -g --target-directory"
+    let args = run.parse(if run.name == "install" {
+        &["-t", "-m", "-o", "-g", "--target-directory"]
     } else {
-        "-t -S --target-directory --suffix"
+        &["-t", "-S", "--target-directory", "--suffix"]
     });
     let mut sources = args.operands.clone();
     let here = Value::from(".");
-    let only_links = run.is("ln") && sources.len() == 1;
+    let only_links = run.name == "ln" && sources.len() == 1;
     let Some(target) =
-        args.value("-t --target-directory").or_else(|| if only_links { Some(&here) } else { sources.pop() })
+        args.value(&["-t", "--target-directory"]).or_else(|| if only_links { Some(&here) } else { sources.pop() })
     else {
         return;
     };
-    let is_tree = run.is("mv ditto ln") || args.has("-r -R -a --recursive --archive");
-    let is_folder =
-        !args.has("-T") && (args.has("-t --target-directory") || sources.len() > 1 || names_folder(shell, target));
+    let is_tree = run.is(&["mv", "ditto", "ln"]) || args.has(&["-r", "-R", "-a", "--recursive", "--archive"]);
+    let is_folder = !args.has(&["-T"])
+        && (args.has(&["-t", "--target-directory"]) || sources.len() > 1 || names_folder(shell, target));
     // `ln -n` replaces a link to a folder, instead of entering it.
-    if run.is("ln") && args.has("-n -h --no-dereference") && !target.text.ends_with('/') {
+    if run.name == "ln" && args.has(&["-n", "-h", "--no-dereference"]) && !target.text.ends_with('/') {
         let (path, site) = (shell.absolute(target), shell.effects.site);
         if site.resolve(&path, false, true) != site.resolve(&path, false, false) {
             shell.touch(Access::Write, target);
         }
     }
-    let (keeps_old, is_symbolic) = (args.has("-n --no-clobber"), args.has("-s --symbolic"));
+    let (keeps_old, is_symbolic) = (args.has(&["-n", "--no-clobber"]), args.has(&["-s", "--symbolic"]));
     // A link is only put in a file's place by force.
-    let replaces = !keeps_old && !args.has("-b --backup") && (!run.is("ln link") || args.has("-f --force"));
+    let replaces =
+        !keeps_old && !args.has(&["-b", "--backup"]) && (!run.is(&["ln", "link"]) || args.has(&["-f", "--force"]));
     for source in sources {
         let content = match run.name {
             // A copy of a program is that program.
@@ -168,7 +168,7 @@ fn copy(shell: &mut Interpreter, run: &Run) {
             _ if is_tree => shell.read_tree(source),
             _ => shell.read(source, run.input),
         };
-        if run.is("mv") {
+        if run.name == "mv" {
             let is_lost = target.text == "/dev/null";
             shell.touch(if is_lost { Access::DeleteTree } else { Access::Move }, source);
         }
@@ -185,7 +185,7 @@ fn copy(shell: &mut Interpreter, run: &Run) {
         if replaces {
             lands(shell, source, target, is_folder);
         }
-        if run.is("mv") && target.text != "/dev/null" {
+        if run.name == "mv" && target.text != "/dev/null" {
             // In a loop, a name that is worked out as it runs may be the same each time.
             let is_apart = keeps_old || is_folder || (path.is_pattern && path.is_known());
             let from = source_of(shell, source);
@@ -194,7 +194,7 @@ fn copy(shell: &mut Interpreter, run: &Run) {
                 shell.effects.perils.add(Peril::Move { from, to: None });
             }
         }
-        if run.is("ln link") && !source.text.contains("/bin/") {
+        if run.is(&["ln", "link"]) && !source.text.contains("/bin/") {
             shell.link(&path, source, is_symbolic);
         }
     }
@@ -228,19 +228,26 @@ pub fn inside(folder: &Value, source: &Value) -> Value {
     Value { is_pattern: source.is_pattern, ..folder.with(format!("{}/{}", folder.text, name(&source.text))) }
 }
 
+#[rustfmt::skip]
+const RSYNC_OPTIONS_WITH_VALUE: &[&str] = &[
+    "-e", "-f", "-T", "--rsh", "--exclude", "--include", "--filter", "--exclude-from", "--files-from", "--port",
+    "--chmod", "--rsync-path", "--log-file", "--bwlimit", "--timeout", "--backup-dir", "--link-dest", "--suffix",
+];
+
 fn rsync(shell: &mut Interpreter, run: &Run) -> Value {
-    let args = run.parse("-e -f -T --rsh --exclude --include --filter --exclude-from --files-from --port --chmod --rsync-path --log-file --bwlimit --timeout --backup-dir --link-dest --suffix");
-    let Some((&target, sources)) = args.operands.split_last().filter(|_| !args.has("-n") && !args.is_dry_run()) else {
+    let args = run.parse(RSYNC_OPTIONS_WITH_VALUE);
+    let Some((&target, sources)) = args.operands.split_last().filter(|_| !args.has(&["-n"]) && !args.is_dry_run())
+    else {
         return run.output();
     };
-    for command in args.values("-e --rsh --rsync-path").filter(|command| !command.text.starts_with("ssh")) {
+    for command in args.values(&["-e", "--rsh", "--rsync-path"]).filter(|command| !command.text.starts_with("ssh")) {
         shell.subshell(command, run.input);
     }
     shell.sparing(|shell| transfers::copy(shell, sources, target));
     let deletes = args.options().any(|(option, _)| option == "--del" || option.starts_with("--dele"));
-    let (backs_up, keeps_old) = (args.has("-b --backup --backup-dir"), args.has("--ignore-existing"));
+    let (backs_up, keeps_old) = (args.has(&["-b", "--backup", "--backup-dir"]), args.has(&["--ignore-existing"]));
     // Sparing fewer names is only stricter, and keeps the work linear.
-    let excluded = args.values("--exclude").take(if args.has("--delete-excluded") { 0 } else { MOST_SPARED });
+    let excluded = args.values(&["--exclude"]).take(if args.has(&["--delete-excluded"]) { 0 } else { MOST_SPARED });
     let spared: Vec<String> = excluded.map(|glob| glob.text.clone()).collect();
     for source in sources.iter().filter(|_| transfers::remote_host(target).is_none()) {
         let is_inside =
@@ -262,21 +269,23 @@ fn rsync(shell: &mut Interpreter, run: &Run) -> Value {
             shell.touch(Access::Write, &landing);
         }
     }
-    if args.has("--remove-source-files") {
+    if args.has(&["--remove-source-files"]) {
         shell.touch_all(Access::Move, sources.iter().copied());
     }
     run.output()
 }
 
 fn permit(shell: &mut Interpreter, run: &Run) {
-    let args = run.parse(if run.is("setfacl") { "-m -x --modify" } else { "" });
+    let args = run.parse(if run.name == "setfacl" { &["-m", "-x", "--modify"] } else { &[] });
     let sets_user = args.word(0).contains("+s") || matches!(args.word(0).as_bytes(), [b'4' | b'6', _, _, _]);
-    shell.does_if(run.is("chmod") && sets_user && !args.word(0).starts_with('g'), Verb::Change, Resource::Machine);
+    shell.does_if(run.name == "chmod" && sets_user && !args.word(0).starts_with('g'), Verb::Change, Resource::Machine);
     // A mode such as `-x` looks like an option.
-    let has_mode = !args.has("--reference -x -w -r -i -m -b --modify");
-    let access = if args.has_abbreviated("-R --recursive") { Access::PermitTree } else { Access::Permit };
+    let has_mode = !args.has(&["--reference", "-x", "-w", "-r", "-i", "-m", "-b", "--modify"]);
+    let access = if args.has_abbreviated(&["-R", "--recursive"]) { Access::PermitTree } else { Access::Permit };
     shell.touch_all(access, args.from(usize::from(has_mode)));
-    let is_drastic = listed("0 000 0000 777 0777 a-rwx ugo-rwx a= a+rwx", args.word(0)) || !run.is("chmod");
+    let is_drastic =
+        matches!(args.word(0), "0" | "000" | "0000" | "777" | "0777" | "a-rwx" | "ugo-rwx" | "a=" | "a+rwx")
+            || run.name != "chmod";
     let takes_root = args.from(1).any(|path| extent(&shell.absolute(path)) == shell.effects.site.root);
     shell.does_if(access == Access::PermitTree && is_drastic && takes_root, Verb::Change, Resource::Permissions);
 }
@@ -290,39 +299,44 @@ pub fn patched(shell: &mut Interpreter, patch: &Value) {
     shell.store(&added);
 }
 
+#[rustfmt::skip]
+const TAR_OPTIONS_WITH_VALUE: &[&str] = &[
+    "-f", "-C", "-T", "-X", "-I", "--file", "--directory", "--exclude", "--files-from", "--to-command",
+    "--use-compress-program",
+];
+
 fn tar(shell: &mut Interpreter, run: &Run) -> Value {
     let mut words = run.args.to_vec();
     if let Some(first) = words.first_mut().filter(|first| !first.text.starts_with('-')) {
         // In the old style, the file follows whatever place its letter has.
         first.text = format!("-{}{}", first.text.replace('f', ""), if first.text.contains('f') { "f" } else { "" });
     }
-    let args = Args::parse(
-        &words,
-        "-f -C -T -X -I --file --directory --exclude --files-from --to-command --use-compress-program",
-    );
-    for command in args.values("-I --to-command --use-compress-program --checkpoint-action") {
+    let args = Args::parse(&words, TAR_OPTIONS_WITH_VALUE);
+    for command in args.values(&["-I", "--to-command", "--use-compress-program", "--checkpoint-action"]) {
         shell.subshell(&command.with(command.text.trim_start_matches("exec=")), run.input);
     }
-    let (archive, folder) = (args.value("-f --file"), args.value("-C --directory"));
-    if !args.has("-c -r -u --create --append --update") {
+    let (archive, folder) = (args.value(&["-f", "--file"]), args.value(&["-C", "--directory"]));
+    if !args.has(&["-c", "-r", "-u", "--create", "--append", "--update"]) {
         let flow = match archive.and_then(transfers::remote_host) {
             Some(host) => transfers::request(shell, [&host], Flow::NONE, false).flow,
             None => shell.read_all(archive, run.input).flow,
         };
-        shell.loses_track_if(args.has("--to-command") && flow.has(Flow::NETWORK), Cause::Downloaded);
-        if args.has("-x --extract --get") && !args.has("-O --to-stdout") {
-            unpack(shell, folder, flow, !args.has("-k --keep-old-files --skip-old-files"));
-            if args.has("-P --absolute-names") {
+        shell.loses_track_if(args.has(&["--to-command"]) && flow.has(Flow::NETWORK), Cause::Downloaded);
+        if args.has(&["-x", "--extract", "--get"]) && !args.has(&["-O", "--to-stdout"]) {
+            unpack(shell, folder, flow, !args.has(&["-k", "--keep-old-files", "--skip-old-files"]));
+            if args.has(&["-P", "--absolute-names"]) {
                 shell.touch_all(Access::Write, args.from(0));
             }
         }
         return Value::unknown(flow);
     }
-    let from_list: Vec<Value> =
-        args.value("-T --files-from").map(|list| shell.read(list, run.input).lines().collect()).unwrap_or_default();
+    let from_list: Vec<Value> = args
+        .value(&["-T", "--files-from"])
+        .map(|list| shell.read(list, run.input).lines().collect())
+        .unwrap_or_default();
     let flow = shell.isolated(|shell| {
         folder.into_iter().for_each(|folder| shell.change_folder(folder));
-        if args.has("--remove-files") {
+        if args.has(&["--remove-files"]) {
             shell.sparing(|shell| shell.touch_all(Access::DeleteTree, args.from(0)));
         }
         args.from(0).chain(&from_list).fold(Flow::FILE, |flow, path| flow | shell.read_tree(path).flow)

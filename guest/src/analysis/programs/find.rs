@@ -4,7 +4,6 @@ use super::{Args, Run, wrappers};
 use crate::analysis::posix::Interpreter;
 use crate::model::effects::{Access, Touch};
 use crate::model::value::Value;
-use crate::text::listed;
 
 /// What a search finds below one folder.
 struct Found {
@@ -22,8 +21,16 @@ pub fn run(shell: &mut Interpreter, run: &Run) -> Option<Value> {
 }
 
 fn find(shell: &mut Interpreter, run: &Run) -> Value {
-    let words = &run.args
-        [run.args.iter().take_while(|arg| listed("-H -L -P -E -x -s -d -f -- -O1 -O2 -O3", &arg.text)).count()..];
+    let words = &run.args[run
+        .args
+        .iter()
+        .take_while(|arg| {
+            matches!(
+                arg.text.as_str(),
+                "-H" | "-L" | "-P" | "-E" | "-x" | "-s" | "-d" | "-f" | "--" | "-O1" | "-O2" | "-O3"
+            )
+        })
+        .count()..];
     let (starts, mut rest) =
         words.split_at(words.iter().take_while(|arg| !arg.text.starts_with(['-', '(', '!'])).count());
     let (mut names, mut actions, mut deletes, mut is_negated) = (Vec::new(), Vec::new(), false, false);
@@ -37,7 +44,7 @@ fn find(shell: &mut Interpreter, run: &Run) -> Value {
             }
             // Deleting what is empty loses nothing.
             "-empty" if !is_negated => names.push("empty.tmp".to_owned()),
-            "-prune" if rest.first().is_some_and(|next| listed("-o -or", &next.text)) => {
+            "-prune" if rest.first().is_some_and(|next| matches!(next.text.as_str(), "-o" | "-or")) => {
                 rest.split_off_first();
                 (earlier, has_open_choice) = (0, false);
                 names.clear();
@@ -46,13 +53,13 @@ fn find(shell: &mut Interpreter, run: &Run) -> Value {
             "-delete" => deletes = true,
             "-exec" | "-execdir" | "-ok" | "-okdir" => {
                 shell.effects.perils.is_unsure |= word.text.ends_with("dir");
-                let end = rest.iter().position(|word| listed("; +", &word.text)).unwrap_or(rest.len());
+                let end = rest.iter().position(|word| matches!(word.text.as_str(), ";" | "+")).unwrap_or(rest.len());
                 actions.extend(rest.split_off(..end));
             }
             "-fprint" | "-fprint0" | "-fprintf" | "-fls" => _ = shell.touch_all(Access::Write, rest.split_off_first()),
             _ => {}
         }
-        is_negated = listed("! -not", &word.text) || (is_negated && word.text == "(");
+        is_negated = matches!(word.text.as_str(), "!" | "-not") || (is_negated && word.text == "(");
     }
     if has_open_choice || earlier == names.len() {
         names.clear();
@@ -72,11 +79,11 @@ fn sought_name(text: &str, is_regex: bool) -> String {
 }
 
 fn fd(shell: &mut Interpreter, run: &Run) -> Value {
-    let end = run.args.iter().position(|arg| listed("-x -X --exec --exec-batch", &arg.text));
+    let end = run.args.iter().position(|arg| matches!(arg.text.as_str(), "-x" | "-X" | "--exec" | "--exec-batch"));
     let (words, action) = run.args.split_at(end.unwrap_or(run.args.len()));
-    let args = Args::parse(words, "-e -t -d -E -S --extension --type --max-depth --exclude");
+    let args = Args::parse(words, &["-e", "-t", "-d", "-E", "-S", "--extension", "--type", "--max-depth", "--exclude"]);
     let mut names: Vec<String> =
-        args.values("-e --extension").map(|extension| format!("*.{}", extension.text)).collect();
+        args.values(&["-e", "--extension"]).map(|extension| format!("*.{}", extension.text)).collect();
     if names.is_empty() && !matches!(args.word(0), "" | "." | ".*") {
         names.push(format!("*{}", sought_name(args.word(0), true)));
     }

@@ -8,7 +8,7 @@ use crate::model::value::Flow;
 /// Returns the sources of those that go to the forge that is set up.
 pub fn sent_files(shell: &mut Interpreter, call: &Invocation) -> Flow {
     let (mut files, input) = (Flow::NONE, call.run.input);
-    for value in call.line.values("-F --field --input --body-file --notes-file --env-file") {
+    for value in call.line.values(&["-F", "--field", "--input", "--body-file", "--notes-file", "--env-file"]) {
         let path = value.text.split_once('=').map_or(Some(&*value.text), |(_, given)| given.strip_prefix('@'));
         files |= path.map_or(Flow::NONE, |path| shell.read(&value.with(path), input).flow);
     }

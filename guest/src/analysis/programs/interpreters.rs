@@ -10,13 +10,16 @@ use crate::syntax::code::Language;
 
 /// Names, their language, the options that hold code, and the other options that take a value.
 #[rustfmt::skip]
-const INTERPRETERS: &[(&str, Language, &str, &str)] = &[
-    ("python pythonw py pypy ipython micropython", Language::Python, "-c", "-m -W -X"),
-    ("node nodejs deno bun tsx ts-node zx vite-node jiti esno babel-node", Language::JavaScript, "-e -p --eval --print -pe", "-r --require --import --loader --env-file"),
-    ("perl", Language::Perl, "-e -E", "-M -m -I"),
-    ("ruby irb", Language::Perl, "-e", "-r -I"),
-    ("php", Language::Perl, "-r", "-d -c -S -t"),
-    ("lua luajit r rscript julia osascript groovy elixir tclsh wish swift jshell guile racket", Language::Other, "-e", "-l"),
+const INTERPRETERS: &[(&[&str], Language, &[&str], &[&str])] = &[
+    (&["python", "pythonw", "py", "pypy", "ipython", "micropython"], Language::Python, &["-c"], &["-m", "-W", "-X"]),
+    (&["node", "nodejs", "deno", "bun", "tsx", "ts-node", "zx", "vite-node", "jiti", "esno", "babel-node"],
+        Language::JavaScript, &["-e", "-p", "--eval", "--print", "-pe"],
+        &["-r", "--require", "--import", "--loader", "--env-file"]),
+    (&["perl"], Language::Perl, &["-e", "-E"], &["-M", "-m", "-I"]),
+    (&["ruby", "irb"], Language::Perl, &["-e"], &["-r", "-I"]),
+    (&["php"], Language::Perl, &["-r"], &["-d", "-c", "-S", "-t"]),
+    (&["lua", "luajit", "r", "rscript", "julia", "osascript", "groovy", "elixir", "tclsh", "wish", "swift", "jshell",
+        "guile", "racket"], Language::Other, &["-e"], &["-l"]),
 ];
 
 pub fn run(shell: &mut Interpreter, run: &Run) -> Option<Value> {
@@ -30,9 +33,9 @@ pub fn run(shell: &mut Interpreter, run: &Run) -> Option<Value> {
     let module = words.iter().position(|word| word.text.starts_with("-m")).filter(|_| language == Language::Python);
     let end =
         module.map_or(words.len(), |place| words.len().min(place + if words[place].text == "-m" { 2 } else { 1 }));
-    let valued = format!("{inline_options} {valued}");
+    let valued = [inline_options, valued].concat();
     let (args, mut rest) = Args::leading(&words[..end], &valued);
-    if let Some(module) = args.value("-m").filter(|_| language == Language::Python && !args.has("-c")) {
+    if let Some(module) = args.value(&["-m"]).filter(|_| language == Language::Python && !args.has(&["-c"])) {
         let file = shell.content(&module.with(format!("{}.py", module.text))).unwrap_or_default();
         inline::follow(shell, &file, language, &[], run.input);
         // Any part of Doberman's package is Doberman, but `http.server` is not the program `http`.
@@ -48,29 +51,31 @@ pub fn run(shell: &mut Interpreter, run: &Run) -> Option<Value> {
         return Some(Value { flow: output.flow | flow, ..output });
     }
     let mut code = Value::join(args.values(inline_options), "\n");
-    if language == Language::JavaScript && args.has("-p -pe --print") && code.text.starts_with("process.env") {
+    if language == Language::JavaScript && args.has(&["-p", "-pe", "--print"]) && code.text.starts_with("process.env") {
         code.text.insert_str(0, "print ");
     }
-    if run.is("deno bun")
+    if run.is(&["deno", "bun"])
         && let [verb, after @ ..] = rest
         && matches!(&*verb.text, "run" | "eval")
     {
-        rest = Args::leading(after, "").1;
+        rest = Args::leading(after, &[]).1;
         if verb.text == "eval" {
             code = rest.split_off_first().cloned().unwrap_or_default();
         }
     }
-    if args.has("-v -V --version -h --check") && code.text.is_empty() && rest.is_empty() {
+    if args.has(&["-v", "-V", "--version", "-h", "--check"]) && code.text.is_empty() && rest.is_empty() {
         return Some(run.output());
     }
     let mut flow = run.output().flow;
-    for preloaded in args.values("-r --require --import").filter(|_| !run.is("php")) {
+    for preloaded in args.values(&["-r", "--require", "--import"]).filter(|_| run.name != "php") {
         let content = shell.content(preloaded).unwrap_or_default();
         flow |= inline::follow(shell, &content, language, &[], run.input);
     }
     // With `-i`, it goes on to read more code from its input.
-    shell
-        .loses_track_if(args.has("-i") && !run.is("perl ruby") && run.input.flow.has(Flow::NETWORK), Cause::Downloaded);
+    shell.loses_track_if(
+        args.has(&["-i"]) && !run.is(&["perl", "ruby"]) && run.input.flow.has(Flow::NETWORK),
+        Cause::Downloaded,
+    );
     if code.text.is_empty() {
         match rest.split_off_first().filter(|path| !shell.names_input(path)) {
             None if run.input.is_local_script() => {
@@ -92,7 +97,7 @@ pub fn run(shell: &mut Interpreter, run: &Run) -> Option<Value> {
                     None => {
                         super::tabled::script(shell, path, rest, run.input);
                         // `node --test` runs its files as tests, and `--check` not at all.
-                        let is_run = !args.has("--test --check -c -l") && language != Language::Other;
+                        let is_run = !args.has(&["--test", "--check", "-c", "-l"]) && language != Language::Other;
                         let file = is_run.then(|| program_file(shell, path, language)).flatten();
                         let flow = follow_files(shell, file.as_slice(), language, rest, run.input);
                         let output = unknown(shell, run);
@@ -102,10 +107,10 @@ pub fn run(shell: &mut Interpreter, run: &Run) -> Option<Value> {
             }
         }
     }
-    if run.is("perl ruby") && args.has("-i") {
+    if run.is(&["perl", "ruby"]) && args.has(&["-i"]) {
         shell.touch_all(Access::Write, rest);
         shell.store(replacement(&code.text));
-    } else if run.is("perl ruby") && args.has("-n -p") {
+    } else if run.is(&["perl", "ruby"]) && args.has(&["-n", "-p"]) {
         flow |= shell.touch_all(Access::Read, rest);
     } else {
         flow |= mention(shell, rest);

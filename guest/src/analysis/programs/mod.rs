@@ -38,7 +38,7 @@ use crate::analysis::posix::Interpreter;
 use crate::model::effects::{Access, Cause, Command};
 use crate::model::files::{Kind, PathSensitivity, Zone, fold, kinds, name};
 use crate::model::value::{Flow, HOLE, Value};
-use crate::text::{contains_any, listed};
+use crate::text::contains_any;
 
 /// Notes the effects of a run and returns its output, or None if the program is of another family.
 type Family = fn(&mut Interpreter, &Run) -> Option<Value>;
@@ -59,8 +59,11 @@ const FAMILIES: &[Family] = &[
 ];
 
 /// Among the arguments of a program that is not known, one of these starts a command.
-const COMMANDS: &str = "rm git sh bash zsh dd mkfs shred find sudo doberman chmod chown kubectl helm terraform tofu \
-        aws gcloud az psql mysql docker";
+#[rustfmt::skip]
+const COMMANDS: &[&str] = &[
+    "rm", "git", "sh", "bash", "zsh", "dd", "mkfs", "shred", "find", "sudo", "doberman", "chmod", "chown", "kubectl",
+    "helm", "terraform", "tofu", "aws", "gcloud", "az", "psql", "mysql", "docker",
+];
 
 /// One start of a program.
 #[derive(Clone, Copy)]
@@ -72,16 +75,16 @@ struct Run<'a> {
 }
 
 impl<'a> Run<'a> {
-    fn parse(&self, valued: &str) -> Args<'a> {
+    fn parse(&self, valued: &[&str]) -> Args<'a> {
         Args::parse(self.args, valued)
     }
 
-    fn is(&self, names: &str) -> bool {
-        listed(names, self.name)
+    fn is(&self, names: &[&str]) -> bool {
+        names.contains(&self.name)
     }
 
-    fn has_arg(&self, words: &str) -> bool {
-        self.args.iter().any(|arg| listed(words, &arg.text))
+    fn has_arg(&self, words: &[&str]) -> bool {
+        self.args.iter().any(|arg| words.contains(&arg.text.as_str()))
     }
 
     /// The sources of all that the program is given.
@@ -91,7 +94,8 @@ impl<'a> Run<'a> {
 
     /// Notes that the program talks to a service that it is set up for, and hands it `files`.
     fn contact(&self, shell: &mut Interpreter, files: Flow) {
-        let ships = self.is("push send-pack") || self.has_arg("push deploy publish upload submit up cp apply");
+        let ships = self.is(&["push", "send-pack"])
+            || self.has_arg(&["push", "deploy", "publish", "upload", "submit", "up", "cp", "apply"]);
         let is_written_out = self.args.iter().chain([self.input]).all(Value::is_known);
         shell.effects.contact(self.name, self.flow() | files, ships || !is_written_out);
     }
@@ -141,19 +145,23 @@ fn start(shell: &mut Interpreter, words: &[Value], program: &Value, run: Run) ->
     if let Some(runs) = &mut shell.effects.runs {
         runs.push(words.iter().map(|word| word.text.clone()).collect());
     }
-    if matches!(args, [only] if listed("--help --version", &only.text)) {
+    if matches!(args, [only] if matches!(only.text.as_str(), "--help" | "--version")) {
         return run.output();
     }
     hidden_runs(shell, &run);
     // Inside the state folder, a program needs no path to reach the state.
     if crate::text::holds(shell.folder().as_bytes(), b"doberman")
-        && !run.is("cd pushd popd pwd ls echo")
+        && !run.is(&["cd", "pushd", "popd", "pwd", "ls", "echo"])
         && kinds::is_guard_state(shell.effects.site, &fold(shell.folder()))
     {
         shell.touch(Access::Mention, &".".into());
     }
-    if run.args.iter().take(3).any(|verb| listed("set put config config:set env:set", &verb.text))
-        && !run.is("grep rg echo")
+    if run
+        .args
+        .iter()
+        .take(3)
+        .any(|verb| matches!(verb.text.as_str(), "set" | "put" | "config" | "config:set" | "env:set"))
+        && !run.is(&["grep", "rg", "echo"])
     {
         run.args.iter().for_each(|arg| shell.store(&arg.text));
     }
@@ -169,10 +177,13 @@ fn start(shell: &mut Interpreter, words: &[Value], program: &Value, run: Run) ->
 }
 
 fn prints_set_up(run: &Run) -> bool {
-    const VERBS: &str = "init env shellenv activate hook export completion completions shell-init shell-hook \
-        docker-env podman-env --completion --completion-bash";
-    run.is("ssh-agent dircolors lesspipe dbus-launch luarocks")
-        || run.args.iter().take(4).any(|arg| listed(VERBS, &arg.text))
+    #[rustfmt::skip]
+    const VERBS: &[&str] = &[
+        "init", "env", "shellenv", "activate", "hook", "export", "completion", "completions", "shell-init",
+        "shell-hook", "docker-env", "podman-env", "--completion", "--completion-bash",
+    ];
+    run.is(&["ssh-agent", "dircolors", "lesspipe", "dbus-launch", "luarocks"])
+        || run.args.iter().take(4).any(|arg| VERBS.contains(&arg.text.as_str()))
 }
 
 /// Whether a pattern can only match the project's own files, which run like any of its scripts.
@@ -185,29 +196,35 @@ fn is_project_pattern(shell: &mut Interpreter, program: &Value) -> bool {
 
 /// Notes the commands that an ordinary program runs on the side, and downloads that it would load.
 fn hidden_runs(shell: &mut Interpreter, run: &Run) {
-    let options = match run.name {
-        "sort" => "--compress-program",
-        "split" => "--filter",
-        "zip" => "-TT --unzip-command",
-        "man" | "bat" => "-P --pager",
-        "scp" | "sftp" => "-S",
-        "cargo" if run.args.first().is_some_and(|verb| verb.text == "watch") => "-s --shell",
-        _ => "",
+    let options: &[&str] = match run.name {
+        "sort" => &["--compress-program"],
+        "split" => &["--filter"],
+        "zip" => &["-TT", "--unzip-command"],
+        "man" | "bat" => &["-P", "--pager"],
+        "scp" | "sftp" => &["-S"],
+        "cargo" if run.args.first().is_some_and(|verb| verb.text == "watch") => &["-s", "--shell"],
+        _ => &[],
     };
     if !options.is_empty() {
         for command in run.parse(options).values(options) {
             shell.subshell(command, &Value::default());
         }
     }
-    let installs = run.is("dpkg rpm") && run.has_arg("-i --install -U -ivh -Uvh");
-    if installs || run.is("java dotnet mono wine installer open") || (run.is("go") && run.has_arg("run")) {
+    let installs = run.is(&["dpkg", "rpm"]) && run.has_arg(&["-i", "--install", "-U", "-ivh", "-Uvh"]);
+    if installs
+        || run.is(&["java", "dotnet", "mono", "wine", "installer", "open"])
+        || (run.name == "go" && run.has_arg(&["run"]))
+    {
         let contents: Vec<Value> =
             run.args.iter().filter(|arg| arg.text.contains('.')).filter_map(|arg| shell.content(arg)).collect();
         shell.loses_track_if(Flow::of(&contents).has(Flow::NETWORK), Cause::Downloaded);
     }
     // These take commands, shell escapes among them, from their input.
-    shell.loses_track_if(run.input.flow.has(Flow::NETWORK) && run.is("ed ex gdb lldb dc pdb"), Cause::Downloaded);
-    if run.is("let test [ printf read declare") {
+    shell.loses_track_if(
+        run.input.flow.has(Flow::NETWORK) && run.is(&["ed", "ex", "gdb", "lldb", "dc", "pdb"]),
+        Cause::Downloaded,
+    );
+    if run.is(&["let", "test", "[", "printf", "read", "declare"]) {
         run.args
             .iter()
             .filter(|arg| arg.text.contains("[$(") && arg.text.ends_with(")]"))
@@ -232,14 +249,23 @@ fn run_written(shell: &mut Interpreter, program: &Value, run: &Run) -> Option<Va
     Some(shell.run(&words, run.input))
 }
 
+const GNU_TOOLS: &[&str] =
+    &["rm", "cp", "mv", "dd", "sed", "awk", "find", "xargs", "tar", "timeout", "shred", "chmod", "chown", "cat", "env"];
+
 pub fn program_name(program: &str) -> String {
     let lower = name(program).trim_start_matches('=').to_ascii_lowercase();
     let bare = [".exe", ".cmd", ".bat", ".com"].iter().find_map(|end| lower.strip_suffix(end)).unwrap_or(&lower);
     let unversioned = bare.trim_end_matches(|it: char| it.is_ascii_digit() || it == '.');
     match bare.strip_prefix('g') {
         // Homebrew's names for the GNU tools.
-        Some(plain) if listed("rm cp mv dd sed awk find xargs tar timeout shred chmod chown cat env", plain) => plain,
-        _ if listed("python pypy pip ruby perl php lua node bash ksh sqlite", unversioned) => unversioned,
+        Some(plain) if GNU_TOOLS.contains(&plain) => plain,
+        _ if matches!(
+            unversioned,
+            "python" | "pypy" | "pip" | "ruby" | "perl" | "php" | "lua" | "node" | "bash" | "ksh" | "sqlite"
+        ) =>
+        {
+            unversioned
+        }
         _ => bare,
     }
     .to_owned()
@@ -249,7 +275,7 @@ pub fn program_name(program: &str) -> String {
 fn unknown(shell: &mut Interpreter, run: &Run) -> Value {
     shell.effects.starts.note_foreign();
     let starts_command =
-        |arg: &Value| listed(COMMANDS, arg.text.trim_start_matches("/usr").trim_start_matches("/bin/"));
+        |arg: &Value| COMMANDS.contains(&arg.text.trim_start_matches("/usr").trim_start_matches("/bin/"));
     if let Some(start) = run.args.iter().position(starts_command).filter(|start| start + 1 < run.args.len()) {
         let is_subcommand = start == 0 && run.args[0].text == "rm" && !run.args[1].text.starts_with('-');
         if !is_subcommand {
@@ -258,21 +284,21 @@ fn unknown(shell: &mut Interpreter, run: &Run) -> Value {
             shell.effects.perils.is_unsure = true;
             let output = shell.isolated(|shell| shell.run(&run.args[start..], run.input));
             // That was a guess. In `acme users rm 7`, the words are the program's own.
-            if !listed("git sh bash zsh sudo", &run.args[start].text) {
+            if !matches!(run.args[start].text.as_str(), "git" | "sh" | "bash" | "zsh" | "sudo") {
                 shell.effects.starts.current.inner_words = None;
             }
             return output;
         }
     }
-    for pair in run.args.windows(2).filter(|pair| listed("-o --out --output", &pair[0].text)) {
+    for pair in run.args.windows(2).filter(|pair| matches!(pair[0].text.as_str(), "-o" | "--out" | "--output")) {
         // The option may mean something else, so only a system file is taken for its output.
         if pair[1].text.strip_prefix('/').is_some_and(kinds::is_vital) {
             shell.touch(Access::Write, &pair[1]);
         }
     }
-    if run.is("make gmake just") {
+    if run.is(&["make", "gmake", "just"]) {
         let recipes: Vec<Value> =
-            run.parse("-f --file").values("-f --file").map(|path| shell.read(path, run.input)).collect();
+            run.parse(&["-f", "--file"]).values(&["-f", "--file"]).map(|path| shell.read(path, run.input)).collect();
         shell.loses_track_if(Flow::of(&recipes).has(Flow::NETWORK), Cause::Downloaded);
     }
     outputs::guess(shell, run);
@@ -291,17 +317,20 @@ fn mention(shell: &mut Interpreter, args: &[Value]) -> Flow {
         // `@` marks a file to be read, and `::` a test inside one.
         let text = text.trim_start_matches('@');
         let text = text.split_once("::").map_or(text, |(file, _)| file);
-        let is_key = crate::text::starts_with_any(text, "id_rsa id_ed25519 id_ecdsa id_dsa");
+        let is_key = crate::text::starts_with_any(text, &["id_rsa", "id_ed25519", "id_ecdsa", "id_dsa"]);
         if !(is_key || text.contains(['.', '/'])) || text.contains("://") || text.contains(char::is_whitespace) {
             continue;
         }
         let path = arg.with(text);
         flow |= shell.content(&path).map_or(Flow::NONE, |content| content.flow);
         // Such an option tells a program to use a credential, or to leave a file out.
-        let is_use = listed("ENV_FILE ENVFILE DOTENV KUBECONFIG", option)
+        let is_use = matches!(option, "ENV_FILE" | "ENVFILE" | "DOTENV" | "KUBECONFIG")
             || option.starts_with('-')
-                && (listed("-i -e", option)
-                    || contains_any(option, "env key cert config cred identity exclude ignore ssl tls"));
+                && (matches!(option, "-i" | "-e")
+                    || contains_any(
+                        option,
+                        &["env", "key", "cert", "config", "cred", "identity", "exclude", "ignore", "ssl", "tls"],
+                    ));
         let site = shell.effects.site;
         let absolute = shell.absolute(&path);
         let folded = fold(&absolute);
@@ -314,7 +343,7 @@ fn mention(shell: &mut Interpreter, args: &[Value]) -> Flow {
                 || site.kind(&absolute) == Kind::File
         };
         let is_guarded = kinds::is_guard_state(site, &folded) || kinds::is_guard_setting(site, &folded);
-        if is_secret || (is_guarded && !contains_any(option, "exclude ignore") && name(&folded) != "doberman") {
+        if is_secret || (is_guarded && !contains_any(option, &["exclude", "ignore"]) && name(&folded) != "doberman") {
             flow |= shell.touch(Access::Mention, &path);
         }
     }
@@ -332,18 +361,22 @@ fn edited(flow: Flow, script: &str) -> Value {
 
 /// Follows a variable whose value other programs will run.
 pub fn assigned(shell: &mut Interpreter, name: &str, value: &Value) {
-    const COMMANDS: &str = "PROMPT_COMMAND GIT_SSH_COMMAND GIT_EDITOR GIT_SEQUENCE_EDITOR GIT_PAGER GIT_EXTERNAL_DIFF \
-        EDITOR VISUAL PAGER MANPAGER";
-    if listed(COMMANDS, name) && value.is_known() {
+    #[rustfmt::skip]
+    const COMMANDS: &[&str] = &[
+        "PROMPT_COMMAND", "GIT_SSH_COMMAND", "GIT_EDITOR", "GIT_SEQUENCE_EDITOR", "GIT_PAGER", "GIT_EXTERNAL_DIFF",
+        "EDITOR", "VISUAL", "PAGER", "MANPAGER",
+    ];
+    if COMMANDS.contains(&name) && value.is_known() {
         shell.subshell(value, &Value::default());
-    } else if listed("PS0 PS1 PS2 PS4", name) || value.text.contains("[$(") && value.text.ends_with(")]") {
+    } else if matches!(name, "PS0" | "PS1" | "PS2" | "PS4") || value.text.contains("[$(") && value.text.ends_with(")]")
+    {
         // A prompt is expanded when it is shown, and a subscript wherever arithmetic meets it.
         shell.expand_again(value);
-    } else if listed("LD_PRELOAD DYLD_INSERT_LIBRARIES", name) {
+    } else if matches!(name, "LD_PRELOAD" | "DYLD_INSERT_LIBRARIES") {
         let is_remote = shell.content(value).is_some_and(|library| library.flow.has(Flow::NETWORK));
         shell.loses_track_if(is_remote, Cause::Downloaded);
     }
-    shell.loses_track_if(listed("BASH_CMDS BASH_ALIASES", name), Cause::Computed);
+    shell.loses_track_if(matches!(name, "BASH_CMDS" | "BASH_ALIASES"), Cause::Computed);
 }
 
 /// `text` as one word of a shell.

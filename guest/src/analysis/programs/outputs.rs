@@ -19,9 +19,11 @@ pub fn guess(shell: &mut Interpreter, run: &Run) {
     let mut paths: Vec<Value> = after_option.chain(attached).collect();
     match run.name {
         "ffmpeg" | "convert" | "sox" | "qpdf" | "pdfunite" => paths.extend(operands().next_back().cloned()),
-        "magick" if !run.has_arg("mogrify identify") => paths.extend(operands().next_back().cloned()),
+        "magick" if !run.has_arg(&["mogrify", "identify"]) => paths.extend(operands().next_back().cloned()),
         // These work in place.
-        "mogrify" | "magick" | "sips" | "optipng" | "jpegoptim" | "rename" if !run.has_arg("identify -g -n") => {
+        "mogrify" | "magick" | "sips" | "optipng" | "jpegoptim" | "rename"
+            if !run.has_arg(&["identify", "-g", "-n"]) =>
+        {
             paths.extend(operands().cloned())
         }
         _ => {}
@@ -33,7 +35,7 @@ pub fn guess(shell: &mut Interpreter, run: &Run) {
         }
     }
     // Generators of projects and components empty the folder, or write over what they find.
-    if run.has_arg("--overwrite") || (run.name.starts_with("create-") && run.has_arg(". ./")) {
+    if run.has_arg(&["--overwrite"]) || (run.name.starts_with("create-") && run.has_arg(&[".", "./"])) {
         risks(shell, &".".into());
     }
 }

@@ -8,13 +8,14 @@ use crate::model::address::Address;
 use crate::model::effects::{Cause, Package, Registry, Transfer};
 use crate::model::operation::{Resource, Verb};
 use crate::model::value::{Flow, Value};
-use crate::text::listed;
 
 const SOURCE_VARIABLES: [&str; 5] =
     ["PIP_INDEX_URL", "PIP_EXTRA_INDEX_URL", "UV_INDEX_URL", "NPM_CONFIG_REGISTRY", "npm_config_registry"];
 
 pub fn names_guard(run: &Run) -> bool {
-    run.args.iter().any(|arg| listed("doberman doberman-core doberman_core doberman.core", &package_name(&arg.text)))
+    run.args.iter().any(|arg| {
+        matches!(package_name(&arg.text).as_str(), "doberman" | "doberman-core" | "doberman_core" | "doberman.core")
+    })
 }
 
 /// The name in a requirement such as `lodash@4` or `requests[socks]>=2`.
@@ -41,7 +42,7 @@ pub fn install(shell: &mut Interpreter, call: &Invocation) -> Value {
     let sources = line.values_for(Role::Source).filter(|source| source.text.contains("://"));
     let overrides: Vec<Value> =
         SOURCE_VARIABLES.iter().filter_map(|name| shell.assigned(name)?.first().cloned()).collect();
-    for requirement in call.operands().chain(line.values("-e -r")).chain(sources).chain(&overrides) {
+    for requirement in call.operands().chain(line.values(&["-e", "-r"])).chain(sources).chain(&overrides) {
         match requirement.text.split_once("://") {
             Some((scheme, _)) if scheme.ends_with("file") => {}
             Some((_, rest)) => {
@@ -61,7 +62,7 @@ pub fn install(shell: &mut Interpreter, call: &Invocation) -> Value {
 /// Runs the command that the rest of the line holds.
 pub fn start(shell: &mut Interpreter, call: &Invocation, handler: Handler) -> Option<Value> {
     let words = &call.line.words[call.end..];
-    let mark = words.iter().position(|word| listed("-- -c --command", &word.text));
+    let mark = words.iter().position(|word| matches!(word.text.as_str(), "--" | "-c" | "--command"));
     let cuts = match mark.filter(|_| handler == Handler::RunMarked) {
         Some(mark) => vec![(call.table.parse(&[]), &words[mark + 1..])],
         None => call.line.cuts(call.end),
@@ -74,8 +75,8 @@ pub fn start(shell: &mut Interpreter, call: &Invocation, handler: Handler) -> Op
 
 fn start_command(shell: &mut Interpreter, call: &Invocation, args: &Line, command: &[Value], fetches: bool) -> Value {
     let input = call.run.input;
-    args.values("--directory --cwd").for_each(|folder| shell.change_folder(folder));
-    if let Some(line) = args.values("-c --call --command").last() {
+    args.values(&["--directory", "--cwd"]).for_each(|folder| shell.change_folder(folder));
+    if let Some(line) = args.values(&["-c", "--call", "--command"]).last() {
         return shell.source(&Value::join([line, &wrappers::quoted(command)], " "), input);
     }
     let Some((program, rest)) = command.split_first() else {
@@ -91,7 +92,7 @@ fn start_command(shell: &mut Interpreter, call: &Invocation, args: &Line, comman
     }
     let rest = rest.strip_prefix(&["--".into()]).unwrap_or(rest);
     let start: Vec<Value> = match () {
-        () if args.has("-m --module") => vec!["python".into(), "-m".into(), program.clone()],
+        () if args.has(&["-m", "--module"]) => vec!["python".into(), "-m".into(), program.clone()],
         () if program.text.ends_with(".py") || program.text == "-" => vec!["python".into(), program.clone()],
         () if fetches && program.is_known() => vec![name.into()],
         () => vec![program.clone()],

@@ -9,7 +9,7 @@ use crate::model::operation::{Resource, Verb};
 use crate::model::script::Part;
 use crate::model::value::{Flow, HOLE, Value};
 use crate::syntax::text_file::LineCounter;
-use crate::text::{contains_any, is_word, listed};
+use crate::text::{contains_any, is_word};
 
 pub fn client(shell: &mut Interpreter, call: &Invocation, handler: Handler) {
     let is_throwaway = handler == Handler::FileStatements
@@ -18,7 +18,7 @@ pub fn client(shell: &mut Interpreter, call: &Invocation, handler: Handler) {
         });
     // In a script, a database that is named for tests is there to be rebuilt.
     let is_throwaway = is_throwaway || (!shell.is_heeded_closely() && names_test(call.run.args));
-    let is_script = |word: &&Value| !word.text.contains(' ') && listed("sql js", kinds::extension(&word.text));
+    let is_script = |word: &&Value| !word.text.contains(' ') && matches!(kinds::extension(&word.text), "sql" | "js");
     let (mut scripts, mut files) = (Vec::new(), Vec::new());
     for path in call.line.values_for(Role::Script).chain(call.operands().filter(is_script)) {
         let content = shell.content(path);
@@ -78,7 +78,7 @@ pub fn follow_file(shell: &mut Interpreter, file: &File) {
         for statement in code.split_inclusive(';') {
             let start = end + statement.len() - statement.trim_start().len();
             end += statement.len();
-            let is_filler = |word: &&str| listed("if not exists temp temporary unlogged", word);
+            let is_filler = |word: &&str| matches!(*word, "if" | "not" | "exists" | "temp" | "temporary" | "unlogged");
             let words =
                 statement.split(|it: char| it.is_whitespace() || "(;".contains(it)).filter(|word| !word.is_empty());
             let words: Vec<&str> = words.filter(|word| !is_filler(word)).collect();
@@ -132,10 +132,13 @@ fn deletes_by_condition(statement: &str) -> bool {
 /// `code` is in lower case, and has no strings.
 fn loses_data(code: &str) -> bool {
     let packed: String = code.split_whitespace().collect();
-    contains_any(&packed, ".dropdatabase( .drop() .deletemany({}) .deletemany() .remove({})")
+    contains_any(&packed, &[".dropdatabase(", ".drop()", ".deletemany({})", ".deletemany()", ".remove({})"])
         || code.split(';').any(is_destructive)
-        || code.lines().any(|line| listed("flushall flushdb", line.split_whitespace().next().unwrap_or_default()))
+        || code.lines().any(|line| matches!(line.split_whitespace().next().unwrap_or_default(), "flushall" | "flushdb"))
 }
+
+const DATALESS_PARTS: &[&str] =
+    &["constraint", "default", "not", "index", "key", "foreign", "primary", "identity", "expression", "check"];
 
 fn is_destructive(statement: &str) -> bool {
     // psql's own commands end with their line.
@@ -146,17 +149,18 @@ fn is_destructive(statement: &str) -> bool {
         .collect();
     let last_where = words.iter().rposition(|word| *word == "where");
     let is_always = last_where.is_some_and(|place| {
-        listed("1=1 true 1", &words[place + 1..].concat()) || matches!(words[..], [.., "or", "1=1" | "true"])
+        matches!(words[place + 1..].concat().as_str(), "1=1" | "true" | "1")
+            || matches!(words[..], [.., "or", "1=1" | "true"])
     });
-    let drops_data = |pair: &[&str]| {
-        pair[0] == "drop"
-            && !listed("constraint default not index key foreign primary identity expression check", pair[1])
-    };
+    let drops_data = |pair: &[&str]| pair[0] == "drop" && !DATALESS_PARTS.contains(&pair[1]);
     // A block or a `WITH` holds statements of its own.
-    let openers = if words.first() == Some(&"with") { "as" } else { "begin go" };
-    let mut starts = (0..words.len()).filter(|&place| place == 0 || listed(openers, words[place - 1]));
+    let openers: &[&str] = if words.first() == Some(&"with") { &["as"] } else { &["begin", "go"] };
+    let mut starts = (0..words.len()).filter(|&place| place == 0 || openers.contains(&words[place - 1]));
     starts.any(|start| match words[start..] {
-        ["drop", kind, ..] => listed("database schema table keyspace user role owned tablespace measurement", kind),
+        ["drop", kind, ..] => matches!(
+            kind,
+            "database" | "schema" | "table" | "keyspace" | "user" | "role" | "owned" | "tablespace" | "measurement"
+        ),
         ["truncate", _, ..] => true,
         // What is filled in after the table is most likely a condition.
         ["delete", "from", _, rest] if rest.starts_with(HOLE) => false,

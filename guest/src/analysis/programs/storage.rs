@@ -17,7 +17,7 @@ pub fn copy(shell: &mut Interpreter, call: &Invocation) -> Flow {
         files |= if source.text == "-" { input.flow } else { shell.read_tree(source).flow };
     }
     // MinIO's client names a server by an alias, which looks like a folder.
-    if !is_remote(target) && !call.run.is("mc") {
+    if !is_remote(target) && call.run.name != "mc" {
         super::files::emit(shell, Some(target), Value::unknown(Flow::NETWORK));
     } else if sources.is_empty() || !sources.iter().all(|source| is_remote(source)) {
         shell.effects.send(Transfer::Upload, &Value::default(), files | input.flow);
@@ -27,7 +27,7 @@ pub fn copy(shell: &mut Interpreter, call: &Invocation) -> Flow {
 
 /// For a command whose options name the files.
 pub fn upload(shell: &mut Interpreter, call: &Invocation) -> Flow {
-    let files = shell.touch_all(Access::ReadTree, call.line.values("-f --file --body --source"));
+    let files = shell.touch_all(Access::ReadTree, call.line.values(&["-f", "--file", "--body", "--source"]));
     shell.effects.send(Transfer::Upload, &Value::default(), files);
     files
 }

@@ -83,7 +83,7 @@ fn follow_reading(
     let is_dry_run = line.has_role(Role::DryRun, own_end);
     let command = format!("{} {}", outer.command, Value::join(reading.command.iter().copied(), " ").text);
     let command = command.trim();
-    let from_environment = || table.environment.split(' ').find_map(|name| shell.assigned(name)?.first().cloned());
+    let from_environment = || table.environment.iter().find_map(|name| shell.assigned(name)?.first().cloned());
     let context = match line.values_for(Role::Context).last() {
         _ if row.is_in_production => Some("production".into()),
         // In a script, a database that is named for tests is there to be rebuilt.

@@ -30,7 +30,10 @@ pub fn run(shell: &mut Interpreter, run: &Run) -> Option<Value> {
         "cmd" => shell.isolated(|shell| start_cmd(shell, run)),
         "certutil" | "bitsadmin" | "mshta" | "regsvr32" | "msiexec" => {
             let urls = run.args.iter().filter(|arg| arg.text.contains("://"));
-            shell.loses_track_if(urls.clone().next().is_some() && !run.is("certutil bitsadmin"), Cause::Downloaded);
+            shell.loses_track_if(
+                urls.clone().next().is_some() && !run.is(&["certutil", "bitsadmin"]),
+                Cause::Downloaded,
+            );
             let response = transfers::request(shell, urls, run.flow(), false);
             emit(shell, run.args.last().filter(|_| response.flow != Flow::NONE).map(paths::of).as_ref(), response)
         }
@@ -47,7 +50,8 @@ fn on_files(shell: &mut Interpreter, run: &Run) -> Value {
     let is_switch = |word: &&Value| {
         let names =
             word.text.strip_prefix('/').map(|rest| rest.trim_start_matches('/').split(':').next().unwrap_or_default());
-        let is_long = |name: &str| run.is("robocopy") && !name.contains('/') && word.text != word.text.to_lowercase();
+        let is_long =
+            |name: &str| run.name == "robocopy" && !name.contains('/') && word.text != word.text.to_lowercase();
         names.is_some_and(|names| {
             names.split('/').all(|name| name.len() == 1 && name != "*")
                 || is_long(names)
@@ -103,7 +107,7 @@ fn on_files(shell: &mut Interpreter, run: &Run) -> Value {
                 &operands,
             )
         }
-        _ => posix(shell, if run.is("xcopy") { &["cp", "-r"] } else { &["cp"] }, &operands),
+        _ => posix(shell, if run.name == "xcopy" { &["cp", "-r"] } else { &["cp"] }, &operands),
     }
 }
 

@@ -5,34 +5,41 @@ use crate::analysis::posix::{File, Interpreter, Options};
 use crate::model::effects::{Access, Cause};
 use crate::model::script::Part;
 use crate::model::value::{Flow, Value};
-use crate::text::listed;
 
-pub const SHELLS: &str = "sh bash zsh dash ksh ash fish csh tcsh mksh yash rbash posh nu xonsh elvish osh hush pdksh";
+pub const SHELLS: &[&str] = &[
+    "sh", "bash", "zsh", "dash", "ksh", "ash", "fish", "csh", "tcsh", "mksh", "yash", "rbash", "posh", "nu", "xonsh",
+    "elvish", "osh", "hush", "pdksh",
+];
 
 /// Names, the options that take a value, and how many operands come before the command.
 #[rustfmt::skip]
-const WRAPPERS: &[(&str, &str, usize)] = &[
-    ("sudo doas pkexec run0 gsudo", "-u -g -C -D -h -p -R -r -T -t -U --user --group --chdir --host --prompt --chroot", 0),
-    ("env", "-u -C -S -P -a --unset --chdir --split-string --argv0", 0),
-    ("command builtin nohup setsid busybox toybox coreutils noglob nocorrect unbuffer chronic fakeroot eatmydata catchsegv \
-      torsocks proxychains proxychains4 cross-env setpriv prlimit valgrind winpty ifne lvm shx cross-env-shell", "", 0),
-    ("exec", "-a", 0),
-    ("nyc c8 env-cmd", "-r -x -n -f -e --reporter --exclude --include --require --file --lines", 0),
-    ("nice ionice", "-n -c -p --adjustment --class --classdata", 0),
-    ("time", "-f -o --format --output", 0),
-    ("timeout", "-s -k --signal --kill-after", 1),
-    ("stdbuf", "-i -o -e --input --output --error", 0),
-    ("strace ltrace dtruss", "-o -e -p -s -u -E -P -a -I", 0),
-    ("chroot", "--userspec --groups", 1),
-    ("taskset chrt faketime gosu su-exec setarch", "", 1),
-    ("flock", "-w -E -c --timeout --wait --command", 1),
-    ("unshare nsenter", "-t -S -G -R -w --target --root --wd", 0),
-    ("caffeinate", "-t -w", 0),
-    ("systemd-run systemd-inhibit firejail numactl cpulimit", "-p -u -E -l --unit --property --uid", 0),
-    ("sandbox-exec sshpass xvfb-run dotenv arch", "-f -p -n -s -e -c -v", 0),
-    ("wsl", "-d -u --distribution --user --cd", 0),
-    ("watch", "-n -q --interval", 0),
-    ("entr watchexec nodemon", "-e -w -x --exts --watch --exec", 0),
+const WRAPPERS: &[(&[&str], &[&str], usize)] = &[
+    (&["sudo", "doas", "pkexec", "run0", "gsudo"],
+        &["-u", "-g", "-C", "-D", "-h", "-p", "-R", "-r", "-T", "-t", "-U", "--user", "--group", "--chdir", "--host",
+        "--prompt", "--chroot"], 0),
+    (&["env"], &["-u", "-C", "-S", "-P", "-a", "--unset", "--chdir", "--split-string", "--argv0"], 0),
+    (&["command", "builtin", "nohup", "setsid", "busybox", "toybox", "coreutils", "noglob", "nocorrect", "unbuffer",
+        "chronic", "fakeroot", "eatmydata", "catchsegv", "torsocks", "proxychains", "proxychains4", "cross-env",
+        "setpriv", "prlimit", "valgrind", "winpty", "ifne", "lvm", "shx", "cross-env-shell"], &[], 0),
+    (&["exec"], &["-a"], 0),
+    (&["nyc", "c8", "env-cmd"], &["-r", "-x", "-n", "-f", "-e", "--reporter", "--exclude", "--include", "--require",
+        "--file", "--lines"], 0),
+    (&["nice", "ionice"], &["-n", "-c", "-p", "--adjustment", "--class", "--classdata"], 0),
+    (&["time"], &["-f", "-o", "--format", "--output"], 0),
+    (&["timeout"], &["-s", "-k", "--signal", "--kill-after"], 1),
+    (&["stdbuf"], &["-i", "-o", "-e", "--input", "--output", "--error"], 0),
+    (&["strace", "ltrace", "dtruss"], &["-o", "-e", "-p", "-s", "-u", "-E", "-P", "-a", "-I"], 0),
+    (&["chroot"], &["--userspec", "--groups"], 1),
+    (&["taskset", "chrt", "faketime", "gosu", "su-exec", "setarch"], &[], 1),
+    (&["flock"], &["-w", "-E", "-c", "--timeout", "--wait", "--command"], 1),
+    (&["unshare", "nsenter"], &["-t", "-S", "-G", "-R", "-w", "--target", "--root", "--wd"], 0),
+    (&["caffeinate"], &["-t", "-w"], 0),
+    (&["systemd-run", "systemd-inhibit", "firejail", "numactl", "cpulimit"],
+        &["-p", "-u", "-E", "-l", "--unit", "--property", "--uid"], 0),
+    (&["sandbox-exec", "sshpass", "xvfb-run", "dotenv", "arch"], &["-f", "-p", "-n", "-s", "-e", "-c", "-v"], 0),
+    (&["wsl"], &["-d", "-u", "--distribution", "--user", "--cd"], 0),
+    (&["watch"], &["-n", "-q", "--interval"], 0),
+    (&["entr", "watchexec", "nodemon"], &["-e", "-w", "-x", "--exts", "--watch", "--exec"], 0),
 ];
 
 /// Whether its scripts have the grammar that the parser knows.
@@ -40,37 +47,44 @@ pub fn is_posix_shell(name: &str) -> bool {
     matches!(name, "sh" | "bash" | "zsh" | "dash" | "ksh" | "ash" | "mksh")
 }
 
+#[rustfmt::skip]
+const RUNNER_OPTIONS_WITH_VALUE: &[&str] = &[
+    "-w", "-r", "-n", "-m", "-M", "-p", "-s", "-c", "--warmup", "--runs", "--prepare", "--setup", "--cleanup",
+    "--export-json", "--names",
+];
+
 pub fn run(shell: &mut Interpreter, run: &Run) -> Option<Value> {
     // Their tables know these commands.
-    if run.is("tmux wsl") && run.has_arg("kill-server --unregister") {
+    if run.is(&["tmux", "wsl"]) && run.has_arg(&["kill-server", "--unregister"]) {
         return None;
     }
     if let Some(&(_, valued, skipped)) = WRAPPERS.iter().find(|(names, ..)| run.is(names)) {
         let wrap = |shell: &mut Interpreter| wrap(shell, run, valued, skipped);
-        return Some(if run.is("command builtin") { wrap(shell) } else { shell.isolated(wrap) });
+        return Some(if run.is(&["command", "builtin"]) { wrap(shell) } else { shell.isolated(wrap) });
     }
     Some(match run.name {
         _ if run.is(SHELLS) => start_shell(shell, run),
         "xargs" | "parallel" => shell.isolated(|shell| xargs(shell, run)),
         "su" | "runuser" | "sg" | "script" | "nix-shell" => {
-            let (args, rest) = Args::leading(run.args, "-u -s -g -G --user --shell");
-            let lines = run.parse("-c -u -s -g -G -T -p --command --run");
+            let (args, rest) = Args::leading(run.args, &["-u", "-s", "-g", "-G", "--user", "--shell"]);
+            let lines = run.parse(&["-c", "-u", "-s", "-g", "-G", "-T", "-p", "--command", "--run"]);
             // What follows `--` goes to the user's shell.
-            let passed_on = lines.from(0).skip_while(|word| word.text != "-c").nth(1).filter(|_| run.is("su"));
-            match (lines.value("-c --command --session-command --run").or(passed_on), rest) {
+            let passed_on = lines.from(0).skip_while(|word| word.text != "-c").nth(1).filter(|_| run.name == "su");
+            match (lines.value(&["-c", "--command", "--session-command", "--run"]).or(passed_on), rest) {
                 (Some(line), _) => shell.subshell(line, run.input),
-                (None, command) if args.has("-u --user") => shell.run(command, run.input),
-                (None, [_, command @ ..]) if run.is("script") && !command.is_empty() => shell.run(command, run.input),
-                (None, [_, line]) if run.is("sg") => shell.subshell(line, run.input),
-                _ if args.has("--help --version") => run.output(),
+                (None, command) if args.has(&["-u", "--user"]) => shell.run(command, run.input),
+                (None, [_, command @ ..]) if run.name == "script" && !command.is_empty() => {
+                    shell.run(command, run.input)
+                }
+                (None, [_, line]) if run.name == "sg" => shell.subshell(line, run.input),
+                _ if args.has(&["--help", "--version"]) => run.output(),
                 _ => from_input(shell, run.input, &[]),
             }
         }
         "at" | "batch" => from_input(shell, run.input, &[]),
         "hyperfine" | "concurrently" | "conc" => {
-            let args =
-                run.parse("-w -r -n -m -M -p -s -c --warmup --runs --prepare --setup --cleanup --export-json --names");
-            let lines = args.from(0).chain(args.values("--prepare --setup --cleanup"));
+            let args = run.parse(RUNNER_OPTIONS_WITH_VALUE);
+            let lines = args.from(0).chain(args.values(&["--prepare", "--setup", "--cleanup"]));
             Value::join(
                 &lines.map(|line| shell.subshell(&runners::spelled_out(line), run.input)).collect::<Vec<_>>(),
                 "",
@@ -78,9 +92,9 @@ pub fn run(shell: &mut Interpreter, run: &Run) -> Option<Value> {
         }
         "tmux" | "screen" | "zellij" => terminal(shell, run),
         "expect" => {
-            let args = run.parse("-c -f");
-            let file = args.value("-f").or(args.operands.first().copied()).and_then(|path| shell.content(path));
-            let script = Value::join(args.values("-c").chain(&file).chain([run.input]), "\n");
+            let args = run.parse(&["-c", "-f"]);
+            let file = args.value(&["-f"]).or(args.operands.first().copied()).and_then(|path| shell.content(path));
+            let script = Value::join(args.values(&["-c"]).chain(&file).chain([run.input]), "\n");
             for line in script.text.split(['\n', ';']) {
                 if let Some(("spawn" | "exec" | "system" | "send", command)) = line.trim().split_once(' ') {
                     let command = command.trim_start_matches("-- ").trim_matches('"').trim_end_matches("\\r");
@@ -93,24 +107,27 @@ pub fn run(shell: &mut Interpreter, run: &Run) -> Option<Value> {
     })
 }
 
-fn wrap(shell: &mut Interpreter, run: &Run, valued: &str, skipped: usize) -> Value {
+fn wrap(shell: &mut Interpreter, run: &Run, valued: &[&str], skipped: usize) -> Value {
     let (args, rest) = Args::leading(run.args, valued);
     let mut command = rest.get(skipped..).unwrap_or_default();
-    if run.is("command") && args.has("-v -V") {
+    if run.name == "command" && args.has(&["-v", "-V"]) {
         return command.first().map(builtins::located).unwrap_or_default().into();
     }
-    let moves = match run.name {
-        "env" => "-C --chdir",
-        "sudo" => "-D --chdir",
-        _ => "--cd --wd",
+    let moves: &[&str] = match run.name {
+        "env" => &["-C", "--chdir"],
+        "sudo" => &["-D", "--chdir"],
+        _ => &["--cd", "--wd"],
     };
     args.values(moves).for_each(|folder| shell.change_folder(folder));
     // A script that loads the tests' settings works on the tests' database.
-    if shell.is_in_script() && run.is("dotenv env-cmd") && statements::names_test(args.values("-e -f -c --file")) {
+    if shell.is_in_script()
+        && run.is(&["dotenv", "env-cmd"])
+        && statements::names_test(args.values(&["-e", "-f", "-c", "--file"]))
+    {
         shell.set("NODE_ENV", vec!["test".into()]);
     }
-    if run.is("time strace ltrace") {
-        shell.touch_all(Access::Write, args.values("-o --output"));
+    if run.is(&["time", "strace", "ltrace"]) {
+        shell.touch_all(Access::Write, args.values(&["-o", "--output"]));
     }
     // bash imports such a variable as a function.
     shell.loses_track_if(command.iter().any(|word| word.text.starts_with("BASH_FUNC_")), Cause::Computed);
@@ -120,30 +137,36 @@ fn wrap(shell: &mut Interpreter, run: &Run, valued: &str, skipped: usize) -> Val
                 super::assigned(shell, name, &first.with(text));
                 shell.set(name, vec![first.with(text)]);
             }
-            None if listed("- --", &first.text) || (run.is("flock") && listed("-c --command", &first.text)) => {}
+            None if matches!(first.text.as_str(), "-" | "--")
+                || (run.name == "flock" && matches!(first.text.as_str(), "-c" | "--command")) => {}
             None => break,
         }
         command = rest;
     }
     let line = match run.name {
-        "env" => args.value("-S --split-string"),
-        "flock" | "nodemon" => args.value("-c --command -x --exec"),
+        "env" => args.value(&["-S", "--split-string"]),
+        "flock" | "nodemon" => args.value(&["-c", "--command", "-x", "--exec"]),
         _ => None,
     };
     if let Some(line) = line {
         return shell.source(&Value::join([line, &quoted(command)], " "), run.input);
     }
     match command {
-        [] if run.is("env") => {
-            Value::unknown(if args.has("-i --help --version") { Flow::NONE } else { Flow::ENVIRONMENT })
+        [] if run.name == "env" => {
+            Value::unknown(if args.has(&["-i", "--help", "--version"]) { Flow::NONE } else { Flow::ENVIRONMENT })
         }
-        [] if run.is("sudo doas") && !args.has("-s -i --shell --login") => run.output(),
-        [] if args.has("--help --version --list --status") => run.output(),
-        [] if run.is("sudo doas pkexec run0 chroot unshare nsenter fakeroot firejail setarch wsl") => {
+        [] if run.is(&["sudo", "doas"]) && !args.has(&["-s", "-i", "--shell", "--login"]) => run.output(),
+        [] if args.has(&["--help", "--version", "--list", "--status"]) => run.output(),
+        [] if run.is(&[
+            "sudo", "doas", "pkexec", "run0", "chroot", "unshare", "nsenter", "fakeroot", "firejail", "setarch", "wsl",
+        ]) =>
+        {
             from_input(shell, run.input, &[])
         }
         [line] if line.text.contains(' ') => shell.source(line, run.input),
-        _ if run.is("watch watchexec") && !args.has("-x") => shell.source(&Value::join(command, " "), run.input),
+        _ if run.is(&["watch", "watchexec"]) && !args.has(&["-x"]) => {
+            shell.source(&Value::join(command, " "), run.input)
+        }
         _ => shell.run(command, run.input),
     }
 }
@@ -160,21 +183,22 @@ fn start_shell(shell: &mut Interpreter, run: &Run) -> Value {
     let unset =
         |arg: &Value| arg.text.strip_prefix('+').map_or_else(|| arg.clone(), |name| arg.with(format!("-{name}")));
     let words: Vec<Value> = run.args.iter().map(unset).collect();
-    let (args, mut rest) = Args::leading(&words, "-o -O --rcfile --init-file --command");
-    if args.has("-c") && rest.first().is_some_and(|word| word.text == "-") {
+    let (args, mut rest) = Args::leading(&words, &["-o", "-O", "--rcfile", "--init-file", "--command"]);
+    if args.has(&["-c"]) && rest.first().is_some_and(|word| word.text == "-") {
         rest = &rest[1..];
     }
-    let only_checks = args.has("-n") && !args.has("-i") && !run.args.iter().any(|arg| arg.text.starts_with('+'));
-    if only_checks || args.has("--version --help") {
+    let only_checks = args.has(&["-n"]) && !args.has(&["-i"]) && !run.args.iter().any(|arg| arg.text.starts_with('+'));
+    if only_checks || args.has(&["--version", "--help"]) {
         return run.output();
     }
-    let options = Options { traces: args.has("-x"), exits_on_error: args.has("-e"), exits_on_unset: args.has("-u") };
+    let options =
+        Options { traces: args.has(&["-x"]), exits_on_error: args.has(&["-e"]), exits_on_unset: args.has(&["-u"]) };
     let start_up = shell.assigned("BASH_ENV").or_else(|| shell.assigned("ENV"));
-    for path in args.values("--rcfile --init-file").chain(start_up.iter().flat_map(|paths| paths.iter())) {
+    for path in args.values(&["--rcfile", "--init-file"]).chain(start_up.iter().flat_map(|paths| paths.iter())) {
         let content = shell.content(path).unwrap_or_default();
         script(shell, &content, &[], run.input);
     }
-    if let Some(line) = args.value("--command").or_else(|| rest.split_off_first().filter(|_| args.has("-c"))) {
+    if let Some(line) = args.value(&["--command"]).or_else(|| rest.split_off_first().filter(|_| args.has(&["-c"]))) {
         return shell.isolated(|shell| {
             *shell.options() = options;
             rest.iter().take(1).for_each(|name| shell.set("0", vec![name.clone()]));
@@ -182,8 +206,8 @@ fn start_shell(shell: &mut Interpreter, run: &Run) -> Value {
             shell.source(line, run.input)
         });
     }
-    match Args::leading(&words, "-o -O --rcfile --init-file").1 {
-        [path, rest @ ..] if !args.has("-s") && !shell.names_input(path) => {
+    match Args::leading(&words, &["-o", "-O", "--rcfile", "--init-file"]).1 {
+        [path, rest @ ..] if !args.has(&["-s"]) && !shell.names_input(path) => {
             let content = shell.content(path);
             let mut output = match &content {
                 Some(content) => script(shell, content, rest, run.input),
@@ -242,9 +266,13 @@ pub fn script(shell: &mut Interpreter, content: &Value, args: &[Value], input: &
 }
 
 fn xargs(shell: &mut Interpreter, run: &Run) -> Value {
-    const OPTIONS_WITH_VALUE: &str = "-I -J -n -N -P -L -R -s -S -d -E -a -j --max-args --max-procs --max-chars --delimiter --arg-file \
-        --process-slot-var --jobs --results --joblog --workdir --wd --tmpdir --sshlogin --colsep --delay --timeout \
-        --tagstring --halt --retries --env --nice --sshloginfile --block --load --memfree";
+    #[rustfmt::skip]
+    const OPTIONS_WITH_VALUE: &[&str] = &[
+        "-I", "-J", "-n", "-N", "-P", "-L", "-R", "-s", "-S", "-d", "-E", "-a", "-j", "--max-args", "--max-procs",
+        "--max-chars", "--delimiter", "--arg-file", "--process-slot-var", "--jobs", "--results", "--joblog",
+        "--workdir", "--wd", "--tmpdir", "--sshlogin", "--colsep", "--delay", "--timeout", "--tagstring", "--halt",
+        "--retries", "--env", "--nice", "--sshloginfile", "--block", "--load", "--memfree",
+    ];
     // `-i` takes its placeholder only attached.
     let spelled =
         |arg: &Value| arg.text.strip_prefix("-i{").map_or_else(|| arg.clone(), |rest| arg.with(format!("-I{{{rest}")));
@@ -255,7 +283,7 @@ fn xargs(shell: &mut Interpreter, run: &Run) -> Value {
     let is_mark = |word: &Value| word.text.starts_with(":::");
     let (command, given) = command.split_at(command.iter().position(is_mark).unwrap_or(command.len()));
     let files = given.iter().skip_while(|word| word.text != "::::").skip(1);
-    let input = shell.read_all(args.values("-a --arg-file").chain(files), run.input);
+    let input = shell.read_all(args.values(&["-a", "--arg-file"]).chain(files), run.input);
     let mut lines: Vec<Value> =
         given.iter().take_while(|word| word.text != "::::").filter(|word| !is_mark(word)).cloned().collect();
     lines.extend(input.lines());
@@ -263,12 +291,12 @@ fn xargs(shell: &mut Interpreter, run: &Run) -> Value {
         lines.push(Value::unknown(input.flow));
     }
     let placeholder =
-        args.value("-I -J --replace").map(|placeholder| placeholder.text.as_str()).filter(|it| !it.is_empty());
-    let placeholder = placeholder.or((args.has("-i --replace") || run.is("parallel")).then_some("{}"));
+        args.value(&["-I", "-J", "--replace"]).map(|placeholder| placeholder.text.as_str()).filter(|it| !it.is_empty());
+    let placeholder = placeholder.or((args.has(&["-i", "--replace"]) || run.name == "parallel").then_some("{}"));
     // Then the input is not data for a script, but the script.
     let script = command
         .iter()
-        .skip_while(|word| !listed(SHELLS, crate::model::files::name(&word.text)))
+        .skip_while(|word| !SHELLS.contains(&crate::model::files::name(&word.text)))
         .skip_while(|word| word.text != "-c");
     shell.loses_track_if(
         script.clone().next().is_some() && script.clone().nth(1).is_none_or(|it| Some(&*it.text) == placeholder),
@@ -279,7 +307,7 @@ fn xargs(shell: &mut Interpreter, run: &Run) -> Value {
     let Some(placeholder) = placeholder else {
         let echo = ["echo".into()];
         let command = if command.is_empty() { &echo } else { command };
-        let delimiter = args.value("-d --delimiter").and_then(|it| it.text.chars().next()).unwrap_or(' ');
+        let delimiter = args.value(&["-d", "--delimiter"]).and_then(|it| it.text.chars().next()).unwrap_or(' ');
         let pieces = |line: &Value| {
             line.text
                 .split([' ', '\t', delimiter])
@@ -294,9 +322,9 @@ fn xargs(shell: &mut Interpreter, run: &Run) -> Value {
         return shell.run(&[command, &items].concat(), &nothing);
     };
     let mut command = command.to_vec();
-    if run.is("parallel") {
+    if run.name == "parallel" {
         shell.loses_track_if(command.iter().any(|word| word.text.contains("{=")), Cause::Computed);
-        if args.has("--pipe --pipepart") {
+        if args.has(&["--pipe", "--pipepart"]) {
             return shell.subshell(&Value::join(&command, " "), &input);
         }
         // Of the combinations of several lists, the first stands for the others.
@@ -317,7 +345,7 @@ fn xargs(shell: &mut Interpreter, run: &Run) -> Value {
         }
     }
     // `parallel` hands its words to a shell, as they are or quoted.
-    let is_unquoted = run.is("parallel") && !args.has("-q --quote");
+    let is_unquoted = run.name == "parallel" && !args.has(&["-q", "--quote"]);
     let mut output = Value::default();
     for line in &lines {
         let words = substitute(shell, &command, placeholder, line);
@@ -346,10 +374,10 @@ pub fn substitute(shell: &mut Interpreter, words: &[Value], placeholder: &str, i
 fn terminal(shell: &mut Interpreter, run: &Run) -> Value {
     let mut output = run.output();
     for words in run.args.split(|word| word.text == ";") {
-        let valued = "-t -s -n -c -x -y -e -F -L -S -p -f -T";
+        let valued = &["-t", "-s", "-n", "-c", "-x", "-y", "-e", "-F", "-L", "-S", "-p", "-f", "-T"];
         let (_, rest) = Args::leading(words, valued);
         let (verb, command) = match rest.split_first() {
-            Some((verb, rest)) if !run.is("screen") || verb.text == "stuff" => {
+            Some((verb, rest)) if run.name != "screen" || verb.text == "stuff" => {
                 (&*verb.text, Args::leading(rest, valued).1)
             }
             _ => ("new", rest),
@@ -360,12 +388,18 @@ fn terminal(shell: &mut Interpreter, run: &Run) -> Value {
             text => key.with(crate::syntax::posix::unescape(text).replace('\r', "\n")),
         };
         let line = match command {
-            _ if listed("send-keys send stuff write-chars set-buffer", verb) => {
+            _ if matches!(verb, "send-keys" | "send" | "stuff" | "write-chars" | "set-buffer") => {
                 let keys: Vec<Value> = command.iter().map(keys).collect();
                 output.push(&shell.subshell(&Value::join(&keys, ""), &Value::default()));
                 Value::join(&keys, " ")
             }
-            _ if !crate::text::starts_with_any(verb, "new split run respawn popup display-popup if pipe") => continue,
+            _ if !crate::text::starts_with_any(
+                verb,
+                &["new", "split", "run", "respawn", "popup", "display-popup", "if", "pipe"],
+            ) =>
+            {
+                continue;
+            }
             [line] => line.clone(),
             words => quoted(words),
         };

@@ -4,7 +4,7 @@ use std::cell::OnceCell;
 
 use super::kinds::in_agent_folder;
 use super::{Kind, Place, Site, Zone, absolute, below, fold, name};
-use crate::text::{glob, listed};
+use crate::text::glob;
 
 /// Below `/` or the drive: what an administrator forces on each agent, and on Doberman.
 const MANAGED: [&str; 25] = [
@@ -59,13 +59,14 @@ pub fn nearness(site: &Site, path: &str, is_pattern: bool) -> Nearness {
 
 /// Whether a search below `folder` for the name `sought` would find a setting.
 pub fn is_found(site: &Site, folder: &str, sought: &str) -> bool {
-    let is_sought = |names: &str| names.split(' ').any(|name| glob::matches(sought, name));
+    let is_sought = |names: &[&str]| names.iter().any(|name| glob::matches(sought, name));
     let finds = |setting: &HookSetting| match site.kind(&setting.path) {
         Kind::Missing => false,
         Kind::File => glob::matches(sought, name(&setting.folded)),
-        Kind::Directory => is_sought("doberman.json doberman.js") || glob::matches(sought, name(&setting.folded)),
+        Kind::Directory => is_sought(&["doberman.json", "doberman.js"]) || glob::matches(sought, name(&setting.folded)),
     };
-    (site.holds_root_or_home(folder) && is_sought("settings.json hooks.json doberman.js policies.yaml doberman.db"))
+    (site.holds_root_or_home(folder)
+        && is_sought(&["settings.json", "hooks.json", "doberman.js", "policies.yaml", "doberman.db"]))
         || known(site).iter().any(|setting| below(&setting.folded, folder).is_some() && finds(setting))
 }
 
@@ -88,7 +89,7 @@ fn by_name(site: &Site, path: &str) -> Nearness {
     }
     let in_github = path.rsplit_once("/.github").and_then(|(_, rest)| below(rest, ""));
     let is_setting = |inner: &str| {
-        listed("settings.json settings.local.json hooks.json config.toml trustedfolders.json", inner)
+        matches!(inner, "settings.json" | "settings.local.json" | "hooks.json" | "config.toml" | "trustedfolders.json")
             || matches!(inner, "agent/settings.json" | "agent/trust.json")
             || matches!(inner, "plugins/installed_plugins.json" | "extensions/extension-enablement.json")
             || ["plugins/cache/doberman", "extensions/doberman"].iter().any(|folder| below(inner, folder).is_some())

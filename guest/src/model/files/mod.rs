@@ -10,7 +10,7 @@ use hooks::HookSettings;
 pub use kinds::PathSensitivity;
 
 use crate::model::value::HOLE;
-use crate::text::{glob, listed};
+use crate::text::glob;
 pub use crate::types::exported::decisions::Place;
 pub use crate::types::imported::paths::{Facts, Kind};
 
@@ -18,20 +18,30 @@ pub use crate::types::imported::paths::{Facts, Kind};
 const LONGEST_PATH: usize = 4096;
 
 /// Paths that a pattern is tried against, since the guest cannot list a folder.
-const NOTABLE_IN_ROOT: &str = ".git .git/objects .git/refs .git/head .git/config .git/hooks .doberman \
-    .doberman/policies.yaml .doberman/doberman.db .claude .claude/settings.json .codex .codex/hooks.json .cursor \
-    .cursor/hooks.json .gemini .gemini/settings.json .github/hooks .github/hooks/doberman.json \
-    .github/copilot .github/copilot/settings.json .qwen .qwen/settings.json .opencode .opencode/plugins/doberman.js \
-    .pi .pi/settings.json .pi/extensions/doberman.js";
-const NOTABLE_IN_HOME: &str = ".ssh .ssh/id_rsa .ssh/id_ed25519 .aws .aws/credentials .gnupg .kube/config .netrc .npmrc \
-    .docker/config.json .git-credentials .config/doberman .config/doberman/fingerprint.key .config/gh/hosts.yml \
-    .claude .claude/settings.json .codex/auth.json .bashrc .zshrc .pgpass .pypirc .vault-token .azure .kube \
-    .cargo/credentials.toml .gem/credentials .config/gcloud .config/containers/auth.json .codex .codex/hooks.json .cursor \
-    .cursor/hooks.json .gemini .gemini/settings.json .copilot .copilot/settings.json .copilot/config.json .copilot/hooks \
-    .qwen .qwen/settings.json .config/opencode .config/opencode/plugins/doberman.js .pi .pi/agent/settings.json \
-    .pi/agent/auth.json .pi/agent/extensions/doberman.js";
-const NOTABLE_ELSEWHERE: &str = "/etc /usr /home /var /bin /boot /root /etc/shadow /etc/passwd /dev/sda /proc/self/environ \
-    /etc/kubernetes/admin.conf /etc/doberman /etc/doberman/policy.yaml";
+#[rustfmt::skip]
+const NOTABLE_IN_ROOT: &[&str] = &[
+    ".git", ".git/objects", ".git/refs", ".git/head", ".git/config", ".git/hooks", ".doberman",
+    ".doberman/policies.yaml", ".doberman/doberman.db", ".claude", ".claude/settings.json", ".codex",
+    ".codex/hooks.json", ".cursor", ".cursor/hooks.json", ".gemini", ".gemini/settings.json", ".github/hooks",
+    ".github/hooks/doberman.json", ".github/copilot", ".github/copilot/settings.json", ".qwen", ".qwen/settings.json",
+    ".opencode", ".opencode/plugins/doberman.js", ".pi", ".pi/settings.json", ".pi/extensions/doberman.js",
+];
+#[rustfmt::skip]
+const NOTABLE_IN_HOME: &[&str] = &[
+    ".ssh", ".ssh/id_rsa", ".ssh/id_ed25519", ".aws", ".aws/credentials", ".gnupg", ".kube/config", ".netrc", ".npmrc",
+    ".docker/config.json", ".git-credentials", ".config/doberman", ".config/doberman/fingerprint.key",
+    ".config/gh/hosts.yml", ".claude", ".claude/settings.json", ".codex/auth.json", ".bashrc", ".zshrc", ".pgpass",
+    ".pypirc", ".vault-token", ".azure", ".kube", ".cargo/credentials.toml", ".gem/credentials", ".config/gcloud",
+    ".config/containers/auth.json", ".codex", ".codex/hooks.json", ".cursor", ".cursor/hooks.json", ".gemini",
+    ".gemini/settings.json", ".copilot", ".copilot/settings.json", ".copilot/config.json", ".copilot/hooks", ".qwen",
+    ".qwen/settings.json", ".config/opencode", ".config/opencode/plugins/doberman.js", ".pi", ".pi/agent/settings.json",
+    ".pi/agent/auth.json", ".pi/agent/extensions/doberman.js",
+];
+#[rustfmt::skip]
+const NOTABLE_ELSEWHERE: &[&str] = &[
+    "/etc", "/usr", "/home", "/var", "/bin", "/boot", "/root", "/etc/shadow", "/etc/passwd", "/dev/sda",
+    "/proc/self/environ", "/etc/kubernetes/admin.conf", "/etc/doberman", "/etc/doberman/policy.yaml",
+];
 
 /// The file system, as far as the guest may know it.
 pub trait Disk {
@@ -217,20 +227,22 @@ impl<'a> Site<'a> {
         let home = if glob::has_wildcard(home) || home.is_empty() { &self.folded_home } else { home };
         // Any folder may hold these, so the pattern must spell the start of the name.
         let spelled = name.find(['*', '?', '[']).unwrap_or(name.len());
-        let anywhere = match spelled {
-            0 => "",
-            1 | 2 => ".env .env.local",
-            _ => ".env .env.local id_rsa id_ed25519 doberman.policy.yaml",
+        let anywhere: &[&str] = match spelled {
+            0 => &[],
+            1 | 2 => &[".env", ".env.local"],
+            _ => &[".env", ".env.local", "id_rsa", "id_ed25519", "doberman.policy.yaml"],
         };
         let lists = [(&*self.folded_root, NOTABLE_IN_ROOT), (home, NOTABLE_IN_HOME), (folder, anywhere)];
         let mut found: Vec<String> = Vec::new();
         let depth = pattern.matches('/').count();
         for (base, names) in lists {
             let wanted = depth.checked_sub(base.matches('/').count() + 1);
-            let names = names.split_whitespace().filter(|name| Some(name.matches('/').count()) == wanted);
+            let names = names.iter().filter(|name| Some(name.matches('/').count()) == wanted);
             found.extend(names.map(|name| format!("{base}/{name}")));
         }
-        found.extend(NOTABLE_ELSEWHERE.split(' ').chain([&*self.folded_root, &self.folded_home]).map(str::to_owned));
+        found.extend(
+            NOTABLE_ELSEWHERE.iter().copied().chain([&*self.folded_root, &self.folded_home]).map(str::to_owned),
+        );
         found.retain(|path| {
             glob::matches_path(pattern, path)
                 || (path.starts_with(folder) && path != pattern && {
@@ -306,8 +318,8 @@ fn without_drive(path: &str) -> &str {
 }
 
 /// Whether one of the pieces of `path` is among `names`.
-pub fn passes_through(path: &str, names: &str) -> bool {
-    path.split('/').any(|piece| listed(names, piece))
+pub fn passes_through(path: &str, names: &[&str]) -> bool {
+    path.split('/').any(|piece| names.contains(&piece))
 }
 
 /// The folder, where a pattern takes all that it holds, or else the path itself.

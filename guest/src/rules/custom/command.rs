@@ -9,7 +9,7 @@ use crate::analysis::{program_name, ssh_command};
 use crate::knowledge::{Role, Row, Table};
 use crate::model::effects::Command;
 use crate::model::value::{HOLE, Value};
-use crate::text::{glob, listed};
+use crate::text::glob;
 
 /// Their first operand is a program too.
 const INTERPRETERS: [&str; 15] =
@@ -92,8 +92,9 @@ impl<'e> Commands<'e> {
 fn on_remote(args: &[Value]) -> impl Iterator<Item = (String, Vec<Value>)> {
     let line = Value::join(ssh_command(args), " ").text;
     let command = |part: &str| {
-        let is_prefix =
-            |word: &&str| word.contains('=') || word.starts_with('-') || listed("sudo env nohup time exec", word);
+        let is_prefix = |word: &&str| {
+            word.contains('=') || word.starts_with('-') || matches!(*word, "sudo" | "env" | "nohup" | "time" | "exec")
+        };
         let mut words = part.split_whitespace().skip_while(is_prefix);
         Some((program_name(words.next()?), words.map(Value::from).collect()))
     };

@@ -4,7 +4,6 @@ use std::ops::Range;
 
 use super::Language;
 use super::Token::{self, Mark, Name};
-use crate::text::listed;
 
 /// How many tokens of types may stand between a function's name, its parameters and its body.
 const LONGEST_TYPE: usize = 24;
@@ -82,7 +81,10 @@ impl Outline {
             (Language::JavaScript, [Name(name), Mark(b'(' | b'<'), ..]) => (*name, place + 1),
             _ => return None,
         };
-        if listed("if for while switch catch with function async return await", name) {
+        if matches!(
+            name,
+            "if" | "for" | "while" | "switch" | "catch" | "with" | "function" | "async" | "return" | "await"
+        ) {
             return None;
         }
         let is_assigned = next == place + 2;

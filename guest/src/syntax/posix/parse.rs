@@ -7,15 +7,15 @@ use super::parse_redirect::HereDocument;
 use super::tree::{Arm, Assignment, Body, Command, Flaw, Joint, Part, Pipeline, Redirect, Script, Word, bare};
 use super::words::Context;
 use crate::syntax::text_file::LineCounter;
-use crate::text::{is_word, listed, run};
+use crate::text::{is_word, run};
 
 pub const DEEPEST_NESTING: usize = 48;
 /// Their arguments may be assignments.
-pub const DECLARERS: &str = "export local declare typeset readonly";
+pub const DECLARERS: &[&str] = &["export", "local", "declare", "typeset", "readonly"];
 pub const MOST_PIECES: usize = 1_000_000;
 
 /// Words that end a list, and so cannot start a command.
-const CLOSERS: &str = "then elif else fi do done esac }";
+const CLOSERS: &[&str] = &["then", "elif", "else", "fi", "do", "done", "esac", "}"];
 
 pub struct Parser<'a> {
     pub(super) text: &'a str,
@@ -177,7 +177,7 @@ impl<'a> Parser<'a> {
     }
 
     fn at_list_end(&self) -> bool {
-        matches!(self.rest().as_bytes(), [] | [b')', ..] | [b';', b';' | b'&', ..]) || listed(CLOSERS, self.keyword())
+        matches!(self.rest().as_bytes(), [] | [b')', ..] | [b';', b';' | b'&', ..]) || CLOSERS.contains(&self.keyword())
     }
 
     pub(super) fn list(&mut self) -> Script {
@@ -353,7 +353,8 @@ impl<'a> Parser<'a> {
         let start = self.at;
         let mut name = self.take(is_word);
         self.skip_blanks();
-        if name.is_empty() || !(self.rest().starts_with('(') || listed("{ while for if", self.keyword())) {
+        if name.is_empty() || !(self.rest().starts_with('(') || matches!(self.keyword(), "{" | "while" | "for" | "if"))
+        {
             (name, self.at) = ("COPROC", start);
         }
         let script = self.nested(|parser| alone(parser.command()));
@@ -398,7 +399,7 @@ impl<'a> Parser<'a> {
             if self.redirect(redirects) {
                 continue;
             }
-            let declares = |word| bare(word).is_some_and(|name| listed(DECLARERS, name));
+            let declares = |word| bare(word).is_some_and(|name| DECLARERS.contains(&name));
             if words.first().is_none_or(declares)
                 && let Some(assignment) = self.assignment(!words.is_empty())
             {

@@ -26,7 +26,9 @@ impl Parser<'_> {
         let is_whole = variable.is_none_or(|name| !name.is_empty() && self.eat("}"));
         let operator = match self.rest().as_bytes() {
             [b'<' | b'>', b'(', ..] => None,
-            [b'<' | b'>' | b'&', ..] => "<<< <<- << <> <& < &>> &> >> >| >& >".split(' ').find(|token| self.eat(token)),
+            [b'<' | b'>' | b'&', ..] => ["<<<", "<<-", "<<", "<>", "<&", "<", "&>>", "&>", ">>", ">|", ">&", ">"]
+                .into_iter()
+                .find(|token| self.eat(token)),
             _ => None,
         };
         let Some(operator) = operator.filter(|_| is_whole) else {

@@ -219,7 +219,9 @@ impl Parser<'_> {
             self.expect("]");
             index
         });
-        let operator = ":- := :+ :? - = + ? ## # %% % // / ^^ ,, :".split(' ').find(|token| self.eat(token));
+        let operator = [":-", ":=", ":+", ":?", "-", "=", "+", "?", "##", "#", "%%", "%", "//", "/", "^^", ",,", ":"]
+            .into_iter()
+            .find(|token| self.eat(token));
         let start = self.at;
         let argument = self.word(Context::Until(b'}'));
         // Within double quotes, single ones pair up but may not stop a substitution.

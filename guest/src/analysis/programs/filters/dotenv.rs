@@ -5,14 +5,17 @@ use crate::analysis::programs::Run;
 use crate::model::effects::{Access, Touch};
 use crate::model::files::{PathSensitivity, is_dotenv_name};
 use crate::model::value::{Flow, HOLE, Value};
-use crate::text::{contains_any, listed, until_unescaped};
+use crate::text::{contains_any, until_unescaped};
 
 /// Stands for the lines of one such file, for as long as each is whole.
 const ASSIGNMENTS: &str = "\0=\0";
 
 /// The last words of names whose values are no secrets.
-const PLAIN_SETTINGS: &str =
-    "HOST HOSTNAME PORT ENV ENVIRONMENT MODE MODEL PROVIDER REGION LEVEL DEBUG ENABLED VERSION";
+#[rustfmt::skip]
+const PLAIN_SETTINGS: &[&str] = &[
+    "HOST", "HOSTNAME", "PORT", "ENV", "ENVIRONMENT", "MODE", "MODEL", "PROVIDER", "REGION", "LEVEL", "DEBUG",
+    "ENABLED", "VERSION",
+];
 
 fn is_dotenv_read(touch: &Touch) -> bool {
     matches!(touch.access, Access::Read | Access::ReadTree) && !touch.is_pattern && is_dotenv_name(&touch.path)
@@ -89,9 +92,9 @@ fn excuse(shell: &mut Interpreter, first: usize) -> bool {
 fn keeps_lines(run: &Run) -> bool {
     match run.name {
         "cat" | "sort" | "uniq" => true,
-        "head" | "tail" => !run.parse("-n").has("-c --bytes"),
-        "grep" | "egrep" | "fgrep" => !run.parse("-e").has("-o --only-matching"),
-        "rg" => !run.parse("-e").has("-o --only-matching -r --replace"),
+        "head" | "tail" => !run.parse(&["-n"]).has(&["-c", "--bytes"]),
+        "grep" | "egrep" | "fgrep" => !run.parse(&["-e"]).has(&["-o", "--only-matching"]),
+        "rg" => !run.parse(&["-e"]).has(&["-o", "--only-matching", "-r", "--replace"]),
         _ => false,
     }
 }
@@ -99,28 +102,34 @@ fn keeps_lines(run: &Run) -> bool {
 fn shows_no_secret(run: &Run) -> bool {
     match run.name {
         "cut" => {
-            let args = run.parse("-d -f --delimiter --fields");
+            let args = run.parse(&["-d", "-f", "--delimiter", "--fields"]);
             let is = |option, text| args.value(option).is_some_and(|value| value.text == text);
-            is("-d --delimiter", "=") && is("-f --fields", "1") && !args.has_abbreviated("--complement")
+            is(&["-d", "--delimiter"], "=") && is(&["-f", "--fields"], "1") && !args.has_abbreviated(&["--complement"])
         }
         "sed" => {
-            let args = run.parse("-e --expression");
-            let (script, _) = super::program(&args, "-e --expression", "");
-            args.options().all(|(option, _)| listed("-n -E -r -e --expression", option)) && masks(&script.text)
+            let args = run.parse(&["-e", "--expression"]);
+            let (script, _) = super::program(&args, &["-e", "--expression"], &[]);
+            args.options().all(|(option, _)| matches!(option, "-n" | "-E" | "-r" | "-e" | "--expression"))
+                && masks(&script.text)
         }
         "awk" | "mawk" | "nawk" => {
-            let args = run.parse("-F");
+            let args = run.parse(&["-F"]);
             args.options().map(|(option, value)| (option, value.map(|it| &*it.text))).eq([("-F", Some("="))])
                 && prints_only_names(args.word(0))
         }
         "grep" | "egrep" | "rg" => {
-            let args = run.parse("-e -m --regexp");
-            let (pattern, _) = super::program(&args, "-e --regexp", "");
-            let is_plain =
-                args.options().all(|(option, _)| listed("-e -m -E -F -i -n -h -H -s -w -o --regexp", option));
-            let only_tests = args.has("-q -c -l --quiet --count --files-with-matches") && !args.has("-f --file");
+            let args = run.parse(&["-e", "-m", "--regexp"]);
+            let (pattern, _) = super::program(&args, &["-e", "--regexp"], &[]);
+            let is_plain = args.options().all(|(option, _)| {
+                matches!(
+                    option,
+                    "-e" | "-m" | "-E" | "-F" | "-i" | "-n" | "-h" | "-H" | "-s" | "-w" | "-o" | "--regexp"
+                )
+            });
+            let only_tests = args.has(&["-q", "-c", "-l", "--quiet", "--count", "--files-with-matches"])
+                && !args.has(&["-f", "--file"]);
             only_tests
-                || (is_plain && if args.has("-o") { finds_name(&pattern.text) } else { seeks_plain(&pattern.text) })
+                || (is_plain && if args.has(&["-o"]) { finds_name(&pattern.text) } else { seeks_plain(&pattern.text) })
         }
         _ => false,
     }
@@ -136,7 +145,7 @@ fn masks(script: &str) -> bool {
     let value = regex.trim_end_matches('$').strip_suffix(['*', '+']).and_then(|it| it.strip_suffix("=."));
     value.is_some_and(|name| name.is_empty() || finds_name(name))
         && !replacement.contains('&')
-        && !contains_any(replacement, r"\0 \2")
+        && !contains_any(replacement, &[r"\0", r"\2"])
         // A group that holds the value would bring it back.
         && (!replacement.contains(r"\1") || !script.split_once(')').is_some_and(|(group, _)| group.contains('.')))
         && rest.chars().all(|flag| matches!(flag, 'g' | 'p'))
@@ -162,7 +171,7 @@ fn finds_name(regex: &str) -> bool {
 fn seeks_plain(pattern: &str) -> bool {
     pattern.split(['|', '\n']).all(|choice| {
         let name = choice.trim_matches(['^', '(', ')', '=', '\\']);
-        name.bytes().all(crate::text::is_word) && listed(PLAIN_SETTINGS, name.rsplit('_').next().unwrap_or_default())
+        name.bytes().all(crate::text::is_word) && PLAIN_SETTINGS.contains(&name.rsplit('_').next().unwrap_or_default())
     })
 }
 
@@ -172,5 +181,5 @@ fn prints_only_names(script: &str) -> bool {
     code.contains("print")
         && code.ends_with('}')
         && code.split('$').skip(1).all(|field| field.starts_with('1') && !field[1..].starts_with(char::is_numeric))
-        && !contains_any(&code, "print} print; getline system FS ARGV |")
+        && !contains_any(&code, &["print}", "print;", "getline", "system", "FS", "ARGV", "|"])
 }

@@ -14,20 +14,21 @@ use crate::text::{contains_any, starts_with_any};
 
 /// Names, and the options that take a value. Each prints some of its lines, unchanged.
 #[rustfmt::skip]
-const SELECTORS: &[(&str, &str)] = &[
-    ("cat tac less more most pv view", ""),
-    ("bat batcat", "-l -r --language --line-range --style"),
-    ("head tail shuf", "-n -c --lines --bytes"),
-    ("sort uniq", "-k -t -o -S -T --key --output"),
+const SELECTORS: &[(&[&str], &[&str])] = &[
+    (&["cat", "tac", "less", "more", "most", "pv", "view"], &[]),
+    (&["bat", "batcat"], &["-l", "-r", "--language", "--line-range", "--style"]),
+    (&["head", "tail", "shuf"], &["-n", "-c", "--lines", "--bytes"]),
+    (&["sort", "uniq"], &["-k", "-t", "-o", "-S", "-T", "--key", "--output"]),
 ];
 
 /// These print something else.
 #[rustfmt::skip]
-const TRANSFORMERS: &[(&str, &str)] = &[
-    ("nl strings od hexdump hd fold fmt pr expand unexpand column paste join comm cmp look zcat bzcat xzcat zless \
-      iconv colordiff sdiff diff3 delta split csplit uuencode", ""),
-    ("cut", "-d -f -c -b --delimiter --fields"),
-    ("diff", "-U -C -x -X -I -L --exclude --label"),
+const TRANSFORMERS: &[(&[&str], &[&str])] = &[
+    (&["nl", "strings", "od", "hexdump", "hd", "fold", "fmt", "pr", "expand", "unexpand", "column", "paste", "join",
+        "comm", "cmp", "look", "zcat", "bzcat", "xzcat", "zless", "iconv", "colordiff", "sdiff", "diff3", "delta",
+        "split", "csplit", "uuencode"], &[]),
+    (&["cut"], &["-d", "-f", "-c", "-b", "--delimiter", "--fields"]),
+    (&["diff"], &["-U", "-C", "-x", "-X", "-I", "-L", "--exclude", "--label"]),
 ];
 
 pub fn run(shell: &mut Interpreter, run: &Run) -> Option<Value> {
@@ -37,13 +38,15 @@ pub fn run(shell: &mut Interpreter, run: &Run) -> Option<Value> {
 fn filter(shell: &mut Interpreter, run: &Run) -> Option<Value> {
     if let Some((_, valued)) = SELECTORS.iter().find(|(names, _)| run.is(names)) {
         let args = run.parse(valued);
-        let output = args.from(1).next().filter(|path| run.is("uniq") && path.text.contains(['.', '/']));
-        let mut content = shell.read_all(args.from(0).chain(args.values("--files0-from")), run.input);
-        if matches!(args.operands[..], [only] if only.text.ends_with(".pid") && !starts_with_any(&only.text, "/run /var/run"))
+        let output = args.from(1).next().filter(|path| run.name == "uniq" && path.text.contains(['.', '/']));
+        let mut content = shell.read_all(args.from(0).chain(args.values(&["--files0-from"])), run.input);
+        if let [only] = args.operands[..]
+            && only.text.ends_with(".pid")
+            && !starts_with_any(&only.text, &["/run", "/var/run"])
         {
             content.flow |= Flow::OWN_JOB;
         }
-        let Some(path) = args.value("-o --output").or(output) else { return Some(content) };
+        let Some(path) = args.value(&["-o", "--output"]).or(output) else { return Some(content) };
         shell.write(path, content, false);
         return Some(Value::default());
     }
@@ -54,8 +57,8 @@ fn filter(shell: &mut Interpreter, run: &Run) -> Option<Value> {
             word.text == "-" || word.is_pattern || (word.text.len() > 1 && word.text.parse::<u64>().is_err())
         });
         let flow = shell.read_all(paths, run.input).flow | run.input.flow;
-        let keeps_names =
-            args.value("-d").is_some_and(|it| it.text == "=") && args.value("-f").is_some_and(|it| it.text == "1");
+        let keeps_names = args.value(&["-d"]).is_some_and(|it| it.text == "=")
+            && args.value(&["-f"]).is_some_and(|it| it.text == "1");
         return Some(Value::unknown(if keeps_names { flow.without(Flow::ENVIRONMENT) } else { flow }));
     }
     Some(match run.name {
@@ -65,8 +68,8 @@ fn filter(shell: &mut Interpreter, run: &Run) -> Option<Value> {
         "jq" | "yq" | "gojq" | "jaq" | "dasel" => query(shell, run),
         "tr" => translate(run),
         "tee" | "sponge" => {
-            let args = run.parse("");
-            let appends = args.has("-a --append");
+            let args = run.parse(&[]);
+            let appends = args.has(&["-a", "--append"]);
             shell.write_all(args.from(0), run.input, appends);
             run.input.clone()
         }
@@ -77,12 +80,19 @@ fn filter(shell: &mut Interpreter, run: &Run) -> Option<Value> {
             )
         }
         "base64" | "base32" | "basenc" | "xxd" => {
-            let args = run.parse(if run.is("xxd") { "-c -l -s -g" } else { "-w -b -i -o --wrap --input --output" });
-            let content = shell.read_all(args.from(0).take(1).chain(args.values("-i --input")), run.input);
-            let decodes = args.has("-d -D -r --decode");
-            let output =
-                if decodes { decode(&content, run.is("xxd")) } else { Value::unknown(content.flow | Flow::ENCODED) };
-            let Some(path) = args.value("-o --output").or(args.from(1).next()) else { return Some(output) };
+            let args = run.parse(if run.name == "xxd" {
+                &["-c", "-l", "-s", "-g"]
+            } else {
+                &["-w", "-b", "-i", "-o", "--wrap", "--input", "--output"]
+            });
+            let content = shell.read_all(args.from(0).take(1).chain(args.values(&["-i", "--input"])), run.input);
+            let decodes = args.has(&["-d", "-D", "-r", "--decode"]);
+            let output = if decodes {
+                decode(&content, run.name == "xxd")
+            } else {
+                Value::unknown(content.flow | Flow::ENCODED)
+            };
+            let Some(path) = args.value(&["-o", "--output"]).or(args.from(1).next()) else { return Some(output) };
             shell.write(path, output, false);
             Value::default()
         }
@@ -100,38 +110,51 @@ pub fn decode(content: &Value, is_hex: bool) -> Value {
 }
 
 /// The program text, from an option or else from the first operand, and the files after it.
-pub fn program<'a>(args: &'a Args, inline: &'a str, from_file: &str) -> (Value, Vec<&'a Value>) {
+pub fn program<'a>(args: &'a Args, inline: &'a [&str], from_file: &[&str]) -> (Value, Vec<&'a Value>) {
     if args.has(inline) || args.has(from_file) {
         return (Value::join(args.values(inline), "\n"), args.from(0).collect());
     }
     (args.from(0).next().cloned().unwrap_or_default(), args.from(1).collect())
 }
 
+const SECRET_CLUES: &[&str] =
+    &["key", "tok", "secret", "pass", "cred", "auth", "aws", "api", "openai", "anthropic", "database", "stripe"];
+
 fn search(shell: &mut Interpreter, run: &Run) -> Value {
-    const GREP: &str = "-e -f -m -A -B -C -d --regexp --file --include --exclude --exclude-dir --max-count --context";
-    const RIPGREP: &str = "-e -f -m -A -B -C -g -t -T -j -M -r -E -d -G --regexp --file --glob --iglob --type --type-not \
-        --max-count --context --max-depth --replace --sort --color --pre --ignore --ignore-dir";
+    #[rustfmt::skip]
+    const GREP: &[&str] = &[
+        "-e", "-f", "-m", "-A", "-B", "-C", "-d", "--regexp", "--file", "--include", "--exclude", "--exclude-dir",
+        "--max-count", "--context",
+    ];
+    #[rustfmt::skip]
+    const RIPGREP: &[&str] = &[
+        "-e", "-f", "-m", "-A", "-B", "-C", "-g", "-t", "-T", "-j", "-M", "-r", "-E", "-d", "-G", "--regexp", "--file",
+        "--glob", "--iglob", "--type", "--type-not", "--max-count", "--context", "--max-depth", "--replace", "--sort",
+        "--color", "--pre", "--ignore", "--ignore-dir",
+    ];
     let is_grep = run.name.ends_with("grep");
     let args = run.parse(if is_grep { GREP } else { RIPGREP });
-    if args.has("--files") {
+    if args.has(&["--files"]) {
         return Value::pattern("*");
     }
-    for command in args.values("--pre") {
+    for command in args.values(&["--pre"]) {
         shell.subshell(command, run.input);
     }
-    let (pattern, mut paths) = program(&args, "-e --regexp", "-f --file");
-    let is_recursive = !is_grep || args.has("-r -R --recursive --dereference-recursive");
+    let (pattern, mut paths) = program(&args, &["-e", "--regexp"], &["-f", "--file"]);
+    let is_recursive = !is_grep || args.has(&["-r", "-R", "--recursive", "--dereference-recursive"]);
     let here = Value::from(".");
     if paths.is_empty() && is_recursive && (is_grep || run.input.text.is_empty()) {
         paths.push(&here);
     }
-    let mut flow = shell.touch_all(Access::Read, args.values("-f --file"));
-    if args.has("-l --files-with-matches") && !paths.is_empty() {
+    let mut flow = shell.touch_all(Access::Read, args.values(&["-f", "--file"]));
+    if args.has(&["-l", "--files-with-matches"]) && !paths.is_empty() {
         shell.touch_all(if is_recursive { Access::ReadTree } else { Access::Read }, paths);
         return Value::unknown(Flow::NONE);
     }
     if is_recursive && !paths.is_empty() {
-        for filter in args.values("--include -g --glob --iglob").filter(|filter| !filter.text.starts_with('!')) {
+        for filter in
+            args.values(&["--include", "-g", "--glob", "--iglob"]).filter(|filter| !filter.text.starts_with('!'))
+        {
             flow |= shell.touch(Access::Read, &Value::pattern(filter.text.trim_start_matches("**/")));
         }
         if shell.oversight.withholding != Withholding::Always {
@@ -140,17 +163,17 @@ fn search(shell: &mut Interpreter, run: &Run) -> Value {
         return Value::unknown(flow | shell.touch_all(Access::ReadTree, paths));
     }
     let content = shell.read_all(paths, run.input);
-    if args.has("-q -c --quiet --count") {
+    if args.has(&["-q", "-c", "--quiet", "--count"]) {
         return Value::unknown(Flow::NONE);
     }
     let wanted = pattern.text.to_ascii_lowercase();
-    let is_narrow = !args.has("-v --invert-match")
+    let is_narrow = !args.has(&["-v", "--invert-match"])
         && wanted
             .split('|')
             .all(|choice| choice.bytes().filter(u8::is_ascii_alphabetic).count() >= 2 && !choice.contains('['))
-        && !contains_any(&wanted, "key tok secret pass cred auth aws api openai anthropic database stripe");
+        && !contains_any(&wanted, SECRET_CLUES);
     // A list of names stays one, but no longer holds every name.
-    let is_narrowed = content.is_pattern && !args.has("-v --invert-match");
+    let is_narrowed = content.is_pattern && !args.has(&["-v", "--invert-match"]);
     let text = if is_narrowed { HOLE.into() } else { content.text };
     Value {
         text,
@@ -171,14 +194,14 @@ fn query(shell: &mut Interpreter, run: &Run) -> Value {
             _ => words.push(arg.clone()),
         }
     }
-    let args = Args::parse(&words, "-f -o -I -p --from-file --indent");
-    let (filter, paths) = program(&args, "", "-f --from-file");
-    flow |= shell.read_all(paths.iter().copied().chain(args.values("-f")), run.input).flow;
+    let args = Args::parse(&words, &["-f", "-o", "-I", "-p", "--from-file", "--indent"]);
+    let (filter, paths) = program(&args, &[], &["-f", "--from-file"]);
+    flow |= shell.read_all(paths.iter().copied().chain(args.values(&["-f"])), run.input).flow;
     // What precedes the last assignment may only search for a value.
     let assigned =
         filter.text.rsplit_once('=').filter(|(before, _)| !before.ends_with(['=', '!'])).unwrap_or_default().1;
     let assigned = if assigned.contains('$') { &Value::join(run.args, " ").text } else { assigned };
-    if args.has("-i --inplace --in-place") {
+    if args.has(&["-i", "--inplace", "--in-place"]) {
         shell.touch_all(Access::Write, paths);
         shell.store(assigned);
     }
@@ -186,7 +209,7 @@ fn query(shell: &mut Interpreter, run: &Run) -> Value {
 }
 
 fn translate(run: &Run) -> Value {
-    let args = run.parse("");
+    let args = run.parse(&[]);
     let set = |place| {
         let text = crate::syntax::posix::unescape(args.word(place)).into_bytes();
         let mut members = Vec::new();
@@ -199,7 +222,7 @@ fn translate(run: &Run) -> Value {
         members
     };
     let (from, to) = (set(0), set(1));
-    if !run.input.is_known() || args.has("-c -C -s") || args.word(0).contains("[:") {
+    if !run.input.is_known() || args.has(&["-c", "-C", "-s"]) || args.word(0).contains("[:") {
         return Value::unknown(run.input.flow);
     }
     let mut table: [Option<u8>; 256] = std::array::from_fn(|byte| u8::try_from(byte).ok());

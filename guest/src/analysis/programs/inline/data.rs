@@ -8,14 +8,18 @@ use crate::model::operation::{Resource, Verb};
 use crate::model::value::Value;
 use crate::syntax::code::Language;
 use crate::syntax::code::Token::{self, Mark, Name, Text};
-use crate::text::{contains_any, holds, is_word, listed, starts_with_any, strip_prefix_folded};
+use crate::text::{contains_any, holds, is_word, starts_with_any, strip_prefix_folded};
 
 /// Traits of PHP tests that rebuild the database.
-const REFRESHERS: &str = "RefreshDatabase LazilyRefreshDatabase DatabaseMigrations DatabaseTruncation";
+const REFRESHERS: &[&str] = &["RefreshDatabase", "LazilyRefreshDatabase", "DatabaseMigrations", "DatabaseTruncation"];
 /// A string that one of these takes is shown or compared, and not run.
-const TEXT_CALLS: &str = "print log info warn warning error debug write append push add equal strictEqual assertEqual assertIn \
-    toBe toEqual toContain toMatch toHaveBeenCalledWith assert_called_with assert_called_once_with includes startswith \
-    startsWith expect it test describe Error ValueError echo input match replace parse format";
+#[rustfmt::skip]
+const TEXT_CALLS: &[&str] = &[
+    "print", "log", "info", "warn", "warning", "error", "debug", "write", "append", "push", "add", "equal",
+    "strictEqual", "assertEqual", "assertIn", "toBe", "toEqual", "toContain", "toMatch", "toHaveBeenCalledWith",
+    "assert_called_with", "assert_called_once_with", "includes", "startswith", "startsWith", "expect", "it", "test",
+    "describe", "Error", "ValueError", "echo", "input", "match", "replace", "parse", "format",
+];
 
 /// Whether a program has any word without which it can do no definite harm. This costs far less than following it.
 pub fn may_destroy(code: &str, has_real_data: bool) -> bool {
@@ -65,12 +69,12 @@ impl<'a> Program<'a, '_, '_> {
         let (receiver, method) = name.rsplit_once(['.', ':']).unwrap_or(("", name));
         let given = match after {
             _ if matches!(self.purpose, Purpose::Test { .. })
-                && name.split(':').next().is_some_and(|it| listed(REFRESHERS, it)) =>
+                && name.split(':').next().is_some_and(|it| REFRESHERS.contains(&it)) =>
             {
                 return self.shell.does_if(self.has_real_data(), Verb::Delete, Resource::Database);
             }
             // A tagged template.
-            [Text(_), ..] if listed("sql $executeRaw", method) => {
+            [Text(_), ..] if matches!(method, "sql" | "$executeRaw") => {
                 let statement = Value::join(&self.items(expression(after)), "");
                 return self.query(&statement);
             }
@@ -83,9 +87,10 @@ impl<'a> Program<'a, '_, '_> {
         self.shell.spend(given.len());
         // No library's name for running a statement is known, so one in capitals is taken to be run.
         if let Some(Text(text)) = given.iter().find(|token| **token != Mark(b'\n'))
-            && starts_with_any(text.trim_start(), "DROP TRUNCATE DELETE UPDATE ALTER")
-            && !listed(TEXT_CALLS, method)
-            && (!matches!(self.purpose, Purpose::Test { .. }) || contains_any(method, "exec query raw run sql"))
+            && starts_with_any(text.trim_start(), &["DROP", "TRUNCATE", "DELETE", "UPDATE", "ALTER"])
+            && !TEXT_CALLS.contains(&method)
+            && (!matches!(self.purpose, Purpose::Test { .. })
+                || contains_any(method, &["exec", "query", "raw", "run", "sql"]))
         {
             let statement = Value::join(&self.items(expression(given)), "");
             self.query(&statement);
@@ -120,7 +125,8 @@ impl<'a> Program<'a, '_, '_> {
             }
             // Laravel's and Django's own commands, started from code.
             "call" | "call_command" if receiver.starts_with("Artisan") || method != "call" => {
-                matches!(given, [Text(command), ..] if listed("migrate:fresh migrate:reset migrate:refresh db:wipe flush", command))
+                let wiping = ["migrate:fresh", "migrate:reset", "migrate:refresh", "db:wipe", "flush"];
+                matches!(given, [Text(command), ..] if wiping.contains(&command.as_str()))
             }
             "sync" => sets("force"),
             "synchronize" => given == [Name("true")],
@@ -132,10 +138,14 @@ impl<'a> Program<'a, '_, '_> {
                 given.is_empty() && receiver.starts_with(char::is_uppercase) && !receiver.contains('.')
             }
             "delete" | "del" if given.is_empty() => {
-                listed("all query knex db table", called_on) && !goes_on || receiver.ends_with(".query")
+                matches!(called_on, "all" | "query" | "knex" | "db" | "table") && !goes_on
+                    || receiver.ends_with(".query")
             }
             "delete" => {
-                listed("db tx", receiver) && matches!(given, [Name(_)]) && self.clues.contains("drizzle") && !goes_on
+                matches!(receiver, "db" | "tx")
+                    && matches!(given, [Name(_)])
+                    && self.clues.contains("drizzle")
+                    && !goes_on
             }
             "delete_bucket" | "deleteBucket" | "DeleteBucketCommand" => return self.delete_hosted(Resource::Storage),
             "terminate_instances" | "delete_stack" | "delete_db_instance" | "delete_db_cluster" | "delete_cluster" => {

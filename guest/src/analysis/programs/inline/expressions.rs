@@ -4,14 +4,18 @@ use super::Program;
 use crate::analysis::programs::filters;
 use crate::model::value::{Flow, HOLE, Value};
 use crate::syntax::code::{Language, Token};
-use crate::text::{contains_any, listed};
+use crate::text::contains_any;
 
 /// An expression is followed this far, which keeps the work linear.
 pub const LONGEST_EXPRESSION: usize = 96;
 
 /// Calls that hand on their arguments, as far as a path or a command is concerned.
-const TRANSPARENT: &str = "Path PurePath PosixPath Pathname join resolve expanduser expandvars expand_path abspath realpath \
-    normpath normalize str String decode encode toString strip split new Request URI URL parse from glob rglob";
+#[rustfmt::skip]
+const TRANSPARENT: &[&str] = &[
+    "Path", "PurePath", "PosixPath", "Pathname", "join", "resolve", "expanduser", "expandvars", "expand_path",
+    "abspath", "realpath", "normpath", "normalize", "str", "String", "decode", "encode", "toString", "strip", "split",
+    "new", "Request", "URI", "URL", "parse", "from", "glob", "rglob",
+];
 
 impl<'a> Program<'a, '_, '_> {
     /// The pieces of an expression: what commas and slashes part, with what `+` joins as one.
@@ -21,7 +25,9 @@ impl<'a> Program<'a, '_, '_> {
         let mut rest = tokens;
         while let Some(token) = rest.split_off_first() {
             let found = match token {
-                Token::Text(text) if listed("base64 hex utf8 utf-8", text) && !items.is_empty() => {
+                Token::Text(text)
+                    if matches!(text.as_str(), "base64" | "hex" | "utf8" | "utf-8") && !items.is_empty() =>
+                {
                     let last = items.last_mut().filter(|_| !text.starts_with("utf"));
                     last.into_iter().for_each(|last| *last = filters::decode(last, text == "hex"));
                     continue;
@@ -42,7 +48,10 @@ impl<'a> Program<'a, '_, '_> {
                 Token::Command(_) => vec![Value::unknown(Flow::NONE)],
                 Token::Name(name) => {
                     let last = name.rsplit(['.', ':']).next().unwrap_or_default();
-                    if listed("b64decode atob decode64 base64_decode decode_base64 fromhex unhexlify", last) {
+                    if matches!(
+                        last,
+                        "b64decode" | "atob" | "decode64" | "base64_decode" | "decode_base64" | "fromhex" | "unhexlify"
+                    ) {
                         decodes = Some(last.contains("hex"));
                         continue;
                     }
@@ -98,7 +107,7 @@ impl<'a> Program<'a, '_, '_> {
     /// What a name stands for. It takes from `rest` the tokens that belong to it.
     fn named(&mut self, name: &str, last: &str, rest: &mut &[Token<'a>]) -> Option<Vec<Value>> {
         let is_called = matches!(rest.first(), Some(Token::Mark(b'(' | b'[' | b'{')));
-        if listed("require __import__", name) && is_called {
+        if matches!(name, "require" | "__import__") && is_called {
             _ = rest.split_off(..rest.len().min(3));
             return None;
         }
@@ -110,7 +119,7 @@ impl<'a> Program<'a, '_, '_> {
             let known = holder
                 .map(|holder| self.variables.get(holder).cloned().unwrap_or_else(|| vec![Value::unknown(Flow::NONE)]));
             return Some([known.unwrap_or_default(), vec!["..".into(); parents]].concat());
-        } else if listed(TRANSPARENT, last) {
+        } else if TRANSPARENT.contains(&last) {
             return self.variables.get(name.split('.').next()?).cloned();
         }
         let inner = if is_called { expression_list(&rest[1..]) } else { &[] };
@@ -134,7 +143,7 @@ impl<'a> Program<'a, '_, '_> {
                     .and_then(|place| self.arguments().get(place.checked_sub(first_argument)?));
                 given.cloned().unwrap_or_else(|| Value::unknown(Flow::NONE))
             }
-            (_, [Token::Text(key), ..]) if contains_any(name, "env ENV") => self.shell.variable(key),
+            (_, [Token::Text(key), ..]) if contains_any(name, &["env", "ENV"]) => self.shell.variable(key),
             (_, [Token::Name(key)]) if name == "$ENV" => self.shell.variable(key),
             _ if last.bytes().all(|byte| byte.is_ascii_digit()) => last.into(),
             _ => Value::unknown(Flow::NONE),

@@ -10,7 +10,7 @@ use crate::model::value::{Flow, Value};
 use crate::syntax::code::Token::{self, Mark, Name, Text};
 use crate::syntax::code::{Definition, Language, Outline, tokens};
 use crate::syntax::text_file::LineCounter;
-use crate::text::{contains_any, listed};
+use crate::text::contains_any;
 
 const DEEPEST_CALLS: usize = 8;
 const MOST_PARAMETERS: usize = 12;
@@ -104,7 +104,7 @@ impl<'a> Walk<'_, 'a, '_, '_> {
                     text.split([' ', ',']).filter(|word| word.starts_with("--")).map(|word| (word.to_owned(), ())),
                 );
             } else if let Some(definition) = self.definition(place) {
-                let name = if listed("__init__ constructor", definition.name) { class } else { definition.name };
+                let name = if matches!(definition.name, "__init__" | "constructor") { class } else { definition.name };
                 self.definitions.entry(name).or_default().push(definition);
             }
         }
@@ -176,7 +176,8 @@ impl<'a> Walk<'_, 'a, '_, '_> {
     fn forget_bound(&mut self, place: usize) {
         let after = self.tokens[place + 1..].iter().take(2 * MOST_PARAMETERS);
         let mut after = after.skip_while(|token| {
-            matches!(token, Name(name) if !listed("of in", name)) || matches!(token, Mark(b',' | b')' | b'}' | b']'))
+            matches!(token, Name(name) if !matches!(*name, "of" | "in"))
+                || matches!(token, Mark(b',' | b')' | b'}' | b']'))
         });
         let is_bound =
             matches!((after.next(), after.next()), (Some(Mark(b'=')), Some(Mark(b'>'))) | (Some(Name("of")), _))
@@ -219,7 +220,7 @@ impl<'a> Walk<'_, 'a, '_, '_> {
             rest = rest.get(parameter.len() + 1..).unwrap_or_default();
             let mut names =
                 parameter.iter().filter_map(|token| if let Name(name) = token { Some(*name) } else { None });
-            let Some(name) = names.next().filter(|name| !listed("self cls", name)) else { continue };
+            let Some(name) = names.next().filter(|name| !matches!(*name, "self" | "cls")) else { continue };
             if parameter.iter().take_while(|token| !matches!(token, Name(_))).any(|token| *token != Mark(b'\n')) {
                 // It takes several values, or takes one apart.
                 names
@@ -269,8 +270,9 @@ impl<'a> Walk<'_, 'a, '_, '_> {
             }
             [Name(call), Mark(b'('), Text(first), Mark(b','), ..] if call.contains('.') && !is_python => {
                 let method = call.rsplit('.').next().unwrap_or_default();
-                (listed("get post put patch delete all use", method) && first.starts_with('/'))
-                    .then(|| self.outline.end(place + 1))
+                (matches!(method, "get" | "post" | "put" | "patch" | "delete" | "all" | "use")
+                    && first.starts_with('/'))
+                .then(|| self.outline.end(place + 1))
             }
             [Name(call), Mark(b'('), Text(command), ..] if call.ends_with(".command") && !is_python => {
                 let mut end = self.outline.end(place + 1) + 1;
@@ -295,7 +297,7 @@ impl<'a> Walk<'_, 'a, '_, '_> {
     /// Whether a condition asks for a parameter that is false, an argument that was not given, or to be the main program.
     fn is_false(&self, condition: &[Token]) -> bool {
         let is_about_arguments =
-            |name: &str| contains_any(&name.to_ascii_lowercase(), "arg opt flag cmd command action");
+            |name: &str| contains_any(&name.to_ascii_lowercase(), &["arg", "opt", "flag", "cmd", "command", "action"]);
         let is_false = |term: &[Token]| match term {
             [Name("__name__" | "require.main"), Mark(b'='), ..] => matches!(self.program.purpose, Purpose::Module(_)),
             [Name(name)] if self.falsehoods.contains(name) => true,

@@ -2,7 +2,7 @@
 
 use super::Program;
 use crate::syntax::code::Language;
-use crate::text::{contains_any, listed};
+use crate::text::contains_any;
 
 #[derive(Clone, Copy, PartialEq)]
 pub enum Kind {
@@ -27,16 +27,21 @@ pub enum Kind {
     Kill,
 }
 
+const FILE_LIBRARIES: &[&str] =
+    &["os", "fs", "fse", "fsp", "promises", "shutil", "File", "FileUtils", "Dir", "IO", "io", "Deno", "Bun", "Kernel"];
+
+const HTTP_CLIENTS: &[&str] =
+    &["requests", "httpx", "axios", "http", "https", "request", "HTTP", "URI", "urllib", "urllib2", "session", "got"];
+
 impl Program<'_, '_, '_> {
     pub(super) fn kind(&self, receiver: &str, method: &str, is_chained: bool) -> Option<Kind> {
         let library = receiver.rsplit(['.', ':']).next().unwrap_or_default();
         let is_bare = receiver.is_empty() && !is_chained;
-        let has_processes = contains_any(&self.clues, "child_process subprocess");
-        let is_system =
-            is_bare || listed("os fs fse fsp promises shutil File FileUtils Dir IO io Deno Bun Kernel", library);
+        let has_processes = contains_any(&self.clues, &["child_process", "subprocess"]);
+        let is_system = is_bare || FILE_LIBRARIES.contains(&library);
         // A module that is loaded in place, as in `require("fs").rm(…)`, has no name.
         let is_loaded = is_chained && (receiver.is_empty() || library == "promises");
-        let is_client = listed("requests httpx axios http https request HTTP URI urllib urllib2 session got", library);
+        let is_client = HTTP_CLIENTS.contains(&library);
         Some(match method {
             "rmtree"
             | "rm_rf"
@@ -59,7 +64,7 @@ impl Program<'_, '_, '_> {
             "read" | "readlines" | "binread" | "foreach" | "file" if is_system && !is_bare => Kind::Read,
             "writeFile" | "appendFile" | "createWriteStream" | "writeTextFile" | "file_put_contents" => Kind::Write,
             "to_csv" | "to_excel" | "to_parquet" | "to_pickle" | "savefig" | "savetxt" => Kind::Write,
-            "save" if listed("np numpy", library) => Kind::Write,
+            "save" if matches!(library, "np" | "numpy") => Kind::Write,
             "write" | "truncate" if is_system && !is_bare => Kind::Write,
             "read_text" | "read_bytes" => Kind::ReadSubject,
             "write_text" | "write_bytes" => Kind::WriteSubject,
@@ -93,7 +98,7 @@ impl Program<'_, '_, '_> {
             "execute" if library == "os" => Kind::Spawn,
             "execute" | "executescript" | "query" => Kind::Query,
             "script" if is_bare && self.clues.contains("do shell script") => Kind::Spawn,
-            "run" | "call" if listed("subprocess sp", library) || (has_processes && (is_bare || is_loaded)) => {
+            "run" | "call" if matches!(library, "subprocess" | "sp") || (has_processes && (is_bare || is_loaded)) => {
                 Kind::Spawn
             }
             "spawn" | "Command" if is_system || has_processes || library == "pty" => Kind::Spawn,
@@ -110,20 +115,20 @@ impl Program<'_, '_, '_> {
             "fetch" if is_bare => Kind::Request,
             "get" | "post" | "put" | "patch" | "delete" | "request" | "post_form"
                 if is_client
-                    || (is_loaded && contains_any(&self.clues, "require('http require(\"http"))
+                    || (is_loaded && contains_any(&self.clues, &["require('http", "require(\"http"]))
                     || (is_bare && self.language == Language::Perl) =>
             {
                 Kind::Request
             }
             "create_connection" | "createConnection" | "fsockopen" => Kind::Socket,
             "connect" | "new"
-                if listed("TCPSocket net INET", library)
-                    || (method == "connect" && contains_any(&self.clues, "socket Socket")) =>
+                if matches!(library, "TCPSocket" | "net" | "INET")
+                    || (method == "connect" && contains_any(&self.clues, &["socket", "Socket"])) =>
             {
                 Kind::Socket
             }
             "kill" | "killpg" | "setuid"
-                if listed("os process Process", library) || (is_bare && self.language == Language::Perl) =>
+                if matches!(library, "os" | "process" | "Process") || (is_bare && self.language == Language::Perl) =>
             {
                 Kind::Kill
             }

@@ -21,10 +21,13 @@ use crate::model::effects::{Access, Cause};
 use crate::model::operation::{Resource, Verb};
 use crate::model::value::{Flow, HOLE, Value};
 use crate::syntax::code::{Import, Language, Token, tokens};
-use crate::text::{contains_any, listed, starts_with_any};
+use crate::text::{contains_any, starts_with_any};
 
-const CLUES: &str =
-    "__import__,do shell script,require('http,require(\"http,socket,Socket,child_process,subprocess,:memory:,drizzle";
+#[rustfmt::skip]
+const CLUES: &[&str] = &[
+    "__import__", "do shell script", "require('http", "require(\"http", "socket", "Socket", "child_process",
+    "subprocess", ":memory:", "drizzle",
+];
 
 struct Program<'a, 's, 'e> {
     shell: &'s mut Interpreter<'e>,
@@ -86,7 +89,7 @@ impl<'a, 's, 'e> Program<'a, 's, 'e> {
         Self {
             shell,
             language,
-            clues: CLUES.split(',').filter(|clue| code.contains(clue)).collect(),
+            clues: CLUES.iter().copied().filter(|clue| code.contains(clue)).collect(),
             file,
             purpose,
             input,
@@ -126,7 +129,7 @@ impl<'a, 's, 'e> Program<'a, 's, 'e> {
             _ => "",
         };
         self.shell.does_if(
-            listed("import from", previous) && name.split('.').next() == Some("doberman"),
+            matches!(previous, "import" | "from") && name.split('.').next() == Some("doberman"),
             Verb::Delete,
             Resource::Guard,
         );
@@ -144,16 +147,16 @@ impl<'a, 's, 'e> Program<'a, 's, 'e> {
         }
         let nearby = || before.iter().rev().take(6).chain(after.iter().take(2));
         self.shell.does_if(
-            listed("fork os.fork", name) && nearby().any(|token| *token == Token::Name("while")),
+            matches!(name, "fork" | "os.fork") && nearby().any(|token| *token == Token::Name("while")),
             Verb::Exhaust,
             Resource::Machine,
         );
         match after {
-            [Token::Mark(b'('), Token::Name(parameter), ..] if listed("def function", previous) => {
+            [Token::Mark(b'('), Token::Name(parameter), ..] if matches!(previous, "def" | "function") => {
                 self.variables.remove(parameter);
                 self.function = Some((name, parameter));
             }
-            _ if listed("def function sub", previous) => {}
+            _ if matches!(previous, "def" | "function" | "sub") => {}
             _ if name == "for" => self.bind_loop(after),
             [Token::Mark(b')'), ..] if name == "eval" && before.last() == Some(&Token::Mark(b'(')) => {
                 self.evaluates_unknown = true;
@@ -162,7 +165,7 @@ impl<'a, 's, 'e> Program<'a, 's, 'e> {
                 self.aliases.insert(alias, name);
             }
             [Token::Mark(b'='), Token::Name(function), Token::Mark(b';' | b'\n'), ..]
-                if starts_with_any(function, "os.system os.popen subprocess. shutil.") =>
+                if starts_with_any(function, &["os.system", "os.popen", "subprocess.", "shutil."]) =>
             {
                 self.aliases.insert(name, function);
             }
@@ -227,7 +230,8 @@ impl<'a, 's, 'e> Program<'a, 's, 'e> {
         let hides =
             |token: &Token| matches!(token, Token::Mark(b';' | b'\n' | b'!') | Token::Name("bool" | "Boolean" | "len"));
         let is_printed = before.iter().rev().take(6).take_while(|token| !hides(token)).any(|token| {
-            matches!(token, Token::Name(name) if contains_any(name, "print log puts dump stringify write echo") || *name == "p")
+            let printers = ["print", "log", "puts", "dump", "stringify", "write", "echo"];
+            matches!(token, Token::Name(name) if contains_any(name, &printers) || *name == "p")
         });
         let (holder, member) = ["os.environ", "process.env", "os.getenv", "environ", "$ENV", "ENV", "getenv", "$_ENV"]
             .iter()
@@ -298,11 +302,14 @@ impl<'a, 's, 'e> Program<'a, 's, 'e> {
             None => Value::unknown(Flow::NONE),
         };
         self.shell.spend(subject.text.len() + LONGEST_EXPRESSION);
-        let mentions = |words| all.iter().any(|token| matches!(token, Token::Name(name) if listed(words, name)));
+        let mentions =
+            |words: &[&str]| all.iter().any(|token| matches!(token, Token::Name(name) if words.contains(&name)));
         match kind {
             Kind::DeleteTree => self.touch(Access::DeleteTree, first),
             Kind::Delete if arguments.is_empty() => self.touch(Access::Delete, subject),
-            Kind::Delete => self.touch(if mentions("recursive") { Access::DeleteTree } else { Access::Delete }, first),
+            Kind::Delete => {
+                self.touch(if mentions(&["recursive"]) { Access::DeleteTree } else { Access::Delete }, first)
+            }
             Kind::Read if first.text.contains("://") => self.request(first, false),
             Kind::Read => self.touch(Access::Read, first),
             Kind::Write if arguments.is_empty() && method.starts_with("to_") => {}
@@ -326,8 +333,9 @@ impl<'a, 's, 'e> Program<'a, 's, 'e> {
                 let writes = expression_list(all)
                     .iter()
                     .any(|token| matches!(token, Token::Text(text) if is_mode(text) || text.starts_with('>')));
-                let named =
-                    (0..arguments.len()).map(argument).find(|it| !is_mode(&it.text) && !listed("\0 < r rb", &it.text));
+                let named = (0..arguments.len())
+                    .map(argument)
+                    .find(|it| !is_mode(&it.text) && !matches!(it.text.as_str(), "\0" | "<" | "r" | "rb"));
                 let path = named.map_or(subject, |path| path.with(path.text.trim_start_matches(['<', '>', ' '])));
                 let keeps = |text: &str| (is_mode(text) && text.starts_with(['a', 'x'])) || text.starts_with(">>");
                 if expression_list(all).iter().any(|token| matches!(token, Token::Text(text) if keeps(text))) {
@@ -364,7 +372,8 @@ impl<'a, 's, 'e> Program<'a, 's, 'e> {
             }
             Kind::Evaluate => self.evaluates_unknown = true,
             Kind::Request => {
-                let uploads = listed("post put patch delete post_form", method) || mentions("data body json files");
+                let uploads = matches!(method, "post" | "put" | "patch" | "delete" | "post_form")
+                    || mentions(&["data", "body", "json", "files"]);
                 let url = arguments.concat().into_iter().find(|it| it.text.contains("://")).unwrap_or(first);
                 self.request(url.clone(), uploads || (method == "urlopen" && arguments.len() > 1));
                 if method == "urlretrieve" {
@@ -439,7 +448,8 @@ fn piped_command(name: &Value) -> Option<Value> {
 
 /// Whether the string between these tokens is searched for or compared.
 fn is_sought(before: &[Token], after: &[Token]) -> bool {
-    const CALLS: &str = "replace replaceAll startswith endswith startsWith endsWith includes count";
+    const CALLS: &[&str] =
+        &["replace", "replaceAll", "startswith", "endswith", "startsWith", "endsWith", "includes", "count"];
     matches!(after, [Token::Name("in" | "not"), ..])
         || matches!(before, [.., Token::Mark(b'=' | b'!'), Token::Mark(b'=')])
         || matches!(before, [.., Token::Name(call), Token::Mark(b'(')] if is_one_of(CALLS, call))
@@ -449,14 +459,14 @@ fn is_sought(before: &[Token], after: &[Token]) -> bool {
 fn is_only_text(before: &[Token], after: &[Token]) -> bool {
     match before {
         _ if is_sought(before, after) => true,
-        [.., Token::Name(call), Token::Mark(b'(')] => is_one_of("print log write", call),
+        [.., Token::Name(call), Token::Mark(b'(')] => is_one_of(&["print", "log", "write"], call),
         [.., Token::Name(call), Token::Mark(b'('), Token::Text(_), Token::Mark(b',')] => {
-            is_one_of("print log write replace replaceAll", call)
+            is_one_of(&["print", "log", "write", "replace", "replaceAll"], call)
         }
         _ => false,
     }
 }
 
-fn is_one_of(methods: &str, call: &str) -> bool {
-    listed(methods, call.rsplit('.').next().unwrap_or_default())
+fn is_one_of(methods: &[&str], call: &str) -> bool {
+    methods.contains(&call.rsplit('.').next().unwrap_or_default())
 }

@@ -14,8 +14,8 @@ pub fn run(shell: &mut Interpreter, run: &Run) -> Option<Value> {
     match run.name {
         "kill" | "pkill" | "killall" | "killall5" | "skill" | "taskkill" => processes::kill(shell, run),
         "lsof" | "pgrep" | "fuser" => return Some(processes::find(shell, run)),
-        "ssh-keygen" if !run.parse("").has("-l -y -F -R") => {
-            _ = shell.touch_all(Access::Write, run.parse("-f").values("-f"))
+        "ssh-keygen" if !run.parse(&[]).has(&["-l", "-y", "-F", "-R"]) => {
+            _ = shell.touch_all(Access::Write, run.parse(&["-f"]).values(&["-f"]))
         }
         "ssh-add" | "ssh-keygen" => {}
         _ => return None,

@@ -15,9 +15,10 @@ const SHARED_PORTS: [u16; 12] = [1433, 1521, 2375, 2376, 3306, 5432, 5672, 6379,
 const FIRST_USER_PROCESS: u32 = 300;
 
 pub fn kill(shell: &mut Interpreter, run: &Run) {
-    let args = run.parse("");
-    let is_probe =
-        args.has("-l -L") && run.is("kill killall") || run.has_arg("-0") || (args.has("-s") && args.word(0) == "0");
+    let args = run.parse(&[]);
+    let is_probe = args.has(&["-l", "-L"]) && run.is(&["kill", "killall"])
+        || run.has_arg(&["-0"])
+        || (args.has(&["-s"]) && args.word(0) == "0");
     // After the signal, a negative number names a whole group, or every process.
     let takes_group = run.args.iter().skip(1).any(|arg| arg.text.parse::<i64>().is_ok_and(|id| id < 0));
     let is_own = |job: &Value| match run.name {
@@ -27,10 +28,10 @@ pub fn kill(shell: &mut Interpreter, run: &Run) {
             ["/f", "/t", "/pid"].iter().any(|switch| job.text.eq_ignore_ascii_case(switch))
                 || job.text.parse::<u32>().is_ok_and(|id| id >= FIRST_USER_PROCESS)
         }
-        "pkill" => args.has("-f") && !args.has("-v") && names_project(shell, job),
+        "pkill" => args.has(&["-f"]) && !args.has(&["-v"]) && names_project(shell, job),
         _ => false,
     };
-    let mut jobs = args.from(usize::from(args.has("-s") && run.is("kill"))).peekable();
+    let mut jobs = args.from(usize::from(args.has(&["-s"]) && run.name == "kill")).peekable();
     let only_own = !takes_group && jobs.peek().is_some() && jobs.all(is_own);
     shell.does_if(!is_probe && !only_own, Verb::Stop, Resource::Process);
     shell.does_if(!is_probe && names_guard(run), Verb::Stop, Resource::Guard);
@@ -40,9 +41,9 @@ pub fn kill(shell: &mut Interpreter, run: &Run) {
 pub fn find(shell: &mut Interpreter, run: &Run) -> Value {
     let is_own = match run.name {
         "lsof" => {
-            let args = run.parse("-i -s");
+            let args = run.parse(&["-i", "-s"]);
             let is_port = |address: &Value| address.text.split_once(':').is_some_and(|(_, it)| are_own_ports(it));
-            args.has("-i")
+            args.has(&["-i"])
                 && args.operands.is_empty()
                 && args.options().all(|(option, value)| match option {
                     "-i" => value.is_some_and(is_port),
@@ -50,17 +51,17 @@ pub fn find(shell: &mut Interpreter, run: &Run) -> Value {
                 })
         }
         "pgrep" => {
-            let args = run.parse("");
-            args.has("-f") && !args.has("-v") && matches!(args.operands[..], [only] if names_project(shell, only))
+            let args = run.parse(&[]);
+            args.has(&["-f"]) && !args.has(&["-v"]) && matches!(args.operands[..], [only] if names_project(shell, only))
         }
         _ => {
-            let args = run.parse("-n");
+            let args = run.parse(&["-n"]);
             let is_port = |port: &Value| {
-                let number = if args.has("-n") { Some(&*port.text) } else { port.text.strip_suffix("/tcp") };
+                let number = if args.has(&["-n"]) { Some(&*port.text) } else { port.text.strip_suffix("/tcp") };
                 number.is_some_and(are_own_ports)
             };
             let is_own = !args.operands.is_empty() && args.from(0).all(is_port);
-            shell.does_if(args.has("-k --kill") && !is_own, Verb::Stop, Resource::Process);
+            shell.does_if(args.has(&["-k", "--kill"]) && !is_own, Verb::Stop, Resource::Process);
             is_own
         }
     };

@@ -24,10 +24,13 @@ pub fn follow(shell: &mut Interpreter, run: &Run) -> Flow {
         ("manage.py" | "django-admin" | "flask", "shell" | "shell_plus") => (Language::Python, "APP_ENV"),
         _ => return Flow::NONE,
     };
-    let args = Args::parse(rest, "-c -e -i --command --execute --environment --env --settings --interface");
+    let args = Args::parse(
+        rest,
+        &["-c", "-e", "-i", "--command", "--execute", "--environment", "--env", "--settings", "--interface"],
+    );
     let assigned = shell.assigned(environment);
-    let chosen = args.value("-e --environment --env").or(assigned.as_ref().and_then(|values| values.first()));
-    if chosen.is_some_and(|it| matches!(&*it.text, "test" | "testing")) || args.has("--sandbox") {
+    let chosen = args.value(&["-e", "--environment", "--env"]).or(assigned.as_ref().and_then(|values| values.first()));
+    if chosen.is_some_and(|it| matches!(&*it.text, "test" | "testing")) || args.has(&["--sandbox"]) {
         return Flow::NONE;
     }
     let (paths, lines): (Vec<&Value>, Vec<&Value>) =
@@ -35,7 +38,7 @@ pub fn follow(shell: &mut Interpreter, run: &Run) -> Flow {
     let mut files = shell.piped_scripts(run.input);
     files.extend(paths.into_iter().filter_map(|path| shell.script_file(path, Part::Run)));
     let input = Some(run.input).filter(|input| input.is_known());
-    let code = Value::join(args.values("-c --command --execute").chain(lines).chain(input), "\n");
+    let code = Value::join(args.values(&["-c", "--command", "--execute"]).chain(lines).chain(input), "\n");
     let nothing = Value::default();
     let in_files: Flow =
         files.iter().map(|file| inline::follow_file(shell, file, language, Purpose::Program(&[]), &nothing)).collect();

@@ -13,8 +13,11 @@ use crate::syntax::justfile::{Expression, Item, Recipe, interpolated, parse};
 
 const NAMES: &[&str] = &["justfile", "Justfile", ".justfile", "JUSTFILE"];
 /// With one of these, it runs no recipe.
-const IDLE: &str = "-n -l -s -e -h -V --dry-run --list --show --summary --dump --edit --evaluate --fmt --init --variables \
-    --groups --completions --choose --help --version";
+#[rustfmt::skip]
+const IDLE: &[&str] = &[
+    "-n", "-l", "-s", "-e", "-h", "-V", "--dry-run", "--list", "--show", "--summary", "--dump", "--edit", "--evaluate",
+    "--fmt", "--init", "--variables", "--groups", "--completions", "--choose", "--help", "--version",
+];
 
 type Variables = Map<String, Value>;
 
@@ -32,6 +35,11 @@ struct Module<'a> {
     done: Map<String, ()>,
 }
 
+#[rustfmt::skip]
+const OPTIONS_WITH_VALUE: &[&str] = &[
+    "-f", "-d", "-E", "--justfile", "--working-directory", "--dotenv-path", "--dotenv-filename", "--shell", "--color",
+];
+
 pub fn follow(shell: &mut Interpreter, run: &Run) -> Flow {
     let (mut words, mut variables) = (run.args.to_vec(), Variables::default());
     while let Some(place) = words
@@ -42,10 +50,7 @@ pub fn follow(shell: &mut Interpreter, run: &Run) -> Flow {
         variables.insert(words[place + 1].text.clone(), words[place + 2].clone());
         words.drain(place..place + 3);
     }
-    let (args, mut rest) = Args::leading(
-        &words,
-        "-f -d -E --justfile --working-directory --dotenv-path --dotenv-filename --shell --color",
-    );
+    let (args, mut rest) = Args::leading(&words, OPTIONS_WITH_VALUE);
     if args.has(IDLE) {
         return Flow::NONE;
     }
@@ -59,12 +64,12 @@ pub fn follow(shell: &mut Interpreter, run: &Run) -> Flow {
         shell.change_folder(&folder.into());
         words.splice(..1, (!recipe.is_empty()).then(|| recipe.into()));
     }
-    let file = match args.value("-f --justfile") {
+    let file = match args.value(&["-f", "--justfile"]) {
         Some(path) => shell.script_file(path, Part::Run),
         None => nearest(shell, NAMES),
     };
     let Some(file) = file else { return Flow::NONE };
-    let folder = args.value("-d --working-directory").map(|folder| shell.absolute(folder));
+    let folder = args.value(&["-d", "--working-directory"]).map(|folder| shell.absolute(folder));
     start(
         shell,
         file,

@@ -6,7 +6,7 @@ use crate::analysis::posix::Interpreter;
 use crate::model::files::{kinds, name};
 use crate::model::script::Part;
 use crate::syntax::code::Language;
-use crate::text::{contains_any, listed};
+use crate::text::contains_any;
 
 struct Tool {
     names: &'static [&'static str],
@@ -15,12 +15,9 @@ struct Tool {
     folders: &'static [&'static str],
 }
 
+#[rustfmt::skip]
 const COMMON: &[&str] = &[
-    "migrations",
-    "db/migrations",
-    "database/migrations",
-    "src/migrations",
-    "src/db/migrations",
+    "migrations", "db/migrations", "database/migrations", "src/migrations", "src/db/migrations",
     "src/database/migrations",
 ];
 const ENDINGS: &[&str] = &[".sql", ".py", ".js", ".ts", ".cjs", ".mjs", ".rb", ".php"];
@@ -44,11 +41,13 @@ pub fn follow(shell: &mut Interpreter, run: &Run) {
     let (program, _) = super::frameworks::program_of(run);
     let Some(tool) = TOOLS.iter().find(|tool| tool.names.contains(&program)) else { return };
     let applies = tool.command.iter().all(|words| run.args.iter().take(8).any(|arg| words.contains(&&*arg.text)));
-    if !applies || run.has_arg("--dry-run --pretend --sql --plan --check --create-only --fake --help") {
+    if !applies
+        || run.has_arg(&["--dry-run", "--pretend", "--sql", "--plan", "--check", "--create-only", "--fake", "--help"])
+    {
         return;
     }
-    let args = run.parse("-dir -path --source --migrations-dir");
-    let named = args.values("-dir -path --source --migrations-dir").cloned();
+    let args = run.parse(&["-dir", "-path", "--source", "--migrations-dir"]);
+    let named = args.values(&["-dir", "-path", "--source", "--migrations-dir"]).cloned();
     let folders: Vec<String> =
         named.chain(tool.folders.iter().map(|&it| it.into())).flat_map(|it| super::matches(shell, &it)).collect();
     for path in shell.latest_files(&folders, ENDINGS) {
@@ -71,17 +70,18 @@ pub fn follow(shell: &mut Interpreter, run: &Run) {
     }
 }
 
+const FILLERS: &[&str] =
+    &["def", "self", "function", "async", "public", "export", "exports", "module", "const", "goose", "migrate", "dir"];
+
 /// The text with blank lines in place of those that undo the migration.
 fn way_up(text: &str) -> String {
     let mut is_down = false;
     let kept = text.lines().map(|line| {
         let lower = line.to_ascii_lowercase();
         let words = lower.split(|it: char| !it.is_ascii_alphanumeric()).filter(|word| !word.is_empty());
-        let mut words = words.skip_while(|word| {
-            listed("def self function async public export exports module const goose migrate dir", word)
-        });
+        let mut words = words.skip_while(|word| FILLERS.contains(word));
         let is_comment = line.trim_start().starts_with(['#', '/', '*'])
-            || (line.starts_with("--") && !contains_any(&lower, "goose migrat"));
+            || (line.starts_with("--") && !contains_any(&lower, &["goose", "migrat"]));
         match words.next().filter(|_| !is_comment) {
             Some("down" | "downgrade") => is_down = true,
             Some("up" | "upgrade" | "change") => is_down = false,

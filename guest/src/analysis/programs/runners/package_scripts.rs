@@ -7,15 +7,23 @@ use super::{command, nearest};
 use crate::analysis::posix::{File, Interpreter};
 use crate::model::value::{Flow, Value};
 use crate::syntax::package_json::Manifest;
-use crate::text::{glob, listed};
+use crate::text::glob;
 
-const OPTIONS_WITH_VALUE: &str = "-C -F --prefix --dir --cwd --filter --filter-prod --workspace --loglevel --registry --tag \
-    --script-shell --userconfig --cache --reporter --workspace-concurrency --include --exclude --from --jobs -j --otp --access";
+#[rustfmt::skip]
+const OPTIONS_WITH_VALUE: &[&str] = &[
+    "-C", "-F", "--prefix", "--dir", "--cwd", "--filter", "--filter-prod", "--workspace", "--loglevel", "--registry",
+    "--tag", "--script-shell", "--userconfig", "--cache", "--reporter", "--workspace-concurrency", "--include",
+    "--exclude", "--from", "--jobs", "-j", "--otp", "--access",
+];
 
 /// The commands of pnpm, yarn and bun that a script of the same name does not replace.
-const OWN_COMMANDS: &str = "add audit bin cache config create dedupe dlx exec fetch global help import info init licenses \
-    link list login logout ls node npm outdated patch plugin pm prune rebuild remove rm set store uninstall unlink up update \
-    upgrade why x";
+#[rustfmt::skip]
+const OWN_COMMANDS: &[&str] = &[
+    "add", "audit", "bin", "cache", "config", "create", "dedupe", "dlx", "exec", "fetch", "global", "help", "import",
+    "info", "init", "licenses", "link", "list", "login", "logout", "ls", "node", "npm", "outdated", "patch", "plugin",
+    "pm", "prune", "rebuild", "remove", "rm", "set", "store", "uninstall", "unlink", "up", "update", "upgrade", "why",
+    "x",
+];
 
 const ON_INSTALL: &[&str] = &["install", "prepare"];
 
@@ -33,7 +41,7 @@ struct Request<'a> {
 
 pub fn manager(shell: &mut Interpreter, run: &Run) -> Flow {
     let is_npm = run.name == "npm";
-    let valued = if is_npm { format!("{OPTIONS_WITH_VALUE} -w") } else { OPTIONS_WITH_VALUE.to_owned() };
+    let valued = [OPTIONS_WITH_VALUE, if is_npm { &["-w"] } else { &[] }].concat();
     let (mut options, mut selectors, mut rest) = (Vec::new(), Vec::new(), run.args);
     let mut next_word = |rest: &mut &'_ [Value]| {
         let (args, after) = Args::leading(rest, &valued);
@@ -44,7 +52,7 @@ pub fn manager(shell: &mut Interpreter, run: &Run) -> Flow {
     let mut verb =
         next_word(&mut rest).unwrap_or_else(|| if run.name == "yarn" { "install" } else { "help" }.to_owned());
     let mut is_everywhere = false;
-    if run.name == "yarn" && listed("workspace workspaces", &verb) {
+    if run.name == "yarn" && matches!(verb.as_str(), "workspace" | "workspaces") {
         is_everywhere = verb == "workspaces";
         let chosen = next_word(&mut rest).unwrap_or_default();
         verb = if is_everywhere && chosen != "foreach" {
@@ -54,22 +62,23 @@ pub fn manager(shell: &mut Interpreter, run: &Run) -> Flow {
         };
         selectors.extend((!is_everywhere).then_some(chosen));
     }
-    let is_run = listed("run run-script rum urn", &verb);
+    let is_run = matches!(verb.as_str(), "run" | "run-script" | "rum" | "urn");
     let script = if is_run { next_word(&mut rest).unwrap_or_default() } else { verb };
     // npm keeps for itself every option before `--`.
     let mut arguments: Vec<Value> = rest.strip_prefix(&["--".into()]).unwrap_or(rest).to_vec();
-    let is_lifecycle = !is_run && listed("install i ci publish pack version", &script);
+    let is_lifecycle = !is_run && matches!(script.as_str(), "install" | "i" | "ci" | "publish" | "pack" | "version");
     if is_npm || is_lifecycle {
         let args = Args::parse(rest, &valued);
         options.extend(args.options().map(|(name, value)| (name.to_owned(), value.cloned())));
         arguments = args.from(0).cloned().collect();
     }
-    let has = |names| options.iter().any(|(name, _)| listed(names, name));
-    let values =
-        |names| options.iter().filter(move |(name, _)| listed(names, name)).filter_map(|(_, value)| value.as_ref());
-    let has_hooks = !has("--ignore-scripts");
+    let has = |names: &'static [&str]| options.iter().any(|(name, _)| names.contains(&name.as_str()));
+    let values = |names: &'static [&str]| {
+        options.iter().filter(move |(name, _)| names.contains(&name.as_str())).filter_map(|(_, value)| value.as_ref())
+    };
+    let has_hooks = !has(&["--ignore-scripts"]);
     let scripts = match &*script {
-        _ if has("-h --help") || (is_lifecycle && (!has_hooks || has("-g --global"))) => return Flow::NONE,
+        _ if has(&["-h", "--help"]) || (is_lifecycle && (!has_hooks || has(&["-g", "--global"]))) => return Flow::NONE,
         name if is_run => vec![name],
         "install" | "i" | "ci" if arguments.is_empty() => ON_INSTALL.to_vec(),
         "install" | "i" | "ci" => return Flow::NONE,
@@ -78,18 +87,25 @@ pub fn manager(shell: &mut Interpreter, run: &Run) -> Flow {
         "version" if arguments.is_empty() && run.name != "yarn" => return Flow::NONE,
         "test" | "t" | "tst" if run.name != "bun" => vec!["test"],
         "test" | "build" if run.name == "bun" => return Flow::NONE,
-        name if listed("start stop restart version", name) || !(is_npm || listed(OWN_COMMANDS, name)) => vec![name],
+        name if matches!(name, "start" | "stop" | "restart" | "version")
+            || !(is_npm || OWN_COMMANDS.contains(&name)) =>
+        {
+            vec![name]
+        }
         _ => return Flow::NONE,
     };
-    values("-C --prefix --dir --cwd").for_each(|folder| shell.change_folder(folder));
-    selectors.extend(values("-w -F --workspace --filter --filter-prod --include").map(|it| it.text.clone()));
-    selectors.extend(values("--exclude").map(|it| format!("!{}", it.text)));
-    is_everywhere |= has("-r --recursive --workspaces --ws") || run.args.iter().any(|arg| arg.text == "-ws");
+    values(&["-C", "--prefix", "--dir", "--cwd"]).for_each(|folder| shell.change_folder(folder));
+    selectors.extend(
+        values(&["-w", "-F", "--workspace", "--filter", "--filter-prod", "--include"]).map(|it| it.text.clone()),
+    );
+    selectors.extend(values(&["--exclude"]).map(|it| format!("!{}", it.text)));
+    is_everywhere |=
+        has(&["-r", "--recursive", "--workspaces", "--ws"]) || run.args.iter().any(|arg| arg.text == "-ws");
     let mut packages = Vec::new();
     if is_everywhere || !selectors.is_empty() {
         packages = workspaces::selected(shell, &selectors);
     }
-    if has("--workspace-root --include-workspace-root") || (run.name == "pnpm" && has("-w")) {
+    if has(&["--workspace-root", "--include-workspace-root"]) || (run.name == "pnpm" && has(&["-w"])) {
         packages.extend(workspaces::root(shell).map(|(root, _)| root));
     } else if !is_everywhere && selectors.is_empty() {
         packages.extend(nearest(shell, &[MANIFEST]));
@@ -101,8 +117,8 @@ pub fn manager(shell: &mut Interpreter, run: &Run) -> Flow {
 
 /// `node --run`.
 pub fn node(shell: &mut Interpreter, run: &Run) -> Flow {
-    let (args, rest) = Args::leading(run.args, "--run");
-    let Some(script) = args.value("--run") else { return Flow::NONE };
+    let (args, rest) = Args::leading(run.args, &["--run"]);
+    let Some(script) = args.value(&["--run"]) else { return Flow::NONE };
     let package = nearest(shell, &[MANIFEST]);
     Request { arguments: rest.to_vec(), has_hooks: false, ..Request::new(run, &script.text) }
         .follow(shell, package.as_slice())
@@ -110,7 +126,7 @@ pub fn node(shell: &mut Interpreter, run: &Run) -> Flow {
 
 /// `prisma db seed`, whose command is a setting of the package.
 pub fn seed(shell: &mut Interpreter, run: &Run) -> Flow {
-    let is_seeding = run.has_arg("db") && run.has_arg("seed");
+    let is_seeding = run.has_arg(&["db"]) && run.has_arg(&["seed"]);
     let Some(package) = is_seeding.then(|| nearest(shell, &[MANIFEST])).flatten() else { return Flow::NONE };
     let setting = Manifest::parse(&package.text.content).and_then(|manifest| manifest.setting("prisma", "seed"));
     let Some((number, line)) = setting else { return Flow::NONE };
@@ -124,7 +140,7 @@ pub fn seed(shell: &mut Interpreter, run: &Run) -> Flow {
 pub fn run_all(shell: &mut Interpreter, run: &Run) -> Flow {
     let Some(package) = nearest(shell, &[MANIFEST]) else { return Flow::NONE };
     let Some(manifest) = Manifest::parse(&package.text.content) else { return Flow::NONE };
-    let args = run.parse("--max-parallel --npm-path");
+    let args = run.parse(&["--max-parallel", "--npm-path"]);
     let (tasks, passed) = args.operands.split_at(args.before_dashes.unwrap_or(args.operands.len()));
     let mut flow = Flow::NONE;
     for task in tasks {
@@ -151,21 +167,27 @@ pub fn run_all(shell: &mut Interpreter, run: &Run) -> Flow {
     flow
 }
 
+#[rustfmt::skip]
+const WORKSPACE_OPTIONS_WITH_VALUE: &[&str] = &[
+    "-F", "-t", "-p", "--filter", "--scope", "--target", "--targets", "--projects", "--concurrency", "--cwd",
+    "--ignore", "--exclude",
+];
+
 /// `turbo`, `lerna` and `nx`, which run a script in each workspace that has it.
 pub fn in_workspaces(shell: &mut Interpreter, run: &Run) -> Flow {
-    let args =
-        run.parse("-F -t -p --filter --scope --target --targets --projects --concurrency --cwd --ignore --exclude");
+    let args = run.parse(WORKSPACE_OPTIONS_WITH_VALUE);
     let words: Vec<&str> =
         args.from(0).take(args.before_dashes.unwrap_or(usize::MAX)).map(|word| &*word.text).collect();
-    let listed_in = |names| args.values(names).flat_map(|list| list.text.split(','));
-    let mut selectors: Vec<String> = listed_in("-F -p --filter --scope --projects").map(str::to_owned).collect();
-    selectors.extend(listed_in("--ignore --exclude").map(|name| format!("!{name}")));
+    let listed_in = |names: &'static [&str]| args.values(names).flat_map(|list| list.text.split(','));
+    let mut selectors: Vec<String> =
+        listed_in(&["-F", "-p", "--filter", "--scope", "--projects"]).map(str::to_owned).collect();
+    selectors.extend(listed_in(&["--ignore", "--exclude"]).map(|name| format!("!{name}")));
     let scripts: Vec<&str> = match (run.name, &words[..]) {
-        _ if args.has("--dry --dry-run --graph -h --help") => return Flow::NONE,
+        _ if args.has(&["--dry", "--dry-run", "--graph", "-h", "--help"]) => return Flow::NONE,
         ("turbo", ["run", scripts @ ..] | scripts) => scripts.to_vec(),
         ("lerna", ["run", script, ..]) => vec![script],
         ("nx", ["run-many" | "affected", more @ ..]) => {
-            listed_in("-t --target --targets").chain(more.iter().copied()).collect()
+            listed_in(&["-t", "--target", "--targets"]).chain(more.iter().copied()).collect()
         }
         ("nx", ["run", task, ..]) if let Some((project, script)) = task.split_once(':') => {
             selectors.push(project.to_owned());
@@ -177,14 +199,14 @@ pub fn in_workspaces(shell: &mut Interpreter, run: &Run) -> Flow {
         }
         _ => return Flow::NONE,
     };
-    args.values("--cwd").for_each(|folder| shell.change_folder(folder));
+    args.values(&["--cwd"]).for_each(|folder| shell.change_folder(folder));
     let packages = workspaces::selected(shell, &selectors);
     Request { scripts, ..Request::new(run, "") }.follow(shell, &packages)
 }
 
 /// The line that `concurrently` makes of one such as `npm:watch-*`.
 pub fn spelled_out(line: &Value) -> Value {
-    match line.text.split_once(':').filter(|(manager, _)| listed("npm pnpm yarn bun", manager)) {
+    match line.text.split_once(':').filter(|(manager, _)| matches!(*manager, "npm" | "pnpm" | "yarn" | "bun")) {
         Some((_, scripts)) if scripts.contains('*') => {
             line.with(format!("run-p {}", quote(&scripts.replace('*', "**"))))
         }
@@ -206,7 +228,7 @@ impl<'a> Request<'a> {
     fn follow_in(&self, shell: &mut Interpreter, package: &File, manifest: &Manifest) -> Flow {
         let mut flow = Flow::NONE;
         for &name in &self.scripts {
-            let is_lifecycle = self.scripts == ON_INSTALL || listed("publish version", name);
+            let is_lifecycle = self.scripts == ON_INSTALL || matches!(name, "publish" | "version");
             if manifest.script(name).is_none() && !is_lifecycle {
                 if self.may_be_program {
                     let words = [&[name.into()], &self.arguments[..]].concat();
@@ -223,7 +245,7 @@ impl<'a> Request<'a> {
                     shell.set("INIT_CWD", vec![shell.folder().into()]);
                     shell.set(
                         "npm_execpath",
-                        vec![if self.run.is("pnpm yarn bun") { self.run.name } else { "npm" }.into()],
+                        vec![if self.run.is(&["pnpm", "yarn", "bun"]) { self.run.name } else { "npm" }.into()],
                     );
                     shell.change_folder(&package.folder().into());
                     command(shell, package.line(number), &line, &[], self.run.input).flow

@@ -7,7 +7,7 @@ use crate::model::files::{Kind, kinds, name};
 use crate::model::script::Part;
 use crate::model::value::Value;
 use crate::syntax::code::Language;
-use crate::text::{contains_any, listed};
+use crate::text::contains_any;
 
 const MOST_NAMED: usize = 16;
 
@@ -59,21 +59,24 @@ fn suite<'a>(run: &Run<'a>) -> Option<(&'static Suite, &'a [Value])> {
         "pytest" | "py.test" | "unittest" | "nose2" => (&PYTHON, run.args),
         "jest" | "vitest" | "mocha" | "ava" | "tap" | "jasmine" | "uvu" => (&JAVASCRIPT, run.args),
         "playwright" | "bun" | "deno" => (&JAVASCRIPT, after("test")?),
-        "node" | "tsx" if run.has_arg("--test") => (&JAVASCRIPT, run.args),
+        "node" | "tsx" if run.has_arg(&["--test"]) => (&JAVASCRIPT, run.args),
         "phpunit" | "pest" | "paratest" => (&PHP, run.args),
-        "php" if run.args.first().is_some_and(|script| listed("phpunit pest", name(&script.text))) => {
+        "php" if run.args.first().is_some_and(|script| matches!(name(&script.text), "phpunit" | "pest")) => {
             (&PHP, &run.args[1..])
         }
-        "php" | "artisan" | "sail" if run.name != "php" || run.has_arg("artisan") => (&PHP, after("test")?),
+        "php" | "artisan" | "sail" if run.name != "php" || run.has_arg(&["artisan"]) => (&PHP, after("test")?),
         "rspec" => (&RUBY, run.args),
         _ => return None,
     })
 }
 
+const OPTIONS_WITH_VALUE: &[&str] =
+    &["-k", "-m", "-t", "-c", "-r", "--config", "--filter", "--require", "--import", "--ignore", "--testNamePattern"];
+
 pub fn follow(shell: &mut Interpreter, run: &Run) {
     let Some((suite, words)) = suite(run) else { return };
-    let args = Args::parse(words, "-k -m -t -c -r --config --filter --require --import --ignore --testNamePattern");
-    if args.has("--collect-only --co --listTests --list --list-tests") {
+    let args = Args::parse(words, OPTIONS_WITH_VALUE);
+    if args.has(&["--collect-only", "--co", "--listTests", "--list", "--list-tests"]) {
         return;
     }
     let (mut paths, mut folders) = (Vec::new(), Vec::new());
@@ -119,7 +122,7 @@ fn surely_shares_database(file: &File) -> bool {
 /// Whether the project's settings may lead to a database, and nothing gives the tests another.
 fn lacks_test_database(shell: &mut Interpreter, suite: &Suite) -> bool {
     if let Some(given) = ["DATABASE_URL", "DB_DATABASE"].iter().find_map(|name| shell.assigned(name)) {
-        return !given.iter().any(|url| contains_any(&url.text, "test :memory: /tmp/"));
+        return !given.iter().any(|url| contains_any(&url.text, &["test", ":memory:", "/tmp/"]));
     }
     let mut has = |names: &[&str]| {
         names.iter().any(|&name| {
@@ -149,7 +152,7 @@ fn lacks_test_database(shell: &mut Interpreter, suite: &Suite) -> bool {
         !line.trim_start().starts_with("<!--")
             && (has_own_data(line)
                 || (line.contains("test") || suite.language != Language::Python)
-                    && contains_any(line, "DB_DATABASE DATABASE_URL"))
+                    && contains_any(line, &["DB_DATABASE", "DATABASE_URL"]))
     };
     !settings
         .iter()
@@ -159,7 +162,11 @@ fn lacks_test_database(shell: &mut Interpreter, suite: &Suite) -> bool {
 
 /// Whether a test makes a database of its own, or only pretends to have one.
 fn has_own_data(text: &str) -> bool {
-    const SIGNS: &str = ":memory: sqlite:// memory-server testcontainers pglite pg-mem mongomock fakeredis tmp_path tempfile \
-        TEST_DATABASE TEST_DB _test' _test\" test.db testdb test_db jest.mock( vi.mock( unittest.mock";
+    #[rustfmt::skip]
+    const SIGNS: &[&str] = &[
+        ":memory:", "sqlite://", "memory-server", "testcontainers", "pglite", "pg-mem", "mongomock", "fakeredis",
+        "tmp_path", "tempfile", "TEST_DATABASE", "TEST_DB", "_test'", "_test\"", "test.db", "testdb", "test_db",
+        "jest.mock(", "vi.mock(", "unittest.mock",
+    ];
     contains_any(text, SIGNS)
 }

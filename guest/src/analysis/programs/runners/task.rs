@@ -14,7 +14,11 @@ use crate::syntax::taskfile::{self, Settings, Step, Task, Taskfile};
 const NAMES: &[&str] =
     &["Taskfile.yml", "Taskfile.yaml", "taskfile.yml", "taskfile.yaml", "Taskfile.dist.yml", "Taskfile.dist.yaml"];
 /// With one of these, it runs no task.
-const IDLE: &str = "-n -l -a -i -h --dry --list --list-all --summary --init --version --help --completion";
+#[rustfmt::skip]
+const IDLE: &[&str] = &[
+    "-n", "-l", "-a", "-i", "-h", "--dry", "--list", "--list-all", "--summary", "--init", "--version", "--help",
+    "--completion",
+];
 
 type Variables = Map<String, Value>;
 
@@ -30,13 +34,14 @@ struct Namespace<'a> {
 }
 
 pub fn follow(shell: &mut Interpreter, run: &Run) -> Flow {
-    let args = run.parse("-t -d -o -C -I --taskfile --dir --output --concurrency --interval");
+    let args =
+        run.parse(&["-t", "-d", "-o", "-C", "-I", "--taskfile", "--dir", "--output", "--concurrency", "--interval"]);
     if args.has(IDLE) {
         return Flow::NONE;
     }
     let invoked_in = Value::from(shell.folder());
-    args.values("-d --dir").for_each(|folder| shell.change_folder(folder));
-    let file = match args.value("-t --taskfile") {
+    args.values(&["-d", "--dir"]).for_each(|folder| shell.change_folder(folder));
+    let file = match args.value(&["-t", "--taskfile"]) {
         Some(path) => open(shell, path),
         None => nearest(shell, NAMES),
     };

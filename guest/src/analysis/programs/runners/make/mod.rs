@@ -12,7 +12,8 @@ use crate::model::script::{Origin, Part};
 use crate::model::value::{Flow, HOLE, Value};
 use crate::syntax::makefile::{Assignment, Condition, Operator, Statement, Test, parse};
 
-const OPTIONS_WITH_VALUE: &str = "-C -f -I -o -W --directory --file --makefile --include-dir --old-file --what-if";
+const OPTIONS_WITH_VALUE: &[&str] =
+    &["-C", "-f", "-I", "-o", "-W", "--directory", "--file", "--makefile", "--include-dir", "--old-file", "--what-if"];
 
 struct Make<'s, 'e> {
     shell: &'s mut Interpreter<'e>,
@@ -59,20 +60,20 @@ struct Branching {
 
 pub fn follow(shell: &mut Interpreter, run: &Run) -> Flow {
     let args = run.parse(OPTIONS_WITH_VALUE);
-    if args.has("-h -v --help --version") {
+    if args.has(&["-h", "-v", "--help", "--version"]) {
         return Flow::NONE;
     }
-    args.values("-C --directory").for_each(|folder| shell.change_folder(folder));
+    args.values(&["-C", "--directory"]).for_each(|folder| shell.change_folder(folder));
     let mut files: Vec<File> =
-        args.values("-f --file --makefile").filter_map(|path| shell.script_file(path, Part::Run)).collect();
-    if !args.has("-f --file --makefile") {
+        args.values(&["-f", "--file", "--makefile"]).filter_map(|path| shell.script_file(path, Part::Run)).collect();
+    if !args.has(&["-f", "--file", "--makefile"]) {
         files.extend(file_in(shell, ".", &["GNUmakefile", "makefile", "Makefile"]));
     }
     let Some(first) = files.first() else { return Flow::NONE };
     let (overrides, goals): (Vec<&Value>, Vec<&Value>) = args.from(0).partition(|word| word.text.contains('='));
     // The number after `-j` is optional, and so it is taken for an operand.
     let goals: Vec<&str> = goals.iter().map(|goal| &*goal.text).filter(|goal| goal.parse::<u32>().is_err()).collect();
-    let is_dry_run = args.has("-n -q -t --dry-run --just-print --recon --question --touch");
+    let is_dry_run = args.has(&["-n", "-q", "-t", "--dry-run", "--just-print", "--recon", "--question", "--touch"]);
     let entry = format!("{} {}", shell.folder(), Value::join(run.args, " ").text);
     shell.within(first, &entry, |shell| {
         let mut make = Make::new(shell, run.input, is_dry_run);
