@@ -56,11 +56,11 @@ pub enum Test {
 
 /// Each statement with its line.
 pub fn parse(text: &str) -> Vec<(u32, Statement)> {
-    let (mut statements, mut is_in_rule) = (Vec::new(), false);
+    let (mut statements, mut is_in_rule, mut prefix) = (Vec::new(), false, '\t');
     let mut lines = continued_lines(text);
     while let Some((number, raw)) = lines.next() {
-        if let Some(command) = raw.strip_prefix('\t').filter(|_| is_in_rule) {
-            statements.push((number, Statement::Recipe(command.replace("\\\n\t", "\\\n"))));
+        if let Some(command) = raw.strip_prefix(prefix).filter(|_| is_in_rule) {
+            statements.push((number, Statement::Recipe(command.replace(&format!("\\\n{prefix}"), "\\\n"))));
             continue;
         }
         let joined = raw.split("\\\n").map(str::trim).collect::<Vec<_>>().join(" ");
@@ -101,6 +101,12 @@ pub fn parse(text: &str) -> Vec<(u32, Statement)> {
             }
             _ => Statement::Expand(line.clone()),
         };
+        if let Statement::Assign(Assignment { name, value, operator, .. }) = &statement
+            && name == ".RECIPEPREFIX"
+        {
+            // Appending nothing leaves a space, which is how make before 4.3 was told to take spaces.
+            prefix = value.chars().next().unwrap_or(if *operator == Operator::Append { ' ' } else { '\t' });
+        }
         is_in_rule &= !matches!(statement, Statement::Assign(_) | Statement::Include(_));
         statements.push((number, statement));
     }

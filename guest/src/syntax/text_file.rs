@@ -1,20 +1,40 @@
 //! From a file's bytes to its lines.
 
-/// The text without its byte order mark, and with plain line ends. None if it is no text.
+const MARK: char = '\u{feff}';
+
+/// The text without byte order marks, and with plain line ends. None if it is no text.
 pub fn decode(bytes: &[u8]) -> Option<String> {
     let wide = |units: &[u8], unit: fn([u8; 2]) -> u16| {
         String::from_utf16_lossy(&units.as_chunks().0.iter().copied().map(unit).collect::<Vec<_>>())
     };
-    let text = match bytes {
+    let mut text = match bytes {
         [0xff, 0xfe, units @ ..] => wide(units, u16::from_le_bytes),
         [0xfe, 0xff, units @ ..] => wide(units, u16::from_be_bytes),
-        [0xef, 0xbb, 0xbf, rest @ ..] | rest => String::from_utf8_lossy(rest).into_owned(),
+        _ => String::from_utf8_lossy(bytes).into_owned(),
     };
-    // A shell runs a script that has an archive appended to it.
-    let end = text.find('\0').unwrap_or(text.len());
-    let is_text = end == text.len() || text.starts_with("#!");
-    let line_end = if text.contains('\n') { "\r\n" } else { "\r" };
-    is_text.then(|| if text.contains('\r') { text[..end].replace(line_end, "\n") } else { text[..end].to_owned() })
+    if let Some(end) = text.find('\0') {
+        let is_binary = |byte: u8| byte.is_ascii_control() && !b"\0\t\n\x0c\r\x1a\x1b".contains(&byte);
+        if !text.bytes().any(is_binary) {
+            // Shells pass over these, which a crash leaves, and so does Windows' `>>` when it appends UTF-16.
+            text.retain(|character| character != '\0');
+        } else if text.trim_start_matches(MARK).starts_with("#!") {
+            // A shell runs a script that has an archive appended to it.
+            text.truncate(end);
+        } else {
+            return None;
+        }
+    }
+    // Files that were joined have a mark each.
+    if text.contains(MARK) {
+        text = text.replace(MARK, "");
+    }
+    if text.contains('\r') {
+        text = text.replace("\r\n", "\n");
+        if text.matches('\r').count() > text.matches('\n').count() {
+            text = text.replace('\r', "\n");
+        }
+    }
+    Some(text)
 }
 
 /// Finds the lines of places in a text, in linear time if they come in order.

@@ -47,6 +47,25 @@ fn it_does_not_matter_how_a_file_was_saved() {
 }
 
 #[test]
+fn nor_what_was_appended_to_it_or_joined() {
+    fn wide(text: &str) -> impl Iterator<Item = u8> {
+        text.bytes().flat_map(|byte| [byte, 0])
+    }
+    assert_examples(|text| wide(text).collect());
+    assert_examples(|text| {
+        let (first, rest) = text.split_once('\n').unwrap_or((text, ""));
+        [first, "\n"].concat().bytes().chain(wide(&rest.replace('\n', "\r\n"))).collect()
+    });
+    assert_examples(|text| format!("{text}\0\0\0\0").into());
+    assert_examples(|text| format!("\u{feff}\u{feff}{}", text.replace('\n', "\n\u{feff}")).into());
+    let judge = |path, content: &[u8], call| {
+        findings(&Project::default().with(Untracked, path, content).scene("").judge(call)).concat()
+    };
+    assert_eq!(judge("a.sql", b"-- Old\r-- Mac\rDROP TABLE a;\n", "psql -f a.sql"), "database-wipe a.sql:3");
+    assert_eq!(judge("a.run", b"#!/bin/sh\nexit\n\x1f\x8b\x08\0\ndropdb shop\n", "./a.run"), "pass");
+}
+
+#[test]
 fn an_approval_ends_when_any_file_that_was_read_changes() {
     let project =
         |inner: &str| Project::default().with(Committed, "Makefile", "a:\n\tsh a.sh\n").with(Committed, "a.sh", inner);
