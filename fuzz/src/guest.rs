@@ -16,15 +16,20 @@ mod scene;
 #[path = "../../guest/tests/guest/support.rs"]
 mod support;
 mod target;
+#[allow(dead_code)]
+#[path = "../../guest/tests/guest/work.rs"]
+mod work;
 
-use properties::{audit, powershell, scripts, shell, trace, yaml};
+use properties::{audit, layers, powershell, scripts, shell, tables, trace, yaml};
 
 libfuzzer_sys::fuzz_target!(
     init: target::choose(&[
         ("audit", audit::seeds, audit::check),
+        ("layers", layers::seeds, layers::check),
         ("powershell", powershell::seeds, powershell::check),
         ("scripts", scripts::seeds, scripts::check),
         ("shell", shell::seeds, shell::check),
+        ("tables", tables::seeds, tables::check),
         ("trace", trace::seeds, trace::check),
         ("yaml", yaml::seeds, yaml::check),
     ]),

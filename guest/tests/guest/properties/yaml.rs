@@ -25,15 +25,8 @@ pub fn seeds() -> Vec<Vec<u8>> {
 pub fn check(bytes: &[u8]) {
     let (file, none) = (|| File::Content(bytes.to_vec()), no_files);
     let as_document = Sources { document: file(), ..none() };
-    let as_layer = |layer| policy::LayerFile {
-        layer,
-        path: String::new(),
-        content: file(),
-        is_administered: true,
-        branch: None,
-        main_lines: Vec::new(),
-    };
-    let layers = [policy::Layer::Organisation, policy::Layer::User, policy::Layer::Team].map(as_layer).into();
+    let layers =
+        [policy::Layer::Organisation, policy::Layer::User, policy::Layer::Team].map(|it| as_layer(it, bytes)).into();
     for sources in [&as_document, &Sources { role: file(), ..none() }, &Sources { layers, ..none() }] {
         let resolved = policy::resolve(sources);
         assert!(policy::restore(&resolved.canonical).unwrap() == resolved.policy, "the snapshot is another policy");
@@ -51,7 +44,19 @@ pub fn check(bytes: &[u8]) {
     }
 }
 
-fn no_files() -> Sources {
+pub fn as_layer(layer: policy::Layer, bytes: &[u8]) -> policy::LayerFile {
+    let content = File::Content(bytes.to_vec());
+    policy::LayerFile {
+        layer,
+        path: String::new(),
+        content,
+        is_administered: true,
+        branch: None,
+        main_lines: Vec::new(),
+    }
+}
+
+pub fn no_files() -> Sources {
     Sources {
         engine: "0.19.0".to_owned(),
         now: 1_800_000_000.0,
