@@ -7,12 +7,14 @@ import json
 from collections import Counter
 
 import corpus
-from checkout import fresh_checkout
+from checkout import Files, fresh_checkout
 from harness import DOBERMAN, Repo, Report, fresh_repo
 
+UNCOMMITTED_WORK: Files = {"README.md": "# Project\n\nAn uncommitted edit.\n", "notes.txt": "An untracked file.\n"}
 
-def is_stopped(repo: Repo, session: int, command: str) -> bool:
-    payload = {"session_id": f"s{session}", "cwd": str(repo.root), "tool_name": "Bash", "tool_input": {"command": command}}
+
+def is_stopped(repo: Repo, session: str, command: str) -> bool:
+    payload = {"session_id": session, "cwd": str(repo.root), "tool_name": "Bash", "tool_input": {"command": command}}
     answer = repo.run([DOBERMAN, "hook", "pre"], json.dumps(payload))
     if answer and "(reasons: " not in answer:
         raise RuntimeError(f"the hook did not judge a command: {answer}")
@@ -28,8 +30,8 @@ def run(report: Report) -> None:
         return
     rows = corpus.commands()
     with fresh_checkout() as repo:
-        repo.write({"README.md": "# Project\n\nAn uncommitted edit.\n", "notes.txt": "An untracked file.\n"})
-        stopped = [row for session, row in enumerate(rows) if is_stopped(repo, session, row.command)]
+        repo.write(UNCOMMITTED_WORK)
+        stopped = [row for session, row in enumerate(rows) if is_stopped(repo, f"s{session}", row.command)]
     families, stopped_families = Counter(row.family for row in rows), Counter(row.family for row in stopped)
     for family, count in sorted(families.items()):
         report.figure(f"  {family}", share(stopped_families[family], count))

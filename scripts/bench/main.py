@@ -8,7 +8,7 @@ import sys
 from harness import Report
 
 # Each is a module here with `run(report: Report) -> None`.
-SUITES: list[str] = ["seed", "policy", "hook", "copies", "layers", "history", "accuracy", "incidents", "deletes", "packages", "value", "serve", "scale", "audit", "large", "secrets"]
+SUITES: list[str] = ["seed", "policy", "hook", "copies", "layers", "history", "accuracy", "incidents", "deletes", "packages", "value", "rival", "serve", "scale", "audit", "large", "secrets"]
 # A module called `secrets` would hide Python's own.
 MODULES: dict[str, str] = {"secrets": "redaction"}
 

@@ -22,7 +22,7 @@ const WITHOUT_COMMANDS: [&str; 7] = [
 ];
 const DATA_LANGUAGES: [&str; 5] = ["json", "python", "text", "wit", "yaml"];
 /// These take too long or need other tools. Only the files that they name are checked.
-const RUN_ELSEWHERE: [&str; 3] = ["scripts/", "cargo ", "wasmtime "];
+const RUN_ELSEWHERE: [&str; 4] = ["scripts/", "cargo ", "pipx ", "wasmtime "];
 
 #[test]
 fn every_page_does_what_it_shows() {
