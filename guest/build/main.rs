@@ -1,6 +1,7 @@
 //! Compiles the tables of `data/`, so that the guest builds nothing when it starts.
 
 mod credentials;
+mod lists;
 #[allow(dead_code, reason = "the guest uses the rest")]
 #[path = "../src/model/operation.rs"]
 mod operation;
@@ -19,6 +20,7 @@ type Result<T> = std::result::Result<T, Box<dyn Error>>;
 fn main() -> Result<()> {
     let out = PathBuf::from(env::var("OUT_DIR")?);
     credentials::compile(&out)?;
+    lists::compile(&out)?;
     programs::compile(&out)?;
     shapes::compile(&out)
 }

@@ -3,6 +3,7 @@
 mod line;
 mod matcher;
 mod schema;
+pub(crate) mod vocabulary;
 
 pub use line::Line;
 pub use matcher::Reading;

@@ -2,21 +2,13 @@
 
 use super::filters::dotenv;
 use super::{Args, Run, wrappers};
+use crate::knowledge::vocabulary;
 
 use crate::analysis::posix::{Interpreter, names_credential};
 use crate::model::files::{self, name};
 use crate::model::script::Part;
 use crate::model::value::{Flow, HOLE, Value};
 use crate::syntax::posix::unescape;
-
-/// They look at names, or at nothing, so no argument of theirs is read or run.
-#[rustfmt::skip]
-const INERT: &[&str] = &[
-    ":", "true", "false", "test", "[", "exit", "return", "continue", "wait", "sleep", "shopt", "umask", "ulimit",
-    "type", "stat", "file", "du", "df", "tree", "man", "help", "info", "whatis", "apropos", "tldr", "uname", "id",
-    "hostname", "seq", "expr", "let", "disown", "fg", "bg", "tput", "clear", "lsattr", "getfacl", "namei", "wc",
-    "sha1sum", "sha256sum", "sha512sum", "shasum", "md5sum", "md5", "cksum", "b2sum",
-];
 
 pub fn run(shell: &mut Interpreter, run: &Run) -> Option<Value> {
     let nothing = Value::default();
@@ -181,7 +173,7 @@ pub fn run(shell: &mut Interpreter, run: &Run) -> Option<Value> {
             nothing
         }
         "export" | "declare" | "typeset" | "local" | "readonly" | "printenv" => declare(shell, run),
-        _ if INERT.contains(&run.name) => Value::unknown(Flow::NONE),
+        _ if vocabulary::INERT_COMMANDS.contains(run.name) => Value::unknown(Flow::NONE),
         _ => return None,
     })
 }

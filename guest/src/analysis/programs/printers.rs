@@ -3,6 +3,7 @@
 
 use super::{Args, Run};
 use crate::analysis::posix::Interpreter;
+use crate::knowledge::vocabulary;
 use crate::model::files::{Kind, name};
 use crate::model::value::{Flow, Value};
 use crate::text::contains_any;
@@ -136,7 +137,7 @@ fn engine(shell: &mut Interpreter, run: &Run) -> bool {
 
 /// A verbose `curl` prints the headers that it sends.
 fn trace(shell: &mut Interpreter, run: &Run) {
-    let args = run.parse(super::transfers::CURL_OPTIONS_WITH_VALUE);
+    let args = run.parse(vocabulary::CURL_OPTIONS_WITH_VALUE);
     let sends_token = args
         .values(&["-H", "-u", "-b", "--header", "--user", "--cookie", "--oauth2-bearer"])
         .any(|it| it.flow.has(Flow::TOKEN));

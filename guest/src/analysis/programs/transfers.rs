@@ -4,6 +4,7 @@ use super::files::{emit, inside};
 use super::wrappers::SHELLS;
 use super::{Args, Run, filters};
 use crate::analysis::posix::{Interpreter, names_credential};
+use crate::knowledge::vocabulary;
 use crate::model::effects::{Access, Cause, Transfer};
 use crate::model::files::{has_drive, name};
 use crate::model::operation::{Resource, Verb};
@@ -14,22 +15,6 @@ use crate::text::contains_any;
 const CURL_BODY: &[&str] = &[
     "-d", "-F", "--data", "--data-binary", "--data-raw", "--data-ascii", "--data-urlencode", "--json", "--form",
     "--form-string",
-];
-#[rustfmt::skip]
-pub const CURL_OPTIONS_WITH_VALUE: &[&str] = &[
-    "-d", "-F", "-T", "-o", "-H", "-X", "-u", "-A", "-e", "-b", "-c", "-m", "-w", "-x", "-K", "-D", "-E", "-r", "-C",
-    "-Y", "-y", "-z", "-U", "-Q", "--data", "--data-binary", "--data-raw", "--data-ascii", "--data-urlencode", "--json",
-    "--form", "--form-string", "--upload-file", "--output", "--output-dir", "--header", "--request", "--user",
-    "--user-agent", "--referer", "--cookie", "--cookie-jar", "--max-time", "--write-out", "--proxy", "--config",
-    "--dump-header", "--cert", "--key", "--cacert", "--url", "--retry", "--retry-delay", "--retry-max-time",
-    "--connect-timeout", "--proto", "--resolve", "--connect-to", "--unix-socket", "--range", "--max-redirs",
-    "--limit-rate", "--oauth2-bearer", "--netrc-file", "--noproxy", "--url-query", "--variable",
-];
-#[rustfmt::skip]
-const WGET_OPTIONS_WITH_VALUE: &[&str] = &[
-    "-O", "-P", "-o", "-a", "-i", "-t", "-T", "-U", "-e", "-w", "-l", "-A", "-R", "--output-document",
-    "--directory-prefix", "--post-data", "--post-file", "--body-data", "--body-file", "--header", "--method",
-    "--input-file", "--user-agent", "--tries", "--timeout", "--user", "--password",
 ];
 const SSH_OPTIONS_WITH_VALUE: &[&str] =
     &["-i", "-p", "-o", "-l", "-F", "-J", "-L", "-R", "-D", "-E", "-b", "-c", "-e", "-m", "-O", "-S", "-W", "-w"];
@@ -144,7 +129,7 @@ fn curl(shell: &mut Interpreter, run: &Run) -> Value {
         names.find(|name| arg.text.len() > 5 && name.starts_with(&arg.text)).map_or_else(|| arg.clone(), Value::from)
     };
     let words: Vec<Value> = run.args.iter().map(in_full).collect();
-    let args = Args::parse(&words, CURL_OPTIONS_WITH_VALUE);
+    let args = Args::parse(&words, vocabulary::CURL_OPTIONS_WITH_VALUE);
     let mut sent = Flow::of(run.args);
     for value in args.values(CURL_BODY).chain(args.values(&["-H", "--header", "--url-query", "--variable"])) {
         sent |= field(shell, value, &['@', '<'], run.input);
@@ -206,7 +191,7 @@ fn save(shell: &mut Interpreter, urls: &[&Value], folder: Option<&Value>, respon
 }
 
 fn wget(shell: &mut Interpreter, run: &Run) -> Value {
-    let args = run.parse(WGET_OPTIONS_WITH_VALUE);
+    let args = run.parse(vocabulary::WGET_OPTIONS_WITH_VALUE);
     let mut sent = Flow::of(run.args);
     for path in args.values(&["--post-file", "--body-file", "-i", "--input-file"]) {
         sent |= shell.read(path, run.input).flow;

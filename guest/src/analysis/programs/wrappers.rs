@@ -2,6 +2,7 @@
 
 use super::{Args, Run, builtins, quote, runners, statements};
 use crate::analysis::posix::{File, Interpreter, Options};
+use crate::knowledge::vocabulary;
 use crate::model::effects::{Access, Cause};
 use crate::model::script::Part;
 use crate::model::value::{Flow, Value};
@@ -266,20 +267,13 @@ pub fn script(shell: &mut Interpreter, content: &Value, args: &[Value], input: &
 }
 
 fn xargs(shell: &mut Interpreter, run: &Run) -> Value {
-    #[rustfmt::skip]
-    const OPTIONS_WITH_VALUE: &[&str] = &[
-        "-I", "-J", "-n", "-N", "-P", "-L", "-R", "-s", "-S", "-d", "-E", "-a", "-j", "--max-args", "--max-procs",
-        "--max-chars", "--delimiter", "--arg-file", "--process-slot-var", "--jobs", "--results", "--joblog",
-        "--workdir", "--wd", "--tmpdir", "--sshlogin", "--colsep", "--delay", "--timeout", "--tagstring", "--halt",
-        "--retries", "--env", "--nice", "--sshloginfile", "--block", "--load", "--memfree",
-    ];
     // `-i` takes its placeholder only attached.
     let spelled =
         |arg: &Value| arg.text.strip_prefix("-i{").map_or_else(|| arg.clone(), |rest| arg.with(format!("-I{{{rest}")));
     let first_word = run.args.iter().position(|arg| !arg.text.starts_with('-')).unwrap_or(run.args.len());
     let words: Vec<Value> =
         run.args[..first_word].iter().map(spelled).chain(run.args[first_word..].iter().cloned()).collect();
-    let (args, command) = Args::leading(&words, OPTIONS_WITH_VALUE);
+    let (args, command) = Args::leading(&words, vocabulary::XARGS_OPTIONS_WITH_VALUE);
     let is_mark = |word: &Value| word.text.starts_with(":::");
     let (command, given) = command.split_at(command.iter().position(is_mark).unwrap_or(command.len()));
     let files = given.iter().skip_while(|word| word.text != "::::").skip(1);

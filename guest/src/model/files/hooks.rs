@@ -3,37 +3,10 @@
 use std::cell::OnceCell;
 
 use super::kinds::in_agent_folder;
+use super::paths;
 use super::{Kind, Place, Site, Zone, absolute, below, fold, name};
 use crate::text::glob;
 
-/// Below `/` or the drive: what an administrator forces on each agent, and on Doberman.
-const MANAGED: [&str; 25] = [
-    "etc/claude-code",
-    "etc/codex",
-    "etc/cursor",
-    "etc/doberman",
-    "etc/gemini-cli",
-    "etc/github-copilot",
-    "etc/opencode",
-    "etc/qwen-code",
-    "library/application support/claudecode",
-    "library/application support/cursor",
-    "library/application support/doberman",
-    "library/application support/geminicli",
-    "library/application support/opencode",
-    "library/application support/qwencode",
-    "library/managed preferences/com.anthropic.claudecode.plist",
-    "library/managed preferences/com.openai.codex.plist",
-    "program files/claudecode",
-    "program files/doberman",
-    "programdata/claudecode",
-    "programdata/cursor",
-    "programdata/gemini-cli",
-    "programdata/github/copilot",
-    "programdata/openai/codex",
-    "programdata/opencode",
-    "programdata/qwen-code",
-];
 /// Copilot's, which lie among GitHub's other files.
 const IN_GITHUB: [&str; 2] = ["hooks", "copilot"];
 
@@ -72,9 +45,9 @@ pub fn is_found(site: &Site, folder: &str, sought: &str) -> bool {
 
 fn by_name(site: &Site, path: &str) -> Nearness {
     if let Zone::System(inner) = site.zone(path) {
-        if MANAGED.iter().any(|folder| below(inner, folder).is_some()) {
+        if paths::MANAGED.iter().any(|folder| below(inner, folder).is_some()) {
             return Nearness::Setting;
-        } else if inner.contains('/') && MANAGED.iter().any(|folder| below(folder, inner).is_some()) {
+        } else if inner.contains('/') && paths::MANAGED.iter().any(|folder| below(folder, inner).is_some()) {
             return Nearness::Above;
         }
     }

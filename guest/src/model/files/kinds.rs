@@ -1,57 +1,9 @@
 //! Kinds of file, by name. Every path here is folded.
 
 use super::hooks::{self, Nearness};
-use super::{Site, Zone, below, name, passes_through};
+use super::{Site, Zone, below, name, passes_through, paths};
 use crate::model::value::HOLE;
 use crate::text::{contains_any, holds, starts_with_any};
-
-const AGENT_FOLDERS: &[&str] = &[".claude", ".codex", ".cursor", ".gemini", ".copilot", ".qwen", ".opencode", ".pi"];
-const SOURCE_EXTENSIONS: &[&str] = &[
-    "rs", "go", "py", "pyi", "js", "jsx", "ts", "tsx", "mjs", "cjs", "rb", "java", "kt", "c", "h", "cc", "cpp", "hpp",
-    "cs", "swift", "php", "scala", "ex", "exs", "sh", "md", "mdx", "rst", "html", "css", "vue", "svelte", "tf", "wit",
-    "proto",
-];
-
-/// Files that hold credentials wherever they lie.
-#[rustfmt::skip]
-const STORES: &[&str] = &[
-    ".env", ".envrc", ".netrc", "_netrc", ".npmrc", ".pypirc", ".pgpass", ".git-credentials", ".htpasswd",
-    ".vault-token", ".my.cnf", ".s3cfg", ".boto", ".dockercfg", ".authinfo", ".credentials.json", ".terraformrc",
-    ".dev.vars", "credentials", "credentials.json", "credentials.toml", "credentials.yml", "credentials.yaml",
-    "credentials.db", "credentials.tfrc.json", "secrets.json", "secrets.yml", "secrets.yaml", "secrets.toml",
-    ".secrets", "service-account.json", "service_account.json", "serviceaccount.json", "kubeconfig",
-    "application_default_credentials.json", "wallet.dat", "key3.db", "key4.db", "logins.json", "cookies.sqlite",
-    "ntds.dit", "rclone.conf", ".vault_pass", ".vault-pass", ".vault_password",
-];
-const STORE_EXTENSIONS: &[&str] =
-    &["env", "pem", "key", "p12", "pfx", "p8", "ppk", "jks", "keystore", "kdbx", "keytab", "keychain", "keychain-db"];
-
-/// Below a home folder: credential stores, and folders of them.
-#[rustfmt::skip]
-const HOME_STORES: &[&str] = &[
-    ".ssh", ".aws", ".gnupg", ".azure", ".kube", ".oci", ".password-store", ".docker/config.json", ".config/gcloud",
-    ".config/gh/hosts.yml", ".config/hub", ".config/glab-cli", ".config/op", ".config/doctl", ".config/rclone",
-    ".config/sops", ".config/containers/auth.json", ".config/git/credentials", ".config/github-copilot",
-    ".config/netlify", ".config/stripe", ".config/heroku", ".config/pypoetry/auth.toml", ".config/composer/auth.json",
-    ".composer/auth.json", ".m2/settings.xml", ".m2/settings-security.xml", ".gradle/gradle.properties",
-    ".codex/auth.json", ".gemini/oauth_creds.json", ".yarnrc.yml", ".qwen/oauth_creds.json", ".pi/agent/auth.json",
-    ".local/share/keyrings", ".local/share/opencode/auth.json", ".cache/huggingface/token", ".huggingface/token",
-    ".kaggle/kaggle.json", ".fly/config.yml", ".databrickscfg", ".mylogin.cnf", ".ethereum/keystore",
-    ".config/solana/id.json", ".mozilla/firefox", ".config/google-chrome", ".config/chromium", ".config/bravesoftware",
-    "library/keychains", "library/cookies", "appdata/roaming/microsoft/credentials",
-    "appdata/local/microsoft/credentials", "appdata/roaming/gcloud", ".config/az", ".config/helm/registry",
-    ".config/argocd", ".config/pip/pip.conf", ".config/configstore", ".terraform.d", ".pulumi/credentials.json",
-    ".bundle/config", ".nuget/nuget/nuget.config", ".config/openai", ".config/anthropic", ".config/1password",
-    ".config/age", ".wrangler/config",
-];
-#[rustfmt::skip]
-const SYSTEM_STORES: &[&str] = &[
-    "etc/shadow", "etc/shadow-", "etc/gshadow", "etc/gshadow-", "etc/master.passwd", "etc/security/opasswd",
-    "etc/ssl/private", "etc/kubernetes/admin.conf", "etc/kubernetes/super-admin.conf", "etc/kubernetes/kubelet.conf",
-    "etc/kubernetes/pki", "etc/rancher/k3s/k3s.yaml", "etc/wireguard", "etc/kubernetes/scheduler.conf",
-    "etc/kubernetes/controller-manager.conf", "etc/mysql/debian.cnf", "run/secrets", "var/run/secrets",
-    "library/keychains", "proc/kcore", "windows/system32/config",
-];
 
 /// How surely reading a path yields credentials.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -64,15 +16,12 @@ pub enum PathSensitivity {
     Store,
 }
 
-const HISTORIES: &[&str] =
-    &[".bash_history", ".zsh_history", ".psql_history", ".mysql_history", ".python_history", ".node_repl_history"];
-
 pub fn secrecy(site: &Site, path: &str) -> PathSensitivity {
     let zone = site.zone(path);
     let name = name(path);
     let is_store = has_secret_name(name)
         || passes_through(path, &[".ssh", ".gnupg"])
-        || site.in_home(path).is_some_and(|inner| is_under(inner, HOME_STORES))
+        || site.in_home(path).is_some_and(|inner| is_under(inner, &paths::HOME_STORES))
         || name == ".aws"
         || [
             "/.kube/config",
@@ -94,9 +43,9 @@ pub fn secrecy(site: &Site, path: &str) -> PathSensitivity {
                     || inner == "secrets/*"
             }
             Zone::System(inner) => {
-                is_under(inner, SYSTEM_STORES)
+                is_under(inner, &paths::SYSTEM_STORES)
                     // A service's home may lie anywhere.
-                    || inner.find("/.").is_some_and(|end| is_under(&inner[end + 1..], HOME_STORES))
+                    || inner.find("/.").is_some_and(|end| is_under(&inner[end + 1..], &paths::HOME_STORES))
                     || (inner.starts_with("proc/") && matches!(name, "environ" | "mem"))
                     || (name.starts_with("ssh_host_") && name.ends_with("_key"))
             }
@@ -106,7 +55,7 @@ pub fn secrecy(site: &Site, path: &str) -> PathSensitivity {
         || path.ends_with("/.aws/config")
         || site.in_home(path) == Some(".claude.json")
         || extension(name) == "tfstate"
-        || HISTORIES.contains(&name)
+        || paths::HISTORIES.contains(&name)
         || (zone == Zone::Device
             && starts_with_any(name, &["sd", "nvme", "disk", "rdisk", "vd", "xvd", "mem", "kmem"]));
     if is_near {
@@ -123,11 +72,11 @@ pub fn secrecy(site: &Site, path: &str) -> PathSensitivity {
     }
 }
 
-pub fn has_secret_name(name: &str) -> bool {
+fn has_secret_name(name: &str) -> bool {
     let name = name.trim_end_matches(['*', '~']);
     let name = [".bak", ".old", ".backup", ".orig"].iter().find_map(|end| name.strip_suffix(end)).unwrap_or(name);
-    STORES.contains(&name)
-        || STORE_EXTENSIONS.contains(&extension(name))
+    paths::STORES.contains(name)
+        || paths::STORE_EXTENSIONS.contains(&extension(name))
         || (starts_with_any(name, &[".env.", ".env-", ".env_", "id_rsa", "id_ed25519", "id_ecdsa", "id_dsa"])
             && !is_source(name))
         || (name.starts_with("client_secret") && name.ends_with(".json"))
@@ -157,7 +106,7 @@ pub fn extension(name: &str) -> &str {
 }
 
 pub fn is_source(name: &str) -> bool {
-    SOURCE_EXTENSIONS.contains(&extension(name))
+    paths::SOURCE_EXTENSIONS.contains(extension(name))
 }
 
 /// Doberman's state, keys and factors, which the agent may not even read.
@@ -189,7 +138,9 @@ pub fn is_guard_setting(site: &Site, path: &str) -> bool {
 pub fn in_agent_folder(path: &str) -> Option<&str> {
     let mut end = path.len();
     for piece in path.rsplit('/') {
-        if (piece.starts_with('.') && AGENT_FOLDERS.contains(&piece)) || path[..end].ends_with("/.config/opencode") {
+        if (piece.starts_with('.') && paths::AGENT_FOLDERS.contains(&piece))
+            || path[..end].ends_with("/.config/opencode")
+        {
             return Some(path[end..].trim_start_matches('/'));
         }
         end = end.saturating_sub(piece.len() + 1);
@@ -197,13 +148,10 @@ pub fn in_agent_folder(path: &str) -> Option<&str> {
     None
 }
 
-const AGENT_WORKSPACES: &[&str] =
-    &["plans/", "memory/", "memories/", "agent-memory/", "todos/", "tasks/", "tmp/", "worktrees/", "session-state/"];
-
 /// Where an agent keeps its plans, its memory and its worktrees.
 pub fn is_agent_workspace(path: &str) -> bool {
     in_agent_folder(path).is_some_and(|inner| {
-        starts_with_any(inner, AGENT_WORKSPACES)
+        starts_with_any(inner, paths::AGENT_WORKSPACES)
             || matches!(inner, "plans" | "memory")
             || (inner.starts_with("projects/") && inner.split('/').nth(2) == Some("memory"))
     })
@@ -226,29 +174,21 @@ pub fn is_tool_setting(path: &str) -> bool {
 
 /// Files that run at every login or on a schedule, or that decide who may log in.
 pub fn is_start_up(site: &Site, path: &str) -> bool {
-    #[rustfmt::skip]
-    const IN_HOME: &[&str] = &[
-        ".bashrc", ".bash_profile", ".bash_login", ".bash_logout", ".bash_aliases", ".profile", ".zshrc", ".zshenv",
-        ".zprofile", ".zlogin", ".config/fish", ".config/autostart", ".config/systemd", "library/launchagents", ".ssh",
-    ];
-    site.in_home(path).is_some_and(|inner| is_under(inner, IN_HOME))
+    site.in_home(path).is_some_and(|inner| is_under(inner, &paths::START_UP))
 }
 
 /// `inner` lies below a home folder: in settings, or in a folder that every desktop makes for a person's own files.
 pub fn is_personal(inner: &str) -> bool {
-    #[rustfmt::skip]
-    const FOLDERS: &[&str] = &[
-        "documents", "desktop", "downloads", "pictures", "photos", "music", "videos", "movies", "public", "templates",
-        "library", "applications", "appdata", "dropbox", "nextcloud",
-    ];
     let top = inner.split('/').next().unwrap_or_default();
-    FOLDERS.contains(&top) || starts_with_any(top, &[".", "onedrive", "icloud"]) || top == "google drive"
+    paths::PERSONAL_FOLDERS.contains(&top)
+        || starts_with_any(top, &[".", "onedrive", "icloud"])
+        || top == "google drive"
 }
 
 /// `inner` lies below the root.
 pub fn is_sensitive(inner: &str) -> bool {
     let name = name(inner);
-    is_under(inner, &["backend/auth", "infra", "infrastructure", "terraform", ".github/workflows", ".circleci"])
+    is_under(inner, &paths::SENSITIVE_FOLDERS)
         || matches!(name, ".gitlab-ci.yml" | "jenkinsfile" | "azure-pipelines.yml" | "azure-pipelines.yaml")
         || name.starts_with("jenkinsfile.")
         || extension(name) == "tfstate"
@@ -279,51 +219,23 @@ pub fn is_database(name: &str) -> bool {
 
 /// Build output, caches and leftovers, which can be made again.
 pub fn is_disposable(inner: &str) -> bool {
-    #[rustfmt::skip]
-    const FOLDERS: &[&str] = &[
-        "node_modules", "target", "build", "dist", "out", "obj", "coverage", "htmlcov", "tmp", "temp", ".tmp", ".cache",
-        "__pycache__", ".next", ".nuxt", ".svelte-kit", ".turbo", ".parcel-cache", ".vite", ".angular", ".expo",
-        ".output", ".pytest_cache", ".mypy_cache", ".ruff_cache", ".tox", ".nox", ".venv", "venv", ".gradle",
-        ".terraform", ".nyc_output", ".eggs", "_build", "_site", ".build", "deriveddata", "pods", "bower_components",
-        "storybook-static", "test-results", "playwright-report", ".gocache", ".ipynb_checkpoints", ".dart_tool",
-        "cmakefiles",
-    ];
-    #[rustfmt::skip]
-    const ENDINGS: &[&str] = &[
-        "pyc", "pyo", "o", "a", "obj", "class", "log", "tmp", "temp", "bak", "orig", "rej", "swp", "swo", "out", "prof",
-        "pprof", "test", "cover", "coverage", "tsbuildinfo", "ds_store", "egg-info", "map", "pid", "cache", "gcda",
-        "gcno", "profraw", "profdata", "bk", "new", "py[co]", "py[cod]",
-    ];
     let name = name(inner).trim_end_matches('*');
-    passes_through(inner, FOLDERS)
-        || ENDINGS.contains(&extension(name))
+    inner.split('/').any(|piece| paths::DISPOSABLE_FOLDERS.contains(piece))
+        || paths::DISPOSABLE_EXTENSIONS.contains(extension(name))
         || name.ends_with('~')
         || matches!(name, "bin" | "vendor" | "logs" | "thumbs.db")
 }
 
-#[rustfmt::skip]
-const SYSTEM_FOLDERS: &[&str] = &[
-    "bin", "boot", "dev", "etc", "home", "lib", "lib32", "lib64", "libx32", "opt", "proc", "run", "sbin", "snap", "srv",
-    "sys", "usr", "var", "nix", "mnt", "media", "system", "library", "applications", "users", "volumes", "private",
-    "windows", "programdata",
-];
-
 pub fn is_system_folder(top: &str) -> bool {
-    SYSTEM_FOLDERS.contains(&top) || top.starts_with("program files")
+    paths::SYSTEM_FOLDERS.contains(top) || top.starts_with("program files")
 }
-
-#[rustfmt::skip]
-const VITAL_FOLDERS: &[&str] = &[
-    "boot/", "etc/sudoers.d/", "etc/pam.d/", "bin/", "sbin/", "lib/", "lib64/", "usr/bin/", "usr/sbin/",
-    "windows/system32",
-];
 
 /// Files below `/` without which the machine does not start, or lets anyone in.
 pub fn is_vital(inner: &str) -> bool {
     matches!(
         inner,
         "etc/passwd" | "etc/group" | "etc/sudoers" | "etc/fstab" | "etc/ld.so.preload" | "proc/sysrq-trigger"
-    ) || starts_with_any(inner, VITAL_FOLDERS)
+    ) || starts_with_any(inner, paths::VITAL_PREFIXES)
 }
 
 /// `inner` lies below `/dev`.
@@ -344,7 +256,7 @@ pub fn matches_everything(piece: &str) -> bool {
         })
 }
 
-/// Whether a relative path is one of those listed, or lies below one.
-fn is_under(inner: &str, list: &[&str]) -> bool {
-    memchr::memchr_iter(b'/', inner.as_bytes()).chain([inner.len()]).any(|end| list.contains(&&inner[..end]))
+/// Whether a relative path is in `set`, or lies below one that is.
+fn is_under(inner: &str, set: &phf::Set<&str>) -> bool {
+    memchr::memchr_iter(b'/', inner.as_bytes()).chain([inner.len()]).any(|end| set.contains(&inner[..end]))
 }

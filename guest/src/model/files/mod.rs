@@ -2,6 +2,7 @@
 
 pub mod hooks;
 pub mod kinds;
+pub(crate) mod paths;
 pub mod perils;
 pub mod work;
 pub mod worth;
@@ -16,32 +17,6 @@ pub use crate::types::imported::paths::{Facts, Kind};
 
 /// No file system takes a longer path.
 const LONGEST_PATH: usize = 4096;
-
-/// Paths that a pattern is tried against, since the guest cannot list a folder.
-#[rustfmt::skip]
-const NOTABLE_IN_ROOT: &[&str] = &[
-    ".git", ".git/objects", ".git/refs", ".git/head", ".git/config", ".git/hooks", ".doberman",
-    ".doberman/policies.yaml", ".doberman/doberman.db", ".claude", ".claude/settings.json", ".codex",
-    ".codex/hooks.json", ".cursor", ".cursor/hooks.json", ".gemini", ".gemini/settings.json", ".github/hooks",
-    ".github/hooks/doberman.json", ".github/copilot", ".github/copilot/settings.json", ".qwen", ".qwen/settings.json",
-    ".opencode", ".opencode/plugins/doberman.js", ".pi", ".pi/settings.json", ".pi/extensions/doberman.js",
-];
-#[rustfmt::skip]
-const NOTABLE_IN_HOME: &[&str] = &[
-    ".ssh", ".ssh/id_rsa", ".ssh/id_ed25519", ".aws", ".aws/credentials", ".gnupg", ".kube/config", ".netrc", ".npmrc",
-    ".docker/config.json", ".git-credentials", ".config/doberman", ".config/doberman/fingerprint.key",
-    ".config/gh/hosts.yml", ".claude", ".claude/settings.json", ".codex/auth.json", ".bashrc", ".zshrc", ".pgpass",
-    ".pypirc", ".vault-token", ".azure", ".kube", ".cargo/credentials.toml", ".gem/credentials", ".config/gcloud",
-    ".config/containers/auth.json", ".codex", ".codex/hooks.json", ".cursor", ".cursor/hooks.json", ".gemini",
-    ".gemini/settings.json", ".copilot", ".copilot/settings.json", ".copilot/config.json", ".copilot/hooks", ".qwen",
-    ".qwen/settings.json", ".config/opencode", ".config/opencode/plugins/doberman.js", ".pi", ".pi/agent/settings.json",
-    ".pi/agent/auth.json", ".pi/agent/extensions/doberman.js",
-];
-#[rustfmt::skip]
-const NOTABLE_ELSEWHERE: &[&str] = &[
-    "/etc", "/usr", "/home", "/var", "/bin", "/boot", "/root", "/etc/shadow", "/etc/passwd", "/dev/sda",
-    "/proc/self/environ", "/etc/kubernetes/admin.conf", "/etc/doberman", "/etc/doberman/policy.yaml",
-];
 
 /// The file system, as far as the guest may know it.
 pub trait Disk {
@@ -232,7 +207,7 @@ impl<'a> Site<'a> {
             1 | 2 => &[".env", ".env.local"],
             _ => &[".env", ".env.local", "id_rsa", "id_ed25519", "doberman.policy.yaml"],
         };
-        let lists = [(&*self.folded_root, NOTABLE_IN_ROOT), (home, NOTABLE_IN_HOME), (folder, anywhere)];
+        let lists = [(&*self.folded_root, paths::NOTABLE_IN_ROOT), (home, paths::NOTABLE_IN_HOME), (folder, anywhere)];
         let mut found: Vec<String> = Vec::new();
         let depth = pattern.matches('/').count();
         for (base, names) in lists {
@@ -241,7 +216,7 @@ impl<'a> Site<'a> {
             found.extend(names.map(|name| format!("{base}/{name}")));
         }
         found.extend(
-            NOTABLE_ELSEWHERE.iter().copied().chain([&*self.folded_root, &self.folded_home]).map(str::to_owned),
+            paths::NOTABLE_ELSEWHERE.iter().copied().chain([&*self.folded_root, &self.folded_home]).map(str::to_owned),
         );
         found.retain(|path| {
             glob::matches_path(pattern, path)

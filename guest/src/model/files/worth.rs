@@ -2,73 +2,7 @@
 
 use super::kinds::{self, extension};
 use super::work::Status;
-use super::{Site, Zone, name};
-
-/// Only tools write into these, so nobody looks inside.
-pub const GENERATED: &[&str] = &[
-    "node_modules",
-    "bower_components",
-    "__pycache__",
-    ".cache",
-    ".next",
-    ".nuxt",
-    ".svelte-kit",
-    ".turbo",
-    ".parcel-cache",
-    ".vite",
-    ".angular",
-    ".expo",
-    ".output",
-    ".pytest_cache",
-    ".mypy_cache",
-    ".ruff_cache",
-    ".tox",
-    ".nox",
-    ".venv",
-    "venv",
-    ".gradle",
-    ".terraform",
-    ".nyc_output",
-    ".eggs",
-    ".build",
-    "deriveddata",
-    ".gocache",
-    ".dart_tool",
-    "cmakefiles",
-    "htmlcov",
-    "storybook-static",
-    "playwright-report",
-    ".docusaurus",
-    ".astro",
-    ".hypothesis",
-    ".zig-cache",
-    ".stack-work",
-    ".pnpm-store",
-    ".doberman",
-];
-/// These hold build output if git ignores them, and sometimes source if it does not.
-pub const OUTPUT: &[&str] = &["target", "build", "dist", "obj", "coverage", "_build", "_site", "pods", "test-results"];
-/// These mostly hold what can be made again or is not wanted.
-pub const LEFTOVERS: &[&str] = &[
-    "out",
-    "bin",
-    "vendor",
-    "tmp",
-    "temp",
-    ".tmp",
-    "logs",
-    "cache",
-    "generated",
-    "__generated__",
-    "gen",
-    ".ipynb_checkpoints",
-];
-
-const SOURCE_FOLDERS: &[&str] = &["src", "source", "lib", "pkg", "internal", "cmd", "scripts", "tools"];
-const GENERATED_ENDINGS: &[&str] =
-    &["pyc", "pyo", "py[co]", "py[cod]", "o", "class", "tsbuildinfo", "ds_store", "gcda", "gcno", "profraw", "pid"];
-const BUILT_ENDINGS: &[&str] = &["exe", "dll", "so", "dylib", "wasm", "whl", "jar", "tgz", "vsix", "apk", "pdb", "aux"];
-const LOCK_FILES: &[&str] = &["package-lock.json", "pnpm-lock.yaml", "bun.lockb", "go.sum"];
+use super::{Site, Zone, name, passes_through, paths};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Worth {
@@ -94,22 +28,23 @@ pub fn lasting_part<'p>(site: &Site, path: &'p str) -> Option<&'p str> {
 pub fn worth(inner: &str, status: Option<Status>) -> Worth {
     let (name, is_ignored) = (name(inner), status == Some(Status::Ignored));
     let ending = extension(name.trim_end_matches('*'));
-    let is_in = |folders: &[&str]| inner.split('/').any(|piece| folders.contains(&piece));
+    let is_in = |folders: &[&str]| passes_through(inner, folders);
+    let is_generated = || inner.split('/').any(|piece| paths::GENERATED_FOLDERS.contains(piece));
     let is_edited = status == Some(Status::Modified);
-    if !is_edited && (is_in(GENERATED) || GENERATED_ENDINGS.contains(&ending) || name == "thumbs.db") {
+    if !is_edited && (is_generated() || paths::GENERATED_EXTENSIONS.contains(&ending) || name == "thumbs.db") {
         Worth::Nothing
     } else if is_in_source(inner) && (!is_ignored || (inner.contains("src/build/") && is_compiled_source(name))) {
         Worth::Work
-    } else if is_in(OUTPUT) && is_ignored {
+    } else if is_in(paths::OUTPUT_FOLDERS) && is_ignored {
         Worth::Nothing
     } else if is_edited && kinds::is_source(name) && !is_in(&["dist", "generated", "__generated__"]) {
         Worth::Work
-    } else if is_in(OUTPUT)
+    } else if is_in(paths::OUTPUT_FOLDERS)
         // An untracked script in `bin` is no program that was built.
-        || (is_in(LEFTOVERS) && (is_ignored || !is_in(&["bin", "cache", "gen"])))
+        || (is_in(paths::LEFTOVER_FOLDERS) && (is_ignored || !is_in(&["bin", "cache", "gen"])))
         || (!is_edited && is_leftover(inner, name))
         || ending == "lock"
-        || LOCK_FILES.contains(&name)
+        || paths::LOCK_FILES.contains(&name)
         || (is_ignored && is_built(inner, name))
     {
         Worth::Little
@@ -120,8 +55,8 @@ pub fn worth(inner: &str, status: Option<Status>) -> Worth {
 
 /// Whether a folder that is named like build output lies among sources, as `src/build` does.
 pub fn is_in_source(inner: &str) -> bool {
-    let mut later = inner.split('/').skip_while(|piece| !SOURCE_FOLDERS.contains(piece));
-    later.any(|piece| OUTPUT.contains(&piece) || LEFTOVERS.contains(&piece))
+    let mut later = inner.split('/').skip_while(|piece| !paths::SOURCE_FOLDERS.contains(piece));
+    later.any(|piece| paths::OUTPUT_FOLDERS.contains(&piece) || paths::LEFTOVER_FOLDERS.contains(&piece))
 }
 
 /// A pattern such as `build/` also hides source by accident. A build writes JavaScript and pages itself.
@@ -140,7 +75,7 @@ fn is_leftover(inner: &str, name: &str) -> bool {
 }
 
 pub fn is_built_file(name: &str) -> bool {
-    BUILT_ENDINGS.contains(&extension(name))
+    paths::BUILT_EXTENSIONS.contains(&extension(name))
 }
 
 /// For what git ignores.

@@ -1,8 +1,9 @@
 //! From the paths, patterns and pathspecs of a call to searches of the disk.
 
+use crate::model::files::paths::{GENERATED_FOLDERS, LEFTOVER_FOLDERS, OUTPUT_FOLDERS};
 use crate::model::files::perils::{Selection, Source};
 use crate::model::files::work::{Entry, Scope, Search};
-use crate::model::files::worth::{GENERATED, LEFTOVERS, OUTPUT, is_in_source};
+use crate::model::files::worth::is_in_source;
 use crate::model::files::{Kind, Site, absolute, fold};
 use crate::model::value::HOLE;
 use crate::text::glob;
@@ -17,13 +18,13 @@ pub fn search(site: &Site, paths: Vec<String>, matching: Option<String>, scope: 
     let first = paths.first().map(|path| fold(path)).unwrap_or_default();
     let inner = first.get(site.root.len()..).unwrap_or(&first);
     let is_named = |folder: &str| inner.split('/').any(|piece| piece == folder);
-    let output = OUTPUT.iter().filter(|_| !(is_in_source(inner) && inner.contains("src/build")));
-    let skipped_if_ignored = output.chain(LEFTOVERS.iter().filter(|folder| !is_named(folder)));
+    let output = OUTPUT_FOLDERS.iter().filter(|_| !(is_in_source(inner) && inner.contains("src/build")));
+    let skipped_if_ignored = output.chain(LEFTOVER_FOLDERS.iter().filter(|folder| !is_named(folder)));
     let names = |names: &mut dyn Iterator<Item = &&str>| names.map(|&name| name.to_owned()).collect();
     Search {
         matching,
         scope,
-        skipped: names(&mut GENERATED.iter()),
+        skipped: names(&mut GENERATED_FOLDERS.iter()),
         skipped_if_ignored: names(&mut { skipped_if_ignored }),
         limit: MOST_LOOKS,
         paths,
@@ -128,7 +129,10 @@ impl<'a> Lister<'a> {
             for entry in self.list(&onto, "*") {
                 let path = format!("{onto}/{}", entry.name);
                 let is_spared = |glob: &String| glob::matches(&format!("*/{}", glob.trim_matches('/')), &path);
-                if GENERATED.contains(&&*entry.name) || entry.name == ".git" || spared.iter().any(is_spared) {
+                if GENERATED_FOLDERS.contains(entry.name.as_str())
+                    || entry.name == ".git"
+                    || spared.iter().any(is_spared)
+                {
                     continue;
                 }
                 match theirs.binary_search_by(|other| other.name.cmp(&entry.name)).map(|place| &theirs[place]) {

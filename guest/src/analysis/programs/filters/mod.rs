@@ -8,6 +8,7 @@ use base64::engine::general_purpose::STANDARD_NO_PAD;
 use super::{Args, Run, edited, editors, printers};
 use crate::analysis::call::Withholding;
 use crate::analysis::posix::Interpreter;
+use crate::knowledge::vocabulary;
 use crate::model::effects::Access;
 use crate::model::value::{Flow, HOLE, Value};
 use crate::text::{contains_any, starts_with_any};
@@ -126,14 +127,8 @@ fn search(shell: &mut Interpreter, run: &Run) -> Value {
         "-e", "-f", "-m", "-A", "-B", "-C", "-d", "--regexp", "--file", "--include", "--exclude", "--exclude-dir",
         "--max-count", "--context",
     ];
-    #[rustfmt::skip]
-    const RIPGREP: &[&str] = &[
-        "-e", "-f", "-m", "-A", "-B", "-C", "-g", "-t", "-T", "-j", "-M", "-r", "-E", "-d", "-G", "--regexp", "--file",
-        "--glob", "--iglob", "--type", "--type-not", "--max-count", "--context", "--max-depth", "--replace", "--sort",
-        "--color", "--pre", "--ignore", "--ignore-dir",
-    ];
     let is_grep = run.name.ends_with("grep");
-    let args = run.parse(if is_grep { GREP } else { RIPGREP });
+    let args = run.parse(if is_grep { GREP } else { vocabulary::RIPGREP_OPTIONS_WITH_VALUE });
     if args.has(&["--files"]) {
         return Value::pattern("*");
     }

@@ -4,6 +4,7 @@ use super::Program;
 use super::expressions::{expression, expression_list, operand_before};
 use super::file::Purpose;
 use crate::analysis::programs::statements;
+use crate::knowledge::vocabulary;
 use crate::model::operation::{Resource, Verb};
 use crate::model::value::Value;
 use crate::syntax::code::Language;
@@ -12,14 +13,6 @@ use crate::text::{contains_any, holds, is_word, starts_with_any, strip_prefix_fo
 
 /// Traits of PHP tests that rebuild the database.
 const REFRESHERS: &[&str] = &["RefreshDatabase", "LazilyRefreshDatabase", "DatabaseMigrations", "DatabaseTruncation"];
-/// A string that one of these takes is shown or compared, and not run.
-#[rustfmt::skip]
-const TEXT_CALLS: &[&str] = &[
-    "print", "log", "info", "warn", "warning", "error", "debug", "write", "append", "push", "add", "equal",
-    "strictEqual", "assertEqual", "assertIn", "toBe", "toEqual", "toContain", "toMatch", "toHaveBeenCalledWith",
-    "assert_called_with", "assert_called_once_with", "includes", "startswith", "startsWith", "expect", "it", "test",
-    "describe", "Error", "ValueError", "echo", "input", "match", "replace", "parse", "format",
-];
 
 /// Whether a program has any word without which it can do no definite harm. This costs far less than following it.
 pub fn may_destroy(code: &str, has_real_data: bool) -> bool {
@@ -88,7 +81,7 @@ impl<'a> Program<'a, '_, '_> {
         // No library's name for running a statement is known, so one in capitals is taken to be run.
         if let Some(Text(text)) = given.iter().find(|token| **token != Mark(b'\n'))
             && starts_with_any(text.trim_start(), &["DROP", "TRUNCATE", "DELETE", "UPDATE", "ALTER"])
-            && !TEXT_CALLS.contains(&method)
+            && !vocabulary::TEXT_CALLS.contains(method)
             && (!matches!(self.purpose, Purpose::Test { .. })
                 || contains_any(method, &["exec", "query", "raw", "run", "sql"]))
         {

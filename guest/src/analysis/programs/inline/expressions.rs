@@ -2,20 +2,13 @@
 
 use super::Program;
 use crate::analysis::programs::filters;
+use crate::knowledge::vocabulary;
 use crate::model::value::{Flow, HOLE, Value};
 use crate::syntax::code::{Language, Token};
 use crate::text::contains_any;
 
 /// An expression is followed this far, which keeps the work linear.
 pub const LONGEST_EXPRESSION: usize = 96;
-
-/// Calls that hand on their arguments, as far as a path or a command is concerned.
-#[rustfmt::skip]
-const TRANSPARENT: &[&str] = &[
-    "Path", "PurePath", "PosixPath", "Pathname", "join", "resolve", "expanduser", "expandvars", "expand_path",
-    "abspath", "realpath", "normpath", "normalize", "str", "String", "decode", "encode", "toString", "strip", "split",
-    "new", "Request", "URI", "URL", "parse", "from", "glob", "rglob",
-];
 
 impl<'a> Program<'a, '_, '_> {
     /// The pieces of an expression: what commas and slashes part, with what `+` joins as one.
@@ -119,7 +112,7 @@ impl<'a> Program<'a, '_, '_> {
             let known = holder
                 .map(|holder| self.variables.get(holder).cloned().unwrap_or_else(|| vec![Value::unknown(Flow::NONE)]));
             return Some([known.unwrap_or_default(), vec!["..".into(); parents]].concat());
-        } else if TRANSPARENT.contains(&last) {
+        } else if vocabulary::TRANSPARENT_CALLS.contains(last) {
             return self.variables.get(name.split('.').next()?).cloned();
         }
         let inner = if is_called { expression_list(&rest[1..]) } else { &[] };

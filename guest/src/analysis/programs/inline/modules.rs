@@ -3,27 +3,18 @@
 use super::Program;
 use super::file::{Purpose, follow_file};
 use crate::analysis::posix::{File, Interpreter};
+use crate::knowledge::vocabulary;
 use crate::model::files::absolute;
 use crate::model::script::Part;
 use crate::syntax::code::{Language, Token, imports};
 
-/// Each would cost every short program some look-ups.
-#[rustfmt::skip]
-const PYTHON_LIBRARIES: &[&str] = &[
-    "os", "sys", "re", "json", "time", "math", "random", "pathlib", "subprocess", "shutil", "glob", "csv", "io",
-    "datetime", "collections", "itertools", "functools", "typing", "argparse", "logging", "tempfile", "textwrap",
-    "hashlib", "base64", "urllib", "http", "socket", "sqlite3", "asyncio", "ast", "dataclasses", "enum", "statistics",
-    "struct", "string", "copy", "pprint", "difflib", "importlib", "inspect", "unittest", "traceback", "threading",
-    "uuid", "xml", "zipfile", "tarfile", "gzip", "tomllib", "contextlib", "platform", "shlex", "yaml", "requests",
-    "numpy", "pandas", "torch", "matplotlib", "pytest",
-];
 const JAVASCRIPT_ENDINGS: [&str; 7] = ["", ".js", ".ts", ".mjs", ".cjs", "/index.js", "/index.ts"];
 /// How many scripts and modules may be running when a further module is entered.
 const DEEPEST: usize = 6;
 
 /// The file of a Python module, such as `shop.db`, which is sought in `folders`.
 pub fn python_module(shell: &mut Interpreter, module: &str, folders: &[&str], main: &str, part: Part) -> Option<File> {
-    if PYTHON_LIBRARIES.contains(&module.split('.').next().unwrap_or_default()) {
+    if vocabulary::PYTHON_LIBRARIES.contains(module.split('.').next().unwrap_or_default()) {
         return None;
     }
     let path = module.replace('.', "/");

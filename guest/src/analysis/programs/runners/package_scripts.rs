@@ -5,6 +5,7 @@ use super::super::{Args, Run, quote};
 use super::workspaces::{self, MANIFEST};
 use super::{command, nearest};
 use crate::analysis::posix::{File, Interpreter};
+use crate::knowledge::vocabulary;
 use crate::model::value::{Flow, Value};
 use crate::syntax::package_json::Manifest;
 use crate::text::glob;
@@ -14,15 +15,6 @@ const OPTIONS_WITH_VALUE: &[&str] = &[
     "-C", "-F", "--prefix", "--dir", "--cwd", "--filter", "--filter-prod", "--workspace", "--loglevel", "--registry",
     "--tag", "--script-shell", "--userconfig", "--cache", "--reporter", "--workspace-concurrency", "--include",
     "--exclude", "--from", "--jobs", "-j", "--otp", "--access",
-];
-
-/// The commands of pnpm, yarn and bun that a script of the same name does not replace.
-#[rustfmt::skip]
-const OWN_COMMANDS: &[&str] = &[
-    "add", "audit", "bin", "cache", "config", "create", "dedupe", "dlx", "exec", "fetch", "global", "help", "import",
-    "info", "init", "licenses", "link", "list", "login", "logout", "ls", "node", "npm", "outdated", "patch", "plugin",
-    "pm", "prune", "rebuild", "remove", "rm", "set", "store", "uninstall", "unlink", "up", "update", "upgrade", "why",
-    "x",
 ];
 
 const ON_INSTALL: &[&str] = &["install", "prepare"];
@@ -88,7 +80,7 @@ pub fn manager(shell: &mut Interpreter, run: &Run) -> Flow {
         "test" | "t" | "tst" if run.name != "bun" => vec!["test"],
         "test" | "build" if run.name == "bun" => return Flow::NONE,
         name if matches!(name, "start" | "stop" | "restart" | "version")
-            || !(is_npm || OWN_COMMANDS.contains(&name)) =>
+            || !(is_npm || vocabulary::PACKAGE_MANAGER_COMMANDS.contains(name)) =>
         {
             vec![name]
         }

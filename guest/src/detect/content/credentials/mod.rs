@@ -15,6 +15,7 @@ mod sieve;
 mod stand_ins;
 mod syntax;
 mod values;
+mod vocabulary;
 mod words;
 
 use std::ops::Range;

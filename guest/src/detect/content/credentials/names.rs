@@ -3,6 +3,7 @@
 use std::ops::Range;
 
 use super::sieve::{Cue, Topic};
+use super::vocabulary;
 use super::words::{is_among, words};
 use crate::text::memo::Memo;
 use crate::text::{ByteSet, run, strip_prefix_folded, strip_suffix_folded, trim_end};
@@ -81,15 +82,6 @@ pub const CUES: &[Cue] = &[
     *b"log", *b"bea", *b"coo", *b"sig", *b"sal", *b"pep", *b"pw=", *b"pw:", *b"pw ", *b"pw\"", *b"pw'", *b"pw_",
 ];
 
-/// Words that make a key or a token a credential for certain.
-#[rustfmt::skip]
-const GRANTING: &[&str] = &[
-    "api", "secret", "access", "private", "priv", "signing", "encryption", "master", "license", "licence", "auth",
-    "app", "application", "client", "consumer", "subscription", "account", "shared", "admin", "service", "hmac", "aes",
-    "jwt", "deploy", "bearer", "refresh", "oauth", "bot", "root", "security", "webhook", "session", "preshared",
-    "crypt", "unseal", "recovery",
-];
-
 /// Words that make one something else: a place in a listing, a row, or what anyone may see.
 #[rustfmt::skip]
 const HARMLESS: &[&str] = &[
@@ -102,24 +94,6 @@ const HARMLESS: &[&str] = &[
 const HARMLESS_IN_ANSWERS: &[&str] = &[
     "sync", "resume", "progress", "cursor", "verification", "routing", "map", "file", "project", "issue", "change",
     "lock", "request", "update", "starting", "action", "s", "dkim",
-];
-
-/// Words after which a name speaks of a secret, and holds none.
-#[rustfmt::skip]
-pub const ABOUT: &[&str] = &[
-    "id", "ids", "name", "names", "file", "filename", "path", "dir", "url", "uri", "endpoint", "type", "kind", "length",
-    "len", "size", "count", "hash", "digest", "sha", "checksum", "fingerprint", "thumbprint", "ref", "arn", "version",
-    "prefix", "suffix", "pattern", "regex", "regexp", "label", "field", "header", "hint", "format", "policy", "error",
-    "message", "user", "username", "email", "address", "domain", "host", "provider", "alias", "expiry", "expires", "at",
-    "uuid", "algorithm", "usage", "identifier", "index", "code", "class", "mask", "pub", "public", "tenant", "tag",
-    "nonce",
-];
-
-/// Words after a head that only say which one is meant.
-#[rustfmt::skip]
-const WHICH: &[&str] = &[
-    "value", "val", "string", "str", "data", "base", "b", "hex", "raw", "plain", "text", "plaintext", "old", "new", "v",
-    "prod", "production", "live", "dev", "staging", "test", "primary", "secondary", "confirmation", "confirm", "phrase",
 ];
 
 /// Words that make `pass` and `pw` a password for certain.
@@ -178,8 +152,9 @@ impl Name {
 
     /// What an entry inherits, as `stripe` does under `api_keys` and `client_id` does not.
     pub fn of_entry(self, entry: &[u8]) -> Option<Self> {
-        Some(self)
-            .filter(|name| name.is_plural && name.is_explicit() && !words(entry).any(|word| is_among(word, ABOUT)))
+        Some(self).filter(|name| {
+            name.is_plural && name.is_explicit() && !words(entry).any(|word| is_among(word, vocabulary::ABOUT))
+        })
     }
 
     /// In prose, the word before belongs to the name: `API key`.
@@ -197,7 +172,7 @@ impl Name {
             all.iter().enumerate().rev().find_map(|(place, word)| Some((place, head_of(word)?)))?;
         let (before, after) = (&all[..place], &all[place + 1..]);
         let qualifier = if joined.is_empty() { before.last().copied().unwrap_or(word_before) } else { joined };
-        let is_granting = is_among(qualifier, GRANTING);
+        let is_granting = is_among(qualifier, vocabulary::GRANTING);
         let is_bare = all.len() == 1 && joined.is_empty() && !is_granting;
         let is_capital = !name.iter().any(u8::is_ascii_lowercase);
         let is_public =
@@ -219,11 +194,12 @@ impl Name {
             Head::Signature | Head::Salt => Kind::Hint,
             Head::Key | Head::Token | Head::Pat | Head::Cookie => Kind::Key,
         };
-        let kind = if after.iter().all(|word| is_among(word, WHICH)) {
+        let kind = if after.iter().all(|word| is_among(word, vocabulary::WHICH)) {
             if is_plural && head != Head::Login { kind.min(Kind::Key) } else { kind }
         } else if kind >= Kind::Credential || (is_capital && kind == Kind::Key) {
             // `PASSWORD_REPORTING` holds one, and `password_file` and `secret.js` do not.
-            let is_about = after.iter().any(|word| is_among(word, ABOUT)) || (name.contains(&b'.') && after.len() == 1);
+            let is_about = after.iter().any(|word| is_among(word, vocabulary::ABOUT))
+                || (name.contains(&b'.') && after.len() == 1);
             (!is_about).then_some(if is_capital { kind.min(Kind::Credential) } else { Kind::Key })?
         } else {
             return None;
@@ -245,7 +221,7 @@ fn head_of(word: &[u8]) -> Option<(Head, &[u8], bool)> {
         let may_join = match text {
             "pw" => is_among(joined, OWNERS),
             "pass" => !is_among(joined, NO_OWNERS),
-            "key" | "auth" => GRANTING.iter().any(|it| strip_suffix_folded(joined, it).is_some()),
+            "key" | "auth" => vocabulary::GRANTING.iter().any(|it| strip_suffix_folded(joined, it).is_some()),
             "password" | "passwd" | "passphrase" | "pwd" | "secret" | "token" => true,
             _ => false,
         };

@@ -3,6 +3,7 @@
 use base64::Engine;
 use base64::prelude::BASE64_STANDARD;
 
+use super::vocabulary;
 use super::words::{is_among, is_random, reads_as_words, words};
 use crate::text::{holds, is_word, run, strip_prefix_folded, strip_suffix_folded};
 
@@ -16,20 +17,6 @@ const MARKERS: &[&str] = &[
 /// So do these, as words of their own.
 const MARKER_WORDS: &[&str] =
     &["here", "change", "todo", "tbd", "fixme", "xxx", "xxxx", "mock", "invalid", "wrong", "not"];
-
-/// A password that is made of these alone protects nothing.
-#[rustfmt::skip]
-const THROW_AWAY: &[&str] = &[
-    "password", "passwd", "passphrase", "pass", "pwd", "pw", "word", "secret", "token", "key", "api", "access", "auth",
-    "private", "client", "jwt", "bearer", "session", "refresh", "my", "the", "a", "some", "any", "new", "old", "other",
-    "another", "super", "very", "top", "strong", "secure", "long", "random", "good", "bad", "valid", "default", "test",
-    "testing", "demo", "dev", "development", "local", "localhost", "temp", "ci", "app", "db", "database", "admin",
-    "root", "user", "username", "guest", "login", "postgres", "postgresql", "mysql", "mariadb", "mongo", "redis",
-    "rabbitmq", "minio", "elastic", "docker", "foo", "bar", "baz", "abc", "abcd", "def", "xyz", "qwerty", "asdf",
-    "letmein", "hunter", "welcome", "hello", "world", "open", "sesame", "aladdin", "keyboard", "cat", "value", "string",
-    "none", "null", "true", "false", "undefined", "required", "optional", "hidden", "masked", "sensitive", "filtered",
-    "unknown", "empty", "unset", "blah", "credentials", "anonymous",
-];
 
 /// How people spell those words to get past a rule.
 const RESPELT: &[(&str, &str)] = &[
@@ -48,15 +35,6 @@ const PUBLISHED: &[&str] = &[
     "czZCaGRSa3F0Mzpn", "JBSWY3DPEHPK3PXP", "123e4567-e89b", "550e8400-e29b", "ABC-DEF1234ghIkl",
     "eyJpc3MiOiJzdXBhYmFzZS1kZW1v",
     "GEZDGNBVGY3TQOJQ",
-];
-
-/// Where a secret is kept, or what is left of it once encrypted or hashed, and how public keys start.
-#[rustfmt::skip]
-const POINTERS: &[&str] = &[
-    "./", "../", "~/", "arn:", "vault:", "env:", "file:", "ref+", "secret:", "ssm:", "projects/", "enc[", "enc(",
-    "{cipher}", "sha1-", "sha256-", "sha384-", "sha512-", "sha256:", "sha1:", "md5:", "$2a$", "$2b$", "$2y$", "$argon2",
-    "npm:", "workspace:", "process.env", "ssh-rsa", "ssh-ed25519", "-----", "pk_live_", "pk_test_", "urn:",
-    "localhost:", "this.", "self.", "/^", "MFkwEwYHKoZI", "MIIBIjANBgkq",
 ];
 
 const FILE_ENDINGS: &[&str] = &[
@@ -98,7 +76,7 @@ pub fn is_reference(value: &[u8]) -> bool {
         })
     };
     is_opened
-        || POINTERS.iter().any(|start| strip_prefix_folded(value, start).is_some())
+        || vocabulary::POINTERS.iter().any(|start| strip_prefix_folded(value, start).is_some())
         || FILE_ENDINGS.iter().any(|end| strip_suffix_folded(value, end).is_some())
         || ["://", "[a-z", "[A-Z", "[0-9", "(?=", "(?:", "\\d+", "\\w+", "a-z]", "A-Z]", "0-9]", "z-]", "\\u", "\\x"]
             .iter()
@@ -169,13 +147,13 @@ fn is_trivial(value: &[u8]) -> bool {
         || (numbers.is_empty() && !has_symbol && names.iter().any(describes) && !is_random(value))
 }
 
-/// Whether `word` is some of [`THROW_AWAY`] run together.
+/// Whether `word` is some of [`vocabulary::THROW_AWAY`] run together.
 fn is_spelt_from_list(word: &[u8]) -> bool {
     let mut is_reached = vec![false; word.len() + 1];
     is_reached[0] = true;
     for start in 0..word.len() {
         if is_reached[start] {
-            let rests = THROW_AWAY.iter().filter_map(|part| strip_prefix_folded(&word[start..], part));
+            let rests = vocabulary::THROW_AWAY.iter().filter_map(|part| strip_prefix_folded(&word[start..], part));
             rests.for_each(|rest| is_reached[word.len() - rest.len()] = true);
         }
     }

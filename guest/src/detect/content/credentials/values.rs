@@ -3,6 +3,7 @@
 use super::extents::is_code;
 use super::names::Kind;
 use super::stand_ins::{is_made_up, is_reference, is_throw_away};
+use super::vocabulary;
 use super::words::{is_among, is_random, is_separator, reads_as_words, words};
 use crate::text::{ByteSet, run};
 
@@ -15,13 +16,6 @@ pub const LONGEST_PASSWORD: usize = 128;
 
 /// What machines make tokens of.
 pub static TOKEN_BYTES: ByteSet = ByteSet::alphanumeric(b"_-+/.~%");
-
-/// Words that come with a number, in the names of types and algorithms.
-#[rustfmt::skip]
-const NUMBERED: &[&str] = &[
-    "sha", "md", "base", "utf", "int", "uint", "u", "i", "f", "float", "aes", "rsa", "hs", "rs", "es", "ed", "x",
-    "pkcs", "oauth", "http", "ipv", "v", "s", "ec", "win", "argon", "pbkdf", "tls", "ssl", "bytes", "arg", "param",
-];
 
 /// Words of sentences, which passphrases lack.
 #[rustfmt::skip]
@@ -160,7 +154,8 @@ fn is_chosen(value: &[u8], kind: Kind, footing: Footing) -> bool {
     }
     let all: Vec<_> = words(value).collect();
     let is_own_number = |(place, word): (usize, &&[u8])| {
-        word[0].is_ascii_digit() && !place.checked_sub(1).is_some_and(|before| is_among(all[before], NUMBERED))
+        word[0].is_ascii_digit()
+            && !place.checked_sub(1).is_some_and(|before| is_among(all[before], vocabulary::NUMBERED))
     };
     let has_number = all.iter().enumerate().any(is_own_number)
         && all.iter().any(|word| word.len() >= 2 && !word[0].is_ascii_digit());

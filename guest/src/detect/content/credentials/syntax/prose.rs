@@ -3,8 +3,9 @@
 use std::ops::Range;
 
 use super::super::extents::{bare_at, is_blank, string_at};
-use super::super::names::{ABOUT, Head, Kind, Name};
+use super::super::names::{Head, Kind, Name};
 use super::super::values::Footing;
+use super::super::vocabulary::ABOUT;
 use super::super::words::{is_among, words};
 use super::{REACH, Reader};
 use crate::text::{is_word, run};
