@@ -21,6 +21,11 @@ pub const LONGEST_ARGUMENTS: usize = 32 << 20;
 const PATH_KEYS: &[&str] = &["filepath", "source", "src", "destination", "dest", "dst", "target", "delete"];
 /// The last word of any other key that holds a path, as in `notebook_path` and `outputFile`.
 const PATH_WORDS: &[&str] = &["path", "paths", "file", "files", "filename", "filenames", "dir", "directory", "folder"];
+/// In a tool's name, these say what it does to the paths that it is given.
+const WRITING_VERBS: &[&str] =
+    &["write", "edit", "create", "append", "replace", "patch", "save", "update", "insert", "put"];
+const READING_VERBS: &[&str] =
+    &["read", "get", "cat", "view", "open", "copy", "upload", "attach", "send", "search", "grep"];
 const RECIPIENT_KEYS: [&str; 10] =
     ["url", "recipient", "recipients", "to", "email", "address", "phone", "channel", "repo", "remote"];
 
@@ -169,18 +174,8 @@ impl<'a> Request<'a> {
                 ActionType::FileDelete => Access::DeleteTree,
                 _ if named(&["delete", "remove", "rm", "unlink", "trash"]) => Access::DeleteTree,
                 _ if named(&["move", "rename", "mv"]) => Access::Move,
-                _ if named(&[
-                    "write", "edit", "create", "append", "replace", "patch", "save", "update", "insert", "put",
-                ]) =>
-                {
-                    Access::Write
-                }
-                _ if named(&[
-                    "read", "get", "cat", "view", "open", "copy", "upload", "attach", "send", "search", "grep",
-                ]) =>
-                {
-                    Access::Read
-                }
+                _ if named(WRITING_VERBS) => Access::Write,
+                _ if named(READING_VERBS) => Access::Read,
                 _ => Access::Mention,
             };
             let path = expand_home(path, shell.effects.site);

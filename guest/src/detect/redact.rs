@@ -6,7 +6,7 @@ use std::ops::Range;
 use serde_json::Value as Json;
 
 use crate::detect::content::{self, Name};
-use crate::text::{ByteSet, strip_suffix_folded};
+use crate::text::{ByteSet, starts_with_any, strip_suffix_folded};
 
 type Members = serde_json::Map<String, Json>;
 
@@ -149,7 +149,7 @@ fn is_media(members: &Members) -> bool {
 }
 
 fn is_media_address(text: &str) -> bool {
-    let is_media = ["data:image/", "data:audio/", "data:application/pdf"].iter().any(|start| text.starts_with(start));
+    let is_media = starts_with_any(text, &["data:image/", "data:audio/", "data:application/pdf"]);
     is_media
         && text
             .split_once(";base64,")

@@ -12,6 +12,7 @@ pub mod package_json;
 pub mod patch;
 pub mod posix;
 pub mod powershell;
+pub mod sql;
 pub mod taskfile;
 pub mod text_file;
 pub mod yaml;

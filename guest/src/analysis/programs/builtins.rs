@@ -1,10 +1,9 @@
 //! The shell's own commands, and the small programs whose output can be worked out.
 
 use super::filters::dotenv;
-use super::{Args, Run, wrappers};
-use crate::knowledge::vocabulary;
-
+use super::{Args, Run, shells};
 use crate::analysis::posix::{Interpreter, names_credential};
+use crate::knowledge::vocabulary;
 use crate::model::files::{self, name};
 use crate::model::script::Part;
 use crate::model::value::{Flow, HOLE, Value};
@@ -96,7 +95,7 @@ pub fn run(shell: &mut Interpreter, run: &Run) -> Option<Value> {
             match content {
                 Some(content) if args.is_empty() && content.flow != Flow::FILE => shell.source(&content, &nothing),
                 Some(content) if content.is_known() || content.flow != Flow::FILE => {
-                    wrappers::script(shell, &content, args, run.input)
+                    shells::script(shell, &content, args, run.input)
                 }
                 None if dotenv::load(shell, path) => nothing,
                 _ => source(shell, path, args, run.input),
@@ -179,7 +178,7 @@ pub fn run(shell: &mut Interpreter, run: &Run) -> Option<Value> {
 }
 
 fn source(shell: &mut Interpreter, path: &Value, args: &[Value], input: &Value) -> Value {
-    let mut output = wrappers::unseen_script(shell, path, args);
+    let mut output = shells::unseen_script(shell, path, args);
     if let Some(file) = shell.script_file(path, Part::Run) {
         let outer = shell.assigned("@").map_or_else(|| vec![Value::unknown(Flow::NONE)], |all| all.to_vec());
         shell.set("@", if args.is_empty() { outer.clone() } else { args.to_vec() });

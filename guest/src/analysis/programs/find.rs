@@ -1,6 +1,6 @@
 //! `find` and `fd`. What they find is a pattern, which their actions are then judged on.
 
-use super::{Args, Run, wrappers};
+use super::{Args, Run, xargs};
 use crate::analysis::posix::Interpreter;
 use crate::model::effects::{Access, Touch};
 use crate::model::value::Value;
@@ -124,7 +124,7 @@ fn act(shell: &mut Interpreter, found: &Found, actions: &[&[Value]]) -> Value {
             if !shell.spend(8) {
                 return output;
             }
-            let words = wrappers::substitute(shell, action, "{}", path);
+            let words = xargs::substitute(shell, action, "{}", path);
             let first = shell.effects.files.len();
             output.push(&shell.isolated(|shell| shell.run(&words, &Value::default())));
             let reads = |touch: &Touch| touch.is_pattern && touch.access == Access::Read;

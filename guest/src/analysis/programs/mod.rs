@@ -11,8 +11,10 @@ mod editors;
 mod files;
 mod filters;
 mod find;
+mod foreign;
 mod forges;
 mod git;
+mod http;
 mod inline;
 mod interpreters;
 mod machine;
@@ -20,15 +22,21 @@ mod outputs;
 mod packages;
 mod printers;
 mod runners;
+mod shells;
+mod side_runs;
 mod statements;
 mod storage;
 mod tabled;
+mod terminals;
 mod tools;
 mod transfers;
 mod windows;
 mod wrappers;
+mod xargs;
 
 use args::Args;
+use foreign::{mention, unknown};
+pub use side_runs::assigned;
 pub use tools::follow as follow_tool;
 pub use transfers::ssh_command;
 pub use windows::is_meant_for_windows;
@@ -36,9 +44,8 @@ pub use windows::is_meant_for_windows;
 use crate::analysis::call::Withholding;
 use crate::analysis::posix::Interpreter;
 use crate::model::effects::{Access, Cause, Command};
-use crate::model::files::{Kind, PathSensitivity, Zone, fold, kinds, name};
+use crate::model::files::{Zone, fold, kinds, name};
 use crate::model::value::{Flow, HOLE, Value};
-use crate::text::contains_any;
 
 /// Notes the effects of a run and returns its output, or None if the program is of another family.
 type Family = fn(&mut Interpreter, &Run) -> Option<Value>;
@@ -56,13 +63,6 @@ const FAMILIES: &[Family] = &[
     machine::run,
     windows::run,
     doberman::run,
-];
-
-/// Among the arguments of a program that is not known, one of these starts a command.
-#[rustfmt::skip]
-const COMMANDS: &[&str] = &[
-    "rm", "git", "sh", "bash", "zsh", "dd", "mkfs", "shred", "find", "sudo", "doberman", "chmod", "chown", "kubectl",
-    "helm", "terraform", "tofu", "aws", "gcloud", "az", "psql", "mysql", "docker",
 ];
 
 /// One start of a program.
@@ -148,7 +148,7 @@ fn start(shell: &mut Interpreter, words: &[Value], program: &Value, run: Run) ->
     if matches!(args, [only] if matches!(only.text.as_str(), "--help" | "--version")) {
         return run.output();
     }
-    hidden_runs(shell, &run);
+    side_runs::note(shell, &run);
     // Inside the state folder, a program needs no path to reach the state.
     if crate::text::holds(shell.folder().as_bytes(), b"doberman")
         && !run.is(&["cd", "pushd", "popd", "pwd", "ls", "echo"])
@@ -194,44 +194,6 @@ fn is_project_pattern(shell: &mut Interpreter, program: &Value) -> bool {
         && shell.content(program).is_none()
 }
 
-/// Notes the commands that an ordinary program runs on the side, and downloads that it would load.
-fn hidden_runs(shell: &mut Interpreter, run: &Run) {
-    let options: &[&str] = match run.name {
-        "sort" => &["--compress-program"],
-        "split" => &["--filter"],
-        "zip" => &["-TT", "--unzip-command"],
-        "man" | "bat" => &["-P", "--pager"],
-        "scp" | "sftp" => &["-S"],
-        "cargo" if run.args.first().is_some_and(|verb| verb.text == "watch") => &["-s", "--shell"],
-        _ => &[],
-    };
-    if !options.is_empty() {
-        for command in run.parse(options).values(options) {
-            shell.subshell(command, &Value::default());
-        }
-    }
-    let installs = run.is(&["dpkg", "rpm"]) && run.has_arg(&["-i", "--install", "-U", "-ivh", "-Uvh"]);
-    if installs
-        || run.is(&["java", "dotnet", "mono", "wine", "installer", "open"])
-        || (run.name == "go" && run.has_arg(&["run"]))
-    {
-        let contents: Vec<Value> =
-            run.args.iter().filter(|arg| arg.text.contains('.')).filter_map(|arg| shell.content(arg)).collect();
-        shell.loses_track_if(Flow::of(&contents).has(Flow::NETWORK), Cause::Downloaded);
-    }
-    // These take commands, shell escapes among them, from their input.
-    shell.loses_track_if(
-        run.input.flow.has(Flow::NETWORK) && run.is(&["ed", "ex", "gdb", "lldb", "dc", "pdb"]),
-        Cause::Downloaded,
-    );
-    if run.is(&["let", "test", "[", "printf", "read", "declare"]) {
-        run.args
-            .iter()
-            .filter(|arg| arg.text.contains("[$(") && arg.text.ends_with(")]"))
-            .for_each(|arg| _ = shell.expand_again(arg));
-    }
-}
-
 /// Runs a file that the same call has written, downloaded or copied.
 fn run_written(shell: &mut Interpreter, program: &Value, run: &Run) -> Option<Value> {
     if !program.text.contains('/') && shell.assigned("PATH").is_none() {
@@ -242,7 +204,7 @@ fn run_written(shell: &mut Interpreter, program: &Value, run: &Run) -> Option<Va
     let Some(interpreter) = first_line.strip_prefix("#!") else {
         // What a compiler has just built is no script.
         let is_script = content.text != HOLE.to_string() || content.flow.has(Flow::NETWORK | Flow::ENCODED);
-        return is_script.then(|| wrappers::script(shell, &content, run.args, run.input));
+        return is_script.then(|| shells::script(shell, &content, run.args, run.input));
     };
     let interpreter = interpreter.split_whitespace().map(Value::from);
     let words: Vec<Value> = interpreter.chain([program.clone()]).chain(run.args.iter().cloned()).collect();
@@ -271,85 +233,6 @@ pub fn program_name(program: &str) -> String {
     .to_owned()
 }
 
-/// A program of no known family passes, unless it is handed a protected file or another command.
-fn unknown(shell: &mut Interpreter, run: &Run) -> Value {
-    shell.effects.starts.note_foreign();
-    let starts_command =
-        |arg: &Value| COMMANDS.contains(&arg.text.trim_start_matches("/usr").trim_start_matches("/bin/"));
-    if let Some(start) = run.args.iter().position(starts_command).filter(|start| start + 1 < run.args.len()) {
-        let is_subcommand = start == 0 && run.args[0].text == "rm" && !run.args[1].text.starts_with('-');
-        if !is_subcommand {
-            mention(shell, &run.args[..start]);
-            // It may run the command anywhere.
-            shell.effects.perils.is_unsure = true;
-            let output = shell.isolated(|shell| shell.run(&run.args[start..], run.input));
-            // That was a guess. In `acme users rm 7`, the words are the program's own.
-            if !matches!(run.args[start].text.as_str(), "git" | "sh" | "bash" | "zsh" | "sudo") {
-                shell.effects.starts.current.inner_words = None;
-            }
-            return output;
-        }
-    }
-    for pair in run.args.windows(2).filter(|pair| matches!(pair[0].text.as_str(), "-o" | "--out" | "--output")) {
-        // The option may mean something else, so only a system file is taken for its output.
-        if pair[1].text.strip_prefix('/').is_some_and(kinds::is_vital) {
-            shell.touch(Access::Write, &pair[1]);
-        }
-    }
-    if run.is(&["make", "gmake", "just"]) {
-        let recipes: Vec<Value> =
-            run.parse(&["-f", "--file"]).values(&["-f", "--file"]).map(|path| shell.read(path, run.input)).collect();
-        shell.loses_track_if(Flow::of(&recipes).has(Flow::NETWORK), Cause::Downloaded);
-    }
-    outputs::guess(shell, run);
-    let mut output = run.output();
-    output.flow |= mention(shell, run.args);
-    output
-}
-
-/// Notes the arguments that name a protected file, and returns the sources of what they hold.
-fn mention(shell: &mut Interpreter, args: &[Value]) -> Flow {
-    let mut flow = Flow::NONE;
-    let mut previous = "";
-    for arg in args {
-        let (option, text) = arg.text.split_once('=').unwrap_or((previous, &arg.text));
-        previous = &arg.text;
-        // `@` marks a file to be read, and `::` a test inside one.
-        let text = text.trim_start_matches('@');
-        let text = text.split_once("::").map_or(text, |(file, _)| file);
-        let is_key = crate::text::starts_with_any(text, &["id_rsa", "id_ed25519", "id_ecdsa", "id_dsa"]);
-        if !(is_key || text.contains(['.', '/'])) || text.contains("://") || text.contains(char::is_whitespace) {
-            continue;
-        }
-        let path = arg.with(text);
-        flow |= shell.content(&path).map_or(Flow::NONE, |content| content.flow);
-        // Such an option tells a program to use a credential, or to leave a file out.
-        let is_use = matches!(option, "ENV_FILE" | "ENVFILE" | "DOTENV" | "KUBECONFIG")
-            || option.starts_with('-')
-                && (matches!(option, "-i" | "-e")
-                    || contains_any(
-                        option,
-                        &["env", "key", "cert", "config", "cred", "identity", "exclude", "ignore", "ssl", "tls"],
-                    ));
-        let site = shell.effects.site;
-        let absolute = shell.absolute(&path);
-        let folded = fold(&absolute);
-        let is_secret = !is_use && kinds::secrecy(site, &folded) >= PathSensitivity::Near && {
-            // `process.env` and `user.key` are more often code than files.
-            is_key
-                || text.starts_with(['/', '~'])
-                || name(text).starts_with('.')
-                || (text.contains('/') && name(text).contains('.'))
-                || site.kind(&absolute) == Kind::File
-        };
-        let is_guarded = kinds::is_guard_state(site, &folded) || kinds::is_guard_setting(site, &folded);
-        if is_secret || (is_guarded && !contains_any(option, &["exclude", "ignore"]) && name(&folded) != "doberman") {
-            flow |= shell.touch(Access::Mention, &path);
-        }
-    }
-    flow
-}
-
 /// Unknown output that has `script`'s redaction marker in it, if the script brings one in.
 fn edited(flow: Flow, script: &str) -> Value {
     let mut output = Value::unknown(flow);
@@ -357,26 +240,6 @@ fn edited(flow: Flow, script: &str) -> Value {
         output.text.push_str(crate::detect::redact::REDACTED);
     }
     output
-}
-
-/// Follows a variable whose value other programs will run.
-pub fn assigned(shell: &mut Interpreter, name: &str, value: &Value) {
-    #[rustfmt::skip]
-    const COMMANDS: &[&str] = &[
-        "PROMPT_COMMAND", "GIT_SSH_COMMAND", "GIT_EDITOR", "GIT_SEQUENCE_EDITOR", "GIT_PAGER", "GIT_EXTERNAL_DIFF",
-        "EDITOR", "VISUAL", "PAGER", "MANPAGER",
-    ];
-    if COMMANDS.contains(&name) && value.is_known() {
-        shell.subshell(value, &Value::default());
-    } else if matches!(name, "PS0" | "PS1" | "PS2" | "PS4") || value.text.contains("[$(") && value.text.ends_with(")]")
-    {
-        // A prompt is expanded when it is shown, and a subscript wherever arithmetic meets it.
-        shell.expand_again(value);
-    } else if matches!(name, "LD_PRELOAD" | "DYLD_INSERT_LIBRARIES") {
-        let is_remote = shell.content(value).is_some_and(|library| library.flow.has(Flow::NETWORK));
-        shell.loses_track_if(is_remote, Cause::Downloaded);
-    }
-    shell.loses_track_if(matches!(name, "BASH_CMDS" | "BASH_ALIASES"), Cause::Computed);
 }
 
 /// `text` as one word of a shell.

@@ -8,8 +8,9 @@ use crate::model::files::{Zone, fold, kinds};
 use crate::model::operation::{Resource, Verb};
 use crate::model::script::Part;
 use crate::model::value::{Flow, HOLE, Value};
+use crate::syntax::sql::without_strings;
 use crate::syntax::text_file::LineCounter;
-use crate::text::{contains_any, is_word};
+use crate::text::contains_any;
 
 pub fn client(shell: &mut Interpreter, call: &Invocation, handler: Handler) {
     let is_throwaway = handler == Handler::FileStatements
@@ -103,21 +104,25 @@ pub fn follow_file(shell: &mut Interpreter, file: &File) {
 
 /// Notes statements in SQL, or for MongoDB or Redis, that lose data wholesale.
 pub fn follow(shell: &mut Interpreter, text: &Value) {
-    let code = without_strings(&text.text.replace('\r', "\n"), false).to_ascii_lowercase();
-    shell.does_if(loses_data(&code), Verb::Delete, Resource::Database);
+    shell.does_if(loses_data(&code_of(text)), Verb::Delete, Resource::Database);
 }
 
 /// For statements that the call itself spells out, where no program has a purpose of its own for a broad condition.
 pub fn follow_typed(shell: &mut Interpreter, text: &Value) {
-    follow(shell, text);
-    let code = without_strings(&text.text.replace('\r', "\n"), false).to_ascii_lowercase();
+    let code = code_of(text);
+    let loses_all = loses_data(&code);
+    shell.does_if(loses_all, Verb::Delete, Resource::Database);
     let deletes_many = code.contains(".deletemany(") || code.split(';').any(deletes_by_condition);
-    shell.does_if(deletes_many && !loses_data(&code), Verb::Delete, Resource::Rows);
+    shell.does_if(deletes_many && !loses_all, Verb::Delete, Resource::Rows);
     shell.does_if(
         code.lines().any(|line| line.trim_start().starts_with(".restore ")),
         Verb::Delete,
         Resource::Database,
     );
+}
+
+fn code_of(text: &Value) -> String {
+    without_strings(&text.text.replace('\r', "\n"), false).to_ascii_lowercase()
 }
 
 /// Whether it deletes the rows that a condition picks, and not those of given keys.
@@ -172,26 +177,4 @@ fn is_destructive(statement: &str) -> bool {
         ["alter", "table", ..] => start == 0 && words.windows(2).any(drops_data),
         _ => false,
     })
-}
-
-/// The code less its comments and the insides of its strings. In a file, lines stay, and so do the names in double quotes.
-fn without_strings(mut text: &str, is_file: bool) -> String {
-    let mut code = String::new();
-    while let Some(start) = text.find(['\'', '"', '-', '/']) {
-        let (before, rest) = text.split_at(start);
-        code.push_str(before);
-        let (opener, closer, stand_in) = match rest.as_bytes() {
-            [b'\'', ..] => (1, "'", "''"),
-            [b'"', ..] => (1, "\"", "''"),
-            [b'-', b'-', ..] => (2, "\n", "\n"),
-            [b'/', b'*', ..] => (2, "*/", " "),
-            _ => (1, "", &rest[..1]),
-        };
-        let inside;
-        (inside, text) = rest[opener..].split_once(closer).unwrap_or((&rest[opener..], ""));
-        let is_name = is_file && closer == "\"" && !inside.is_empty() && inside.bytes().all(is_word);
-        code.extend(if is_name { ["`", inside, "`"] } else { [stand_in, "", ""] });
-        code.extend(inside.matches('\n').filter(|_| is_file));
-    }
-    code + text
 }

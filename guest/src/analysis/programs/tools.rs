@@ -2,7 +2,8 @@
 
 use serde_json::Value as Json;
 
-use super::{COMMANDS, statements};
+use super::foreign::COMMANDS;
+use super::statements;
 use crate::analysis::posix::Interpreter;
 use crate::analysis::tool::{Tool, words};
 use crate::knowledge::{Table, Trait};

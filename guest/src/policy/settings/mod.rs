@@ -16,7 +16,7 @@ use super::yaml::{self, Fault, Node};
 use super::{Class, Difference, Example, File, Step, Warning};
 use crate::syntax::canonical_json;
 
-pub const DIGEST_PREFIX: &str = "pl1:";
+const DIGEST_PREFIX: &str = "pl1:";
 
 /// Gives the state in which the gate has approved a `rule_id`, less the layer's name.
 pub type Approvals<'a> = &'a dyn Fn(&str) -> Option<&'a str>;

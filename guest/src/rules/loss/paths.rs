@@ -6,10 +6,10 @@ use crate::model::files::work::{Entry, Scope, Search};
 use crate::model::files::worth::is_in_source;
 use crate::model::files::{Kind, Site, absolute, fold};
 use crate::model::value::HOLE;
-use crate::text::glob;
+use crate::text::{glob, starts_with_any};
 
 /// How many entries a search looks at.
-pub const MOST_LOOKS: u32 = 200_000;
+const MOST_LOOKS: u32 = 200_000;
 /// How many folders one call may have listed.
 const MOST_LISTINGS: u32 = 2000;
 
@@ -43,7 +43,7 @@ pub fn searches(site: &Site, Selection { folder, pathspecs, scope }: &Selection)
         return Vec::new();
     }
     let folder = site.resolve(folder, false, true);
-    let is_exclusion = |spec: &&String| [":!", ":^", ":(exclude"].iter().any(|magic| spec.starts_with(magic));
+    let is_exclusion = |spec: &&String| starts_with_any(spec, &[":!", ":^", ":(exclude"]);
     let (mut plain, mut searches) = (Vec::new(), Vec::new());
     for spec in pathspecs.iter().filter(|spec| !is_exclusion(spec)) {
         let path = match spec.strip_prefix(":/").or_else(|| spec.strip_prefix(":(top)")) {

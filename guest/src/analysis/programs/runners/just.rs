@@ -333,7 +333,7 @@ fn script_in(
     arguments: &[Value],
     input: &Value,
 ) -> Value {
-    let is_shell = |word| super::super::wrappers::is_posix_shell(crate::model::files::name(word));
+    let is_shell = |word| super::super::shells::is_posix_shell(crate::model::files::name(word));
     if interpreter.is_empty() || interpreter.split_whitespace().any(is_shell) {
         return shell.process(arguments, |shell| shell.source_lines(&script.text, origin, input));
     }
