@@ -8,22 +8,45 @@ use crate::model::script::Part;
 use crate::model::value::{Flow, Value};
 use crate::syntax::code::Language;
 
-/// Names, their language, the options that hold code, and the other options that take a value.
+struct Runtime {
+    names: &'static [&'static str],
+    language: Language,
+    /// The options that hold code.
+    inline_options: &'static [&'static str],
+    /// The other options that take a value.
+    valued: &'static [&'static str],
+}
+
 #[rustfmt::skip]
-const INTERPRETERS: &[(&[&str], Language, &[&str], &[&str])] = &[
-    (&["python", "pythonw", "py", "pypy", "ipython", "micropython"], Language::Python, &["-c"], &["-m", "-W", "-X"]),
-    (&["node", "nodejs", "deno", "bun", "tsx", "ts-node", "zx", "vite-node", "jiti", "esno", "babel-node"],
-        Language::JavaScript, &["-e", "-p", "--eval", "--print", "-pe"],
-        &["-r", "--require", "--import", "--loader", "--env-file"]),
-    (&["perl"], Language::Perl, &["-e", "-E"], &["-M", "-m", "-I"]),
-    (&["ruby", "irb"], Language::Perl, &["-e"], &["-r", "-I"]),
-    (&["php"], Language::Perl, &["-r"], &["-d", "-c", "-S", "-t"]),
-    (&["lua", "luajit", "r", "rscript", "julia", "osascript", "groovy", "elixir", "tclsh", "wish", "swift", "jshell",
-        "guile", "racket"], Language::Other, &["-e"], &["-l"]),
+const RUNTIMES: &[Runtime] = &[
+    Runtime {
+        names: &["python", "pythonw", "py", "pypy", "ipython", "micropython"],
+        language: Language::Python,
+        inline_options: &["-c"],
+        valued: &["-m", "-W", "-X"],
+    },
+    Runtime {
+        names: &["node", "nodejs", "deno", "bun", "tsx", "ts-node", "zx", "vite-node", "jiti", "esno", "babel-node"],
+        language: Language::JavaScript,
+        inline_options: &["-e", "-p", "--eval", "--print", "-pe"],
+        valued: &["-r", "--require", "--import", "--loader", "--env-file"],
+    },
+    Runtime { names: &["perl"], language: Language::Perl, inline_options: &["-e", "-E"], valued: &["-M", "-m", "-I"] },
+    Runtime { names: &["ruby", "irb"], language: Language::Perl, inline_options: &["-e"], valued: &["-r", "-I"] },
+    Runtime { names: &["php"], language: Language::Perl, inline_options: &["-r"], valued: &["-d", "-c", "-S", "-t"] },
+    Runtime {
+        names: &[
+            "lua", "luajit", "r", "rscript", "julia", "osascript", "groovy", "elixir", "tclsh", "wish", "swift",
+            "jshell", "guile", "racket",
+        ],
+        language: Language::Other,
+        inline_options: &["-e"],
+        valued: &["-l"],
+    },
 ];
 
 pub fn run(shell: &mut Interpreter, run: &Run) -> Option<Value> {
-    let &(_, language, inline_options, valued) = INTERPRETERS.iter().find(|(names, ..)| run.is(names))?;
+    let &Runtime { language, inline_options, valued, .. } = RUNTIMES.iter().find(|runtime| run.is(runtime.names))?;
     // `-i` takes an attached suffix, whose letters are no options.
     let plain = |arg: &Value| match arg.text.split_once('.') {
         Some((options, _)) if options.starts_with('-') && options.ends_with('i') && options.len() < 6 => options.into(),

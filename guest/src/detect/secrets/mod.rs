@@ -8,7 +8,7 @@ mod weak;
 pub use assignment::assigned_values;
 pub use credential::credentials;
 pub use encoded::{decoded_runs, encoded_secrets};
-pub use weak::{is_random, weak_tokens};
+pub use weak::weak_tokens;
 
 /// How surely a text holds a secret.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]

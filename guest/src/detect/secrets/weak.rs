@@ -42,7 +42,7 @@ pub(super) fn is_weak(token: &str) -> bool {
 }
 
 /// Whether `token` is long, and its Shannon entropy high.
-pub fn is_random(token: &[u8]) -> bool {
+fn is_random(token: &[u8]) -> bool {
     if token.len() < SHORTEST_TOKEN {
         return false;
     }
