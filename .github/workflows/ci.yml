@@ -24,6 +24,7 @@ jobs:
       - uses: mamba-org/setup-micromamba@v2
       - run: sudo sysctl kernel.apparmor_restrict_unprivileged_userns=0
       - run: .ci/run
+      - run: scripts/check-install --binaries
 
   package:
     strategy:

@@ -1,6 +1,7 @@
 """Makes the crate, and for each target an archive, a wheel and an npm package. It prints their paths, and publishes nothing."""
 
 import argparse
+import filecmp
 import os
 import shutil
 import subprocess
@@ -9,9 +10,10 @@ from pathlib import Path
 
 import npm
 import wheel_file
-from release import PLATFORMS, PROJECT, Platform, Release
+from release import OLDEST_MACOS, PLATFORMS, PROJECT, Platform, Release
 
 OUT: Path = Path(os.environ.get("CARGO_TARGET_DIR", PROJECT / "target")) / "package"
+GUEST_IDENTITY: list[str] = ["ENGINE", "doberman-guest.wasm", "doberman-audit.wasm"]
 COMPLETIONS: dict[str, str] = {"bash": "doberman.bash", "zsh": "_doberman", "fish": "doberman.fish", "powershell": "_doberman.ps1"}
 
 
@@ -20,8 +22,17 @@ def output(*argv: str | Path, env: dict[str, str] | None = None) -> str:
 
 
 def build(target: str, env: dict[str, str] | None = None) -> Path:
+    # Left to itself, the linker asks for a newer macOS than the wheels promise.
+    env = {"MACOSX_DEPLOYMENT_TARGET": f"{OLDEST_MACOS}.0"} | (env or {})
     # By its whole path, or Windows would start its own `bash`, which is WSL's.
     return PROJECT / output(shutil.which("bash") or "bash", "scripts/build", target, env=env).strip()
+
+
+def lasting_copy(guest: Path) -> Path:
+    """Cargo builds every target again whenever the guest's folder is moved or written, so an equal one is left alone."""
+    copy = OUT / "guest"
+    equal, _, _ = filecmp.cmpfiles(guest, copy, GUEST_IDENTITY, shallow=False)
+    return copy if equal == GUEST_IDENTITY else shutil.copytree(guest, copy, dirs_exist_ok=True)
 
 
 def crate(guest: Path, release: Release) -> Path:
@@ -71,8 +82,7 @@ def main() -> None:
         common = Path(scratch, "common")
         write_common_files(doberman, common)
         print(crate(common / "guest", release), flush=True)
-        # Outside the scratch folder, since cargo builds again whenever this path changes.
-        guest = shutil.copytree(common / "guest", OUT / "guest", dirs_exist_ok=True)
+        guest = lasting_copy(common / "guest")
         for platform in map(known.__getitem__, targets):
             binary = doberman if platform.target == own else build(platform.target, {"DOBERMAN_PREBUILT_GUEST": str(guest)})
             print(archive(common, binary, platform, release))

@@ -7,6 +7,7 @@ from pathlib import Path
 PROJECT: Path = Path(__file__).resolve().parents[2]
 # On PyPI, `doberman` is someone else's, and `doberman-core` is the Python release.
 PACKAGE: str = "doberman-guard"
+OLDEST_MACOS: int = 13
 
 
 @dataclass(frozen=True)
@@ -25,8 +26,8 @@ class Platform:
 PLATFORMS: list[Platform] = [
     Platform("x86_64-unknown-linux-gnu", ("manylinux_2_17_x86_64", "musllinux_1_1_x86_64"), "linux", "x64"),
     Platform("aarch64-unknown-linux-gnu", ("manylinux_2_17_aarch64", "musllinux_1_1_aarch64"), "linux", "arm64"),
-    Platform("aarch64-apple-darwin", ("macosx_13_0_arm64",), "darwin", "arm64"),
-    Platform("x86_64-apple-darwin", ("macosx_13_0_x86_64",), "darwin", "x64"),
+    Platform("aarch64-apple-darwin", (f"macosx_{OLDEST_MACOS}_0_arm64",), "darwin", "arm64"),
+    Platform("x86_64-apple-darwin", (f"macosx_{OLDEST_MACOS}_0_x86_64",), "darwin", "x64"),
     Platform("x86_64-pc-windows-gnu", ("win_amd64",), "win32", "x64"),
     Platform("x86_64-pc-windows-msvc", ("win_amd64",), "win32", "x64"),
 ]
