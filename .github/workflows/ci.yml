@@ -40,7 +40,8 @@ jobs:
           python-version: "3.11"
       - run: python scripts/packaging/main.py
       - run: cargo test --release --locked --workspace --lib --test guest
-      - run: scripts/check-binary "$PWD/target/release/doberman"
+      - run: python -m pip install target/package/*.whl
+      - run: scripts/check-binary "$(type -P doberman)"
       - uses: actions/upload-artifact@v4
         with:
           name: ${{ matrix.os }}
