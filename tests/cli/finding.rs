@@ -78,3 +78,17 @@ fn a_user_with_no_home_and_no_account_is_told_so() {
     let answer = run(&["hook", "pre"], &shell(&repo, "ls").to_string());
     assert!(answer.permission() != "pass" && answer.stdout.contains("there is no home folder"), "{answer}");
 }
+
+#[test]
+fn scratch_space_is_the_temporary_folder_in_either_spelling_and_never_the_whole_disk() {
+    let repo = TestRepo::new();
+    let [real, link] = ["real", "link"].map(|name| repo.home.with_file_name(name));
+    fs::create_dir_all(real.join("T")).unwrap();
+    std::os::unix::fs::symlink(&real, &link).unwrap();
+    let check = |temp: &str, line: &str| Output::of(repo.command(&["check", line]).env("TMPDIR", temp), "").ok().stdout;
+    let temp = format!("{}/T", link.display());
+    assert!(check(&temp, &format!("echo a > {temp}/z")).starts_with("PASS"));
+    for temp in ["", "/"] {
+        assert!(check(temp, "rm -rf /usr/lib").starts_with("BLOCK"));
+    }
+}

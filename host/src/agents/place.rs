@@ -24,14 +24,11 @@ pub fn place(repository: &Repository) -> Place {
     );
     let home = os::home_dir().map(text).unwrap_or_default();
     let (hook_settings, usual_settings) = settings(repository.worktree(), home.as_ref());
-    Place {
-        root: repository.worktree().to_string_lossy().into_owned(),
-        home,
-        temp: os::temp_dirs().into_iter().map(text).collect(),
-        own,
-        hook_settings,
-        usual_settings,
-    }
+    // As spelled too: on macOS they all lie behind a symlink.
+    let spellings = |folder: PathBuf| [folder.to_string_lossy().into_owned(), text(folder)];
+    let mut temp = Vec::from_iter(os::temp_dirs().into_iter().flat_map(spellings));
+    temp.dedup();
+    Place { root: repository.worktree().to_string_lossy().into_owned(), home, temp, own, hook_settings, usual_settings }
 }
 
 /// The agents' settings: those in a folder that a variable has moved, and the others. It makes no system call.

@@ -51,7 +51,8 @@ pub fn sessions_dir() -> Result<PathBuf> {
 
 /// The folders that are scratch space.
 pub fn temp_dirs() -> Vec<PathBuf> {
-    let mut folders = vec![env::temp_dir()];
+    // An empty `TMPDIR`, or `/`, would make the whole disk scratch space.
+    let mut folders = Vec::from_iter(Some(env::temp_dir()).filter(|own| own.is_absolute() && own.parent().is_some()));
     if cfg!(unix) {
         folders.extend(["/tmp", "/var/tmp"].map(PathBuf::from));
     }
