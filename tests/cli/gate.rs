@@ -107,7 +107,8 @@ fn a_password_is_set_once_and_replaced_only_by_its_owner() {
     repo.answering("password set --force", &format!("{PASSWORD}\nnew password\nnew password\n")).ok();
     let path = repo.user_file("password.hash");
     assert!(fs::read_to_string(&path).unwrap().starts_with("pbkdf2_sha256$600000$"));
-    assert!(!doberman::for_tests::is_shared(&fs::metadata(path).unwrap()));
+    #[cfg(unix)]
+    assert_eq!(std::os::unix::fs::MetadataExt::mode(&fs::metadata(path).unwrap()) & 0o077, 0);
     repo.answering("mode light", "y\nnew password\n").ok();
 }
 
@@ -174,4 +175,29 @@ fn a_person_with_no_factor_may_enrol_one_at_the_gate() {
     assert!(repo.at_terminal(&["mode", "light"], typed).ok().stdout.contains("Set a password now"));
     assert!(repo.run(&["policy-history"]).stdout.contains("balanced -> light  [approved via password]"));
     repo.run_with(&["enforcement", "monitor"], "y\ncorrect horse\n").ok();
+}
+
+#[test]
+fn an_agent_that_has_a_terminal_is_not_offered_to_enrol_a_factor() {
+    let repo = TestRepo::new();
+    let is_offered = |variable: &str| {
+        let mut terminal = repo.program("python3");
+        terminal.args(["-c", "import pty, sys; pty.spawn(sys.argv[1:])", env!("CARGO_BIN_EXE_doberman")]);
+        let shown = crate::support::Output::of(terminal.args(["mode", "light"]).env(variable, "1"), "n\n").stdout;
+        assert!(shown.contains("weakening denied"), "{shown}");
+        shown.contains("Set a password now")
+    };
+    assert!(is_offered("OTHER"));
+    for variable in [
+        "CLAUDECODE",
+        "CODEX_CI",
+        "COPILOT_CLI",
+        "CURSOR_AGENT",
+        "GEMINI_CLI",
+        "OPENCODE",
+        "PI_CODING_AGENT",
+        "QWEN_CODE",
+    ] {
+        assert!(!is_offered(variable), "{variable}");
+    }
 }

@@ -9,8 +9,18 @@ use crate::os;
 const LONGEST_ANSWER_BYTES: u64 = 64 << 10;
 
 /// Agents set one of these for the commands that they run, some of which get a terminal.
-const SET_BY_AGENTS: [&str; 7] =
-    ["CLAUDECODE", "CODEX_CI", "CODEX_SANDBOX", "CODEX_THREAD_ID", "COPILOT_CLI", "CURSOR_AGENT", "GEMINI_CLI"];
+const SET_BY_AGENTS: [&str; 10] = [
+    "CLAUDECODE",
+    "CODEX_CI",
+    "CODEX_SANDBOX",
+    "CODEX_THREAD_ID",
+    "COPILOT_CLI",
+    "CURSOR_AGENT",
+    "GEMINI_CLI",
+    "OPENCODE",
+    "PI_CODING_AGENT",
+    "QWEN_CODE",
+];
 
 pub struct Terminal;
 
