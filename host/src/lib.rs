@@ -77,12 +77,12 @@ pub mod for_tests {
     pub use crate::base::stamp::Stamp;
     pub use crate::base::wit;
     pub use crate::cli::schemas;
-    pub use crate::os::{is_shared, lock_dir, resolve, user_name};
+    pub use crate::os::resolve;
     pub use crate::policy::{in_force, sandbox};
     pub use crate::proxy::lines::Lines;
-    pub use crate::sandbox::{COMPONENT, Sandbox};
+    pub use crate::sandbox::Sandbox;
     pub use crate::state::hooks::{Change as HooksChange, record as record_hooks};
     pub use crate::state::ledger::Method;
     pub use crate::state::seals::{Anchor, Chain, Head, decisions};
-    pub use crate::state::store::{LONGEST_WAL_BYTES, Store};
+    pub use crate::state::store::Store;
 }

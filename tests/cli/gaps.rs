@@ -127,7 +127,7 @@ fn an_unread_pager_holds_no_view_of_the_store() {
         stdout.read_exact(&mut [0]).unwrap();
         (0..60).for_each(|_| drop(repo.pre(&shell(repo, "ls"))));
         let log = std::fs::metadata(repo.db_path().with_extension("db-wal")).unwrap().len();
-        assert!(log <= doberman::for_tests::LONGEST_WAL_BYTES, "{log}");
+        assert!(log <= 512 << 10, "{log}");
         assert_eq!(std::io::read_to_string(stdout).unwrap().lines().count(), 3001);
         assert!(pager.wait().unwrap().success());
     });

@@ -32,9 +32,28 @@ fn the_schemas_are_up_to_date() {
 }
 
 #[test]
+fn only_the_schemas_of_formats_that_no_one_type_defines_are_written_by_hand() {
+    let generated = doberman::for_tests::schemas();
+    let files = std::fs::read_dir(project_file("schemas")).unwrap();
+    let mut others = Vec::from_iter(files.map(|file| file.unwrap().file_name().into_string().unwrap()));
+    others.retain(|file| generated.iter().all(|(name, _)| name != file));
+    others.sort();
+    let formats = [
+        "audit-export.v1",
+        "policy-file.v1",
+        "policy-snapshot.v1",
+        "policy-snapshot.v2",
+        "policy-snapshot.v3",
+        "trace.v1",
+    ];
+    assert_eq!(others, formats.map(|format| format!("{format}.json")));
+}
+
+#[test]
 fn the_help_leads_with_daily_commands_and_leaves_none_out() {
     let repo = TestRepo::new();
     let (help, completions) = (repo.says("--help"), repo.says("completions fish"));
+    assert_eq!((repo.says("help"), repo.run(&[]).stderr.trim_end()), (help.clone(), help.as_str()));
     let mut listed = Vec::from_iter(listed_commands(&help));
     assert_eq!(listed[..3], ["setup", "status", "check"]);
     let offers = completions.lines().filter(|line| line.contains("__fish_doberman_needs_command"));

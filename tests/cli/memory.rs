@@ -146,6 +146,24 @@ fn undo_takes_back_each_seed_exactly() {
 }
 
 #[test]
+fn undo_and_prune_answer_in_json() {
+    let repo = TestRepo::new();
+    [ROW.to_owned(), ROW.repeat(2)].iter().for_each(|rows| _ = repo.seed(rows).ok());
+    let undone = repo.run(&["memory", "undo", "--json"]).ok();
+    assert_meets_schema("memory-undo.v1.json", &undone.json());
+    let entity = &undone.json()["entities"][0]["entity"];
+    let expected = json!({
+        "entities": [{ "entity": entity, "total_observations": 1, "undone": 2 }],
+        "seeded_at": "2026-06-09T00:00:00+00:00",
+        "undone": 2,
+    });
+    assert_eq!(undone.stdout, format!("{expected}\n"));
+    let pruned = repo.run(&["memory", "prune", "--older-than-days", "99999", "--json"]).ok();
+    assert_meets_schema("memory-prune.v1.json", &pruned.json());
+    assert_eq!(pruned.stdout, "{\"entities\":0,\"rows\":0}\n");
+}
+
+#[test]
 fn undo_refuses_once_more_was_learned() {
     let repo = TestRepo::new();
     repo.seed(ROW).ok();

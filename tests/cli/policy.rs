@@ -78,7 +78,11 @@ fn each_setting_is_saved_and_put_on_the_ledger() {
         "role docs backend weaken password",
     ];
     assert_eq!(ledger(&repo), rows);
-    assert_eq!(repo.rows("SELECT DISTINCT os_user FROM policy_changes"), [json!([doberman::for_tests::user_name()])]);
+    // A user with no account has no name, and is known by their number.
+    let id = |option| crate::support::Output::of(repo.program("id").arg(option), "");
+    let (name, number) = (id("-un"), id("-u").stdout);
+    let user = if name.code == 0 { name.stdout.trim().to_owned() } else { format!("unknown (uid {})", number.trim()) };
+    assert_eq!(repo.rows("SELECT DISTINCT os_user FROM policy_changes"), [json!([user])]);
     assert_eq!(repo.read(".doberman/role.yaml.bak"), "role: docs\n");
     assert!(repo.says("role list").contains("\n* backend "));
     for (line, schema) in [("policy-history", "policy-history"), ("status", "status"), ("doctor", "doctor")] {

@@ -101,7 +101,7 @@ fn the_files_are_the_ones_in_use_and_match_their_sums() {
     for (sum, name) in sums.lines().map(|line| line.split_once("  ").unwrap()) {
         assert_eq!(hex::encode(sha2::Sha256::digest(read(name))), sum);
     }
-    assert!(read("doberman-guest.wasm") == doberman::for_tests::COMPONENT);
+    assert!(read("doberman-guest.wasm") == include_bytes!(concat!(env!("OUT_DIR"), "/guest.wasm")));
     assert_eq!(read("wit/world.wit"), std::fs::read(project_file("wit/engine/world.wit")).unwrap());
 
     let command = wasmtime::Module::new(&wasmtime::Engine::default(), read("doberman-audit.wasm")).unwrap();

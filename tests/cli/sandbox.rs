@@ -2,9 +2,14 @@
 
 use wit_component::DecodedWasm;
 
+use crate::support::TestRepo;
+
 #[test]
 fn the_guest_imports_only_these_functions() {
-    let DecodedWasm::Component(resolve, world) = wit_component::decode(doberman::for_tests::COMPONENT).unwrap() else {
+    let repo = TestRepo::new();
+    repo.says("audit guest --out guest");
+    let component = std::fs::read(repo.root.join("guest/doberman-guest.wasm")).unwrap();
+    let DecodedWasm::Component(resolve, world) = wit_component::decode(&component).unwrap() else {
         panic!("the guest is not a component");
     };
     let mut functions = Vec::new();

@@ -11,6 +11,7 @@ use sha2::{Digest, Sha256};
 
 use super::hooks::Origin;
 use crate::base::call::Call;
+use crate::base::git;
 use crate::os::whole_file::Draft;
 use crate::os::{self, resolve, small_file};
 use crate::sandbox::Session;
@@ -70,7 +71,7 @@ pub fn worktree_for(call: &Call, session: Repository) -> Repository {
     let file = call.arguments.get("path").and_then(|path| path.as_str()).filter(|_| call.tool.starts_with("fs_"));
     let place = file.map_or_else(|| call.cwd.clone(), |file| call.cwd.join(file));
     let mut below_own = place.ancestors().take_while(|folder| *folder != session.worktree());
-    let other = below_own.any(|folder| folder.join(".git").exists()).then(|| Repository::around(&place).ok().flatten());
+    let other = below_own.any(git::is_top).then(|| Repository::around(&place).ok().flatten());
     other.flatten().filter(|other| other.root() == session.root()).unwrap_or(session)
 }
 

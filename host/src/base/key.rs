@@ -35,6 +35,11 @@ impl Key {
         Ok(Some(Self { keyed: Hmac::new_from_slice(&bytes)?, unsaved: None }))
     }
 
+    /// For what only reads, and can do without a key.
+    pub fn if_usable() -> Option<Self> {
+        Self::load().ok().flatten()
+    }
+
     /// The saved key, or else a new one that exists only in memory until [`Self::save`].
     pub fn load_or_draft() -> Result<Self> {
         Self::load()?.map_or_else(Self::draft, Ok)

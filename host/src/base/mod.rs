@@ -4,6 +4,7 @@ pub mod bulk;
 pub mod call;
 pub mod entity;
 pub mod error;
+pub mod git;
 pub mod key;
 pub mod names;
 pub mod stamp;

@@ -2,6 +2,11 @@
 
 use std::fmt::Write;
 
+use clap::CommandFactory;
+use clap::error::ErrorKind;
+
+use super::Cli;
+
 const GROUPS: [(&str, &[&str]); 7] = [
     ("Daily", &["setup", "status", "check", "log", "approve", "allow", "restore"]),
     ("Learning", &["memory", "replay", "tune"]),
@@ -15,7 +20,13 @@ const GROUPS: [(&str, &[&str]); 7] = [
     ("Other", &["demo", "session-summary", "completions", "man"]),
 ];
 
-pub fn grouped(cli: clap::Command) -> clap::Command {
+/// clap hands over a help page as an error. This parses the line again for that page, so that no other pays for the groups.
+pub fn regrouped(error: clap::Error) -> clap::Error {
+    let is_help = matches!(error.kind(), ErrorKind::DisplayHelp | ErrorKind::DisplayHelpOnMissingArgumentOrSubcommand);
+    is_help.then(|| grouped(Cli::command()).try_get_matches().err()).flatten().unwrap_or(error)
+}
+
+fn grouped(cli: clap::Command) -> clap::Command {
     let (heading, literal) = (cli.get_styles().get_header(), cli.get_styles().get_literal());
     let width = cli.get_subcommands().map(|command| command.get_name().len()).max().unwrap_or(0);
     let mut template = "{about-with-newline}\n{usage-heading} {usage}\n".to_owned();

@@ -9,7 +9,7 @@ use std::path::PathBuf;
 use std::process::ExitCode;
 
 use anyhow::Result;
-use clap::{CommandFactory, FromArgMatches, Parser};
+use clap::Parser;
 
 pub use self::commands::schemas::schemas;
 use self::commands::{Command, hook};
@@ -67,8 +67,7 @@ pub fn main() -> ExitCode {
     if let Some(hook) = hook::named_in_args() {
         return hook::run(hook);
     }
-    let Cli { path, command } =
-        Cli::from_arg_matches(&help::grouped(Cli::command()).get_matches()).unwrap_or_else(|error| error.exit());
+    let Cli { path, command } = Cli::try_parse().unwrap_or_else(|error| help::regrouped(error).exit());
     let mut context = Context { path, out: output::Lines::stdout() };
     let outcome = commands::run(command, &mut context);
     let flushed = context.out.flush();

@@ -16,8 +16,7 @@ use crate::base::stamp::Stamp;
 use crate::base::wit::policies::{Class, Step};
 use crate::sandbox::Sandbox;
 use crate::state::Repository;
-use crate::state::ledger::Method;
-use crate::state::ledger::{self, Attempt};
+use crate::state::ledger::{self, Attempt, Method};
 use crate::state::seals::Turn;
 
 /// How often a question is put again. A pipe could give useless answers for ever.

@@ -19,6 +19,7 @@ const DAYS: u32 = 7;
 
 #[derive(Serialize, JsonSchema)]
 pub struct Friction {
+    #[schemars(extend("const" = 1))]
     version: u32,
     #[serde(flatten)]
     pub overall: Totals,
@@ -59,6 +60,7 @@ pub struct Approvals {
 #[derive(Serialize, JsonSchema)]
 pub struct Proposal {
     pub id: String,
+    #[schemars(extend("const" = "standing_elevation"))]
     kind: &'static str,
     action_type: String,
     target_path_class: String,

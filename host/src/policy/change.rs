@@ -115,7 +115,7 @@ fn save(repository: &Repository, sandbox: &mut Sandbox, change: &Change) -> Resu
             Err(error) => saved.go_on_unrecorded(&plan, error)?,
         }
     }
-    plan.pins.map(|pins| super::keep_pins(&mut turn, pins)).transpose()?;
+    plan.pins.map(|pins| super::record::keep_pins(&mut turn, pins)).transpose()?;
     plan.user_pins.as_deref().map(super::layers::keep_pins).transpose()?;
     staged.into_iter().try_for_each(Staged::commit)?;
 

@@ -3,6 +3,7 @@
 use std::path::{Path, PathBuf};
 
 use super::{files, layers};
+use crate::base::git;
 use crate::base::wit::policies::{File, LayerFile};
 use crate::base::wit::settings::Layer;
 use crate::os::small_file;
@@ -16,8 +17,8 @@ const LOCAL: &str = "refs/heads/";
 fn folders(repository: &Repository) -> impl Iterator<Item = &Path> {
     let (root, worktree) = (repository.root(), repository.worktree());
     // Folders outside any repository share one root, and must not pin globs for each other.
-    let is_linked = worktree != root && worktree.join(".git").exists();
-    let is_bare = is_linked && !root.join(".git").exists() && !root.join(TEAM_FILE).exists();
+    let is_linked = worktree != root && git::is_top(worktree);
+    let is_bare = is_linked && !git::is_top(root) && !root.join(TEAM_FILE).exists();
     [(root, !is_bare), (worktree, is_linked)].into_iter().filter_map(|(folder, counts)| counts.then_some(folder))
 }
 
@@ -36,7 +37,7 @@ pub fn read(repository: &Repository, has_pins: bool) -> impl Iterator<Item = Lay
     folders(repository).map(checkout)
 }
 
-/// It runs git, so it is for when pins move. Where git cannot tell, what is new is pinned for every branch.
+/// It reads git's objects, so it is for when pins move. Where git cannot tell, what is new is pinned for every branch.
 pub fn add_main_lines(repository: &Repository, files: &mut [LayerFile]) {
     for (folder, checkout) in folders(repository).zip(files.iter_mut().filter(|file| file.layer == Layer::Team)) {
         if let (Some(branch), File::Content(_)) = (&checkout.branch, &checkout.content) {
@@ -46,9 +47,7 @@ pub fn add_main_lines(repository: &Repository, files: &mut [LayerFile]) {
 }
 
 fn head(folder: &Path) -> PathBuf {
-    let git = folder.join(".git");
-    let pointer = small_file::read_text(&git).unwrap_or_default();
-    pointer.strip_prefix("gitdir:").map_or(git, |linked| folder.join(linked.trim())).join("HEAD")
+    git::linked_records(folder).unwrap_or_else(|| folder.join(".git")).join("HEAD")
 }
 
 fn branch(folder: &Path) -> Option<String> {
@@ -64,8 +63,8 @@ fn main_lines(folder: &Path, branch: &str) -> Option<Vec<File>> {
     if MAIN_LINES.contains(&branch) {
         return None;
     }
-    let top = folder.ancestors().find(|folder| folder.join(".git").exists())?;
-    let git = gix::open_opts(top, gix::open::Options::isolated()).ok()?;
+    let top = git::top_around(folder)?;
+    let git = git::open(top).ok()?;
     let head = git.try_find_reference(&format!("{REMOTE}HEAD")).ok()?;
     let default = head.and_then(|head| Some(head.target().try_name()?.as_bstr().to_string()));
     let default = default.as_deref().and_then(|name| name.strip_prefix(REMOTE));

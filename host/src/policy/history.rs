@@ -4,7 +4,6 @@ use std::collections::HashMap;
 
 use anyhow::Result;
 
-use crate::base::key::Key;
 use crate::base::names::HOOKS_RULE;
 use crate::base::stamp::Stamp;
 use crate::base::wit::policies::Difference;
@@ -12,7 +11,6 @@ use crate::sandbox::Sandbox;
 use crate::state::Repository;
 use crate::state::catalogue::{self, Observation, Version};
 use crate::state::ledger::{self, Row};
-use crate::state::seals::Anchor;
 
 pub struct Interval {
     pub start: Observation,
@@ -23,10 +21,10 @@ pub struct Interval {
 }
 
 /// Oldest first.
-pub fn intervals(repository: &Repository, sandbox: &Sandbox) -> Result<Vec<Interval>> {
+pub fn intervals(repository: &Repository) -> Result<Vec<Interval>> {
     let timeline = catalogue::read(repository, catalogue::timeline)?.unwrap_or_default();
     let mut by_time: HashMap<String, Vec<Row>> = HashMap::new();
-    for row in approved_rows(repository, sandbox)?.into_iter().rev() {
+    for row in approved_rows(repository)?.into_iter().rev() {
         by_time.entry(row.ts.clone()).or_default().push(row);
     }
     let ends: Vec<Option<String>> = timeline.iter().skip(1).map(|next| Some(next.ts.clone())).chain([None]).collect();
@@ -46,7 +44,7 @@ pub fn diff(
 ) -> Result<Vec<(Difference, Option<Row>)>> {
     let timeline = catalogue::read(repository, catalogue::timeline)?.unwrap_or_default();
     let (start, end) = latest_passage(&timeline, &from.id, &to.id);
-    let mut rows = approved_rows(repository, sandbox)?;
+    let mut rows = approved_rows(repository)?;
     rows.retain(|row| row.ts.parse::<Stamp>().is_ok_and(|ts| start < Some(ts) && Some(ts) <= end));
     let authorised = |difference: Difference| {
         // A row that a later one overrode did not set the field, even if a hand edit went back to its value.
@@ -71,17 +69,16 @@ fn latest_passage(timeline: &[Observation], from: &str, to: &str) -> (Option<Sta
 }
 
 /// Newest first.
-fn approved_rows(repository: &Repository, sandbox: &Sandbox) -> Result<Vec<Row>> {
-    let mut rows = ledger::newest(repository, &Anchor::load(repository, sandbox.key()), u64::MAX)?;
+fn approved_rows(repository: &Repository) -> Result<Vec<Row>> {
+    let mut rows = ledger::newest(repository, u64::MAX)?;
     rows.retain(|row| row.approved == 1);
     Ok(rows)
 }
 
 /// The ledger's rows about hooks, by the interval that each fell into. The first also has those before it.
 pub fn hooks_by_interval(repository: &Repository, intervals: &[Interval]) -> Result<Vec<Vec<Row>>> {
-    let mut rows =
-        ledger::newest(repository, &Anchor::load(repository, Key::load().ok().flatten().as_ref()), u64::MAX)?;
-    rows.retain(|row| row.approved == 1 && row.rule_id.as_ref().is_some_and(|rule| rule.starts_with(HOOKS_RULE)));
+    let mut rows = approved_rows(repository)?;
+    rows.retain(|row| row.rule_id.as_ref().is_some_and(|rule| rule.starts_with(HOOKS_RULE)));
     let mut rows = rows.into_iter().rev().peekable();
     let take = |interval: &Interval| {
         let end = interval.until.as_ref().and_then(|until| until.parse::<Stamp>().ok());

@@ -6,6 +6,7 @@ use anyhow::{Context, Result, ensure};
 
 use super::{InForce, default_sources, files, layers};
 use crate::base::error::UserError;
+use crate::base::git;
 use crate::base::wit::policies::{Edit, Examination, File, LayerFile, Resolved, Sources};
 use crate::base::wit::settings::Layer;
 use crate::os;
@@ -54,10 +55,9 @@ impl InForce {
 pub fn at_revision(path: &Path, revision: &str) -> Result<File> {
     let absolute = std::path::absolute(path)?;
     let folder = os::resolve(absolute.parent().context("the file has no folder")?)?;
-    let top = folder.ancestors().find(|folder| folder.join(".git").exists());
-    let top = top.ok_or_else(|| UserError::new(format!("{} is in no git repository", path.display())))?;
-    let repository =
-        gix::open_opts(top, gix::open::Options::isolated()).context("could not open the git repository")?;
+    let top = git::top_around(&folder)
+        .ok_or_else(|| UserError::new(format!("{} is in no git repository", path.display())))?;
+    let repository = git::open(top)?;
     let unknown = |_| {
         UserError::new(format!("git has no revision {revision} here"))
             .hint("a shallow clone lacks other branches and older commits; fetch the one to compare with")

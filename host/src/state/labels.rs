@@ -29,7 +29,7 @@ pub struct Labels {
 impl Labels {
     /// It writes nothing.
     pub fn of(repository: &Repository) -> Result<Self> {
-        let key = Key::load().ok().flatten();
+        let key = Key::if_usable();
         let pseudonym =
             |purpose, bytes: &[u8]| key.as_ref().map_or_else(|| "0".repeat(32), |key| key.mac(purpose, bytes));
         let checkout = pseudonym("checkout", repository.root().as_os_str().as_encoded_bytes());

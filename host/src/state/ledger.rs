@@ -10,6 +10,7 @@ use super::repository::came_with_clone;
 use super::seals::tail::Tail;
 use super::seals::{Anchor, AnchorState, Chain, Head, Turn, Writer, rows};
 use super::store::Store;
+use crate::base::key::Key;
 use crate::base::names::Named;
 use crate::base::stamp::Stamp;
 use crate::base::wit::policies::{Approval, Class, Step};
@@ -43,6 +44,7 @@ pub struct Row {
     pub classification: Option<String>,
     pub reason: Option<String>,
     pub approval_method: Option<String>,
+    #[schemars(extend("enum" = [0, 1]))]
     pub approved: i64,
     pub approved_by: Option<String>,
     /// The Python release records none.
@@ -54,7 +56,8 @@ pub struct Row {
 }
 
 /// The newest rows, newest first.
-pub fn newest(repository: &Repository, anchor: &Anchor, count: u64) -> Result<Vec<Row>> {
+pub fn newest(repository: &Repository, count: u64) -> Result<Vec<Row>> {
+    let anchor = &Anchor::load(repository, Key::if_usable().as_ref());
     let listed = Store::read(repository, |db| {
         let mut query = db.prepare(&format!(
             "SELECT ts, rule_id, from_state, to_state, classification, reason, approval_method, approved IS 1,

@@ -9,9 +9,9 @@ use anyhow::{Context, Result, ensure};
 use super::seals::Anchor;
 use super::{Location, copy};
 use crate::base::error::UserError;
+use crate::base::git;
 use crate::base::key::Key;
-use crate::os::resolve;
-use crate::os::{self, small_file, whole_file};
+use crate::os::{self, resolve, small_file, whole_file};
 
 const STATE_DIR: &str = ".doberman";
 pub const DOCUMENT: &str = "policies.yaml";
@@ -51,7 +51,7 @@ impl Repository {
         let start = resolve(folder)?;
         let is_home =
             |folder: &Path| os::home_dir().is_some_and(|home| resolve(&home).is_ok_and(|home| home == folder));
-        let checkout = start.ancestors().find(|folder| folder.join(".git").exists());
+        let checkout = git::top_around(&start);
         let is_inner_root = |folder: &Path| {
             has_own_state(folder)
                 && !checkout.is_some_and(|outer| would_shed(folder, Self::at(outer.to_owned()).root()))
@@ -91,16 +91,14 @@ impl Repository {
     }
 
     /// The root as entity ids spell it. It stays the same when the repository moves.
-    #[doc(hidden)]
-    pub fn root_text(&self) -> String {
+    pub(crate) fn root_text(&self) -> String {
         self.location().lineage().origin.clone()
     }
 
     /// Where this user's databases are. It writes nothing.
-    #[doc(hidden)]
-    pub fn location(&self) -> Arc<Location> {
+    pub(crate) fn location(&self) -> Arc<Location> {
         let known = self.location.lock().unwrap_or_else(PoisonError::into_inner).clone();
-        known.unwrap_or_else(|| self.locate(Key::load().ok().flatten().as_ref()))
+        known.unwrap_or_else(|| self.locate(Key::if_usable().as_ref()))
     }
 
     /// Like [`Self::location`], but it looks again.
@@ -123,8 +121,7 @@ impl Repository {
     }
 
     /// The path of a file in the state folder, once both are safe to write. It creates the folder.
-    #[doc(hidden)]
-    pub fn writable(&self, name: &str) -> Result<PathBuf> {
+    pub(crate) fn writable(&self, name: &str) -> Result<PathBuf> {
         if name == PIN
             && let Some(pin) = self.location().pin_in_copy()
         {
@@ -163,12 +160,12 @@ pub(crate) fn came_with_clone(root: &Path) -> bool {
     if root.join(STATE_DIR).is_symlink() {
         return true;
     }
-    let top = root.ancestors().find(|folder| folder.join(".git").exists());
-    let Some(top) = top.filter(|top| top.join(".git").is_file() || top.join(".git/index").exists()) else {
+    let Some(top) = git::top_around(root).filter(|top| top.join(".git").is_file() || top.join(".git/index").exists())
+    else {
         return false;
     };
     let is_tracked = || {
-        let index = gix::open_opts(top, gix::open::Options::isolated()).ok()?.index_or_empty().ok()?;
+        let index = git::open(top).ok()?.index_or_empty().ok()?;
         let state = root.strip_prefix(top).ok()?.join(STATE_DIR).to_string_lossy().to_lowercase();
         Some(
             index
@@ -198,8 +195,7 @@ fn check_writable(path: &Path) -> Result<bool> {
 
 /// The folder that a linked worktree shares with the others: the main worktree, or else the bare clone itself.
 fn shared_root(folder: &Path) -> Option<PathBuf> {
-    let pointer = small_file::read_text(folder.join(".git")).ok()?;
-    let git_dir = folder.join(pointer.strip_prefix("gitdir:")?.trim());
+    let git_dir = git::linked_records(folder)?;
     let common = small_file::read_text(git_dir.join("commondir")).ok();
     let shared = resolve(&git_dir.join(common.as_deref().unwrap_or_default().trim())).ok()?;
     if common.is_some() && shared.ends_with(".git") {

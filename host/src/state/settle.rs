@@ -17,8 +17,7 @@ use crate::sandbox::Sandbox;
 
 impl Repository {
     /// Makes sure that this user's databases are where they are written. Call it outside any [`Turn`].
-    #[doc(hidden)]
-    pub fn settle(&self) -> Result<Arc<Location>> {
+    pub(crate) fn settle(&self) -> Result<Arc<Location>> {
         self.settle_for(&Key::load_or_create()?, false)
     }
 

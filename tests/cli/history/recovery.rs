@@ -82,7 +82,9 @@ fn a_change_of_role_and_a_lost_key_are_noticed() {
     let detail = doctor(&repo)["detail"].take();
     let entity = &detail.as_str().unwrap().split_once("adopt ").unwrap().1[..12];
     assert!(detail.to_string().contains("is for another role"), "{detail}");
-    repo.run_with(&["memory", "adopt", entity], format!("{PASSWORD}\n")).ok();
+    let adopted = repo.run_with(&["memory", "adopt", entity, "--json"], format!("{PASSWORD}\n")).ok().json();
+    crate::support::assert_meets_schema("memory-adopt.v1.json", &adopted);
+    assert_eq!(adopted["adopted"], entity);
     let shown = repo.run(&["memory", "show", "--json"]).json()["entities"].take();
     assert_eq!(
         json!([shown[0]["role"], shown[0]["live"], shown[0]["warm"], shown[1]]),

@@ -91,7 +91,8 @@ fn a_locked_store_is_named_and_changes_no_verdict() {
 fn a_call_waits_out_a_long_seed_and_is_recorded() {
     let repo = TestRepo::new();
     repo.ran(&shell(&repo, "ls"));
-    let (turn, holder) = (doberman::for_tests::lock_dir(&repo.root.join(".doberman")).unwrap(), repo.db());
+    let (turn, holder) = (std::fs::File::open(repo.root.join(".doberman")).unwrap(), repo.db());
+    turn.lock().unwrap();
     holder.execute_batch("BEGIN IMMEDIATE").unwrap();
     std::thread::scope(|scope| {
         let hook = scope.spawn(|| repo.pre(&shell(&repo, "pwd")));

@@ -44,6 +44,7 @@ fn its_digest_is_part_of_the_policy_version() {
     let snapshot =
         repo.cli(&format!("policy-versions --json --show {}", version.as_str().unwrap())).json()["snapshot"].take();
     assert_meets_schema("policy-snapshot.v2.json", &snapshot);
+    assert_meets_schema("plugins-list.v1.json", &repo.cli("plugins list --json").json());
     assert_eq!(snapshot["plugins"], json!([{ "name": "no", "sha256": hex::encode(sha2::Sha256::digest(bytes)) }]));
 }
 

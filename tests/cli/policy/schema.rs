@@ -6,7 +6,8 @@ use doberman::for_tests::Sandbox;
 use doberman::for_tests::wit::policies::File;
 use serde_json::{Value, json};
 
-use crate::support::{check_schema, project_file};
+use crate::policy_support::YES;
+use crate::support::{TestRepo, assert_meets_schema, check_schema, project_file};
 
 const SCHEMA: &str = "policy-file.v1.json";
 
@@ -104,4 +105,16 @@ fn the_schema_has_the_very_keys_and_choices_that_the_parser_names() {
         listed.sort_unstable();
         assert_eq!(listed, named, "{in_schema}");
     }
+}
+
+#[test]
+fn the_snapshot_of_a_complete_file_meets_its_schema() {
+    let repo = TestRepo::with_password();
+    repo.write("doberman.policy.yaml", complete().to_string());
+    repo.answering("policy-file --accept", YES).ok();
+    let version = repo.timeline().pop().unwrap();
+    let snapshot = repo.cli(&format!("policy-versions --json --show {version}")).json()["snapshot"].take();
+    assert_meets_schema("policy-snapshot.v3.json", &snapshot);
+    let settings = Vec::from_iter(snapshot["layers"]["team"]["settings"].as_object().unwrap().keys());
+    assert_eq!(settings, ["allow", "blocked", "forbids_allowances", "mode", "role", "rules", "sensitive"]);
 }

@@ -155,7 +155,7 @@ fn list(repository: &Repository, as_json: bool, out: &mut impl Write) -> Result<
             terms: Terms::of(it),
             until: it.until.clone(),
         };
-        return output::json_line(out, serde_json::to_value(allowances.iter().map(listed).collect::<Vec<_>>())?);
+        return output::json_line(out, Vec::from_iter(allowances.iter().map(listed)));
     }
     if allowances.is_empty() {
         writeln!(out, "(no allowances)")?;

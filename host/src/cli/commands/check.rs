@@ -10,8 +10,7 @@ use crate::base::error::{UserError, describe};
 use crate::base::names::{ByName, Named};
 use crate::cli::Context;
 use crate::cli::ui::output;
-use crate::guard::Surprise;
-use crate::guard::{self, Ruling};
+use crate::guard::{self, Ruling, Surprise};
 use crate::learn::memory::kind;
 use crate::policy::{Layer, Mode};
 use crate::{Call, Repository, Risk, Verdict, hook};
@@ -68,7 +67,7 @@ impl GivenCall {
 pub fn run(args: Args, context: &mut Context) -> Result<()> {
     let repository = context.repository()?;
     let ruling = guard::check(&repository, &args.call.read(&repository, context)?)?;
-    ruling.policy.warnings.iter().for_each(|warning| output::tell("warning", &warning.message));
+    output::warn_about(&ruling.policy);
     if args.json {
         output::json_line(&mut context.out, Report::of(&ruling))
     } else {

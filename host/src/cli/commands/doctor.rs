@@ -18,6 +18,7 @@ pub struct Args {
 
 #[derive(Serialize, JsonSchema)]
 pub struct Report<'a> {
+    #[schemars(extend("const" = 1))]
     version: u32,
     path: String,
     /// No critical check has failed.

@@ -76,7 +76,9 @@ pub struct Row<'a> {
     feature_keys: &'a Option<Vec<String>>,
     #[schemars(with = "ByName<Verdict>")]
     final_verdict: &'a str,
+    #[schemars(extend("enum" = [0, 1, null]))]
     human_confirmed: Option<i64>,
+    #[schemars(range(min = 0))]
     id: i64,
     policy_version: &'a Option<String>,
     reason_codes: &'a [String],

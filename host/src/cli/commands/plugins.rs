@@ -3,6 +3,8 @@ use std::path::{Path, PathBuf};
 
 use anyhow::Result;
 use clap::Subcommand;
+use schemars::JsonSchema;
+use serde::Serialize;
 use serde_json::json;
 
 use super::check::GivenCall;
@@ -42,6 +44,14 @@ pub enum Command {
     },
 }
 
+#[derive(Serialize, JsonSchema)]
+pub struct Listed<'a> {
+    /// Why it cannot run.
+    fault: Option<String>,
+    name: &'a str,
+    sha256: &'a str,
+}
+
 pub fn run(command: Command, context: &mut Context) -> Result<()> {
     let repository = context.repository()?;
     match command {
@@ -63,7 +73,7 @@ pub fn run(command: Command, context: &mut Context) -> Result<()> {
 
 fn list(plugins: &Plugins, json: bool, context: &mut Context) -> Result<()> {
     if json {
-        let rows = plugins.faults().map(|(it, fault)| json!({ "name": it.name, "sha256": it.sha256, "fault": fault }));
+        let rows = plugins.faults().map(|(it, fault)| Listed { fault, name: &it.name, sha256: &it.sha256 });
         return output::json_line(&mut context.out, Vec::from_iter(rows));
     }
     if plugins.listed().is_empty() {

@@ -2,11 +2,9 @@ use std::io::Write;
 
 use anyhow::Result;
 
-use crate::base::key::Key;
 use crate::cli::ui::output;
 use crate::state::Repository;
 use crate::state::ledger::{self, Row};
-use crate::state::seals::Anchor;
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -20,8 +18,7 @@ pub struct Args {
 }
 
 pub fn run(args: &Args, repository: &Repository, out: &mut impl Write) -> Result<()> {
-    let anchor = Anchor::load(repository, Key::load().ok().flatten().as_ref());
-    let rows = ledger::newest(repository, &anchor, args.last)?;
+    let rows = ledger::newest(repository, args.last)?;
     if args.json {
         return output::json_line(out, rows);
     }

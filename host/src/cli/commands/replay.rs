@@ -69,17 +69,13 @@ pub fn run(args: Args, context: &mut Context) -> Result<()> {
     };
     let out = &mut context.out;
     let replayed =
-        replay.run(
-            |ruling, past| {
-                if args.each { output::json_line(out, serde_json::to_value(line(ruling, past))?) } else { Ok(()) }
-            },
-        );
+        replay.run(|ruling, past| if args.each { output::json_line(out, line(ruling, past)) } else { Ok(()) });
     bar.finish_and_clear();
     let replayed = replayed.map_err(|error| sessions::failure("replay", "nothing changed", error))?;
-    replayed.policy.warnings.iter().for_each(|warning| output::tell("warning", &warning.message));
+    output::warn_about(&replayed.policy);
     match (args.each, args.json) {
         (true, _) => Ok(()),
-        (_, true) => output::json_line(out, serde_json::to_value(summary(&replayed))?),
+        (_, true) => output::json_line(out, summary(&replayed)),
         _ => {
             write_text(out, &replayed).and_then(|()| sessions::write_skipped(out, replayed.read, args.files.is_empty()))
         }
@@ -127,7 +123,7 @@ pub struct Summary<'a> {
     /// Null if the policy tried is the one in force.
     differs: Option<Differences<'a>>,
     engine: &'static str,
-    /// Always "today's".
+    #[schemars(extend("const" = "today's"))]
     rules: &'static str,
     mode: &'static str,
     files: u64,

@@ -9,6 +9,7 @@ use crate::agents::transcripts::{Files, Reader};
 use crate::agents::{Agent, CLAUDE_CODE, install};
 use crate::base::bulk::Progress;
 use crate::base::error::{UserError, describe};
+use crate::base::git;
 use crate::base::names::Named;
 use crate::cli::Context;
 use crate::cli::ui::prompt::Terminal;
@@ -67,9 +68,8 @@ pub fn run(args: &Args, context: &mut Context) -> Result<()> {
     }
 
     // A user-wide install may be run from anywhere, and must leave no folder there.
-    let is_for_here = !args.global
-        || repository.worktree().join(".git").exists()
-        || repository.state_dir().join(state::DOCUMENT).exists();
+    let is_for_here =
+        !args.global || git::is_top(repository.worktree()) || repository.state_dir().join(state::DOCUMENT).exists();
     let policy::Policy { mode: in_use, mode_layer, .. } = policy::current(&repository)?.policy;
     let mode = match args.mode {
         None if asks && is_for_here => ask_mode(in_use)?,

@@ -48,7 +48,7 @@ pub fn run(args: &Args, context: &mut Context) -> Result<()> {
         return Ok(());
     }
     if args.json {
-        return output::json_line(out, serde_json::to_value(&friction)?);
+        return output::json_line(out, &friction);
     }
     let ratio = |ratio: Option<f64>| ratio.map_or_else(|| "n/a".to_owned(), |ratio| format!("{ratio:.2}"));
     let all = &friction.overall;

@@ -7,6 +7,7 @@ use anyhow::Result;
 use serde::Serialize;
 
 use crate::base::text::Plain;
+use crate::policy::Resolved;
 
 /// An output on which text stays text: one `writeln!` is one line, and all that a terminal would act on
 /// is escaped, a line feed before the end included. Bytes from `write_all`, such as JSON, go out as they are.
@@ -59,6 +60,10 @@ pub fn section(out: &mut impl Write, title: &str) -> io::Result<()> {
 
 pub fn warn(warnings: &[String]) {
     warnings.iter().for_each(|warning| tell("warning", warning));
+}
+
+pub fn warn_about(policy: &Resolved) {
+    policy.warnings.iter().for_each(|warning| tell("warning", &warning.message));
 }
 
 /// Writes one line of JSON, with sorted keys, no spaces and only ASCII.

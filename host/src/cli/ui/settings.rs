@@ -26,7 +26,7 @@ impl Shown {
     pub fn load(repository: &Repository) -> Result<Self> {
         let mut sandbox = policy::sandbox()?;
         let in_force = policy::in_force(&mut sandbox, repository, None, Stamp::now())?;
-        in_force.resolved.warnings.iter().for_each(|warning| output::tell("warning", &warning.message));
+        output::warn_about(&in_force.resolved);
         Ok(Self {
             overview: in_force.overview(&mut sandbox)?,
             policy: in_force.resolved.policy,

@@ -23,13 +23,12 @@ use crate::gate::Factor;
 use crate::learn::memory::{self, Reach};
 use crate::os;
 use crate::plugins::Plugins;
-use crate::policy::Policy;
-use crate::policy::{self, InForce};
+use crate::policy::{self, InForce, Policy};
 use crate::sandbox::Sandbox;
 use crate::state::seals::tail::Tail;
 use crate::state::seals::{self, Chain};
 use crate::state::store::{Store, calls};
-use crate::state::{Database, Repository, catalogue};
+use crate::state::{Database, Repository, catalogue, lately};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, JsonSchema)]
 #[serde(rename_all = "lowercase")]
@@ -137,7 +136,7 @@ fn decision_db(
     let shown = path.strip_prefix(repository.root()).unwrap_or(&path).display();
     let why = if repository.location().is_on_copy() { ", as the checkout cannot be written" } else { "" };
     match opened {
-        Ok(Some(db)) => match db.prepare("SELECT 1 FROM decisions").and_then(|mut query| query.exists([])) {
+        Ok(Some(db)) => match lately::has_decisions(db) {
             Ok(_) => (Status::Ok, format!("readable ({shown}{why})")),
             Err(error) => (Status::Fail, format!("{shown}: {error}")),
         },

@@ -65,7 +65,7 @@ impl<'a> Versions<'a> {
     }
 
     pub fn load(&mut self) -> Result<()> {
-        self.intervals = history::intervals(self.repository, &self.sandbox)?;
+        self.intervals = history::intervals(self.repository)?;
         let mut numbers = HashMap::new();
         for (position, Interval { start, .. }) in self.intervals.iter().enumerate() {
             let next = numbers.len() + 1;

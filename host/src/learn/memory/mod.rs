@@ -18,7 +18,7 @@ use crate::base::names::NO_ROLE;
 use crate::base::stamp::Stamp;
 pub use crate::base::wit::actions::ShapeKind;
 use crate::base::wit::baselines::Profile;
-pub use crate::base::wit::baselines::{Count, Part, ShapeCount};
+pub use crate::base::wit::baselines::{Component, Count, Part, ShapeCount};
 use crate::base::wit::settings::Policy;
 use crate::gate::{self, Factor, Prompt};
 use crate::policy;

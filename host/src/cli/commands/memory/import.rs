@@ -1,4 +1,3 @@
-use std::collections::BTreeMap;
 use std::io::Write;
 use std::path::{Path, PathBuf};
 
@@ -19,13 +18,13 @@ use crate::state::Repository;
 /// How many calls of the newest sessions show what an import bought. A replay is far slower than an import.
 const REPLAYED: u64 = 500;
 
-const CAUSES: [(Skip, &str, &str); 6] = [
-    (Skip::AlreadyTaught, "already_taught", "taught before, by a hook or an import"),
-    (Skip::Failed, "failed", "failed"),
-    (Skip::Refused, "refused", "refused"),
-    (Skip::UnknownOutcome, "unknown_outcome", "interrupted, or with no result"),
-    (Skip::StoppedByRules, "stopped_by_rules", "not passed by today's rules"),
-    (Skip::Unreadable, "unreadable", "with arguments that could not be read"),
+const CAUSES: [(Skip, &str); 6] = [
+    (Skip::AlreadyTaught, "taught before, by a hook or an import"),
+    (Skip::Failed, "failed"),
+    (Skip::Refused, "refused"),
+    (Skip::UnknownOutcome, "interrupted, or with no result"),
+    (Skip::StoppedByRules, "not passed by today's rules"),
+    (Skip::Unreadable, "with arguments that could not be read"),
 ];
 
 #[derive(clap::Args, Default)]
@@ -54,8 +53,7 @@ pub struct Summary<'a> {
     seeded: u64,
     /// Calls that were counted before, and now taught their shapes.
     shaped: u64,
-    /// By cause: `already_taught`, `failed`, `refused`, `unknown_outcome`, `stopped_by_rules` and `unreadable`.
-    skipped: BTreeMap<&'static str, u64>,
+    skipped: Skipped,
     entities: Vec<Entity<'a>>,
     files: u64,
     other_files: u64,
@@ -65,9 +63,21 @@ pub struct Summary<'a> {
     #[serde(skip_serializing_if = "Option::is_none")]
     bought: Option<Bought>,
     #[serde(skip_serializing_if = "Option::is_none")]
+    #[schemars(extend("const" = true))]
     dry_run: Option<bool>,
     #[serde(skip_serializing_if = "Option::is_none")]
     emitted: Option<u64>,
+}
+
+/// The calls that taught nothing, by cause.
+#[derive(Serialize, JsonSchema)]
+struct Skipped {
+    already_taught: u64,
+    failed: u64,
+    refused: u64,
+    unknown_outcome: u64,
+    stopped_by_rules: u64,
+    unreadable: u64,
 }
 
 /// What the policy in force does to the calls of the newest sessions, if they come again.
@@ -111,7 +121,7 @@ pub fn run(args: &Args, json: bool, context: &mut Context) -> Result<()> {
         )?,
     }
     write_entities(out, &imported.seeded)?;
-    for (skip, _, words) in CAUSES {
+    for (skip, words) in CAUSES {
         imported.skipped.get(&skip).map(|count| writeln!(out, "  skipped {count}: {words}")).transpose()?;
     }
     if imported.repeats > 0 {
@@ -153,12 +163,19 @@ fn stops(repository: &Repository, files: &Files) -> Option<(u64, u64)> {
 }
 
 fn summary<'a>(imported: &'a Imported, bought: Option<Bought>, args: &Args) -> Summary<'a> {
-    let skipped = CAUSES.map(|(skip, name, _)| (name, imported.skipped.get(&skip).copied().unwrap_or(0)));
+    let skipped = |cause| imported.skipped.get(&cause).copied().unwrap_or(0);
     Summary {
         calls: imported.calls(),
         seeded: imported.seeded.rows(),
         shaped: imported.shaped,
-        skipped: skipped.into(),
+        skipped: Skipped {
+            already_taught: skipped(Skip::AlreadyTaught),
+            failed: skipped(Skip::Failed),
+            refused: skipped(Skip::Refused),
+            unknown_outcome: skipped(Skip::UnknownOutcome),
+            stopped_by_rules: skipped(Skip::StoppedByRules),
+            unreadable: skipped(Skip::Unreadable),
+        },
         entities: entities(&imported.seeded),
         files: imported.read.files,
         other_files: imported.read.other_files,

@@ -1,15 +1,15 @@
-mod adopt;
+pub mod adopt;
 pub mod forget;
 pub mod import;
-mod prune;
+pub mod prune;
 pub mod reset;
-mod score;
+pub mod score;
 pub mod seed;
 pub mod show;
 pub mod summary;
 pub mod team_traces;
 mod trace_file;
-mod undo;
+pub mod undo;
 
 use anyhow::Result;
 use clap::Subcommand;

@@ -1,14 +1,14 @@
 use std::io::Write;
 
 use anyhow::{Context as _, Result};
-use serde_json::json;
+use schemars::JsonSchema;
+use serde::Serialize;
 
 use crate::base::stamp::Stamp;
 use crate::cli::Context;
 use crate::cli::ui::output;
 use crate::cli::ui::prompt::Terminal;
-use crate::learn::memory::TABLES;
-use crate::learn::memory::{self, Pruned};
+use crate::learn::memory::{self, Pruned, TABLES};
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -17,12 +17,19 @@ pub struct Args {
     older_than_days: u64,
 }
 
+#[derive(Serialize, JsonSchema)]
+pub struct Report {
+    /// How many baselines were forgotten.
+    entities: usize,
+    rows: usize,
+}
+
 pub fn run(&Args { older_than_days: days }: &Args, json: bool, context: &mut Context) -> Result<()> {
     let cutoff = Stamp::now().days_before(days);
     let Pruned { entities, rows } =
         memory::prune(&context.repository()?, cutoff, &mut Terminal).context("memory prune failed")?;
     if json {
-        return output::json_line(&mut context.out, json!({ "entities": entities, "rows": rows }));
+        return output::json_line(&mut context.out, Report { entities, rows });
     }
     let tables = TABLES.len();
     Ok(writeln!(

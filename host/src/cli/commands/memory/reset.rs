@@ -7,8 +7,7 @@ use serde::Serialize;
 use crate::cli::Context;
 use crate::cli::ui::output;
 use crate::cli::ui::prompt::Terminal;
-use crate::learn::memory;
-use crate::learn::memory::TABLES;
+use crate::learn::memory::{self, TABLES};
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -20,7 +19,7 @@ pub struct Args {
 #[derive(Serialize, JsonSchema)]
 pub struct Reset {
     rows: usize,
-    /// `all entities` or `one entity`.
+    #[schemars(extend("enum" = ["all entities", "one entity"]))]
     scope: &'static str,
 }
 

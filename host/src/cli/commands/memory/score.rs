@@ -2,7 +2,8 @@ use std::io::Write;
 use std::path::PathBuf;
 
 use anyhow::{Context as _, Result};
-use serde::{Serialize, Serializer};
+use schemars::JsonSchema;
+use serde::Serialize;
 
 use super::trace_file;
 use crate::base::entity::EntityId;
@@ -10,8 +11,7 @@ use crate::base::error::UserError;
 use crate::cli::Context;
 use crate::cli::ui::output;
 use crate::guard::Surprise;
-use crate::learn::memory::Part;
-use crate::learn::memory::kind;
+use crate::learn::memory::{Component, Part, kind};
 use crate::learn::seed::Refusal;
 
 #[derive(clap::Args)]
@@ -21,25 +21,53 @@ pub struct Args {
     from: PathBuf,
 }
 
-/// Fields are in sorted order, like the keys of all JSON output.
-#[derive(Serialize)]
+#[derive(JsonSchema)]
+#[expect(dead_code, reason = "its rows are written as they come")]
+pub struct Report<'a> {
+    rows: Vec<Row<'a>>,
+    scored: u64,
+}
+
+// Fields are in sorted order, like the keys of all JSON output.
+#[derive(Serialize, JsonSchema)]
 struct Row<'a> {
+    #[schemars(range(min = 0, max = 1))]
     bonus: f64,
-    calibrated: ByComponent<'a>,
+    calibrated: ByComponent,
+    /// The first 12 characters of the entity's id.
     entity: &'a str,
     line: u64,
+    #[schemars(range(min = 0, max = 1))]
     own: f64,
+    #[schemars(range(min = 0, max = 1))]
     peer_prior: Option<f64>,
-    raw: ByComponent<'a>,
+    raw: ByComponent,
+    #[schemars(range(min = 0, max = 1))]
     surprise: f64,
     total: u64,
 }
 
-struct ByComponent<'a>(&'a [Part], fn(&Part) -> f64);
+/// A component that abstains is left out.
+#[derive(Serialize, JsonSchema)]
+struct ByComponent {
+    #[schemars(range(min = 0, max = 1))]
+    novelty: f64,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    #[schemars(with = "f64", range(min = 0, max = 1))]
+    surprisal: Option<f64>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    #[schemars(with = "f64", range(min = 0, max = 1))]
+    volume_z: Option<f64>,
+}
 
-impl Serialize for ByComponent<'_> {
-    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
-        serializer.collect_map(self.0.iter().map(|part| (kind(part.component), self.1(part))))
+impl ByComponent {
+    fn of(parts: &[Part], value: fn(&Part) -> f64) -> Self {
+        let of = |component| parts.iter().find(|part| part.component == component).map(value);
+        Self {
+            novelty: of(Component::Novelty).unwrap_or_default(),
+            surprisal: of(Component::Surprisal),
+            volume_z: of(Component::VolumeZ),
+        }
     }
 }
 
@@ -77,12 +105,12 @@ pub fn run(args: &Args, json: bool, context: &mut Context) -> Result<()> {
 fn json_row<'a>(line: u64, entity: &'a EntityId, surprise: &'a Surprise) -> Row<'a> {
     Row {
         bonus: surprise.bonus,
-        calibrated: ByComponent(&surprise.parts, |part| part.calibrated),
+        calibrated: ByComponent::of(&surprise.parts, |part| part.calibrated),
         entity: entity.shown(),
         line,
         own: surprise.own,
         peer_prior: surprise.peer_prior,
-        raw: ByComponent(&surprise.parts, |part| part.raw),
+        raw: ByComponent::of(&surprise.parts, |part| part.raw),
         surprise: surprise.value,
         total: surprise.total,
     }

@@ -35,6 +35,7 @@ pub struct Summary<'a> {
     entities: Vec<Entity<'a>>,
     seeded: u64,
     #[serde(skip_serializing_if = "Option::is_none")]
+    #[schemars(extend("const" = true))]
     dry_run: Option<bool>,
 }
 
@@ -42,7 +43,7 @@ pub struct Summary<'a> {
 pub(super) struct Entity<'a> {
     /// The first 12 characters of the entity's id.
     entity: &'a str,
-    /// Always `in-process`.
+    #[schemars(extend("const" = "in-process"))]
     hst: &'static str,
     seeded: u64,
     total_observations: u64,

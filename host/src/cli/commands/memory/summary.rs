@@ -11,9 +11,13 @@ use crate::learn::memory;
 
 #[derive(Serialize, JsonSchema)]
 pub struct Totals<'a> {
+    #[schemars(with = "u64")]
     decisions: i64,
+    #[schemars(with = "u64")]
     secrets_seen: i64,
+    #[schemars(with = "Vec<(String, u64)>")]
     top_path_classes: &'a [(String, i64)],
+    #[schemars(with = "BTreeMap<String, u64>")]
     verdicts: BTreeMap<String, i64>,
 }
 

@@ -6,6 +6,7 @@ use serde::Serialize;
 
 use super::short;
 use crate::cli::commands::policy_history::authority;
+use crate::cli::commands::schemas::VERSION_ID;
 use crate::cli::ui::output;
 use crate::cli::ui::settings::Change;
 use crate::policy::{self, Class, history};
@@ -15,7 +16,9 @@ use crate::state::{Repository, catalogue};
 /// `--diff`
 #[derive(Serialize, JsonSchema)]
 pub struct Report<'a> {
+    #[schemars(pattern(VERSION_ID))]
     from: &'a str,
+    #[schemars(pattern(VERSION_ID))]
     to: &'a str,
     changes: Vec<Authorised<'a>>,
 }

@@ -7,12 +7,14 @@ use serde::Serialize;
 use super::short;
 use crate::base::error::describe;
 use crate::cli::commands::policy_history::or_none;
+use crate::cli::commands::schemas::VERSION_ID;
 use crate::cli::ui::output;
 use crate::policy;
 use crate::state::{Repository, catalogue};
 
 #[derive(Serialize, JsonSchema)]
 pub struct Version<'a> {
+    #[schemars(pattern(VERSION_ID))]
     version: &'a str,
     first_seen: &'a str,
     engine: &'a Option<String>,
@@ -24,7 +26,7 @@ pub struct Version<'a> {
 
 pub fn run(json: bool, repository: &Repository, out: &mut impl Write) -> Result<()> {
     let (resolved, recorded) = policy::observe(repository)?;
-    resolved.warnings.iter().for_each(|warning| output::tell("warning", &warning.message));
+    output::warn_about(&resolved);
     let versions = catalogue::read(repository, catalogue::list)?.unwrap_or_default();
     if let Err(error) = recorded {
         output::tell("warning", &format!("the present state was not recorded in full: {}", describe(&error)));

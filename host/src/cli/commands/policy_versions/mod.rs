@@ -11,6 +11,7 @@ use anyhow::Result;
 use schemars::JsonSchema;
 
 use super::install_hooks;
+use super::schemas::VERSION_ID;
 use crate::base::stamp::Stamp;
 use crate::state::Repository;
 
@@ -53,6 +54,7 @@ pub enum Report<'a> {
             {"$ref": "policy-snapshot.v1.json"}, {"$ref": "policy-snapshot.v2.json"}, {"$ref": "policy-snapshot.v3.json"}
         ]))]
         snapshot: serde_json::Value,
+        #[schemars(pattern(VERSION_ID))]
         version: &'a str,
     },
     Verification(verify::Outcome<'a>),

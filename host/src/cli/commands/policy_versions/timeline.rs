@@ -8,14 +8,15 @@ use super::short;
 use crate::base::error::UserError;
 use crate::base::stamp::Stamp;
 use crate::cli::commands::policy_history::line;
+use crate::cli::commands::schemas::VERSION_ID;
 use crate::cli::ui::output;
 use crate::policy::history::{self, Interval};
-use crate::policy::{self};
 use crate::state::ledger::Row;
 use crate::state::{Repository, catalogue};
 
 #[derive(Serialize, JsonSchema)]
 pub struct Span<'a> {
+    #[schemars(pattern(VERSION_ID))]
     version: &'a str,
     from: &'a str,
     until: &'a Option<String>,
@@ -30,13 +31,14 @@ pub struct Span<'a> {
 /// `--at`
 #[derive(Serialize, JsonSchema)]
 pub struct Moment {
+    #[schemars(pattern(VERSION_ID))]
     version: String,
     in_force_since: String,
     origin: String,
 }
 
 pub fn run(json: bool, repository: &Repository, out: &mut impl Write) -> Result<()> {
-    let intervals = history::intervals(repository, &policy::sandbox()?)?;
+    let intervals = history::intervals(repository)?;
     let hooks = history::hooks_by_interval(repository, &intervals)?;
     if json {
         let intervals = intervals.iter().zip(&hooks).map(|(Interval { start, until, rows }, hooks)| Span {

@@ -7,6 +7,7 @@ use serde::Serialize;
 
 use crate::cli::commands::audit::report;
 use crate::cli::commands::policy_history::or_none;
+use crate::cli::commands::schemas::VERSION_ID;
 use crate::cli::ui::output;
 use crate::inspect::audit::{self, Verification};
 use crate::state::Repository;
@@ -18,6 +19,7 @@ pub struct Outcome<'a> {
     status: &'a str,
     versions: u64,
     mismatched: &'a [String],
+    #[schemars(pattern(VERSION_ID))]
     current: &'a str,
     recorded: &'a Option<String>,
     #[serde(skip_serializing_if = "<[_]>::is_empty")]

@@ -13,6 +13,7 @@ use gix::index::entry::{Mode, Stage, Stat, stat};
 use gix::objs::Kind;
 use gix::worktree::stack::state::ignore::Source;
 
+use crate::base::git::top_around;
 use crate::base::wit::work::Status;
 use crate::os::small_file;
 
@@ -36,11 +37,6 @@ pub struct Checkout {
     index_bytes: OnceCell<u64>,
     ignores: Option<gix::worktree::Stack>,
     hashed: u64,
-}
-
-/// The top of the innermost working tree at or above `path`.
-pub fn top_around(path: &Path) -> Option<&Path> {
-    path.ancestors().find(|folder| folder.join(".git").exists())
 }
 
 impl Checkout {

@@ -7,9 +7,10 @@ use gix::bstr::ByteSlice;
 use gix::glob::wildmatch;
 use gix::index::entry::Stage;
 
-use super::checkout::{Checkout, is_fresh, top_around};
+use super::checkout::{Checkout, is_fresh};
 use super::history;
 use super::session::{Ages, Session};
+use crate::base::git::top_around;
 use crate::base::wit::work::{File, Findings, Scope, Search, Status};
 use crate::os::entries;
 
