@@ -68,6 +68,40 @@ fn approvals_that_came_with_a_clone_loosen_nothing() {
 }
 
 #[test]
+fn a_folder_from_another_user_brings_what_is_stricter_and_nothing_that_was_loosened() {
+    let original = TestRepo::with_password();
+    original.cli("mode paranoid").ok();
+    for line in ["mode light", "enforcement off", "allow --rule secret-store --path .env"] {
+        original.answering(line, YES).ok();
+    }
+    original.cli("egress-velocity burst 3").ok();
+    let verdict = |repo: &TestRepo| repo.run(&["check", "--json", "cat .env"]).json()["verdict_if_enforced"].take();
+    assert_eq!((acted_on(&original).as_str(), verdict(&original)), ("light off", json!("PASS")));
+
+    let copy = TestRepo::with_password();
+    write(&copy.key_path(), [7; 32]);
+    Output::of(copy.program("cp").arg("-a").arg(original.root.join(".doberman")).arg(&copy.root), "").ok();
+    copy.write(POLICIES, copy.read(POLICIES).replace("burst: 3", "burst: 9"));
+    assert_ne!(copy.read(POLICIES), original.read(POLICIES));
+    // Before this user's first write, after it, and once their anchor is lost.
+    for loses_anchor in [false, true, false] {
+        assert_eq!((acted_on(&copy).as_str(), verdict(&copy)), ("balanced enforce", json!("BLOCK")));
+        assert_eq!(copy.says("egress-velocity"), original.says("egress-velocity"));
+        copy.cli("doctor");
+        if loses_anchor {
+            fs::remove_file(anchor_path(&copy)).unwrap();
+        }
+    }
+    assert!(copy.says("policy-history").contains("(under another key)"));
+
+    copy.cli("mode light").fails_with("denied");
+    copy.answering("mode light", YES).ok();
+    assert_eq!(acted_on(&copy), "light enforce");
+    fs::remove_file(anchor_path(&copy)).unwrap();
+    assert_eq!(acted_on(&copy), "light enforce");
+}
+
+#[test]
 fn deleting_the_databases_alone_loosens_nothing_until_a_reseal_passes_the_gate() {
     let repo = strict();
     for name in ["doberman.db", "policies.db", "policies.yaml"] {
@@ -112,12 +146,15 @@ fn a_copy_or_a_lost_key_verifies_as_far_as_it_can_and_says_so_for_good() {
     for (repo, why) in
         [(&copy, "this user has no anchor for this folder"), (&original, "the key of this repository's anchor is gone")]
     {
+        // `monitor` was approved under another key, so what is in force here is not what was recorded.
+        let verdict = repo.verdict();
+        assert_eq!((&verdict["status"], verdict.get("problems")), (&json!("drift"), None));
         assert_eq!(
-            repo.assert_verifies().stderr,
+            repo.cli("policy-versions --verify").stderr,
             format!("note: could not check whether a chain was cut off or rebuilt: {why}\n")
         );
         repo.cli("mode paranoid").ok();
-        assert_eq!(acted_on(repo), "paranoid monitor");
+        assert_eq!(acted_on(repo), "paranoid enforce");
         assert!(repo.assert_verifies().stderr.contains("when the history was given a new anchor"));
         repo.db().execute_batch("UPDATE policy_changes SET reason = 'other' WHERE id = 1").unwrap();
         assert_eq!(repo.verdict()["problems"], json!(["ledger: row 1 was changed after it was sealed"]));

@@ -1,5 +1,7 @@
 //! The ledger: every attempt to change the policy, and the approvals that follow from them.
 
+use std::collections::{HashMap, HashSet};
+
 use anyhow::Result;
 use rusqlite::{Connection, OptionalExtension};
 use serde::Serialize;
@@ -53,18 +55,22 @@ pub struct Row {
     /// Whether it may have loosened anything.
     #[serde(skip)]
     pub is_trusted: bool,
+    /// It passed the gate of another key, and so loosens nothing for this one.
+    #[serde(skip)]
+    pub is_foreign: bool,
 }
 
 /// The newest rows, newest first.
 pub fn newest(repository: &Repository, count: u64) -> Result<Vec<Row>> {
     let anchor = &Anchor::load(repository, Key::if_usable().as_ref());
     let listed = Store::read(repository, |db| {
-        let mut query = db.prepare(&format!(
+        let trust = Trust::of(repository, db, anchor)?;
+        let mut query = db.prepare(
             "SELECT ts, rule_id, from_state, to_state, classification, reason, approval_method, approved IS 1,
-                    approved_by, os_user, {} FROM policy_changes ORDER BY id DESC LIMIT ?",
-            Trust::of(repository, db, anchor)?.condition()
-        ))?;
+                    approved_by, os_user, id FROM policy_changes ORDER BY id DESC LIMIT ?",
+        )?;
         let listed = query.query_map([i64::try_from(count).unwrap_or(i64::MAX)], |row| {
+            let approver = trust.approver(row.get(10)?);
             Ok(Row {
                 ts: rows::text(row, 0).unwrap_or_default(),
                 rule_id: rows::text(row, 1),
@@ -76,7 +82,8 @@ pub fn newest(repository: &Repository, count: u64) -> Result<Vec<Row>> {
                 approved: row.get(7)?,
                 approved_by: rows::text(row, 8),
                 os_user: rows::text(row, 9),
-                is_trusted: row.get(10)?,
+                is_trusted: approver.is_some(),
+                is_foreign: approver == Some(Approver::OtherKey),
             })
         })?;
         Ok(listed.collect::<Result<_, _>>()?)
@@ -115,30 +122,41 @@ pub(crate) fn approvals(repository: &Repository, store: Option<&Connection>, anc
     let is_anchored = anchor.state == AnchorState::Valid;
     let (trust, after) =
         if is_anchored { (Trust::None, anchor.body.ledger_row) } else { (Trust::of(repository, db, anchor)?, 0) };
-    let trusted = trust.condition();
-    let select =
-        format!("SELECT rule_id, to_state, approved IS 1, {trusted} FROM policy_changes WHERE id > ? ORDER BY id");
-    let mut query = db.prepare(&select)?;
-    let (mut stored, mut found) = (query.query([after])?, Vec::new());
+    let mut query =
+        db.prepare("SELECT rule_id, to_state, approved IS 1, id FROM policy_changes WHERE id > ? ORDER BY id DESC")?;
+    let (mut stored, mut found, mut set_later) = (query.query([after])?, Vec::new(), HashSet::new());
     while let Some(row) = stored.next()? {
         approvals.has_unanchored_rows = true;
         if let (Some(rule), Some(state), true) = (rows::text(row, 0), rows::text(row, 1), row.get(2)?) {
-            // An allowance can lift a block, so a ledger that someone else sealed grants none.
-            let trusted = row.get(3)? && (!rule.contains("allow:") || has_approved(db, anchor, &rule)?);
-            found.push(Approval { rule, state, trusted });
+            let approver = trust.approver(row.get(3)?);
+            let is_newest = approver.is_some() && set_later.insert(rule.clone());
+            // Another key's rows can only tighten, so one that was taken back since would hold for good.
+            if is_newest || approver != Some(Approver::OtherKey) {
+                found.push(Approval { rule, state, trusted: approver == Some(Approver::ThisKey) });
+            }
         }
     }
+    found.reverse();
     // What is trusted comes first, and the rest may tighten it.
     let position = if is_anchored { approvals.list.len() } else { 0 };
     approvals.list.splice(position..position, found);
     Ok(approvals)
 }
 
-/// The rows that are taken to have passed the gate.
+/// Whose gate a row has passed.
 #[derive(Clone, Copy, PartialEq)]
+enum Approver {
+    ThisKey,
+    /// Anyone can make such a row, and ship it in an archive or a copied folder.
+    OtherKey,
+}
+
+/// The rows that are taken to have passed a gate.
+#[derive(PartialEq)]
 enum Trust {
     None,
-    Sealed,
+    /// By their ids.
+    Sealed(HashMap<i64, Approver>),
     All,
 }
 
@@ -151,19 +169,31 @@ impl Trust {
             AnchorState::Missing | AnchorState::OtherKey if has_rows(db) && came_with_clone(repository.root()) => {
                 Self::None
             }
-            _ if is_sealed => Self::Sealed,
+            _ if is_sealed => Self::Sealed(approvers(db, anchor)?),
             _ if repository.location().is_unmigrated() => Self::All,
             _ => Self::None,
         })
     }
 
-    fn condition(self) -> &'static str {
+    fn approver(&self, row: i64) -> Option<Approver> {
         match self {
-            Self::None => "0",
-            Self::Sealed => "id IN (SELECT row_id FROM ledger_seals WHERE note IS NULL AND row_id IS NOT NULL)",
-            Self::All => "1",
+            Self::None => None,
+            Self::Sealed(approvers) => approvers.get(&row).copied(),
+            Self::All => Some(Approver::ThisKey),
         }
     }
+}
+
+/// Who sealed each row that is sealed as trusted.
+fn approvers(db: &Connection, anchor: &Anchor) -> Result<HashMap<i64, Approver>> {
+    let mut query =
+        db.prepare("SELECT row_id, hash, mac FROM ledger_seals WHERE note IS NULL AND typeof(row_id) = 'integer'")?;
+    let links = query.query_map([], |link| {
+        let own_mac = anchor.link_mac(&Head { hash: rows::bytes(link, 1).to_vec(), seq: 0 });
+        let is_own = own_mac.is_some() && own_mac == rows::text(link, 2);
+        Ok((link.get(0)?, if is_own { Approver::ThisKey } else { Approver::OtherKey }))
+    })?;
+    Ok(links.collect::<Result<_, _>>()?)
 }
 
 /// The note on the links of rows that the migration seals.
@@ -177,14 +207,10 @@ pub(crate) fn note_of_adoption(
 
 /// Whether an approved row of `rule` is sealed as trusted, under this user's key.
 pub(crate) fn has_approved(db: &Connection, anchor: &Anchor, rule: &str) -> Result<bool> {
-    let mut query = db.prepare(
-        "SELECT hash, mac FROM ledger_seals WHERE note IS NULL AND mac IS NOT NULL
-         AND row_id IN (SELECT id FROM policy_changes WHERE rule_id = ? AND approved IS 1)",
-    )?;
-    let is_own = |link: &rusqlite::Row| {
-        Ok(anchor.link_mac(&Head { hash: rows::bytes(link, 0).to_vec(), seq: 0 }) == rows::text(link, 1))
-    };
-    Ok(query.query_map([rule], is_own)?.collect::<Result<Vec<_>, _>>()?.contains(&true))
+    let approvers = approvers(db, anchor)?;
+    let mut query = db.prepare("SELECT id FROM policy_changes WHERE rule_id = ? AND approved IS 1")?;
+    let ids = query.query_map([rule], |row| row.get(0))?.collect::<Result<Vec<i64>, _>>()?;
+    Ok(ids.iter().any(|id| approvers.get(id) == Some(&Approver::ThisKey)))
 }
 
 fn has_rows(db: &Connection) -> bool {

@@ -37,7 +37,11 @@ pub fn line(row: &Row) -> String {
 pub fn authority(row: &Row) -> String {
     let is_approved = row.approved == 1;
     let user = row.os_user.as_ref().map(|user| format!("  by {user}")).unwrap_or_default();
-    let doubt = if is_approved && !row.is_trusted { "  (unverified: loosens nothing)" } else { "" };
+    let doubt = match is_approved {
+        true if !row.is_trusted => "  (unverified: loosens nothing)",
+        true if row.is_foreign => "  (under another key)",
+        _ => "",
+    };
     format!("[{} via {}]{user}{doubt}", if is_approved { "approved" } else { "DENIED" }, or_none(&row.approval_method))
 }
 
