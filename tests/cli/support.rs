@@ -111,6 +111,10 @@ impl TestRepo {
         let mut command = Command::new(program);
         command.current_dir(&self.root).env_clear().env("HOME", &self.home);
         command.env("PATH", std::env::var_os("PATH").unwrap());
+        // After a commit, git would go on in the background, with a lock file that comes and goes.
+        if command.get_program() == "git" {
+            command.args(["-c", "maintenance.auto=false"]);
+        }
         command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped());
         // With no controlling terminal, the gate reads its secret from stdin.
         #[cfg(unix)]
