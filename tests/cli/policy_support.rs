@@ -42,6 +42,16 @@ impl TestRepo {
         self.home.join(".config/doberman").join(name)
     }
 
+    /// A 2FA code works once, so after one has been used this is that of the next half minute. Empty with no 2FA.
+    pub fn next_code(&self) -> String {
+        let read = |name| fs::read_to_string(self.user_file(name));
+        let Ok(secret) = read("totp.secret") else { return String::new() };
+        let used = read("totp.secret.used").map_or(0, |step| step.parse::<u64>().unwrap());
+        let seconds = jiff::Timestamp::now().as_second().unsigned_abs().max(30 * (used + 1));
+        let secret = totp_rs::Secret::try_from_base32(secret).unwrap();
+        totp_rs::Builder::new().with_secret(secret).build().unwrap().generate(seconds).to_string()
+    }
+
     pub fn catalogue(&self) -> Connection {
         Connection::open(self.root.join(".doberman/policies.db")).unwrap()
     }
@@ -143,9 +153,13 @@ impl TestRepo {
         works
     }
 
-    /// The organisation's file, in an `/etc` that only [`Self::administered`] programs see.
+    /// An `/etc` that only [`Self::administered`] programs see.
+    pub fn etc(&self) -> PathBuf {
+        self.home.with_file_name("etc")
+    }
+
     pub fn organisation_file(&self) -> PathBuf {
-        self.home.with_file_name("etc").join("doberman/policy.yaml")
+        self.etc().join("doberman/policy.yaml")
     }
 
     pub fn administer(&self, text: impl AsRef<[u8]>) {
@@ -158,7 +172,7 @@ impl TestRepo {
 
     /// `doberman`, in a mount namespace with that `/etc`. There, the files of this test's user are root's.
     pub fn administered(&self, args: &[impl AsRef<std::ffi::OsStr>]) -> Command {
-        let etc = self.home.with_file_name("etc");
+        let etc = self.etc();
         fs::create_dir_all(&etc).unwrap();
         let mut command = self.program("unshare");
         command.args(["--user", "--map-root-user", "--mount", "sh", "-c", r#"mount --bind "$0" /etc && exec "$@""#]);

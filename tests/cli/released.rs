@@ -4,6 +4,7 @@ use std::fs::{self, File};
 use std::path::Path;
 use std::process::Command;
 
+use doberman::for_tests::Stamp;
 use serde_json::{Value, json};
 
 use crate::live::{call, with, write_call};
@@ -52,7 +53,7 @@ fn reads_as_it_did(repo: &TestRepo) {
     assert!(repo.says("tools list").contains("read_file  pinned"));
 }
 
-fn still_guards(repo: &TestRepo) {
+fn still_guards(repo: &TestRepo, knew_shapes: bool) {
     assert_eq!(repo.pre(&write_call(repo, "vault/b.txt")), "deny", "the team's pin");
     let fetch = call(repo, "WebFetch", json!({ "url": "https://example.com/" }));
     repo.pre(&with(fetch, json!({ "session_id": "s1" })));
@@ -65,11 +66,54 @@ fn still_guards(repo: &TestRepo) {
     repo.write(".doberman/policies.yaml", saved);
     let again = repo.cli("memory import session.jsonl --json").ok().json();
     assert_eq!(again["seeded"], 0, "the import's marks");
-    assert!(again["shaped"] != 0 && again["shaped"] == again["skipped"]["already_taught"], "{again}");
-    repo.says("memory undo");
+    if knew_shapes {
+        assert_eq!(again["shaped"], 0, "{again}");
+    } else {
+        assert!(again["shaped"] != 0 && again["shaped"] == again["skipped"]["already_taught"], "{again}");
+        repo.says("memory undo");
+    }
 }
 
-fn goes_on(repo: &TestRepo) {
+/// A copy expires, so this one is dated today before anything sweeps.
+fn restores_its_copy(repo: &TestRepo) {
+    for manifest in fs::read_dir(repo.user_file("kept/actions")).unwrap().map(|entry| entry.unwrap().path()) {
+        let text = fs::read_to_string(&manifest).unwrap();
+        let origin: Value = serde_json::from_str(text.lines().next().unwrap()).unwrap();
+        fs::write(manifest, text.replace(origin["kept_at"].as_str().unwrap(), &Stamp::now().to_string())).unwrap();
+    }
+    repo.says("restore --last");
+    assert_eq!(repo.read("src/notes.ts"), "// Not committed\n");
+}
+
+/// What 0.2.0 began to record.
+fn keeps_its_layer_plugin_allowances_and_shapes(repo: &TestRepo) {
+    let check = |line| repo.run(&["check", "--json", line]).stdout;
+    for (line, words, is_said) in [
+        ("terraform apply", "user:no-apply", true),
+        ("kubectl --context prod-eu get pods", "prod-eu is a production context", true),
+        ("kubectl --context dev get pods", "plugin", false),
+        ("killall node", r#""rule":"kill-process""#, false),
+        ("pkill vite", r#""rule":"kill-process""#, false),
+        ("pkill node", r#""rule":"kill-process""#, true),
+        ("./deploy.sh staging", "unfamiliar_operation", false),
+        ("./deploy.sh production", "unfamiliar_operation", true),
+    ] {
+        let answer = check(line);
+        assert!(!answer.is_empty() && answer.contains(words) == is_said, "{line}: {answer}");
+    }
+    assert_eq!(repo.says("audit label"), "repository: shop\nmachine: laptop");
+}
+
+/// Afterwards the password opens the gate again.
+fn takes_its_second_factor(repo: &TestRepo) {
+    // It holds the time of the last code, which this machine's clock may not have reached.
+    fs::remove_file(repo.user_file("totp.secret.used")).unwrap();
+    repo.answering("mode balanced", YES).fails_with("wrong 2FA code");
+    repo.answering("2fa remove", &format!("y\n{}\n", repo.next_code())).ok();
+}
+
+/// `recorded` is the id of the last decision that the release made.
+fn goes_on(repo: &TestRepo, recorded: &Value) {
     repo.answering("mode balanced", YES).ok();
     repo.answering("memory undo", &YES[2..]).ok();
     repo.says("memory undo");
@@ -78,12 +122,16 @@ fn goes_on(repo: &TestRepo) {
     repo.says("audit export --out later.jsonl");
     repo.says(&format!("audit verify later.jsonl --since earlier-export.jsonl --key {}", repo.says("audit key")));
 
-    // One chain, of which only the verdicts that this release added can be recomputed.
+    // One chain, of which only the verdicts of this very engine can be recomputed.
     let answer = repo.cli("audit query later.jsonl earlier-export.jsonl --json").ok().json();
     let [checkout] = answer["checkouts"].as_array().unwrap().as_slice() else { panic!("{answer}") };
-    let counts = repo.rows("SELECT count(evidence), count(*) - count(evidence) FROM decisions").remove(0);
+    let [earlier, later] = ["earlier-export.jsonl", "later.jsonl"].map(|name| {
+        serde_json::from_str::<Value>(repo.read(name).lines().next().unwrap()).unwrap()["export"]["engine"].take()
+    });
+    let is_ours = format!("{} OR id > {recorded}", earlier == later);
+    let counts = repo.rows(&format!("SELECT sum({is_ours}), sum(NOT ({is_ours})) FROM decisions")).remove(0);
     assert_eq!(json!([checkout["verdicts"]["recomputed"], checkout["verdicts"]["of_other_engines"]]), counts);
-    assert!(counts[0] != 0 && counts[1] != 0);
+    assert_ne!(counts[0], 0);
 }
 
 #[test]
@@ -96,8 +144,15 @@ fn the_state_of_every_release_opens() {
         println!("{}", archive.display());
         let repo = unpack(&archive);
         reads_as_it_did(&repo);
-        still_guards(&repo);
-        goes_on(&repo);
+        let recorded = repo.rows("SELECT max(id) FROM decisions")[0][0].take();
+        let is_since_0_2 = !archive.file_name().unwrap().to_str().unwrap().starts_with("0.1.");
+        if is_since_0_2 {
+            restores_its_copy(&repo);
+            keeps_its_layer_plugin_allowances_and_shapes(&repo);
+            takes_its_second_factor(&repo);
+        }
+        still_guards(&repo, is_since_0_2);
+        goes_on(&repo, &recorded);
     }
     fs::remove_dir_all(PLACE).unwrap();
 }
