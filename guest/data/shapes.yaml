@@ -19,7 +19,7 @@ programs:
     tsc tsgo vue-tsc svelte-check eslint oxlint oxfmt biome prettier stylelint dprint knip depcheck madge jest vitest
     mocha ava tap jasmine karma playwright playwright-cli agent-browser jscodeshift cypress c8 nyc vite webpack webpack-cli rollup rolldown esbuild parcel tsup
     tsdown swc babel rspack next nuxt astro svelte-kit remix react-scripts vue-cli-service storybook tailwindcss postcss
-    sass typedoc rimraf del-cli husky lint-staged lefthook commitlint markdownlint markdownlint-cli2 cspell http-server
+    sass typedoc rimraf del-cli gts xo standard tshy node-gyp husky lint-staged lefthook commitlint markdownlint markdownlint-cli2 cspell http-server
     live-server serve
     pytest py.test unittest doctest coverage mypy pyright basedpyright pyre ty ruff black isort flake8 pylint pyflakes
     autopep8 yapf bandit vulture py_compile compileall venv virtualenv build json.tool http.server cprofile timeit pdb

@@ -27,6 +27,7 @@ pub fn of(tool: &str, arguments: &Arguments, conduct: Conduct) -> Start {
         args: args.join(" "),
         environment: environment.join(" "),
         conduct: Conduct { is_foreign: true, is_tool: true, ..conduct },
+        script: None,
     }
 }
 

@@ -1,5 +1,6 @@
 //! What a baseline learns of a live call.
 
+use super::scripts;
 use crate::analysis::call::Request;
 use crate::learn::classify::Classifier;
 use crate::learn::shapes;
@@ -9,6 +10,7 @@ use crate::model::action::{
 };
 use crate::model::effects::Effects;
 use crate::model::fingerprint::{Key, NoKey};
+use crate::model::script::Script;
 use crate::rules::operations::is_judged;
 
 /// What is at stake in an `agent_action`: nothing, so that no surprise can make it ask.
@@ -52,7 +54,8 @@ impl Request<'_> {
                 Origin::Live { arguments: &self.arguments, source: Source::Unknown }
             },
         };
-        let shapes = shapes::redacted(shapes::of_call(self, effects, is_judged), key)?;
+        let is_settled = |script: &Script| !script.text.is_written && scripts::is_settled(effects, script);
+        let shapes = shapes::redacted(shapes::of_call(self, effects, is_judged, is_settled), key)?;
         Ok(Observation { shapes, ..Classifier::new(key).classify(&action)?.into() })
     }
 }

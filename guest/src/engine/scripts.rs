@@ -42,8 +42,7 @@ pub fn judge<'a>(policy: &Policy, judge: impl Fn(View) -> (Effects<'a>, Vec<Obje
         (view.settled, view.is_close, view.most_steps) = (settled.to_vec(), is_close, most_steps);
         judge(view)
     };
-    let weigh = |settled: &[String]| {
-        let (effects, mut objections) = judge_with(settled, false, None);
+    let weigh = |settled: &[String], (effects, mut objections): (Effects<'a>, Vec<Objection>)| {
         if objections.extract_if(.., |objection| is_routine(objection.rule_id())).count() > 0 {
             objections.extend(judge_with(settled, true, None).1.into_iter().filter(|it| is_routine(it.rule_id())));
         }
@@ -51,11 +50,17 @@ pub fn judge<'a>(policy: &Policy, judge: impl Fn(View) -> (Effects<'a>, Vec<Obje
     };
     let mut scripts: Vec<&Script> = effects.scripts.iter().filter(|script| script.is_entered).collect();
     let paths = |scripts: &[&Script]| -> Vec<String> { scripts.iter().map(|script| script.path.clone()).collect() };
-    let at_best = stopping(&weigh(&paths(&scripts)).1);
-    let matters = stopping(&objections).iter().any(|rule| !at_best.contains(rule));
+    let all = paths(&scripts);
+    let at_best = weigh(&all, judge_with(&all, false, None));
+    let left = stopping(&at_best.1);
+    let matters = stopping(&objections).iter().any(|rule| !left.contains(rule));
     scripts.retain(|script| matters && is_settled(&effects, script));
     let settled = paths(&scripts);
-    let (effects, objections) = weigh(&settled);
+    let (effects, objections) = match settled.len() {
+        0 => weigh(&[], (effects, objections)),
+        count if count == all.len() => at_best,
+        _ => weigh(&settled, judge_with(&settled, false, None)),
+    };
     let place = |rule: String| {
         let is_broken_within =
             |steps| stopping(&judge_with(&settled, is_routine(&rule), Some(steps)).1).contains(&rule);
@@ -73,7 +78,7 @@ pub fn judge<'a>(policy: &Policy, judge: impl Fn(View) -> (Effects<'a>, Vec<Obje
 }
 
 /// Whether a script is committed and unchanged, or was installed or built. If that cannot be told, it is not.
-fn is_settled(effects: &Effects, script: &Script) -> bool {
+pub fn is_settled(effects: &Effects, script: &Script) -> bool {
     let (site, path, folded) = (effects.site, &script.path, fold(&script.path));
     match (site.status_of(path), site.zone(&folded)) {
         (Some(Status::Committed), _) => true,

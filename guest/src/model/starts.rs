@@ -14,6 +14,8 @@ pub struct Start {
     /// The values of the variables that choose an environment, with spaces between.
     pub environment: String,
     pub conduct: Conduct,
+    /// The place among the call's scripts of the one that has it. None if the call's own text does.
+    pub script: Option<usize>,
 }
 
 /// What analysis found a program to do itself.
@@ -35,6 +37,8 @@ pub struct Starts {
     pub all: Vec<Start>,
     /// That of the program which is being followed.
     pub current: Conduct,
+    /// A script ran as part of one of the call's own commands, so it may have changed how those are read.
+    pub are_swayed: bool,
 }
 
 impl Starts {

@@ -5,7 +5,7 @@ use doberman_guest::learn::classify::Classifier;
 use doberman_guest::learn::shapes::recorded::Shaper;
 use doberman_guest::learn::shapes::{Kind, Shape};
 use doberman_guest::learn::trace;
-use doberman_guest::model::files::work::Status::Committed;
+use doberman_guest::model::files::work::Status::{Committed, Modified};
 use doberman_guest::model::verdict::Verdict;
 use doberman_guest::rules::operations::is_judged;
 use serde_json::json;
@@ -126,6 +126,48 @@ fn a_script_asks_for_what_it_holds_under_the_shape_that_history_knows() {
         let texts = |shapes: &[Shape]| shapes.iter().map(|shape| shape.text.clone()).collect::<Vec<_>>();
         let live = scene.assess(&scene.call(call)).observation.shapes;
         assert_eq!(texts(&live), texts(Shaper::new(&scene.key, is_judged).of_command(call).unwrap()), "{call}");
+    }
+}
+
+#[test]
+fn in_a_committed_script_only_a_definite_consequence_asks() {
+    let asks = |status, line: &str| {
+        let project = Project::default().with(status, "Makefile", format!("clean:\n\t{line}\n"));
+        rule_ids(&project.scene("new-shapes").judge("make clean")) == ["new-operation"]
+    };
+    for line in [
+        "acme clean",
+        "acme-remove dist-es types",
+        "acme reset --force",
+        "acme frobnicate widgets",
+        "NODE_ENV=production acme",
+        "node scripts/cleanup.js",
+        "npm run remove:types",
+    ] {
+        assert!(!asks(Committed, line) && asks(Modified, line), "{line}");
+    }
+    for line in [
+        "acme deploy",
+        "node scripts/publish.js",
+        "acme users delete 7",
+        "acme widgets purge",
+        "APP_ENV=production acme migrate",
+        "kubectl apply -f web.yaml",
+    ] {
+        assert!(asks(Committed, line), "{line}");
+    }
+}
+
+#[test]
+fn a_call_has_the_same_shapes_whether_or_not_its_scripts_are_read() {
+    for (project, calls) in crate::project::examples() {
+        let scene = project.scene("");
+        let mut shaper = Shaper::new(&scene.key, is_judged);
+        let texts = |shapes: &[Shape]| shapes.iter().map(|shape| shape.text.clone()).collect::<Vec<_>>();
+        for (call, _) in calls {
+            let live = scene.assess(&scene.call(call)).observation.shapes;
+            assert_eq!(texts(&live), texts(shaper.of_command(call).unwrap()), "{call}");
+        }
     }
 }
 

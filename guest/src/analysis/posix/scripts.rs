@@ -179,6 +179,10 @@ impl<'a> Interpreter<'a> {
         }
     }
 
+    pub(super) fn steps_taken(&self) -> usize {
+        self.reader.steps.len()
+    }
+
     pub fn running_scripts(&self) -> usize {
         self.reader.running.len()
     }

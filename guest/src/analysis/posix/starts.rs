@@ -8,7 +8,10 @@ impl Interpreter<'_> {
     /// What `follow` notes is done by the running program, which was written as `path`.
     pub fn starting<T>(&mut self, path: &Value, args: &[Value], follow: impl FnOnce(&mut Self) -> T) -> T {
         let outer = std::mem::take(&mut self.effects.starts.current);
+        let steps = self.steps_taken();
         let result = follow(self);
+        let script = self.effects.origin.map(|origin| origin.script);
+        self.effects.starts.are_swayed |= script.is_none() && self.steps_taken() > steps;
         let outer = Conduct { inner_words: outer.inner_words.max(Some(args.len() + 1)), ..outer };
         let conduct = std::mem::replace(&mut self.effects.starts.current, outer);
         if (conduct.is_foreign || conduct.contacts) && self.spend(self.scope.variables.len() * 8) {
@@ -16,7 +19,7 @@ impl Interpreter<'_> {
             let chosen = self.scope.variables.iter().filter(|(name, _)| chooses_environment(name));
             let environment = spelled(chosen.filter_map(|(_, variable)| variable.values.as_ref()?.first()));
             let (program, path) = (self.program.clone(), path.text.clone());
-            self.effects.starts.push(Start { program, path, args: spelled(own), environment, conduct });
+            self.effects.starts.push(Start { program, path, args: spelled(own), environment, conduct, script });
         }
         result
     }

@@ -8,12 +8,19 @@ mod sieve;
 mod spelling;
 mod vocabulary;
 
+use std::borrow::Cow;
+use std::collections::BTreeSet;
+
+use reading::Proof;
+
 use crate::analysis::View;
 use crate::analysis::call::Request;
 use crate::model::effects::{Effects, Send, Transfer};
 use crate::model::files::{Disk, Facts, Kind as FileKind, Place, Site};
 use crate::model::fingerprint::{Key, NoKey, fingerprint};
 use crate::model::operation::Operation;
+use crate::model::script::Script;
+use crate::model::starts::Start;
 use crate::model::verdict::Mode;
 pub use crate::types::imported::actions::{Shape, ShapeKind as Kind};
 
@@ -27,32 +34,60 @@ const HOST_FINGERPRINT: usize = 21;
 
 /// Those of a live call. A transcript or a trace holds no script, so they are the ones that the call's own text has.
 /// What a script is found to do only makes the shape that runs it consequential.
-pub fn of_call(request: &Request, effects: &Effects, is_judged: IsJudged) -> Vec<Shape> {
-    let followed = of(effects, is_judged);
-    if effects.scripts.is_empty() {
-        return followed;
+pub fn of_call(
+    request: &Request,
+    effects: &Effects,
+    is_judged: IsJudged,
+    is_settled: impl Fn(&Script) -> bool,
+) -> Vec<Shape> {
+    let mut own = if effects.starts.are_swayed {
+        of(&request.effects(&blind_site(&effects.site.root, &effects.site.home), false, View::default()), is_judged)
+    } else {
+        of(effects, is_judged)
+    };
+    if effects.scripts.is_empty() || own.iter().all(|shape| shape.kind != Kind::Script) {
+        return own;
     }
-    let site = blind_site(&effects.site.root, &effects.site.home);
-    let mut own = of(&request.effects(&site, false, View::default()), is_judged);
     let is_own = |shape: &Shape| own.binary_search_by(|it| it.text.cmp(&shape.text)).is_ok();
-    if followed.iter().any(|shape| shape.kind == Kind::Consequential && !is_own(shape)) {
+    let adds_consequence = |start: &Start, proof| {
+        let mut found = Vec::new();
+        reading::shapes(start, is_judged, proof, &mut found);
+        found.iter().any(|shape| shape.kind == Kind::Consequential && !is_own(shape))
+    };
+    // Git is asked last, and once for each script.
+    let mut suspects = BTreeSet::new();
+    let counts = |start: Cow<Start>| {
+        let is_unsettled = |place| suspects.insert(place) && !is_settled(&effects.scripts[place]);
+        adds_consequence(&start, Proof::Suspected)
+            && (adds_consequence(&start, Proof::Definite) || start.script.is_none_or(is_unsettled))
+    };
+    if as_read(effects.starts.all.iter()).any(counts) {
         own.iter_mut().filter(|shape| shape.kind == Kind::Script).for_each(|shape| shape.kind = Kind::Consequential);
     }
     own
 }
 
-/// Each once, in the order of their texts. A host is still in clear, so none may be stored before [`redacted`].
+/// Those of the call's own text, each once, in the order of their texts. A host is still in clear, so none may be
+/// stored before [`redacted`].
 pub fn of(effects: &Effects, is_judged: IsJudged) -> Vec<Shape> {
     let mut found = Vec::new();
-    let mut starts = effects.starts.all.iter().peekable();
-    while let Some(start) = starts.next() {
-        let task = starts.peek().and_then(|outer| reading::as_task(start, outer));
-        reading::shapes(task.as_ref().unwrap_or(start), is_judged, &mut found);
+    for start in as_read(effects.starts.all.iter().filter(|start| start.script.is_none())) {
+        reading::shapes(&start, is_judged, Proof::Suspected, &mut found);
     }
-    found.extend(effects.sends.iter().filter(|send| send.has_known_end()).filter_map(of_send));
+    let sends = effects.sends.iter().filter(|send| send.origin.is_none() && send.has_known_end());
+    found.extend(sends.filter_map(of_send));
     found.sort_by(|a, b| a.text.cmp(&b.text).then(b.kind.cmp(&a.kind)));
     found.dedup_by(|later, earlier| later.text == earlier.text);
     found
+}
+
+/// A start that may be that of a task is read as the task's.
+fn as_read<'s>(starts: impl Iterator<Item = &'s Start>) -> impl Iterator<Item = Cow<'s, Start>> {
+    let mut starts = starts.peekable();
+    std::iter::from_fn(move || {
+        let start = starts.next()?;
+        Some(starts.peek().and_then(|outer| reading::as_task(start, outer)).map_or(Cow::Borrowed(start), Cow::Owned))
+    })
 }
 
 fn of_send(send: &Send) -> Option<Shape> {

@@ -28,7 +28,16 @@ struct Reading<'a> {
     is_strange: bool,
 }
 
-pub fn shapes(start: &Start, is_judged: IsJudged, found: &mut Vec<Shape>) {
+/// What it takes for a start to be consequential.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Proof {
+    /// Its points suffice, though some are for what is not known of it.
+    Suspected,
+    /// A table or its verb must also say that it reaches beyond the project's own files.
+    Definite,
+}
+
+pub fn shapes(start: &Start, is_judged: IsJudged, proof: Proof, found: &mut Vec<Shape>) {
     let Start { program, args, environment, conduct, .. } = start;
     if !conduct.contacts && Program::of(program) == Some(Program::Offline) {
         return;
@@ -40,12 +49,18 @@ pub fn shapes(start: &Start, is_judged: IsJudged, found: &mut Vec<Shape>) {
     if conduct.is_foreign && !cues.is_idle && !conduct.operations.iter().any(is_judged) {
         let known = conduct.operations.iter().filter_map(points_of).max();
         for reading in readings(start, cues) {
-            let is_consequential = match known {
+            let contacts = conduct.contacts && conduct.inner_words.is_none();
+            let is_definite = || match known {
+                Some(_) => reading.cues.is_in_production || conduct.operations.iter().any(reaches_beyond_project),
+                None => reading.is_definite(contacts),
+            };
+            let has_points = match known {
                 Some(None) => false,
                 Some(Some(_)) if reading.stays_local() => false,
                 Some(Some(points)) => points + reading.production_points() >= ENOUGH,
-                None => reading.points(conduct.contacts && conduct.inner_words.is_none()) >= ENOUGH,
+                None => reading.points(contacts) >= ENOUGH,
             };
+            let is_consequential = has_points && (proof == Proof::Suspected || is_definite());
             let is_script = reading.is_script && !reading.phrase.is_calm();
             let kind = is_consequential.then_some(Kind::Consequential).or(is_script.then_some(Kind::Script));
             found.extend(kind.map(|kind| Shape { kind, text: reading.text() }));
@@ -88,6 +103,11 @@ fn points_of(operation: &Operation) -> Option<Option<u8>> {
         (_, resource) if resource.is_hosted() => Some(Some(ENOUGH)),
         _ => None,
     }
+}
+
+/// Scripts remove the containers that they have started.
+fn reaches_beyond_project(operation: &Operation) -> bool {
+    points_of(operation) == Some(Some(ENOUGH)) && operation.resource != Resource::Container
 }
 
 fn readings<'a>(start: &'a Start, cues: Cues<'a>) -> Vec<Reading<'a>> {
@@ -211,6 +231,18 @@ impl<'a> Reading<'a> {
     /// As `wrangler d1 migrations apply --local` does.
     fn stays_local(&self) -> bool {
         self.cues.stage == Some("local") && !self.cues.is_in_production && self.phrase.verb != Some(Word::Destructive)
+    }
+
+    /// Whatever clears away a build has a verb that destroys, and often an option that forces.
+    fn is_definite(&self, contacts: bool) -> bool {
+        let Self { phrase, cues, .. } = self;
+        let is_afar = contacts || phrase.is_remote || cues.is_in_production;
+        match phrase.verb {
+            Some(Word::Outward | Word::Changing) => true,
+            Some(Word::Destructive) => is_afar || cues.is_bulk || phrase.words.len() > 1,
+            Some(_) => is_afar,
+            None => contacts,
+        }
     }
 
     fn production_points(&self) -> u8 {

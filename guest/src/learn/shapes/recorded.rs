@@ -98,7 +98,7 @@ impl<'k> Shaper<'k> {
                 environment.map(|it| ("environment".to_owned(), it.into())).into_iter().collect();
             let mut found = Vec::new();
             let start = tool_start::of(action.tool_name, &arguments, Conduct::default());
-            reading::shapes(&start, self.is_judged, &mut found);
+            reading::shapes(&start, self.is_judged, reading::Proof::Suspected, &mut found);
             found
         })
     }
