@@ -186,8 +186,9 @@ fn by_commands(hearing: &Hearing, rule: &str) -> Option<Vec<Allowance>> {
             arguments: json!({ "command": line }).to_string(),
             ..hearing.request.call.clone()
         };
-        let breaks =
-            hearing.assessor.breaks(&Request::new(&alone).effects(hearing.assessor.site, true, View::default()), rule);
+        let effects = Request::new(&alone).effects(hearing.assessor.site, true, View::default());
+        // Words that run a script would go on passing whatever it comes to hold.
+        let breaks = effects.steps.is_empty() && hearing.assessor.breaks(&effects, rule);
         breaks.then(|| Allowance { run: Some(format!("{line} {END_OF_WORDS}")), ..blank(rule) })
     };
     distinct(runs.iter().filter_map(allow).map(Some))

@@ -3,9 +3,11 @@
 use doberman_guest::engine::assess::Assessor;
 use doberman_guest::engine::stop;
 use doberman_guest::model::files::Site;
+use doberman_guest::model::files::work::Status::Untracked;
 use doberman_guest::model::verdict::Verdict;
 use doberman_guest::rules::allowances::{Access, Allowance};
 
+use crate::project::Project;
 use crate::scene::{Scene, allowance, rule_ids};
 
 fn write(path: &str) -> String {
@@ -34,9 +36,12 @@ fn allowing(rule: &str, field: &str, subject: &str) -> Scene {
 
 /// The scene once `call` is allowed as narrowly as it can be, and what that took.
 fn having_allowed(settings: &str, call: &str) -> (Scene, Vec<String>) {
-    let mut scene = Scene::new(settings);
+    allowed_in(Scene::new(settings), call)
+}
+
+fn allowed_in(mut scene: Scene, call: &str) -> (Scene, Vec<String>) {
     let rules: Vec<String> = scene.judge(call).findings.into_iter().map(|finding| finding.rule).collect();
-    let site = Site::new(&scene.place, &scene);
+    let site = Site::new(&scene.place, scene.disk.as_deref().unwrap_or(&scene));
     let assessor = Assessor { site: &site, place: &scene.place, key: &scene.key, policy: &scene.policy };
     let narrowest = stop::narrowest_allowances(&assessor, &scene.call(call), &rules).unwrap();
     let subject = |it: &Allowance| it.path.clone().or(it.run.clone()).or(it.host.clone()).unwrap_or("call".to_owned());
@@ -261,4 +266,16 @@ fn a_call_is_shown_whole_but_for_its_secrets() {
     let hiding = "PASSWORD=\"$(rm -rf ~/w8Zk2mQp41)\" make";
     assert!(stop::show(&scene.command(hiding)).contains("rm -rf ~/"));
     assert_eq!(stop::show(&scene.call(&write("a.txt"))), "fs_write\ncontent: x\npath: a.txt");
+}
+
+#[test]
+fn what_is_allowed_of_a_script_ends_when_it_changes() {
+    for (line, changed) in [("pkill -f vite", "pkill node"), ("eval \"$A\"", "eval \"$B\"")] {
+        let scene = |line: &str| Project::default().with(Untracked, "stop.sh", line).scene("");
+        let (allowed, _) = allowed_in(scene(line), "sh stop.sh");
+        assert_sorts(&allowed, &["sh stop.sh"], &[]);
+        let mut later = scene(changed);
+        later.policy.allowances = allowed.policy.allowances;
+        assert_sorts(&later, &[], &["sh stop.sh"]);
+    }
 }
