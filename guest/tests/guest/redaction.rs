@@ -186,6 +186,13 @@ fn a_private_key_is_hidden_whatever_stands_around_its_lines() {
     assert_none(margins.map(|(before, after)| {
         fault(json!(lines.iter().flat_map(|line| [before, line, after]).collect::<String>()), &body)
     }));
+    // What `cut -d= -f1` leaves of a `.env`.
+    let cut = body.map(|line| line.trim_end_matches('='));
+    assert_none(
+        ["\n", "\r\n"].map(|end| {
+            fault(json!([&["PORT", "SIGNER"], &cut[..], &[footer.as_str(), "HOST"]].concat().join(end)), &cut)
+        }),
+    );
     assert_none([fault(json!(format!("{header}\n-----BEGIN CERTIFICATE-----\n{}", body[0])), &[])]);
 }
 
