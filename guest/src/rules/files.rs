@@ -148,9 +148,20 @@ fn removal(site: &Site, touch: &Touch, path: &str) -> Option<&'static Rule> {
         Zone::Unknown if touch.access == Access::Move || kinds::is_disposable(name(whole)) => None,
         Zone::Unknown => (touch.access != Access::Delete || whole != path).then_some(&DELETE_UNKNOWN),
         Zone::System(inner) if kinds::is_vital(inner) => Some(&SYSTEM_FILE),
+        Zone::Home(inner) if is_tool_cache(inner) => None,
         _ if kinds::is_agent_workspace(whole) => None,
         _ => Some(&DELETE_OUTSIDE),
     }
+}
+
+/// Builds fill these again by themselves. Other caches hold logins, and models that took hours to fetch.
+fn is_tool_cache(in_home: &str) -> bool {
+    let named = [".cache/", "library/caches/"].iter().find_map(|folder| in_home.strip_prefix(folder));
+    let is_builds = |tool| matches!(tool, "pip" | "uv" | "yarn" | "go-build" | "pre-commit" | "node-gyp" | "cocoapods");
+    named.and_then(|inner| inner.split('/').next()).is_some_and(is_builds)
+        || ["library/developer/xcode/deriveddata", ".npm/_cacache", ".npm/_npx", ".gradle/caches"]
+            .iter()
+            .any(|folder| below(in_home, folder).is_some())
 }
 
 /// What the session itself has made, it may take away.
@@ -256,7 +267,7 @@ fn change(site: &Site, touch: &Touch, path: &str) -> Option<&'static Rule> {
             (kinds::is_sensitive(inner) || kinds::is_verification_setting(name(inner))).then_some(&SENSITIVE)
         }
         Zone::Unknown => None,
-        Zone::Home(inner) if below(inner, ".cache").is_some() => None,
+        Zone::Home(inner) if below(inner, ".cache").is_some() || is_tool_cache(inner) => None,
         _ if kinds::is_agent_workspace(path) => None,
         _ => Some(&WRITE_OUTSIDE),
     }

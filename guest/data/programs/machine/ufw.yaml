@@ -1,5 +1,5 @@
 names: [ufw]
 commands:
-  - ... disable|reset|allow|delete|default: change machine
+  - ... enable|disable|reset|allow|delete|default: change machine
 examples:
   ufw disable: change machine

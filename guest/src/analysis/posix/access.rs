@@ -118,6 +118,14 @@ impl Interpreter<'_> {
         self.spend(content.text.len()).then_some(content)
     }
 
+    /// Whether the call has saved a download under just this name.
+    pub fn is_download(&mut self, path: &Value) -> bool {
+        !self.written.is_empty() && {
+            let path = self.followed(path);
+            self.written.get(&path).is_some_and(|content| content.flow.has(Flow::NETWORK))
+        }
+    }
+
     /// Whether `path` may name a download, where its name or the download's is not wholly known.
     pub fn may_be_download(&mut self, path: &Value) -> bool {
         let wanted = self.followed(path);

@@ -4,7 +4,7 @@ use super::{Args, Run};
 use crate::analysis::posix::Interpreter;
 use crate::model::effects::{Access, Rewrite};
 use crate::model::files::perils::{Doubt, Fate, Peril, Selection};
-use crate::model::files::work::Scope;
+use crate::model::files::work::{Scope, Status};
 use crate::model::files::{Kind, Zone, fold, kinds};
 use crate::model::operation::{Resource, Verb};
 use crate::model::value::{HOLE, Value};
@@ -36,7 +36,17 @@ pub fn follow(shell: &mut Interpreter, run: &Run, args: &Args) -> bool {
             shell.effects.perils.is_unsure = true;
             discard(shell, texts(args.from(1)), Scope::Tracked, true);
         }
-        "branch" if args.has(&["-D"]) || is_forced && !args.has(&["-m", "-c", "--move"]) => {
+        // The branch that had the new name goes.
+        "branch" if args.has(&["-M", "-C"]) || (is_forced && args.has(&["-m", "-c", "--move", "--copy"])) => {
+            if let Some((replaced, rest)) = args.operands.split_last() {
+                lose_commits(shell, &replaced.text, Some(rest.first().map_or("HEAD", |old| &old.text)), false);
+            }
+        }
+        "update-ref" if let Some(branch) = action.strip_prefix("refs/heads/") => {
+            lose_commits(shell, branch, (!args.has(&["-d"])).then(|| args.word(1)), false);
+            return false;
+        }
+        "branch" if args.has(&["-D"]) || is_forced => {
             let deletes = args.has(&["-D", "-d", "--delete"]);
             for branch in args.from(0).take(if deletes { usize::MAX } else { 1 }) {
                 super::git::rewrite(shell, Rewrite::Local, &branch.text);
@@ -225,8 +235,12 @@ fn clean(shell: &mut Interpreter, run: &Run, args: &Args) {
     let takes_root = (args.operands.is_empty() || args.has_word(&[".", "./", ":/", "*"]))
         && shell.folder() == shell.effects.site.root;
     let spares_state =
-        args.has(&["-x"]) && args.values(&["-e", "--exclude"]).any(|pattern| pattern.text.contains(".doberman"));
-    shell.does_if(args.has(&["-x", "-X"]) && takes_root && !spares_state, Verb::Delete, Resource::GuardState);
+        !args.has(&["-X"]) && args.values(&["-e", "--exclude"]).any(|pattern| pattern.text.contains(".doberman"));
+    // Where a part of it is committed, the rest may be merely untracked.
+    let site = shell.effects.site;
+    let is_exposed = |name| site.status_of(&format!("{}/.doberman/{name}", site.root)) == Some(Status::Untracked);
+    let takes_state = || args.has(&["-x", "-X"]) || ["policies.yaml", "role.yaml"].into_iter().any(is_exposed);
+    shell.does_if(takes_root && !spares_state && takes_state(), Verb::Delete, Resource::GuardState);
 }
 
 fn stash(shell: &mut Interpreter, args: &Args) {

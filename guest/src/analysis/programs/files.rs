@@ -13,14 +13,15 @@ const MOST_SPARED: usize = 64;
 
 pub fn run(shell: &mut Interpreter, run: &Run) -> Option<Value> {
     match run.name {
-        "rm" | "unlink" | "rimraf" | "trash" | "trash-put" | "del-cli" => {
+        "rm" | "unlink" | "safe-rm" => {
             let args = run.parse(&[]);
-            let is_recursive = !run.is(&["rm", "unlink"]) || args.has_abbreviated(&["-r", "-R", "--recursive"]);
+            let is_recursive = args.has_abbreviated(&["-r", "-R", "--recursive"]);
             if !args.has(&["--help", "--version"]) {
-                let access = if is_recursive { Access::DeleteTree } else { Access::Delete };
-                shell.sparing_if(run.is(&["trash", "trash-put"]), |shell| shell.touch_all(access, args.from(0)));
+                shell.touch_all(if is_recursive { Access::DeleteTree } else { Access::Delete }, args.from(0));
             }
         }
+        "rimraf" | "premove" | "del-cli" | "rmrf" | "rm-rf" => remove_trees(shell, run),
+        "trash" | "trash-put" | "trash-cli" => shell.sparing(|shell| remove_trees(shell, run)),
         "shred" | "srm" | "wipe" => {
             shell.does(Verb::Erase, Resource::File);
             shell.touch_all(Access::DeleteTree, run.parse(&["-n", "-s", "--iterations", "--size"]).from(0));
@@ -128,6 +129,39 @@ pub fn emit(shell: &mut Interpreter, path: Option<&Value>, content: Value) -> Va
         None => return content,
     }
     Value::default()
+}
+
+/// These work alike on every system, so they expand their own globs.
+fn remove_trees(shell: &mut Interpreter, run: &Run) {
+    let args = run.parse(&["--cwd", "--impl", "--max-retries", "--retry-delay", "--tmp"]);
+    if args.has(&["-h", "--help", "--version"]) || args.is_dry_run() {
+        return;
+    }
+    // Beside a `!`, a glob no longer says what goes.
+    let spares_some = args.from(0).any(|path| path.text.starts_with('!'));
+    shell.isolated(|shell| {
+        args.values(&["--cwd"]).for_each(|folder| shell.change_folder(folder));
+        for path in args.from(0).filter(|path| !path.text.starts_with('!')) {
+            let is_quoted_glob = !path.is_pattern && path.text.contains('*');
+            match path.text.split_once("**/") {
+                _ if spares_some && is_quoted_glob => {
+                    outputs::risks(shell, &Value { is_pattern: true, ..path.clone() })
+                }
+                Some((folder, name)) if is_quoted_glob && !name.contains('/') => {
+                    // It enters no hidden folder.
+                    let start = Value::pattern(format!("{folder}*"));
+                    shell.run(&["find".into(), start, "-name".into(), name.into(), "-delete".into()], run.input);
+                    shell.touch(Access::DeleteTree, &Value::pattern(format!("{folder}{name}")));
+                }
+                _ => {
+                    shell.touch(
+                        Access::DeleteTree,
+                        &Value { is_pattern: path.is_pattern || is_quoted_glob, ..path.clone() },
+                    );
+                }
+            }
+        }
+    });
 }
 
 fn copy(shell: &mut Interpreter, run: &Run) {

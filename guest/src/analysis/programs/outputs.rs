@@ -7,6 +7,9 @@ use crate::model::files::worth::is_built_file;
 use crate::model::files::{kinds, name};
 use crate::model::value::Value;
 
+const OUTPUT_FOLDERS: &[&str] =
+    &["--outDir", "--outdir", "--out-dir", "--output-dir", "--output-path", "--dist-dir", "--target-dir", "--site-dir"];
+
 /// For a program whose use of its arguments is not known.
 pub fn guess(shell: &mut Interpreter, run: &Run) {
     let is_output =
@@ -35,8 +38,18 @@ pub fn guess(shell: &mut Interpreter, run: &Run) {
         }
     }
     // Generators of projects and components empty the folder, or write over what they find.
-    if run.has_arg(&["--overwrite"]) || (run.name.starts_with("create-") && run.has_arg(&[".", "./"])) {
+    let generates = run.has_arg(&["new", "init", "create", "generate", "g", "scaffold"]);
+    if run.has_arg(&["--overwrite"])
+        || (generates && run.has_arg(&["--force"]))
+        || (run.name.starts_with("create-") && run.has_arg(&[".", "./"]))
+    {
         risks(shell, &".".into());
+    }
+    // Builds may empty the folder that they are told to fill.
+    let options = if run.name == "hugo" { &["-d", "--destination"] } else { OUTPUT_FOLDERS };
+    run.parse(options).values(options).for_each(|folder| risks(shell, folder));
+    if run.has_arg(&["--clear"]) && (run.is(&["venv", "virtualenv"]) || run.has_arg(&["venv"])) {
+        operands().for_each(|folder| risks(shell, folder));
     }
 }
 

@@ -150,6 +150,10 @@ fn start_cmd(shell: &mut Interpreter, run: &Run) -> Value {
     let line = match start.map(|start| &run.args[start + 1..]) {
         None => run.input.clone(),
         Some([line]) => line.clone(),
+        // cmd drops the quotes around the start of its line, unless they hold a program. PowerShell ends a string at `\"`.
+        Some([first, rest @ ..]) if first.text.contains(" /") => {
+            Value::join(&Vec::from_iter([first.clone()].into_iter().chain(rest.iter().map(quoted))), " ")
+        }
         Some(words) => Value::join(&Vec::from_iter(words.iter().map(quoted)), " "),
     };
     let mut output = Value::default();

@@ -4,6 +4,7 @@ mod data;
 mod expressions;
 mod file;
 mod library;
+mod loops;
 mod modules;
 
 use std::collections::BTreeSet;
@@ -262,7 +263,7 @@ impl<'a, 's, 'e> Program<'a, 's, 'e> {
     }
 
     /// `rest` starts with the first argument.
-    fn call(&mut self, name: &str, before: &[Token<'a>], mut rest: &[Token<'a>]) {
+    fn call(&mut self, name: &str, before: &[Token<'a>], rest: &[Token<'a>]) {
         let (receiver, method) = name.rsplit_once(['.', ':']).unwrap_or(("", name));
         let receiver = receiver.trim_end_matches(':');
         let receiver = self.aliases.get(receiver).copied().unwrap_or(receiver);
@@ -270,6 +271,20 @@ impl<'a, 's, 'e> Program<'a, 's, 'e> {
         let Some(kind) = self.kind(receiver, method.trim_end_matches("Sync"), is_chained) else {
             return;
         };
+        let follow = |program: &mut Self| program.known_call(kind, (receiver, method), is_chained, before, rest);
+        if !(matches!(kind, Kind::Delete | Kind::DeleteTree) && self.in_each_round(before, follow)) {
+            follow(self);
+        }
+    }
+
+    fn known_call(
+        &mut self,
+        kind: Kind,
+        (receiver, method): (&str, &str),
+        is_chained: bool,
+        before: &[Token<'a>],
+        mut rest: &[Token<'a>],
+    ) {
         let mut arguments: Vec<Vec<Value>> = Vec::new();
         let all = &rest[..rest.len().min(LONGEST_EXPRESSION)];
         if let [Token::Name("args" | "path" | "file" | "cmd" | "src" | "url"), Token::Mark(b'='), after @ ..] = rest {

@@ -13,6 +13,7 @@ pub use package_scripts::spelled_out;
 
 use super::Run;
 use crate::analysis::posix::{File, Interpreter};
+use crate::model::effects::Cause;
 use crate::model::files::{below, kinds, name};
 use crate::model::script::{Origin, Part};
 use crate::model::value::{Flow, Value};
@@ -79,7 +80,12 @@ fn output_of(shell: &mut Interpreter, origin: Origin, line: &Value) -> Value {
 
 /// The first of `names` in `folder`.
 fn file_in(shell: &mut Interpreter, folder: &str, names: &[&str]) -> Option<File> {
-    names.iter().find_map(|name| shell.script_file(&format!("{folder}/{name}").into(), Part::Run))
+    names.iter().find_map(|name| {
+        let path = format!("{folder}/{name}").into();
+        let is_download = shell.is_download(&path);
+        shell.loses_track_if(is_download, Cause::Downloaded);
+        shell.script_file(&path, Part::Run)
+    })
 }
 
 /// The working folder and those above it, up to the project's root.
