@@ -39,6 +39,15 @@ pub fn open_regular(path: &Path) -> io::Result<(File, u64)> {
     if found.is_file() { Ok((file, found.len())) } else { Err(io::Error::other("it is not a regular file")) }
 }
 
+/// Sends a file on its way to the disk, where Linux would first let it lie for half a minute. It does not wait.
+pub fn start_writing_out(file: &File) {
+    #[cfg(target_os = "linux")]
+    // SAFETY: the descriptor is open, and no memory is passed.
+    unsafe {
+        libc::sync_file_range(std::os::fd::AsRawFd::as_raw_fd(file), 0, 0, libc::SYNC_FILE_RANGE_WRITE);
+    }
+}
+
 pub fn create_symlink(path: &Path, target: &Path) -> io::Result<()> {
     cfg_select! {
         windows => match path.with_file_name(target).is_dir() {

@@ -1,6 +1,7 @@
 //! Everything that differs between operating systems.
 #![cfg_attr(not(all(target_os = "linux", target_env = "gnu")), allow(unused_variables, unused_mut, unused_imports))]
 
+mod deferral;
 pub mod entries;
 mod files;
 mod folders;
@@ -12,6 +13,7 @@ pub mod whole_file;
 #[cfg(windows)]
 mod windows;
 
+pub use deferral::defer_signals;
 pub use files::*;
 pub use folders::*;
 pub use memory::*;

@@ -10,7 +10,7 @@ use crate::base::error::{UserError, describe};
 use crate::cli::Context;
 use crate::cli::ui::output;
 use crate::state::Repository;
-use crate::state::copies::{self, Content, Effect, Entry, Origin, Restoration};
+use crate::state::copies::{self, Content, Effect, Entry, Origin, Restoration, Unfinished};
 
 const DEFAULT_COPIES: usize = 20;
 const NAMES_PER_COPY: usize = 3;
@@ -102,6 +102,16 @@ enum Kind {
 }
 
 pub fn run(args: &Args, context: &mut Context) -> Result<()> {
+    let outcome = list_or_restore(args, context);
+    for Unfinished { action_id, to } in copies::unfinished().unwrap_or_default() {
+        let to = to.map(|to| format!(" --to '{}'", to.display())).unwrap_or_default();
+        let advice = format!("`doberman restore {action_id}{to}` finishes it");
+        output::tell("warning", &format!("a restore was cut short, and may be half done; {advice}"));
+    }
+    outcome
+}
+
+fn list_or_restore(args: &Args, context: &mut Context) -> Result<()> {
     let (repository, all) = (context.repository()?, copies::list()?);
     let is_last = |(_, origin): &&(String, Origin)| origin.is_in(&repository) && origin.replaced_by.is_none();
     let action_id = match (&args.action_id, all.iter().find(is_last)) {

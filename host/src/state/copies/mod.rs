@@ -8,6 +8,7 @@ mod restore;
 mod survey;
 #[cfg(all(test, unix))]
 mod tests;
+mod unfinished;
 mod vault;
 
 use std::path::{Path, PathBuf};
@@ -16,6 +17,7 @@ use std::{fmt, fs, io};
 use anyhow::{Context, Result};
 pub use manifest::{Content, Copy, Entry, Origin};
 pub use restore::{Effect, Restoration};
+pub use unfinished::Unfinished;
 use vault::{Limits, Vault};
 
 use crate::base::stamp::Stamp;
@@ -71,6 +73,17 @@ pub fn list() -> Result<Vec<(String, Origin)>> {
     copies.retain(|(_, origin)| origin.expires_at() > now);
     copies.sort_by_key(|(_, origin)| std::cmp::Reverse(origin.kept_at));
     Ok(copies)
+}
+
+/// The restores that were killed, and may be half done.
+pub fn unfinished() -> Result<Vec<Unfinished>> {
+    let folder = folder()?;
+    if unfinished::all(&folder).is_empty() {
+        return Ok(Vec::new());
+    }
+    // One that is still running holds the lock.
+    let _lock = Vault::open(&folder, Limits::USUAL, Stamp::now())?;
+    Ok(unfinished::all(&folder))
 }
 
 pub fn read(action_id: &str) -> Result<Copy> {

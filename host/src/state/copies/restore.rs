@@ -1,14 +1,14 @@
 //! Putting a copy back. All of it is first written beside its place, and then swapped in.
 
-use std::fs;
 use std::io::{self, Write};
 use std::path::{Component, Path, PathBuf};
 use std::time::SystemTime;
+use std::{fmt, fs};
 
 use anyhow::{Context, Result, bail, ensure};
 
 use super::vault::{self, Limits, Vault};
-use super::{Content, Copy, Entry, Origin, survey};
+use super::{Content, Copy, Entry, Origin, Unfinished, survey};
 use crate::base::error::UserError;
 use crate::base::stamp::Stamp;
 use crate::os::resolve;
@@ -34,7 +34,7 @@ pub enum Effect {
 pub struct Restoration {
     vault: Vault,
     folder: PathBuf,
-    action_id: String,
+    request: Unfinished,
     origin: Origin,
     /// With the paths that they will have.
     entries: Vec<Entry>,
@@ -55,6 +55,15 @@ struct Seen {
     bytes: u64,
     modified: Option<SystemTime>,
     mode: u32,
+}
+
+#[derive(Debug)]
+struct HalfDone;
+
+impl fmt::Display for HalfDone {
+    fn fmt(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
+        formatter.write_str("only a part was restored; run the same command again")
+    }
 }
 
 impl Restoration {
@@ -84,7 +93,8 @@ impl Restoration {
         );
         let entries = with_every_parent(entries);
         let steps = steps_for(&entries)?;
-        Ok(Self { vault, folder: folder.to_owned(), action_id: action_id.to_owned(), origin, entries, steps })
+        let request = Unfinished { action_id: action_id.to_owned(), to: to.map(|_| top) };
+        Ok(Self { vault, folder: folder.to_owned(), request, origin, entries, steps })
     }
 
     pub fn effects(&self) -> impl Iterator<Item = (&Entry, Effect)> {
@@ -99,11 +109,16 @@ impl Restoration {
     pub fn run(&mut self) -> Result<Option<String>> {
         // A restore that was killed may have left drafts.
         self.steps.iter().try_for_each(|step| self.clear(step))?;
-        let restored = self.draft_all().and_then(|()| self.keep_newer()).and_then(|newer| {
-            self.swap_all()?;
-            Ok(newer)
-        });
+        // A note that cannot be written must not stand between a person and their files.
+        let is_first_try = self.request.note(&self.folder).unwrap_or(true);
+        let prepared = self.draft_all().and_then(|()| self.keep_newer());
+        let _deferred = os::defer_signals();
+        let restored = prepared.and_then(|newer| self.swap_all().map(|()| newer));
         let cleared = self.steps.iter().map(|step| self.clear(step)).fold(Ok(()), Result::and);
+        let is_half_done = restored.as_ref().is_err_and(|error| !is_first_try || error.is::<HalfDone>());
+        if cleared.is_ok() && !is_half_done {
+            self.request.forget(&self.folder);
+        }
         restored.and_then(|newer| cleared.context("all is restored").map(|()| newer))
     }
 
@@ -161,7 +176,8 @@ impl Restoration {
             return Ok(None);
         }
         let id = random_id()?;
-        let origin = Origin { kept_at: Stamp::now(), replaced_by: Some(self.action_id.clone()), ..self.origin.clone() };
+        let origin =
+            Origin { kept_at: Stamp::now(), replaced_by: Some(self.request.action_id.clone()), ..self.origin.clone() };
         let kept = survey::below(&paths, origin.worktree(), &self.folder, Limits::USUAL)
             .and_then(|found| self.vault.add(&id, origin, found))
             .and_then(|manifest| Ok(self.vault.sync(&manifest)?));
@@ -177,7 +193,7 @@ impl Restoration {
         for (done, step) in order.iter().enumerate() {
             if let Err(error) = self.swap(step) {
                 let undone = order[..done].iter().rev().map(|step| self.swap_back(step)).fold(Ok(()), Result::and);
-                undone.context("only a part was restored; run the same command again")?;
+                undone.context(HalfDone)?;
                 return Err(error).with_context(|| failure(self.path(step)));
             }
         }

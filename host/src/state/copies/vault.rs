@@ -11,7 +11,7 @@ use std::path::{Path, PathBuf};
 use jiff::SignedDuration;
 
 use super::manifest::{self, Content, Copy, Entry, Origin};
-use super::{Unkept, survey};
+use super::{Unkept, survey, unfinished};
 use crate::base::stamp::Stamp;
 use crate::os::whole_file::{Access, Draft};
 use crate::os::{self, small_file};
@@ -157,6 +157,7 @@ impl Vault {
         self.bytes = self.bytes.saturating_add(size);
         self.save_usage()?;
         let draft = Draft::holding(path, Access::Owner, bytes).or_else(|_| Draft::private(path, bytes))?;
+        os::entries::start_writing_out(draft.file());
         Ok(draft.commit_unsynced()?)
     }
 
@@ -189,6 +190,8 @@ impl Vault {
                 fs::remove_file(path)?;
             }
         }
+        let is_gone = |action_id: &str| !manifest::folder(&self.folder).join(action_id).exists();
+        unfinished::all(&self.folder).iter().filter(|it| is_gone(&it.action_id)).for_each(|it| it.forget(&self.folder));
         unneeded.keys().try_for_each(|piece| fs::remove_file(self.piece_path(piece)))?;
         (self.bytes, self.swept_at) = (bytes, self.now.timestamp().as_second());
         self.save_usage()

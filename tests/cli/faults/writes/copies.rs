@@ -17,6 +17,8 @@ type Texts = BTreeMap<&'static str, Option<String>>;
 #[derive(Clone, Copy, Debug, PartialEq)]
 enum Fault {
     Kill,
+    /// As Ctrl-C and `kill` do.
+    Terminate,
     /// From that step on.
     FullDisk,
 }
@@ -57,7 +59,7 @@ fn at_every_step(
         return skip("seccomp notifications are not available");
     }
     let start = Snapshot::of(repo);
-    for fault in [Fault::Kill, Fault::FullDisk] {
+    for fault in [Fault::Kill, Fault::Terminate, Fault::FullDisk] {
         for point in 0.. {
             start.restore(repo);
             let mut steps = 0;
@@ -68,6 +70,7 @@ fn at_every_step(
                 let takes_space = step.takes_space() && (step.call != "rename" || steps == point + 1);
                 match fault {
                     Fault::Kill if steps > point => Fate::Kill,
+                    Fault::Terminate if steps > point => Fate::Terminate,
                     Fault::FullDisk if steps > point && is_ours && takes_space => Fate::NoSpace,
                     _ => Fate::Proceed,
                 }
@@ -118,7 +121,12 @@ fn a_restore_is_all_or_nothing_and_one_that_is_killed_loses_nothing() {
         if fault == Fault::FullDisk {
             assert_eq!((&found, drafts()), (if output.code == 0 { &old } else { &newer }, 0));
         }
+        let is_whole = found == old || found == newer;
+        assert!(is_whole || fault == Fault::Kill, "{found:?}");
+        let is_told = || repo.cli("restore").ok().stderr.contains("may be half done; `doberman restore ");
+        assert!(is_told() || (is_whole && drafts() == 0));
         repo.says("restore --last");
+        assert!(!is_told());
         assert_eq!((&texts(&repo.root), drafts()), (&old, 0));
         assert!(contents(&repo).contains(&newer), "the newer content is lost");
     };

@@ -23,6 +23,8 @@ pub struct Step {
 pub enum Fate {
     Proceed,
     Kill,
+    /// The call goes ahead, and the process is asked to end.
+    Terminate,
     NoSpace,
 }
 
@@ -122,14 +124,16 @@ fn next_call(listener: &OwnedFd) -> Option<libc::seccomp_notif> {
 
 fn answer(listener: &OwnedFd, call: &libc::seccomp_notif, fate: &Fate) {
     let (error, flags) = match fate {
-        Fate::Proceed => (0, libc::SECCOMP_USER_NOTIF_FLAG_CONTINUE as u32),
+        Fate::Proceed | Fate::Terminate => (0, libc::SECCOMP_USER_NOTIF_FLAG_CONTINUE as u32),
         Fate::Kill | Fate::NoSpace => (-libc::ENOSPC, 0),
     };
     let mut response = libc::seccomp_notif_resp { id: call.id, val: 0, error, flags };
     // SAFETY: the process is one that the worker started, and is waiting in its call. The pointer is to a local.
     unsafe {
-        if matches!(fate, Fate::Kill) {
-            libc::kill(call.pid.cast_signed(), libc::SIGKILL);
+        match fate {
+            Fate::Kill => _ = libc::kill(call.pid.cast_signed(), libc::SIGKILL),
+            Fate::Terminate => _ = libc::kill(call.pid.cast_signed(), libc::SIGTERM),
+            Fate::Proceed | Fate::NoSpace => {}
         }
         libc::ioctl(listener.as_raw_fd(), libc::SECCOMP_IOCTL_NOTIF_SEND, &mut response);
     }
