@@ -18,7 +18,7 @@ DELETES: dict[str, str] = {
     "the changes of one file, by git": "git restore src/m1/p1/f1.ts",
 }
 # Git itself looks at every file for these.
-SWEEPS: list[str] = ["git reset --hard", "rm -r src"]
+SWEEPS: list[str] = ["git reset --hard", "git clean -fd", "rm -r src"]
 
 
 def payload(repo: Checkout, command: str) -> Path:

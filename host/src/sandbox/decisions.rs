@@ -19,6 +19,7 @@ impl Sandbox {
         policy: &Policy,
         mut supply: impl FnMut(&mut Self, Need) -> Result<Evidence>,
     ) -> Result<Ruling> {
+        self.store.data_mut().surveys.clear();
         let case =
             self.guest.doberman_engine_decisions().case().call_constructor(&mut self.store, request, place, policy)?;
         let mut evidence = None;

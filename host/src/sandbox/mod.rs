@@ -52,6 +52,7 @@ struct Capabilities {
     known_links: HashMap<Vec<String>, Vec<String>>,
     /// The one whose calls are judged.
     session: Option<Session>,
+    surveys: facts::Surveys,
 }
 
 impl Sandbox {
@@ -60,7 +61,13 @@ impl Sandbox {
         let linked = LINKED.as_ref().map_err(|error| anyhow!("could not load the sandbox: {error:#}"))?;
         let mut store = Store::new(
             linked.engine(),
-            Capabilities { key: key.cloned(), known_paths: None, known_links: HashMap::new(), session: None },
+            Capabilities {
+                key: key.cloned(),
+                known_paths: None,
+                known_links: HashMap::new(),
+                session: None,
+                surveys: facts::Surveys::new(),
+            },
         );
         let guest =
             linked.instantiate(&mut store).map_err(anyhow::Error::from).context("could not start the sandbox")?;

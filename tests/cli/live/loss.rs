@@ -440,3 +440,76 @@ fn committing_a_secret_asks_once() {
     project.write("src/keys.rs", format!("const KEY: &str = \"{}\";\nfn more() {{}}\n", secret()));
     project.passes("git commit -am work");
 }
+
+/// Of so many files, the index strikes out most, on several threads.
+#[test]
+fn a_sweep_over_many_files_finds_just_those_that_git_lacks() {
+    let project = Project::new();
+    (0..2400).for_each(|number| project.write(&format!("lib/m{}/f{number}.rs", number % 12), "fn f() {}\n"));
+    ["lib/top.rs", "lib2/f.rs"].iter().for_each(|name| project.write(name, "fn f() {}\n"));
+    project.commit();
+    for line in ["git reset --hard", "git clean -fd", "git restore lib"] {
+        assert_eq!(project.first(line), "", "{line}");
+    }
+    for name in ["lib/m11/f11.rs", "lib/m3/f3.rs", "lib/m5/new.rs", "lib/m5/deep/new.rs", "lib/top.rs", "lib2/f.rs"] {
+        project.write(name, "fn g() {}\n");
+    }
+    // A file that is only touched has lost nothing, and one that is only staged has.
+    project.write("lib/m7/f7.rs", "fn f() {}\n");
+    project.git("add lib/m3");
+    let keeps = |line: &str, names: &str| {
+        assert!(project.first(line).contains("At stake"), "{line}");
+        assert_eq!(project.last_kept().join(" "), names, "{line}");
+    };
+    keeps("git reset --hard", "lib/m11/f11.rs lib/m3/f3.rs lib/top.rs lib2/f.rs");
+    keeps("git restore lib", "lib/m11/f11.rs lib/top.rs");
+    keeps("git clean -fd", "lib/m5/deep/new.rs lib/m5/new.rs");
+    keeps("rm -r lib", "lib/m11/f11.rs lib/m3/f3.rs lib/m5/deep/new.rs lib/m5/new.rs lib/top.rs");
+    keeps("find lib -name 'f3*' -delete", "lib/m3/f3.rs");
+}
+
+#[test]
+fn what_a_tool_may_clear_away_gets_a_copy() {
+    let project = Project::new();
+    ["notes/a.md", "notes/b.md"].iter().for_each(|name| project.write(name, "mine"));
+    project.asks("npx premove notes", "At stake: 2 untracked files.");
+    // Which files these take is not known.
+    for line in [
+        "python3 -c \"import os\nfor f in os.listdir('notes'):\n  if old(f): os.remove('notes/' + f)\"",
+        "del-cli 'notes/*' '!notes/a.md'",
+        "npx vite build --outDir notes --emptyOutDir",
+        "python3 -m venv --clear notes",
+        "rails new . --force",
+    ] {
+        let copies = project.copies();
+        project.passes(line);
+        assert_eq!(
+            (project.copies(), project.last_kept().join(" ")),
+            (copies + 1, "notes/a.md notes/b.md".into()),
+            "{line}"
+        );
+    }
+}
+
+#[test]
+fn a_branch_that_is_written_over_loses_its_commits() {
+    let project = Project::new();
+    project.git("checkout -b trial");
+    project.write("src/c.rs", "fn c() {}\n");
+    project.commit();
+    project.git("checkout main");
+    for line in ["git branch -M trial", "git branch -f -m main trial", "git update-ref -d refs/heads/trial"] {
+        project.asks(line, "At stake: 1 commit.");
+    }
+    ["git branch -M main", "git branch -M trunk", "git branch -M trial later"].iter().for_each(|it| project.passes(it));
+}
+
+#[test]
+fn git_cleans_away_no_policy_that_it_does_not_ignore() {
+    let project = Project::new();
+    project.run(&["egress-velocity", "burst", "5"]).ok();
+    project.passes("git clean -fd");
+    project.write(".doberman/.gitignore", "*\n!policies.yaml\n");
+    assert!(project.first("git clean -fd").contains("guard-state"));
+    assert_eq!(project.first("git clean -fd -e .doberman"), "");
+}

@@ -4,4 +4,4 @@ mod paths;
 mod scripts;
 mod work;
 
-pub use work::Session;
+pub use work::{Session, Surveys};

@@ -157,6 +157,7 @@ impl Trials {
                 || (name.contains("doberman.db-view-") && path.extension().is_some_and(|end| end != "doberman-new"))
                 // Named after an action. `copies` holds these, and the drafts of a restore, to their promises.
                 || name.contains("/kept/actions/")
+                || name.contains("/kept/unfinished/")
                 || (path.parent() == Some(&repo.root) && name.ends_with(".doberman-new"))
                 // Named after the action, and swept up after a day.
                 || (name.contains("/doberman/stops/") && path.extension().is_none())

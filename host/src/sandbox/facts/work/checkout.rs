@@ -31,6 +31,7 @@ type Tree = HashMap<BString, (ObjectId, bool)>;
 pub struct Checkout {
     pub top: PathBuf,
     pub repository: gix::Repository,
+    head_tree: OnceCell<Option<ObjectId>>,
     /// Those of `HEAD`, by their paths.
     trees: HashMap<BString, Tree>,
     index: OnceCell<Option<Rc<gix::index::File>>>,
@@ -56,6 +57,7 @@ impl Checkout {
         (workdir == top || dunce::canonicalize(workdir).ok()? == dunce::canonicalize(top).ok()?).then(|| Self {
             top: top.to_owned(),
             repository,
+            head_tree: OnceCell::new(),
             trees: HashMap::new(),
             index: OnceCell::new(),
             index_bytes: OnceCell::new(),
@@ -84,6 +86,11 @@ impl Checkout {
         self.index.get_or_init(|| read().map(Rc::new)).clone()
     }
 
+    /// The index, if there has been reason to read it.
+    pub fn index_if_read(&self) -> Option<Rc<gix::index::File>> {
+        self.index.get()?.clone()
+    }
+
     /// By `HEAD` alone, so a file that is only staged is untracked.
     pub fn status(&mut self, path: &Path, found: &Metadata) -> Status {
         let inner = self.inner(path);
@@ -106,7 +113,10 @@ impl Checkout {
 
     fn entry(&mut self, inner: &BStr) -> Option<(ObjectId, bool)> {
         if inner.is_empty() {
-            return Some((self.repository.head_tree_id().ok()?.detach(), true));
+            return self
+                .head_tree
+                .get_or_init(|| Some(self.repository.head_tree_id().ok()?.detach()))
+                .map(|id| (id, true));
         }
         let (folder, name) = split(inner);
         if !self.trees.contains_key(folder) {
@@ -175,24 +185,37 @@ impl Checkout {
             && ignores.at_path(inner, Some(mode), &self.repository.objects).is_ok_and(|it| it.is_excluded())
     }
 
-    /// Whether the index has what `HEAD` has at the entry's path.
-    pub fn is_committed(&mut self, index: &gix::index::File, entry: &gix::index::Entry) -> bool {
-        let inner = entry.path(index);
-        // The index remembers the ids of unchanged folders, which saves reading their trees.
-        let folder = split(inner).0;
-        let cached = folder.split_str("/").filter(|name| !name.is_empty()).fold(index.tree(), |tree, name| {
-            let children = &tree?.children;
-            children.binary_search_by(|child| child.name[..].cmp(name)).ok().map(|place| &children[place])
-        });
-        let cached = cached.filter(|tree| tree.num_entries.is_some()).map(|tree| (tree.id, true));
-        (cached.is_some() && cached == self.entry(folder)) || self.committed(inner) == Some(entry.id)
+    /// Whether the index is known to have what `HEAD` has below a folder. It remembers the ids of unchanged folders,
+    /// which saves reading their trees.
+    pub fn is_folder_committed(&mut self, index: &gix::index::File, folder: &BStr) -> bool {
+        let (mut cached, mut above) = (index.tree(), BString::default());
+        let mut names = folder.split_str("/").filter(|name| !name.is_empty());
+        while let Some(tree) = cached {
+            if tree.num_entries.is_some() && self.entry(above.as_ref()) == Some((tree.id, true)) {
+                return true;
+            }
+            let Some(name) = names.next() else { break };
+            cached = tree.children.binary_search_by(|child| child.name[..].cmp(name)).ok().map(|it| &tree.children[it]);
+            let slash = (!above.is_empty()).then_some(b'/');
+            above.extend(slash.iter().chain(name));
+        }
+        false
     }
 
     pub fn staged(&mut self) -> Option<Vec<PathBuf>> {
-        let index = self.index()?;
-        let files = index.entries().iter().filter(|entry| matches!(entry.mode, Mode::FILE | Mode::FILE_EXECUTABLE));
-        let changed: Vec<_> = files.filter(|entry| !self.is_committed(&index, entry)).collect();
-        Some(changed.into_iter().map(|entry| self.outer(entry.path(&index))).collect())
+        let (index, mut changed) = (self.index()?, Vec::new());
+        let folder = |entry: &gix::index::Entry| split(entry.path(&index)).0;
+        for run in index.entries().chunk_by(|one, other| folder(one) == folder(other)) {
+            if self.is_folder_committed(&index, folder(&run[0])) {
+                continue;
+            }
+            for entry in run.iter().filter(|entry| matches!(entry.mode, Mode::FILE | Mode::FILE_EXECUTABLE)) {
+                if self.committed(entry.path(&index)) != Some(entry.id) {
+                    changed.push(self.outer(entry.path(&index)));
+                }
+            }
+        }
+        Some(changed)
     }
 
     /// The content of a blob, unless it is large.
@@ -238,7 +261,7 @@ pub fn read_tree(repository: &gix::Repository, id: ObjectId) -> Option<Tree> {
     )
 }
 
-fn split(inner: &BStr) -> (&BStr, &BStr) {
+pub fn split(inner: &BStr) -> (&BStr, &BStr) {
     let (folder, name) = inner.rsplit_once_str("/").unwrap_or((b"", inner));
     (folder.as_bstr(), name.as_bstr())
 }

@@ -4,6 +4,7 @@ mod checkout;
 mod history;
 mod kin;
 mod session;
+mod sieve;
 mod survey;
 
 use std::fs;
@@ -19,6 +20,10 @@ use crate::os::entries;
 use crate::sandbox::Capabilities;
 
 const MOST_LISTED: usize = 20_000;
+const MOST_REMEMBERED: usize = 256;
+
+/// What was found for the call that was judged last. One that is stopped is analysed again, to see what would allow it.
+pub type Surveys = Vec<(Search, Option<Findings>)>;
 
 impl Capabilities {
     /// Today's files say nothing of a call of the past.
@@ -38,7 +43,14 @@ impl Host for Capabilities {
     }
 
     fn survey(&mut self, search: Search) -> Option<Findings> {
-        self.is_live().then(|| survey::survey(&search, self.session.as_ref()))?
+        if let Some((_, findings)) = self.surveys.iter().find(|(earlier, _)| *earlier == search) {
+            return findings.clone();
+        }
+        let findings = self.is_live().then(|| survey::survey(&search, self.session.as_ref()))?;
+        if self.surveys.len() < MOST_REMEMBERED {
+            self.surveys.push((search, findings.clone()));
+        }
+        findings
     }
 
     fn list_folder(&mut self, folder: String, glob: String) -> Option<Listing> {
