@@ -69,19 +69,13 @@ fn a_folder_imports_only_from_lower_layers() {
             wrong.extend(upward.map(|other| format!("{root}/{} imports {other}", file.display())));
         }
     }
-    assert!(
-        wrong.is_empty(),
-        "{}",
-        wrong.join(
-            "
-"
-        )
-    );
+    assert!(wrong.is_empty(), "{}", wrong.join("\n"));
 }
 
 #[test]
 fn a_command_reaches_neither_the_bindings_nor_the_store() {
-    let reach = Regex::new(r"(wit|store|rusqlite)::").unwrap();
+    let reach = Regex::new(r"\b(wit|store|rusqlite)::").unwrap();
+    assert!(reach.is_match("use crate::state::store::Store;") && !reach.is_match("restore::run"));
     let wrong =
         sources("../host/src").into_iter().filter(|(file, text)| file.starts_with("cli") && reach.is_match(text));
     assert_eq!(Vec::from_iter(wrong.map(|(file, _)| file)), [] as [PathBuf; 0]);
