@@ -10,6 +10,10 @@ use std::{env, fs};
 use anyhow::Result;
 use guest::Guest;
 
+const X86_64_V2: &[&str] = &["has_sse3", "has_ssse3", "has_sse41", "has_sse42", "has_popcnt"];
+/// An older processor gets the build that checks its bounds.
+const X86_64_V3: &[&str] = &["has_avx", "has_avx2", "has_bmi1", "has_bmi2", "has_lzcnt"];
+
 fn main() -> Result<()> {
     let root = PathBuf::from(env::var("CARGO_MANIFEST_DIR")?);
     let out = PathBuf::from(env::var("OUT_DIR")?);
@@ -53,8 +57,9 @@ fn precompile(component: &[u8], bounds: config::Bounds) -> Result<Vec<u8>> {
         config.cranelift_regalloc_algorithm(wasmtime::RegallocAlgorithm::SinglePass);
     }
     if env::var("CARGO_CFG_TARGET_ARCH")? == "x86_64" {
-        for feature in ["has_sse3", "has_ssse3", "has_sse41", "has_sse42", "has_popcnt"] {
-            // SAFETY: wasmtime refuses to load the code on a processor that lacks one of these (x86-64-v2).
+        let newer = if bounds == config::Bounds::Reserved { X86_64_V3 } else { &[] };
+        for feature in X86_64_V2.iter().chain(newer) {
+            // SAFETY: wasmtime refuses to load the code on a processor that lacks one of these.
             unsafe { config.cranelift_flag_enable(feature) };
         }
     }

@@ -12,6 +12,7 @@ from harness import DOBERMAN, PYTHON_RELEASE, Repo, Report, duration, fresh_repo
 
 LOGGED: int = 100_000
 ROUNDS: int = 400
+TIMES_TRUE: float = 4.4
 
 Payload = dict[str, object]
 
@@ -84,7 +85,7 @@ def time_hooks(report: Report, mode: str) -> None:
         for name in ("pre", "post"):
             median, slow = statistics.median(samples[name]), statistics.quantiles(samples[name], n=100)[98]
             measured = f"{duration(median)} (99th percentile {duration(slow)}), {median / floor:.1f} times `true` at {duration(floor)}"
-            report.target(f"hook {name}, {mode}", measured, "at most 6 times", median <= 6 * floor)
+            report.target(f"hook {name}, {mode}", measured, f"at most {TIMES_TRUE} times", median <= TIMES_TRUE * floor)
 
 
 def run(report: Report) -> None:

@@ -18,8 +18,8 @@ pub use crate::types::exported::decisions::{Evidence, Keeping, Need, Progress, R
 enum Step {
     Plugins,
     Taint,
-    NewShapes,
     Clearances,
+    NewShapes,
     SurpriseCeiling,
     Surprise,
     Prompts,

@@ -58,12 +58,9 @@ impl Context {
     }
 }
 
-/// About what a hook uses, and any other command that opens the store.
-const HEAP_BYTES: usize = 576 << 10;
-
 pub fn main() -> ExitCode {
     os::survive_file_size_cap();
-    os::prepare_heap(HEAP_BYTES);
+    os::prepare_heap();
     if let Some(hook) = hook::named_in_args() {
         return hook::run(hook);
     }

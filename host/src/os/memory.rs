@@ -12,16 +12,31 @@ pub fn is_address_space_capped() -> bool {
     }
 }
 
-/// Maps the heap that a short process is about to use. Faulting it in page by page costs a hook 2% more.
-pub fn prepare_heap(bytes: usize) {
+/// Linux maps and clears one of these in the time that some fifty small pages take.
+pub const HUGE_PAGE: usize = 2 << 20;
+
+/// Where the system has none to give, the range gets small pages as usual.
+pub fn prefer_huge_pages(start: *mut u8, bytes: usize) {
+    #[cfg(target_os = "linux")]
+    // SAFETY: the advice changes no byte and no protection.
+    unsafe {
+        libc::madvise(start.cast(), bytes, libc::MADV_HUGEPAGE);
+    }
+}
+
+/// Moves the end of the heap into a huge page, which holds all that a short process allocates.
+pub fn prepare_heap() {
     #[cfg(all(target_os = "linux", target_env = "gnu"))]
-    // SAFETY: the block is this function's own, and populating changes no byte. Before Linux 5.14, `madvise` refuses.
+    // SAFETY: both blocks are this function's own, and neither is read.
     unsafe {
         // Blocks of this size then come from the heap, and stay there when freed.
         libc::mallopt(libc::M_MMAP_THRESHOLD, 16 << 20);
         libc::mallopt(libc::M_TRIM_THRESHOLD, 16 << 20);
-        let block = libc::malloc(bytes);
-        libc::madvise(region::page::floor(block).cast_mut(), bytes, libc::MADV_POPULATE_WRITE);
-        libc::free(block);
+        let block = libc::malloc(2 * HUGE_PAGE).cast::<u8>();
+        let gap = block.align_offset(HUGE_PAGE);
+        prefer_huge_pages(block.wrapping_add(gap), HUGE_PAGE);
+        libc::free(block.cast());
+        // Nothing touches the gap, so it takes no memory.
+        std::hint::black_box(libc::malloc(gap));
     }
 }

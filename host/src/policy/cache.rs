@@ -1,4 +1,4 @@
-//! The last policy that a hook resolved in a worktree, since reading hundreds of rules takes longer than a whole hook.
+//! The last policy that a hook resolved in a worktree, since even the default takes a tenth of a hook to work out.
 //!
 //! An entry is used only if its MAC, under the user's key, covers the very sources that were just read. So a stale,
 //! damaged, moved or forged one is a miss, and deleting one costs only time.
@@ -24,9 +24,7 @@ pub struct Slot {
 }
 
 impl Slot {
-    /// None where there are no layers, as a policy is then quicker to resolve.
     pub fn of(repository: &Repository, key: &Key, sources: &Sources) -> Option<Self> {
-        sources.layers.iter().find(|layer| layer.content != File::Absent)?;
         let mut mac = Hasher::new_keyed(key.mac("resolved policy", &[]).as_bytes().try_into().ok()?);
         take_in(&mut mac, sources);
         Some(Self { path: os::user_dir().ok()?.join("resolved").join(os::path_id(repository.worktree())), mac })

@@ -66,7 +66,7 @@ pub fn in_force(
     Reading::take(Anchor::load(repository, sandbox.key()), repository, store, at).resolve(sandbox, None)
 }
 
-/// Like [`in_force`], but quicker where there are layers. Whatever shows or checks the policy works it out afresh.
+/// Like [`in_force`], but quicker. Whatever shows or checks the policy works it out afresh.
 pub fn for_live_call(
     sandbox: &mut Sandbox,
     repository: &Repository,

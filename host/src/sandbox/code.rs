@@ -8,6 +8,7 @@ use region::Protection;
 use wasmtime::component::Component;
 use wasmtime::{CustomCodeMemory, Engine};
 
+use super::memory::InHugePages;
 use super::{Bounds, engine_config};
 use crate::os;
 
@@ -25,17 +26,31 @@ static CHECKED: &Pages<[u8]> = &Pages(*include_bytes!(concat!(env!("OUT_DIR"), "
 
 /// Call this once per process: the code's pages change protection.
 pub fn load() -> Result<Component> {
-    let (bounds, code) =
-        if os::is_address_space_capped() { (Bounds::Checked, CHECKED) } else { (Bounds::Reserved, RESERVED) };
+    let is_limited = os::is_address_space_capped() || is_old_processor();
+    let (bounds, code) = if is_limited { (Bounds::Checked, CHECKED) } else { (Bounds::Reserved, RESERVED) };
     let mut config = engine_config(bounds);
     config.enable_compiler(false);
     if !os::RUNS_CODE_IN_PLACE {
         // SAFETY: the build script compiled these bytes with this version of wasmtime.
         return Ok(unsafe { Component::deserialize(&Engine::new(&config)?, &code.0) }?);
     }
+    if bounds == Bounds::Reserved {
+        config.with_host_memory(Arc::new(InHugePages));
+    }
     config.with_custom_code_memory(Some(Arc::new(InPlace)));
     // SAFETY: as above. The bytes are part of the executable, so they last as long as the process and never change.
     Ok(unsafe { Component::deserialize_raw(&Engine::new(&config)?, NonNull::from(&code.0)) }?)
+}
+
+/// Whether it lacks an instruction that the build script lets the reserved build use.
+fn is_old_processor() -> bool {
+    cfg_select! {
+        target_arch = "x86_64" => {
+            use std::arch::is_x86_feature_detected as has;
+            !(has!("avx") && has!("avx2") && has!("bmi1") && has!("bmi2") && has!("lzcnt"))
+        }
+        _ => false,
+    }
 }
 
 struct InPlace;

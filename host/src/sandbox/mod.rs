@@ -5,6 +5,7 @@ mod code;
 mod config;
 mod decisions;
 mod facts;
+mod memory;
 mod policies;
 mod seals;
 mod stops;
