@@ -13,7 +13,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 PROJECT: Path = Path(__file__).resolve().parents[2]
-DOBERMAN: Path = Path(os.environ.get("DOBERMAN", PROJECT / "target/release/doberman"))
+DOBERMAN: Path = Path(os.environ.get("DOBERMAN", PROJECT / "target/packaged/doberman"))
 PYTHON_RELEASE: Path = PROJECT / "target/peers/python/bin/doberman"
 # Not the system's temporary folder, which may be in memory and which the rules treat as scratch space.
 SCRATCH: Path = PROJECT / "target/bench"

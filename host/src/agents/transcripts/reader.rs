@@ -124,7 +124,10 @@ impl<'a> Reader<'a> {
         }
         let chunk = simdutf8::basic::from_utf8(chunk).map_or_else(|_| String::from_utf8_lossy(chunk), Into::into);
         let mut facts = Vec::new();
-        for line in chunk.lines().map(|line| line.trim_matches(is_padding)).filter(|line| !line.is_empty()) {
+        // `lines` searches several times as slowly, and every worker waits for this thread.
+        let ends = memchr::memchr_iter(b'\n', chunk.as_bytes()).chain([chunk.len()]);
+        let lines = ends.scan(0, |start, end| chunk.get(std::mem::replace(start, end + 1)..end));
+        for line in lines.map(|line| line.trim_matches(is_padding)).filter(|line| !line.is_empty()) {
             match file.read(line, &mut facts) {
                 Some(Format::Transcript(agent)) => facts.drain(..).for_each(|fact| {
                     file.add(agent, fact, self.repository, self.counts.files as usize, self.keeps_outputs);
