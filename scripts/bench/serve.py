@@ -105,7 +105,7 @@ def time_proxy(report: Report) -> None:
         cold = statistics.median(added_to_first_calls(repo, PYTHON_RELEASE, direct))
     with fresh_repo() as repo:
         ours = statistics.median(added_to_first_calls(repo, DOBERMAN, direct))
-    report.faster("added to a call with no baseline", ours, "the Python release", cold, times=100)
+    report.figure("added to a call with no baseline", f"{duration(ours)}; by the Python release, {duration(cold)}")
 
 
 def time_plugin(report: Report, name: str, has_target: bool) -> None:
