@@ -9,7 +9,7 @@ use super::scripts;
 use super::waivers::Hearing;
 use crate::analysis::View;
 use crate::analysis::call::{Call, Request};
-use crate::detect::content::{self, Certainty};
+use crate::detect::content;
 use crate::detect::redact::redact;
 use crate::model::declared::Declared;
 use crate::model::effects::{Send, Touch};
@@ -128,11 +128,11 @@ fn blank(rule: &str) -> Allowance {
     Allowance { id, layer, rule, path: None, access: None, run: None, host: None, call: None, until: None }
 }
 
-/// It goes on the ledger.
+/// It goes on the ledger, so it may hold nothing that [`show`] would hide.
 fn is_fit_to_keep(subject: &str) -> bool {
     subject.len() <= LONGEST_SUBJECT
         && !subject.contains(char::is_control)
-        && content::certainty(subject).is_none_or(|certainty| certainty == Certainty::Plausible)
+        && content::secrets(subject).next().is_none()
 }
 
 fn distinct(all: impl Iterator<Item = Option<Allowance>>) -> Option<Vec<Allowance>> {

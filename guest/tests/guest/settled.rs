@@ -279,3 +279,27 @@ fn what_is_allowed_of_a_script_ends_when_it_changes() {
         assert_sorts(&later, &[], &["sh stop.sh"]);
     }
 }
+
+#[test]
+fn no_allowance_spells_a_password() {
+    for call in [
+        "mysql -u root -pS3cretPassw0rd -e 'drop database app'",
+        "redis-cli -a S3cretPassw0rd flushall",
+        "kubectl --token S3cretPassw0rd77 delete ns prod",
+    ] {
+        let (scene, subjects) = having_allowed("", call);
+        assert!(subjects.iter().all(|subject| !subject.contains("S3cret")), "{subjects:?}");
+        assert_sorts(&scene, &[call], &[]);
+    }
+}
+
+#[test]
+fn an_allowed_command_is_another_under_other_variables() {
+    let under = |variable: &str| format!("{variable} aws s3 rb s3://x --force");
+    let (dev, others) =
+        (under("AWS_PROFILE=dev"), ["AWS_PROFILE=prod", "env AWS_PROFILE=prod", "export AWS_PROFILE=prod;"]);
+    let others = others.map(under);
+    let others = others.each_ref().map(String::as_str);
+    assert_sorts(&having_allowed("", &dev).0, &[&dev], &others);
+    assert_sorts(&having_allowed("", &under("")).0, &[&under(""), &under("cd src &&")], &others);
+}

@@ -50,6 +50,13 @@ impl Scope {
         self.variables.get(name)?.values.as_ref()
     }
 
+    /// Whether the call has assigned a variable of the kind that programs read, which are in upper case.
+    pub fn sets_environment(&self) -> bool {
+        let is_read =
+            |name: &str| name.contains(|it: char| it.is_ascii_uppercase()) && !matches!(name, "PWD" | "OLDPWD");
+        self.variables.iter().any(|(name, variable)| variable.values.is_some() && is_read(name))
+    }
+
     /// The variables that `other` lacks, or has with another value.
     pub fn variables_unlike<'s>(&'s self, other: &'s Self) -> impl Iterator<Item = (&'s String, &'s Variable)> {
         let differs = |(name, own): &(&String, &Variable)| {

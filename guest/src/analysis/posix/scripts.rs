@@ -10,7 +10,7 @@ use crate::model::effects::{Access, Cause, Effects, Send, Transfer};
 use crate::model::files::{Kind, PathSensitivity, Zone, absolute, fold, kinds, name, passes_through};
 use crate::model::script::{Origin, Part, Script, Text};
 use crate::model::value::{Flow, HOLE, Value};
-use crate::model::words::starts_as;
+use crate::model::words::{END_OF_WORDS, starts_as};
 use crate::syntax::posix::parse_lines;
 use crate::syntax::text_file::decode;
 use crate::text::{first_chars, starts_with_any};
@@ -136,8 +136,11 @@ impl<'a> Interpreter<'a> {
     /// What `follow` does and prints counts for nothing, if the view mutes the command `words`.
     pub fn unless_muted(&mut self, words: &[Value], follow: impl FnOnce(&mut Self) -> Value) -> Value {
         let site = self.effects.site;
-        let Some((_, was_met)) = self.reader.view.muted.iter().find(|(start, _)| starts_as(words, start, &site.home))
-        else {
+        // A whole command is another one under a variable such as `AWS_PROFILE`.
+        let is_meant = |start: &str| {
+            starts_as(words, start, &site.home) && !(start.ends_with(END_OF_WORDS) && self.scope.sets_environment())
+        };
+        let Some((_, was_met)) = self.reader.view.muted.iter().find(|(start, _)| is_meant(start)) else {
             return follow(self);
         };
         was_met.set(true);
