@@ -202,6 +202,9 @@ fn put_back(shell: &mut Interpreter, args: &Args, first_path: usize, is_from_com
             || shell.effects.site.kind(&absolute) == Kind::Directory
         {
             is_sweeping = true;
+            if is_from_commit && !path.text.contains(['*', ':', HOLE]) && !path.text.ends_with('.') {
+                shell.sparing(|shell| shell.touch(Access::Write, path));
+            }
         } else {
             shell.sparing(|shell| shell.touch(Access::Write, path));
             files.push(path.text.clone());

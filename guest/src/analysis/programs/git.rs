@@ -4,7 +4,7 @@ use super::{Args, Run, discards, files::patched, mention, transfers, wrappers};
 use crate::analysis::posix::Interpreter;
 use crate::model::address::Address;
 use crate::model::effects::{Access, Cause, Rewrite, Transfer};
-use crate::model::files::{Kind, Zone, fold, kinds, name};
+use crate::model::files::{Kind, PathSensitivity, Zone, fold, kinds, name};
 use crate::model::operation::{Operation, Resource, Verb};
 use crate::model::value::{Flow, HOLE, Value};
 use crate::text::starts_with_any;
@@ -217,6 +217,14 @@ fn show(shell: &mut Interpreter, run: &Run, args: &Args) -> Value {
     for path in paths.map(|path| path.with(path.text.rsplit(':').next().unwrap_or_default())) {
         // Git only reads what it is given here, so settings are safe with it.
         if !kinds::is_guard_setting(shell.effects.site, &fold(&shell.absolute(&path))) {
+            let (site, absolute) = (shell.effects.site, shell.absolute(&path));
+            // A policy may guard any path. An operand that is no file is a revision.
+            if !matches!(run.name, "add" | "hash-object")
+                && kinds::secrecy(site, &fold(&absolute)) == PathSensitivity::None
+                && site.kind(&absolute) != Kind::Missing
+            {
+                shell.touch(Access::Mention, &path);
+            }
             flow |= mention(shell, &[path]);
         }
     }

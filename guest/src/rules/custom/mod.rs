@@ -1,6 +1,7 @@
 //! What the layers' files declare: rules, roles and globs. A finding's rule is `LAYER:ID`.
 
 mod command;
+mod hosts;
 
 use super::policy::{hits, judge_role, reaches};
 use super::{Finding, Policy, Violations};
@@ -105,6 +106,7 @@ struct Subject<'e> {
     effects: &'e Effects<'e>,
     tool: Option<Tool>,
     commands: command::Commands<'e>,
+    hosts: Vec<String>,
     operations: Vec<[(Field, Option<String>); 6]>,
     /// Each access, with a path from the root or, if it is outside, from the home folder.
     paths: Vec<(&'e Touch, Zone<'e>)>,
@@ -135,6 +137,7 @@ impl<'e> Subject<'e> {
         }
         Self {
             commands: command::Commands::of(&effects.commands),
+            hosts: hosts::of(effects),
             operations: effects.operations.iter().filter(|operation| !operation.is_dry_run).map(fields).collect(),
             effects,
             tool,
@@ -158,8 +161,7 @@ impl<'e> Subject<'e> {
                 patterns.any(|name| glob::matches(name, &tool.name) || glob::matches(name, &whole.to_ascii_lowercase()))
             })),
             Field::Host => {
-                let mut hosts = self.effects.sends.iter().filter_map(|send| send.address.as_ref());
-                Fit::of(hosts.any(|to| patterns.clone().any(|name| glob::matches(name, &to.host))))
+                Fit::of(self.hosts.iter().any(|host| patterns.clone().any(|name| glob::matches(name, host))))
             }
             Field::Path => Fit::of(self.paths.iter().any(|&(touch, zone)| {
                 let is_hit = |glob: &str| match (glob.strip_prefix('~').filter(|rest| rest.starts_with('/')), zone) {

@@ -209,3 +209,29 @@ fn no_agent_changes_a_layers_file() {
         assert_eq!(scene.judge(call).verdict, Verdict::Pass, "{call}");
     }
 }
+
+#[test]
+fn a_host_is_caught_in_the_options_of_any_client() {
+    let blocks = [
+        "pg_dump -h db.prod.example.com app",
+        "psql --host=db.prod.example.com -c 'select 1'",
+        "psql postgres://app@db.prod.example.com:5432/app",
+        "redis-cli -h r.prod.example.com get a",
+        "kubectl --server https://k.prod.example.com get pods",
+    ];
+    let leaves = [
+        "pg_dump -h db.dev.example.com app",
+        "grep -h db.prod.example.com notes.txt",
+        "echo postgres://db.prod.example.com",
+        "gh issue create --body https://www.prod.example.com",
+    ];
+    assert_judges("host: '*.prod.example.com'", &blocks, &[], &leaves);
+}
+
+#[test]
+fn a_path_is_caught_where_git_shows_or_rewrites_it() {
+    let shown = ["git show HEAD:src", "git log -p src", "git grep x -- src"];
+    assert_judges("path: src/**, access: read", &shown, &[], &["git log src", "git add src", "git diff main"]);
+    let rewritten = ["git checkout HEAD~1 -- src", "git restore -s HEAD~1 src/"];
+    assert_judges("path: src/**, access: write", &rewritten, &[], &["git checkout main", "git diff src"]);
+}
