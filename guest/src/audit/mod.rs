@@ -41,7 +41,8 @@ pub struct Engine {
     /// The decision that stored evidence leads to. Nothing if it is no evidence of this engine.
     pub recompute: fn(&str, &Policy) -> Option<Decision>,
     pub compare: fn(&str, &str) -> Result<Vec<Difference>, String>,
-    pub require: fn(&Requirement) -> Result<Shortfalls, String>,
+    /// Also takes the start of the period, in Unix seconds.
+    pub require: fn(&Requirement, f64) -> Result<Shortfalls, String>,
 }
 
 pub fn extend(chain: Chain, mut head: Head, entries: &[Entry]) -> Vec<Link> {

@@ -23,12 +23,12 @@ pub fn engine(name: String) -> Engine {
     }
 }
 
-fn require(requirement: &Requirement) -> Result<Shortfalls, String> {
+fn require(requirement: &Requirement, since: f64) -> Result<Shortfalls, String> {
     match requirement {
         Requirement::Id(id) => require_id(&id.to_ascii_lowercase()),
         Requirement::Policy(file) => {
             let required = policy::Requirement::parse(file).map_err(|why| format!("--require: {why}"))?;
-            Ok(Box::new(move |canonical| required.shortfalls(canonical)))
+            Ok(Box::new(move |canonical| required.shortfalls(canonical, since)))
         }
     }
 }

@@ -20,7 +20,8 @@ impl Requirement {
     }
 
     /// A short phrase for each way in which what the snapshot acts on falls short, whichever layers make it up.
-    pub fn shortfalls(&self, canonical: &str) -> Result<Vec<String>, String> {
+    /// An allowance that had ended at `since`, in Unix seconds, is none.
+    pub fn shortfalls(&self, canonical: &str, since: f64) -> Result<Vec<String>, String> {
         let (required, snapshot) = (&self.0, Snapshot::parse(canonical)?);
         let (layers, dials) = (snapshot.layers(), snapshot.dials());
         let mut held = layers.iter().fold(Settings::default(), |all, (_, settings)| all.with(settings));
@@ -53,8 +54,8 @@ impl Requirement {
             shortfalls.extend(dials.disabled.iter().map(|item| format!("{} is turned off", item.name())));
         }
         for (layer, settings) in &layers {
-            let beyond =
-                settings.allow.entries.iter().filter(|it| !required.allow.entries.iter().any(|own| own.covers(it)));
+            let in_force = settings.allow.entries.iter().filter(|it| it.end() > since);
+            let beyond = in_force.filter(|it| !required.allow.entries.iter().any(|own| own.covers(it)));
             for allowance in beyond.map(|entry| entry.in_layer(*layer)) {
                 let lifts = |(holder, settings): &(Layer, Settings)| {
                     let is_required = |id: &str| required.rules.all.iter().any(|rule| rule.id == id);

@@ -43,8 +43,9 @@ impl Query {
         if period.since.zip(period.until).is_some_and(|(since, until)| since >= until) {
             return Err("--from must be before --to".to_owned());
         }
+        let start = period.since.unwrap_or(Time::START).0 as f64 / 1e6;
         Ok(Self {
-            required: required.as_ref().map(engine.require).transpose()?,
+            required: required.map(|required| (engine.require)(&required, start)).transpose()?,
             engine,
             signers,
             period,

@@ -336,7 +336,7 @@ fn the_users_mode_is_set_in_place() {
 fn an_auditor_is_told_how_a_snapshot_falls_short_of_a_file() {
     let required = format!("mode: strict\nblocked: [prod/**]\n{RULE}");
     let shortfalls = |sources: &Sources| {
-        Requirement::parse(required.as_bytes()).unwrap().shortfalls(&policy::resolve(sources).canonical).unwrap()
+        Requirement::parse(required.as_bytes()).unwrap().shortfalls(&policy::resolve(sources).canonical, 0.0).unwrap()
     };
     let missing = ["mode is balanced, not strict", "file prod/** is missing", "rule no-apply is missing"];
     assert_eq!(shortfalls(&layered(&[])), missing);
@@ -346,6 +346,12 @@ fn an_auditor_is_told_how_a_snapshot_falls_short_of_a_file() {
     weaken(&mut spread, Edit::Allow(vec![allowance("no-apply", None)]));
     weaken(&mut spread, Edit::Enforcement((Enforcement::Off, None)));
     assert_eq!(shortfalls(&spread), ["enforcement is off", "the repository allows an exception to no-apply"]);
+
+    let mut brief = layered(&[(Layer::Team, RULE)]);
+    weaken(&mut brief, Edit::Allow(vec![allowance("no-apply", Some("2100-01-01T00:00:00Z"))]));
+    let (rule, canonical) = (Requirement::parse(RULE.as_bytes()).unwrap(), policy::resolve(&brief).canonical);
+    let counts = [4_102_444_799.0, 4_102_444_800.0].map(|since| rule.shortfalls(&canonical, since).unwrap().len());
+    assert_eq!(counts, [1, 0], "an allowance counts until it ends");
     assert!(Requirement::parse(b"\nrulez: []").is_err_and(|cause| cause.starts_with("line 2")));
 }
 

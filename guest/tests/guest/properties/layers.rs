@@ -49,7 +49,7 @@ pub fn check(bytes: &[u8]) {
     if let Ok(required) = Requirement::parse(bytes)
         && examined.problems.is_empty()
     {
-        let shortfalls = required.shortfalls(&organisation.canonical).unwrap();
+        let shortfalls = required.shortfalls(&organisation.canonical, 0.0).unwrap();
         assert!(shortfalls.is_empty(), "a file falls short of itself: {shortfalls:?}");
     }
 }
