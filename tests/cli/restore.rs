@@ -159,3 +159,18 @@ fn a_copy_outlasts_its_repository() {
         assert_eq!(repo.cli(misuse).code, 2, "{misuse}");
     }
 }
+
+#[test]
+fn a_copy_follows_its_checkout_when_that_is_moved() {
+    let mut repo = with_draft();
+    assert_eq!(repo.pre(&write_call(&repo, "draft.txt")), "pass");
+    repo.write("draft.txt", "overwritten");
+    let (old, new) = (repo.root.clone(), repo.root.with_file_name("moved"));
+    fs::rename(&old, &new).unwrap();
+    repo.root = new;
+    repo.pre(&shell(&repo, "ls"));
+
+    repo.cli("restore --last").ok();
+    assert_eq!(fs::read_to_string(repo.root.join("draft.txt")).unwrap(), DRAFT);
+    assert!(!old.exists());
+}

@@ -10,7 +10,7 @@ use rusqlite::Connection;
 use super::plan::{Arrival, Source};
 use super::seals::{Anchor, Chain, Turn, Writer};
 use super::view::{OWNER, View};
-use super::{Database, Location, Repository, catalogue, copy, migration, store, transfer};
+use super::{Database, Location, Repository, catalogue, copies, copy, migration, store, transfer};
 use crate::base::key::Key;
 use crate::os::{path_text, whole_file};
 use crate::sandbox::Sandbox;
@@ -122,6 +122,7 @@ pub(crate) fn retire(turn: &Turn, key: &Key, old_root: &Path) {
         return;
     }
     View::remove(folder, &View::id(key, &path_text(old_root), false)).ok();
+    copies::follow_move(old_root, turn.repository.root()).ok();
     if let (Ok(anchor), Ok(old), Ok(new)) =
         (Anchor::path(old_root), copy::folder(old_root), copy::folder(turn.repository.root()))
     {

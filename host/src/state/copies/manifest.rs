@@ -93,6 +93,18 @@ impl Copy {
         Ok([serde_json::to_vec(&self.origin)?, serde_json::to_vec(&self.entries)?].join(&b'\n'))
     }
 
+    pub(super) fn moved(mut self, from: &Path, to: &Path) -> Self {
+        let Origin { root, worktree, .. } = &mut self.origin;
+        for path in self.entries.iter_mut().map(|entry| &mut entry.path).chain([root, worktree]) {
+            if let Ok(inner) = path.strip_prefix(from) {
+                *path = to.components().chain(inner.components()).collect();
+            }
+        }
+        self.entries.sort_by(|one, other| one.path.cmp(&other.path));
+        self.entries.dedup_by(|later, first| later.path == first.path);
+        self
+    }
+
     pub(super) fn pieces(&self) -> impl Iterator<Item = &String> {
         self.entries.iter().flat_map(|entry| match &entry.content {
             Content::File { pieces, .. } => pieces.as_slice(),

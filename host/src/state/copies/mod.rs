@@ -65,6 +65,17 @@ pub fn expire() -> Result<()> {
     Ok(())
 }
 
+/// Has the copies of a checkout that was moved name their files where those now belong.
+pub fn follow_move(old_root: &Path, new_root: &Path) -> Result<()> {
+    let folder = folder()?;
+    for (action_id, _) in manifest::origins(&folder)?.iter().filter(|(_, origin)| origin.root == old_root) {
+        let mut vault = Vault::open(&folder, Limits::USUAL, Stamp::now())?;
+        let path = manifest::folder(&folder).join(action_id);
+        vault.write(&path, &Copy::read(&path)?.moved(old_root, new_root).to_bytes()?)?;
+    }
+    Ok(())
+}
+
 /// The copies of every repository, newest first, each with its action id.
 pub fn list() -> Result<Vec<(String, Origin)>> {
     let folder = folder()?;

@@ -145,7 +145,7 @@ impl Vault {
         Ok(piece)
     }
 
-    fn write(&mut self, path: &Path, bytes: &[u8]) -> Result<(), Unkept> {
+    pub fn write(&mut self, path: &Path, bytes: &[u8]) -> Result<(), Unkept> {
         let (size, cap) = (on_disk(bytes.len() as u64), self.limits.cap);
         if self.bytes.saturating_add(size) > cap {
             // Freeing more than is needed spares the next calls a sweep.
