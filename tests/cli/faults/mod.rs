@@ -15,12 +15,16 @@ use std::path::PathBuf;
 
 use crate::support::{Output, TestRepo};
 
-/// The content of each file of the home and the repository, and None for each folder.
+/// The content of each file of the home, the repository and the test's `/etc`, and None for each folder.
 struct Snapshot(BTreeMap<PathBuf, Option<Vec<u8>>>);
 
 impl Snapshot {
+    fn folders(repo: &TestRepo) -> impl Iterator<Item = PathBuf> {
+        [repo.home.clone(), repo.root.clone(), repo.etc()].into_iter().filter(|folder| folder.exists())
+    }
+
     fn of(repo: &TestRepo) -> Self {
-        let entries = [&repo.home, &repo.root].into_iter().flat_map(walkdir::WalkDir::new).map(Result::unwrap);
+        let entries = Self::folders(repo).flat_map(walkdir::WalkDir::new).map(Result::unwrap);
         Self(entries.map(|entry| (entry.path().to_owned(), fs::read(entry.path()).ok())).collect())
     }
 
@@ -30,7 +34,7 @@ impl Snapshot {
 
     /// A session is dated by its file. Those come last, so that the rest is older whether or not the clock ticks.
     fn restore(&self, repo: &TestRepo) {
-        [&repo.home, &repo.root].into_iter().try_for_each(fs::remove_dir_all).unwrap();
+        Self::folders(repo).try_for_each(fs::remove_dir_all).unwrap();
         let (sessions, mut entries) = (repo.user_file("sessions"), Vec::from_iter(&self.0));
         entries.sort_by_key(|(path, _)| path.starts_with(&sessions));
         for (path, bytes) in entries {

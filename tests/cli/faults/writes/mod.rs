@@ -29,6 +29,7 @@ const HEAD_START: Duration = Duration::from_millis(60);
 enum Disk {
     Repository,
     User,
+    Managed,
     OutputFile,
     Stdout,
 }
@@ -66,7 +67,7 @@ fn survives(repo: TestRepo, command: Command, kills: usize) {
         }
     };
     attempt("a kill", trials.spread(kills * points, 0, |_| true), &|point| trials.kill(point));
-    for disk in [Disk::Repository, Disk::User, Disk::OutputFile, Disk::Stdout] {
+    for disk in [Disk::Repository, Disk::User, Disk::Managed, Disk::OutputFile, Disk::Stdout] {
         let at = trials.spread(points, 0, |step| trials.fills(disk, step));
         attempt(&format!("no space for the {disk:?}"), at, &|point| trials.fill(disk, point));
     }
@@ -114,6 +115,7 @@ impl Trials {
             && match disk {
                 Disk::Repository => step.path.starts_with(&self.repo.root),
                 Disk::User => step.path.starts_with(self.repo.home.join(".config")),
+                Disk::Managed => step.path.starts_with("/etc"),
                 Disk::OutputFile => step.path.starts_with(self.repo.home.join("out")),
                 Disk::Stdout => step.is_stdout,
             }
@@ -136,7 +138,8 @@ impl Trials {
             Fate::Kill
         });
         // A file that was about to be renamed is whole, and its next writer removes it.
-        self.assert_recovers(&output, renamed);
+        let outside = |path: PathBuf| path.strip_prefix("/etc").map_or(path.clone(), |it| self.repo.etc().join(it));
+        self.assert_recovers(&output, renamed.map(outside));
     }
 
     fn fill(&self, disk: Disk, point: usize) {
@@ -150,6 +153,10 @@ impl Trials {
 
     fn assert_recovers(&self, output: &Output, may_stay: Option<PathBuf>) {
         let repo = &self.repo;
+        let has_copies = self.start.0.contains_key(&repo.user_file("kept/actions"));
+        let is_restored_into = |path: &PathBuf| {
+            path.parent().is_some_and(|it| it == repo.root || (has_copies && it == repo.home.join("out")))
+        };
         let is_expected = |path: &PathBuf| {
             let name = path.to_str().unwrap();
             ["-journal", "-wal", "-shm", ".db-new", ".root", ".lockout", ".used"].iter().any(|end| name.ends_with(end))
@@ -158,7 +165,7 @@ impl Trials {
                 // Named after an action. `copies` holds these, and the drafts of a restore, to their promises.
                 || name.contains("/kept/actions/")
                 || name.contains("/kept/unfinished/")
-                || (path.parent() == Some(&repo.root) && name.ends_with(".doberman-new"))
+                || (is_restored_into(path) && name.ends_with(".doberman-new"))
                 // Named after the action, and swept up after a day.
                 || (name.contains("/doberman/stops/") && path.extension().is_none())
                 || self.known_files.contains(path)

@@ -14,11 +14,13 @@ pub type Facts = BTreeMap<&'static str, Value>;
 pub const WEAKENINGS: &str = "approved weakenings";
 
 /// Each gives no row where a new store has none.
-const QUERIES: [(&str, &str); 8] = [
+const QUERIES: [(&str, &str); 10] = [
     (
         "baseline_counts",
         "SELECT sum(count), sum(count * (feature_key = '__total__')) FROM baseline_counts GROUP BY role",
     ),
+    ("shapes", "SELECT count(*), sum(count) FROM shapes HAVING count(*) > 0"),
+    ("label", "SELECT DISTINCT to_state FROM policy_changes WHERE rule_id = 'label.repository'"),
     ("seeds", "SELECT seeded FROM seeds ORDER BY 1"),
     ("decisions", "SELECT count(*) FROM decisions HAVING count(*) > 0"),
     ("session_taint", "SELECT DISTINCT kind FROM session_taint ORDER BY 1"),
@@ -26,13 +28,13 @@ const QUERIES: [(&str, &str); 8] = [
     ("approval_codes", "SELECT DISTINCT method FROM approval_codes ORDER BY 1"),
     ("baseline_state", "SELECT entity_id FROM baseline_state ORDER BY 1"),
     (
-        "policy_changes",
+        WEAKENINGS,
         // Each settings file gets its row in a step of its own, before any hook is removed.
         "SELECT DISTINCT iif(rule_id GLOB 'hooks:*', 'hooks', rule_id) FROM policy_changes
          WHERE approved AND classification = 'weaken' ORDER BY 1",
     ),
 ];
-const FILES: [&str; 10] = [
+const FILES: [&str; 20] = [
     "notes.txt",
     ".doberman/policies.yaml",
     ".doberman/role.yaml",
@@ -40,6 +42,16 @@ const FILES: [&str; 10] = [
     ".claude/settings.json",
     ".claude/settings.json.bak",
     ".codex/hooks.json",
+    ".pi/extensions/doberman.js",
+    "../etc/claude-code/managed-settings.d/doberman.json",
+    "../etc/codex/requirements.toml",
+    "../etc/codex/requirements.toml.bak",
+    "../home/.config/doberman/machine-label",
+    "../home/.config/doberman/policy.yaml",
+    "../home/out/notes.txt",
+    "../home/out/claude/.claude-plugin/marketplace.json",
+    "../home/out/codex/doberman/hooks/hooks.json",
+    "../home/out/gemini/doberman/gemini-extension.json",
     "../home/out/rows.jsonl",
     "../home/out/SHA256SUMS",
     "../home/out/doberman-audit.wasm",
@@ -50,12 +62,13 @@ const SECRETS: [&str; 3] = ["password.hash", "totp.secret", "audit.key"];
 pub fn facts(repo: &TestRepo) -> Facts {
     let status = repo.cli("status --json").ok().json();
     let mut facts = Facts::from(["mode", "enforcement", "prefs", "role"].map(|key| (key, status[key].clone())));
+    facts.insert("layers", status["layers"].as_array().unwrap().iter().map(|layer| layer["digest"].clone()).collect());
     let copies = fs::read_dir(repo.user_file("copies")).into_iter().flatten();
     let mut stores = [repo.db_path()].into_iter().chain(copies.map(|copy| copy.unwrap().path().join("doberman.db")));
     let db = stores.find_map(|store| Connection::open_with_flags(store, OpenFlags::SQLITE_OPEN_READ_ONLY).ok());
-    for (table, query) in QUERIES {
+    for (name, query) in QUERIES {
+        let table = query.split_once("FROM ").unwrap().1.split_whitespace().next().unwrap();
         let db = db.as_ref().filter(|db| db.table_exists(None, table).unwrap());
-        let name = if table == "policy_changes" { WEAKENINGS } else { table };
         facts.insert(name, json!(db.map(|db| rows(db, query)).unwrap_or_default()));
     }
     // An entity's id changes with a new key.

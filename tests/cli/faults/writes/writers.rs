@@ -38,6 +38,10 @@ writers! {
     hook_that_restores: without_state(used()), |repo| repo.hook("pre", &shell(repo, "ls")), SOME_KILLS;
     hook_that_keeps_a_copy: with_notes(), |repo| repo.hook("pre", &write_call(repo, "notes.txt"));
     restore: with_copy(), |repo| repo.cli("restore --last");
+    restore_elsewhere: with_copy(), |repo| repo.cli("restore --last --to ../home/out");
+    hook_that_learns_a_shape: used(), |repo| repo.hook("post", &with(shell(repo, "deploy"), json!({ "hook_event_name": "PostToolUse", "tool_response": "ok" })));
+    hook_that_pins_the_users_policy: users_file(used(), RULE), |repo| repo.hook("pre", &shell(repo, "ls"));
+    hook_that_ends_a_session: with_copy(), |repo| repo.hook("post", &with(shell(repo, ""), json!({ "hook_event_name": "SessionEnd" })));
     serve: used(), |repo| repo.run_with(&SERVER, mcp_call("ls"));
 
     first_seed: with_history(TestRepo::without_key()), |repo| repo.cli("memory seed --from rows.jsonl");
@@ -63,6 +67,7 @@ writers! {
     message_tone: used(), |repo| repo.cli("message-tone technical");
     approvals_ttl: used(), |repo| repo.answering("approvals ttl 900", YES);
     policy_file: team_file(after(team_file(used(), "[a/**]"), "doctor"), "[]"), |repo| repo.answering("policy-file --accept", YES);
+    users_policy_file: users_file(after(users_file(used(), RULE), "doctor"), GRANT), |repo| repo.answering("policy-file --user --accept", YES), SOME_KILLS;
     users_mode: used(), |repo| repo.answering("setup --yes --global --host claude --mode light", YES), SOME_KILLS;
     policy_versions: TestRepo::from_python(), |repo| repo.cli("policy-versions");
     doctor: team_file(used(), "[a/**]"), |repo| repo.cli("doctor");
@@ -72,6 +77,7 @@ writers! {
     taint_clear: tainted(), |repo| with_factor(repo, "taint clear");
     tune: with_proposal(), |repo| repo.answering(&format!("tune --accept {}", repo.read("noted")), YES);
     allow: used(), |repo| repo.answering("allow --rule kill-process --run killall", YES);
+    allow_a_stopped_call: with_stop(), |repo| repo.answering(&format!("allow {}", repo.read("noted")), YES);
     revoke: with_allowance(), |repo| repo.cli(&format!("revoke {}", repo.read("noted")));
     log_prune: used(), |repo| repo.answering("decision-log-prune --max-rows 0", YES);
     tools_approve: with_changed_tool(), |repo| with_factor(repo, "tools approve sum");
@@ -80,6 +86,7 @@ writers! {
 
     audit_export: used(), |repo| repo.cli("audit export --out ../home/out/export.jsonl");
     audit_label: used(), |repo| repo.cli("audit label --machine laptop");
+    repository_label: used(), |repo| repo.cli("audit label --repository shop");
     audit_key: TestRepo::without_key(), |repo| repo.cli("audit key");
     audit_reseal: used(), |repo| repo.answering("audit reseal", YES), EVERY_KILL;
     audit_guest: TestRepo::new(), |repo| repo.cli("audit guest --out ../home/out");
@@ -92,8 +99,25 @@ writers! {
     uninstall_hooks: used(), |repo| repo.answering("uninstall-hooks", YES);
     password_set: TestRepo::without_key(), |repo| repo.answering("password set", "a long password\na long password\n");
     two_factor_setup: TestRepo::with_password(), |repo| repo.enrol_two_factor(0);
-    two_factor_remove: after(with_two_factor(), "mode strict"), |repo| repo.answering("2fa remove", &format!("y\n{}\n", next_code(repo)));
+    two_factor_remove: after(with_two_factor(), "mode strict"), |repo| repo.answering("2fa remove", &format!("y\n{}\n", repo.next_code()));
     two_factor_reset: with_two_factor(), |repo| with_factor(repo, "2fa reset-lockout");
+}
+
+#[test]
+fn setup_system() {
+    if TestRepo::can_be_administered() {
+        let setup = |repo: &TestRepo| as_root(repo, "setup --system --yes --host claude --host codex", "");
+        survives(with_managed_file(), setup, SOME_KILLS);
+    }
+}
+
+#[test]
+fn uninstall_system_hooks() {
+    if TestRepo::can_be_administered() {
+        let repo = with_managed_file();
+        as_root(&repo, "install-hooks --system --host codex", "").ok();
+        survives(repo, |repo| as_root(repo, "uninstall-hooks --system --host codex", YES), SOME_KILLS);
+    }
 }
 
 /// Each writer also races itself.
@@ -143,6 +167,24 @@ fn team_file(repo: TestRepo, blocked: &str) -> TestRepo {
     repo
 }
 
+const RULE: &str = "rules: [{id: no-apply, run: terraform apply, verdict: block}]";
+const GRANT: &str = "allow: [{rule: kill-process, run: killall}]";
+
+fn users_file(repo: TestRepo, text: &str) -> TestRepo {
+    write(&repo.user_file("policy.yaml"), text);
+    repo
+}
+
+fn as_root(repo: &TestRepo, line: &str, stdin: &str) -> Output {
+    Output::of(&mut repo.administered(&Vec::from_iter(line.split(' '))), stdin)
+}
+
+fn with_managed_file() -> TestRepo {
+    let repo = TestRepo::with_password();
+    write(&repo.etc().join("codex/requirements.toml"), "allowed_approval_policies = ['never']\n");
+    repo
+}
+
 fn with_shape() -> TestRepo {
     let repo = used();
     repo.import(claude_shell(&repo.root, "1", "deploy"));
@@ -171,6 +213,13 @@ fn with_other_role() -> TestRepo {
 fn with_code() -> TestRepo {
     let repo = used();
     repo.write("noted", repo.hook("codex-pre", &shell(&repo, "git reset --hard")).approval_code());
+    repo
+}
+
+fn with_stop() -> TestRepo {
+    let repo = used();
+    repo.pre(&shell(&repo, "killall node"));
+    repo.write("noted", repo.last_action().as_str().unwrap());
     repo
 }
 
@@ -232,18 +281,8 @@ fn with_outdated_plugin() -> TestRepo {
     repo
 }
 
-const TOTP_SECRET: &str = "GEZDGNBVGY3TQOJQGEZDGNBVGY3TQOJQ";
-
 fn with_two_factor() -> TestRepo {
     let repo = TestRepo::with_password();
-    write(&repo.user_file("totp.secret"), TOTP_SECRET);
+    write(&repo.user_file("totp.secret"), "GEZDGNBVGY3TQOJQGEZDGNBVGY3TQOJQ");
     repo
-}
-
-/// A code works once, so a second run takes that of the next half minute.
-fn next_code(repo: &TestRepo) -> String {
-    let used = fs::read_to_string(repo.user_file("totp.secret.used")).map_or(0, |step| step.parse::<u64>().unwrap());
-    let seconds = jiff::Timestamp::now().as_second().unsigned_abs().max(30 * (used + 1));
-    let secret = totp_rs::Secret::try_from_base32(TOTP_SECRET).unwrap();
-    totp_rs::Builder::new().with_secret(secret).build().unwrap().generate(seconds).to_string()
 }
