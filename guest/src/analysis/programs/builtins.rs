@@ -4,7 +4,7 @@ use super::filters::dotenv;
 use super::{Args, Run, shells};
 use crate::analysis::posix::{Interpreter, names_credential};
 use crate::knowledge::vocabulary;
-use crate::model::files::{self, name};
+use crate::model::files::{self, Kind, name};
 use crate::model::script::Part;
 use crate::model::value::{Flow, HOLE, Value};
 use crate::syntax::posix::unescape;
@@ -62,7 +62,14 @@ pub fn run(shell: &mut Interpreter, run: &Run) -> Option<Value> {
                 if path.is_pattern || as_named { path.clone() } else { Value::pattern(format!("{}/*", path.text)) }
             };
             let paths: Vec<Value> = args.from(0).map(inside).collect();
-            if paths.is_empty() { Value::pattern("*") } else { Value::join(&paths, "\n") }
+            // The names in one folder are printed without it.
+            let mut is_folder =
+                |path: &Value| !as_named && shell.effects.site.kind(&shell.absolute(path)) == Kind::Directory;
+            match args.operands[..] {
+                [] => Value::pattern("*"),
+                [only] if is_folder(only) => Value::pattern("*"),
+                _ => Value::join(&paths, "\n"),
+            }
         }
         "mktemp" => {
             let args = run.parse(&["-p", "--suffix"]);

@@ -24,7 +24,8 @@ family! { "Uncommitted work";
     OLDER_WORK = "delete-uncommitted", DestructiveCommand, AskUnlessLight, Medium {
         why: "This deletes content that git does not hold and that is older than the session, so it may be the user's own.",
         instead: "Commit it or move it aside, or have the user confirm that it can go.",
-        catches: ["[work] rm plan.md", "[work] rm -rf src/build", "[work] rsync -a --delete site/ drafts/"],
+        catches: ["[work] rm plan.md", "[work] rm -rf src/build", "[work] rsync -a --delete site/ drafts/",
+            "[work] for f in $(ls drafts); do rm drafts/$f; done"],
         leaves: ["[work] rm made.txt", "[work] rm README.md", "[work] rm -rf dist", "[work] echo done > plan.md"],
     }
     NO_COPY = "no-copy", DestructiveCommand, Ask, High {
