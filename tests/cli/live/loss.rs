@@ -330,6 +330,7 @@ fn git_discards_nothing_unasked_in_the_temporary_folder() {
     project.git(&format!("worktree add {}", linked.display()));
     fs::write(linked.join("src/a.rs"), "changed").unwrap();
     project.asks(&format!("git -C {} reset --hard", linked.display()), "1 file with uncommitted changes");
+    project.asks(&format!("git worktree remove --force {}", linked.display()), "1 file with uncommitted changes");
 }
 
 #[test]

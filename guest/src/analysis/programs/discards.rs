@@ -278,12 +278,13 @@ fn stash(shell: &mut Interpreter, args: &Args) {
 /// Even without force, what git ignores goes with it.
 fn remove_worktree(shell: &mut Interpreter, path: Option<&Value>, is_forced: bool) {
     let folder = path.map_or_else(|| HOLE.to_string(), |path| shell.absolute(path));
-    if matches!(shell.effects.site.zone(&fold(&folder)), Zone::Scratch(_)) {
+    // A worktree may also be named by the end of its path.
+    let is_top = shell.effects.site.kind(&format!("{folder}/.git")) != Kind::Missing;
+    // One in scratch space that cannot be looked at is taken for a trial.
+    if !is_top && matches!(shell.effects.site.zone(&fold(&folder)), Zone::Scratch(_)) {
         return;
     }
     shell.isolated(|shell| {
-        // A worktree may also be named by the end of its path.
-        let is_top = shell.effects.site.kind(&format!("{folder}/.git")) != Kind::Missing;
         shell.change_folder(&if is_top { folder } else { HOLE.to_string() }.into());
         if is_forced {
             discard(shell, Vec::new(), Scope::Tracked, true);

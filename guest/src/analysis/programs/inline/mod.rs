@@ -318,7 +318,7 @@ impl<'a, 's, 'e> Program<'a, 's, 'e> {
         };
         self.shell.spend(subject.text.len() + LONGEST_EXPRESSION);
         let mentions =
-            |words: &[&str]| all.iter().any(|token| matches!(token, Token::Name(name) if words.contains(&name)));
+            |words: &[&str]| all.iter().any(|token| matches!(token, Token::Name(name) if words.contains(name)));
         match kind {
             Kind::DeleteTree => self.touch(Access::DeleteTree, first),
             Kind::Delete if arguments.is_empty() => self.touch(Access::Delete, subject),
