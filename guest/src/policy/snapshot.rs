@@ -293,6 +293,7 @@ impl Snapshot {
                 .iter()
                 .flat_map(|(layer, settings)| settings.allow.entries.iter().map(|entry| entry.in_layer(*layer)))
                 .collect(),
+            forbids_allowances: layers.iter().any(|(_, settings)| settings.allowances.are_forbidden),
         }
     }
 }

@@ -144,6 +144,7 @@ impl Scene {
                 plugins: Vec::new(),
                 mode_layer: None,
                 layers: Vec::new(),
+                forbids_allowances: false,
                 allowances: has("allowed")
                     .then(|| allowance("role-out-of-scope", "path", "api/**"))
                     .into_iter()

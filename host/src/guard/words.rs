@@ -66,7 +66,7 @@ impl Ruling {
             ));
         }
         // One approval already ends a step-up for good.
-        if self.is_allowable && decision.objective {
+        if self.is_allowable && decision.objective && !self.policy.policy.forbids_allowances {
             add(format!("If it is a false alarm, the user can end it with `doberman allow {:.12}`.", self.action_id));
         }
         format!(

@@ -173,6 +173,15 @@ fn an_allowance_that_ends_leaves_the_policy_version() {
 }
 
 #[test]
+fn a_prompt_names_no_allowance_where_a_layer_forbids_them() {
+    let repo = guarded();
+    let offers = || repo.hook("pre", &shell(&repo, "killall vite")).stdout.contains("`doberman allow");
+    assert!(offers());
+    repo.write("doberman.policy.yaml", "allowances: false");
+    assert!(!offers());
+}
+
+#[test]
 fn what_protects_doberman_cannot_be_allowed_away() {
     let repo = guarded();
     let blocked = repo.hook("pre", &shell(&repo, "doberman allow --rule wipe --run rm"));
