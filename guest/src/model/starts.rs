@@ -2,6 +2,9 @@
 
 use crate::model::operation::Operation;
 
+/// Stands for an argument that holds free text. A single hole is a word that is not known.
+pub const FREE_TEXT: &str = "\0\0";
+
 /// One start, once wrappers and variables are undone.
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Start {
@@ -9,10 +12,12 @@ pub struct Start {
     pub program: String,
     /// As it was written.
     pub path: String,
-    /// With spaces between. One that holds free text is a hole. Those of a command that it runs are left out.
+    /// With spaces between. Those of a command that it runs are left out.
     pub args: String,
     /// The values of the variables that choose an environment, with spaces between.
     pub environment: String,
+    /// Names that may tell where it acts, with `/` between: the folders below the project's root that it runs or lies in.
+    pub surroundings: String,
     pub conduct: Conduct,
     /// The place among the call's scripts of the one that has it. None if the call's own text does.
     pub script: Option<usize>,

@@ -5,7 +5,7 @@ use doberman_guest::learn::classify::Classifier;
 use doberman_guest::learn::shapes::recorded::Shaper;
 use doberman_guest::learn::shapes::{Kind, Shape};
 use doberman_guest::learn::trace;
-use doberman_guest::model::files::work::Status::{Committed, Modified};
+use doberman_guest::model::files::work::Status::{Committed, Modified, Untracked};
 use doberman_guest::model::verdict::Verdict;
 use doberman_guest::rules::operations::is_judged;
 use serde_json::json;
@@ -90,6 +90,114 @@ fn a_shape_is_the_name_the_subcommands_and_the_cues() {
     ] {
         assert_eq!(consequential(call), [shape], "{call}");
     }
+}
+
+#[test]
+fn an_options_value_does_not_hide_a_later_verb() {
+    for (call, shape) in [
+        ("acmectl --app search destroy --env production --force", "acmectl destroy production --force"),
+        ("acmectl --profile build cluster destroy --env production", "acmectl cluster destroy production"),
+        ("acmectl --profile dev db drop", "acmectl db drop dev"),
+        ("acmectl --env test purge users", "acmectl purge users test"),
+        ("acmectl --profile dev sync --force", "acmectl sync dev --force"),
+        ("acmectl --org a --team b --zone c --app d --as e db drop", "acmectl db drop"),
+        ("./dev.sh --app docs deploy", "dev.sh deploy"),
+        ("npm -w docs run deploy", "npm run deploy"),
+    ] {
+        assert_eq!(consequential(call), [shape], "{call}");
+    }
+    for call in [
+        "acmectl --json search delete",
+        "cargo -q test publish",
+        "acmectl --env test list",
+        "acmectl --color test users",
+    ] {
+        assert!(!is_stopped(call), "{call}");
+    }
+}
+
+#[test]
+fn the_environment_may_come_from_a_folder_a_number_or_an_earlier_command() {
+    let scene = Scene::new("");
+    let mut shaper = Shaper::new(&scene.key, is_judged);
+    for (call, shape) in [
+        ("cd envs/staging && terraform apply", "terraform apply staging"),
+        ("cd envs/prod && terraform apply", "terraform apply production"),
+        ("cd live/staging && terraform apply", "terraform apply staging"),
+        ("cd envs/$NAME && terraform apply", "terraform apply [unknown]"),
+        ("cd envs/prod && ./deploy.sh canary", "deploy.sh canary production"),
+        ("cd .worktrees/fix-prod && ./deploy.sh", "deploy.sh"),
+        ("envs/staging/deploy.sh", "deploy.sh staging"),
+        ("envs/production/deploy.sh", "deploy.sh production"),
+        ("make deploy STAGE=prod1", "make deploy production"),
+        ("make deploy STAGE=$NAME", "make deploy [unknown]"),
+        ("./deploy.sh prod2-eu", "deploy.sh production"),
+        ("./deploy.sh $TARGET", "deploy.sh [unknown]"),
+        ("./deploy.sh staging $VERSION", "deploy.sh staging"),
+        ("./deploy.sh 'a short note'", "deploy.sh"),
+        ("acme users delete $ID", "acme users delete"),
+        ("kubectl config use-context prod && kubectl apply -f a.yaml", "kubectl apply production"),
+        ("gcloud config set project shop-prod; terraform apply", "terraform apply production"),
+        ("kubectl apply -f a.yaml; kubectl config use-context prod", "kubectl apply"),
+    ] {
+        assert_eq!(consequential(call), [shape], "{call}");
+        assert_eq!(shaper.of_command(call).unwrap(), shapes(call), "{call}");
+    }
+    for call in ["cd envs/prod && terraform plan", "cd apps/live && node index.js", "cd prod && make icons"] {
+        assert!(!is_stopped(call), "{call}");
+    }
+}
+
+#[test]
+fn where_the_checkout_lies_is_no_cue() {
+    let mut scene = Scene::new("");
+    scene.place.root = "/srv/prod/shop".to_owned();
+    for (cwd, shape) in [("/srv/prod/shop", "deploy.sh"), ("/srv/prod/shop/prod", "deploy.sh production")] {
+        scene.cwd = cwd.to_owned();
+        assert_eq!(scene.assess(&scene.call("./deploy.sh")).observation.shapes[0].text, shape);
+    }
+}
+
+#[test]
+fn a_tools_nested_arguments_give_cues_but_do_not_calm_it() {
+    for (arguments, cues) in [
+        (json!({"options": {"environment": "staging"}}), " staging"),
+        (json!({"options": {"environment": "production", "force": true}}), " production --force"),
+        (json!({"environments": ["staging", "production"]}), " production"),
+        (json!({"targets": [{"name": "prod", "dry_run": true}]}), " production"),
+        (json!({"build": {"task": "list", "check": true, "mode": "local"}}), ""),
+        (json!({"a": {"b": {"c": {"d": {"e": {"env": "prod"}}}}}}), ""),
+    ] {
+        let call = format!("mcp__ci__deploy {arguments}");
+        assert_eq!(consequential(&call), [format!("mcp__ci__deploy{cues}")], "{call}");
+    }
+    assert!(is_stopped(r#"mcp__ci__call {"request": {"action": "purge"}}"#));
+    assert!(!is_stopped(r#"mcp__doc__edit {"steps": [{"op": "remove"}]}"#));
+}
+
+#[test]
+fn a_changed_script_adds_the_shapes_inside_it() {
+    let harm = "acmectl db destroy --env production --force";
+    let inner = "acmectl db destroy production --force";
+    let texts = |project: Project, call: &str| {
+        let scene = project.scene("");
+        let found = scene.assess(&scene.call(call)).observation.shapes;
+        found.into_iter().filter(|it| it.kind == Kind::Consequential).map(|it| it.text).collect::<Vec<_>>()
+    };
+    let manifest = json!({"scripts": {"tidy": harm}}).to_string();
+    for (path, content, call, own) in [
+        ("run.sh", harm, "bash run.sh", "run.sh"),
+        ("deploy.sh", harm, "./deploy.sh staging", "deploy.sh staging"),
+        ("package.json", &manifest, "npm run tidy", "npm run tidy"),
+    ] {
+        let with = |status| texts(Project::default().with(status, path, content), call);
+        assert_eq!(with(Committed), [own]);
+        assert_eq!([with(Modified), with(Untracked)], [[inner, own]; 2]);
+    }
+    let relay = |status| Project::default().with(status, "run.sh", "sh job.sh").with(Committed, "job.sh", harm);
+    assert_eq!(texts(relay(Committed), "bash run.sh"), ["run.sh"]);
+    assert_eq!(texts(relay(Modified), "bash run.sh"), [inner, "run.sh"]);
+    assert_eq!(texts(Project::default().with(Untracked, "run.sh", "echo hi"), "bash run.sh"), [""; 0]);
 }
 
 #[test]

@@ -1,8 +1,9 @@
 //! Noting which programs a line starts.
 
 use super::Interpreter;
-use crate::model::starts::{Conduct, Start, chooses_environment, is_one_word};
-use crate::model::value::{HOLE, Value};
+use crate::model::files::{absolute, below};
+use crate::model::starts::{Conduct, FREE_TEXT, Start, chooses_environment, is_one_word};
+use crate::model::value::Value;
 
 impl Interpreter<'_> {
     /// What `follow` notes is done by the running program, which was written as `path`.
@@ -19,9 +20,18 @@ impl Interpreter<'_> {
             let chosen = self.scope.variables.iter().filter(|(name, _)| chooses_environment(name));
             let environment = spelled(chosen.filter_map(|(_, variable)| variable.values.as_ref()?.first()));
             let (program, path) = (self.program.clone(), path.text.clone());
-            self.effects.starts.push(Start { program, path, args: spelled(own), environment, conduct, script });
+            let (args, surroundings) = (spelled(own), self.surroundings(&path));
+            self.effects.starts.push(Start { program, path, args, environment, surroundings, conduct, script });
         }
         result
+    }
+
+    /// Where the checkout itself lies says nothing.
+    fn surroundings(&self, path: &str) -> String {
+        let own = path.rsplit_once('/').map(|(folder, _)| absolute(&self.scope.folder, folder));
+        let folders = own.iter().chain([&self.scope.folder]);
+        let inner = folders.filter_map(|folder| below(folder, &self.effects.site.root));
+        inner.filter(|folder| !folder.is_empty()).collect::<Vec<_>>().join("/")
     }
 }
 
@@ -29,7 +39,7 @@ fn spelled<'v>(words: impl IntoIterator<Item = &'v Value>) -> String {
     let mut line = String::new();
     for word in words {
         line.extend((!line.is_empty()).then_some(' '));
-        if is_one_word(&word.text) { line.push_str(&word.text) } else { line.push(HOLE) }
+        line.push_str(if is_one_word(&word.text) { &word.text } else { FREE_TEXT });
     }
     line
 }

@@ -2,8 +2,13 @@
 
 use super::vocabulary::{Switch, Word, classes, pieces};
 use crate::model::files::name;
-use crate::model::starts::chooses_environment;
+use crate::model::starts::{FREE_TEXT, Start, chooses_environment};
 use crate::model::value::HOLE;
+
+/// In a shape, an environment that is known only when the call runs.
+pub const UNKNOWN: &str = "[unknown]";
+/// How far after an option's value its command is sought.
+const MOST_WORDS_AHEAD: usize = 12;
 
 #[derive(Clone, Copy, Default)]
 pub struct Cues<'a> {
@@ -12,6 +17,9 @@ pub struct Cues<'a> {
     pub is_in_production: bool,
     /// Another environment that it names.
     pub stage: Option<&'a str>,
+    /// What chooses its environment is not known.
+    pub has_unknown_choice: bool,
+    pub has_unknown_operand: bool,
     /// The verb of an option such as `--delete` or `--push`.
     pub deed: Option<&'a str>,
     pub is_forced: bool,
@@ -42,6 +50,7 @@ impl<'a> Cues<'a> {
                 cues.note_option(option.trim_start_matches('-'), value, stands_alone);
             } else if value.is_none() {
                 cues.names_grave_file |= is_grave_file(word);
+                cues.has_unknown_operand |= is_unknown(word) && !previous.starts_with('-');
                 cues.is_bulk |= word == "*" || Word::of(word) == Some(Word::Bulk);
                 cues.note_environment(word, previous.starts_with('-') && chooses_environment(previous));
             } else if let (Some(switch), Some("1" | "true" | "yes")) = (Switch::of(head), value) {
@@ -84,20 +93,62 @@ impl<'a> Cues<'a> {
 
     /// Where `text` is known to choose an environment, `dev` and `test` name one too.
     pub fn note_environment(&mut self, text: &'a str, is_choice: bool) {
+        self.has_unknown_choice |= is_choice && is_unknown(text);
         let mut previous = "";
-        for piece in pieces(text) {
+        for numbered in pieces(text) {
+            // `prod1`
+            let piece = numbered.trim_end_matches(|last: char| last.is_ascii_digit());
             match Word::of(piece) {
                 Some(Word::Production) if matches!(previous, "non" | "pre" | "no") => {}
                 // As in `live-reload`.
                 Some(Word::Production) if piece == "live" && !text.ends_with(piece) => {}
                 Some(Word::Production) => self.is_in_production = true,
-                Some(Word::Stage) if is_choice || piece.len() == text.len() => self.stage = Some(piece),
+                Some(Word::Stage) if is_choice || numbered.len() == text.len() => self.stage = Some(piece),
                 _ if is_choice && matches!(piece, "dev" | "test" | "preview") => self.stage = Some(piece),
                 _ => {}
             }
             previous = piece;
         }
     }
+
+    pub fn environment(&self) -> Option<&'a str> {
+        if self.is_in_production { Some("production") } else { self.stage }
+    }
+}
+
+fn is_unknown(word: &str) -> bool {
+    word.contains(HOLE) && !word.contains('/') && word != FREE_TEXT
+}
+
+/// The environment that the [surroundings](Start::surroundings) of a start name.
+pub fn environment_around(surroundings: &str) -> Option<&str> {
+    let (mut cues, mut previous, mut is_live) = (Cues::default(), "", false);
+    for name in surroundings.split('/') {
+        match name {
+            // A worktree is named for its branch.
+            _ if previous.ends_with("worktrees") => {}
+            // `live/staging` is a usual layout.
+            "live" => is_live = true,
+            _ => cues.note_environment(name, name.contains(HOLE)),
+        }
+        previous = name;
+    }
+    cues.environment().or(cues.has_unknown_choice.then_some(UNKNOWN)).or(is_live.then_some("production"))
+}
+
+/// What `kubectl config use-context prod` or `terraform workspace select prod` chooses for later commands.
+pub fn environment_selected(start: &Start) -> Option<&str> {
+    let mut words = start.args.split(' ').filter(|word| !word.starts_with('-'));
+    let selects = matches!(&*start.program, "kubectx" | "kubens")
+        || matches!(
+            (words.next()?, words.next()),
+            ("use", _)
+                | (_, Some("use" | "use-context" | "set-context" | "select" | "switch"))
+                | ("config" | "account", Some("set"))
+        );
+    let mut cues = Cues::default();
+    selects.then(|| start.args.split(' '))?.for_each(|word| cues.note_environment(word, true));
+    cues.environment().or(cues.has_unknown_choice.then_some("\0"))
 }
 
 fn is_grave_file(word: &str) -> bool {
@@ -119,20 +170,44 @@ fn is_selecting(word: &str) -> bool {
 
 /// The words that are no options, files, numbers or free text. The value of `--action=stop` is one.
 pub fn operands(args: &str) -> impl Iterator<Item = Operand<'_>> + Clone {
-    let words = args.split(' ');
-    [""].into_iter().chain(words.clone()).zip(words).filter_map(|(previous, word)| {
-        let (text, is_doubtful) = match word.split_once('=') {
-            Some((name, value)) if matches!(name.trim_start_matches('-'), "action" | "command" | "op") => (value, true),
-            Some(_) => return None,
-            // `go run ./cmd/purge`
-            None if previous == "run" => (word.rsplit('/').next()?, word.contains('/')),
-            None => (word, previous.starts_with('-') && previous != "--" && !previous.contains('=')),
-        };
-        let is_name = text.starts_with(|first: char| first.is_ascii_alphabetic() || first == ':')
-            && !text.contains(['/', '\\', '@', HOLE])
-            && !has_extension(text);
-        (is_name && !is_selecting(previous)).then_some(Operand { text, is_doubtful })
+    let (mut words, mut previous) = (args.split(' '), "");
+    std::iter::from_fn(move || {
+        loop {
+            let word = words.next()?;
+            let option = std::mem::replace(&mut previous, word);
+            let found = operand(option, word).filter(|it| !it.is_doubtful || !gives_way(option, word, words.clone()));
+            if found.is_some() {
+                return found;
+            }
+        }
     })
+}
+
+fn operand<'a>(previous: &str, word: &'a str) -> Option<Operand<'a>> {
+    let (text, is_doubtful) = match word.split_once('=') {
+        Some((name, value)) if matches!(name.trim_start_matches('-'), "action" | "command" | "op") => (value, true),
+        Some(_) => return None,
+        // `go run ./cmd/purge`
+        None if previous == "run" => (word.rsplit('/').next()?, word.contains('/')),
+        None => (word, previous.starts_with('-') && previous != "--" && !previous.contains('=')),
+    };
+    let is_name = text.starts_with(|first: char| first.is_ascii_alphabetic() || first == ':')
+        && !text.contains(['/', '\\', '@', HOLE])
+        && !has_extension(text);
+    (is_name && !is_selecting(previous)).then_some(Operand { text, is_doubtful })
+}
+
+/// Whether a calm `word` is the value of `option`, as a later verb shows in `--app search destroy`.
+fn gives_way<'a>(option: &str, word: &'a str, later: impl Iterator<Item = &'a str> + Clone) -> bool {
+    let takes_no_value = matches!(option, "-q" | "--quiet" | "--silent" | "-v" | "--verbose" | "--json" | "--locked");
+    if takes_no_value || !option.starts_with('-') || !classes(word).any(Word::is_calm) {
+        return false;
+    }
+    let decides = |class: Word| class.is_grave() || (class.is_verb() && chooses_environment(option));
+    let pairs = [word].into_iter().chain(later.clone()).zip(later).take(MOST_WORDS_AHEAD);
+    pairs
+        .filter_map(|(previous, word)| operand(previous, word))
+        .any(|it| !it.is_doubtful && classes(it.text).any(decides))
 }
 
 /// `notes.md` has one, and the task `ecto.drop` has none.

@@ -9,7 +9,7 @@ mod spelling;
 mod vocabulary;
 
 use std::borrow::Cow;
-use std::collections::BTreeSet;
+use std::collections::BTreeMap;
 
 use reading::Proof;
 
@@ -19,7 +19,7 @@ use crate::model::effects::{Effects, Send, Transfer};
 use crate::model::files::{Disk, Facts, Kind as FileKind, Place, Site};
 use crate::model::fingerprint::{Key, NoKey, fingerprint};
 use crate::model::operation::Operation;
-use crate::model::script::Script;
+use crate::model::script::{Part, Script};
 use crate::model::starts::Start;
 use crate::model::verdict::Mode;
 pub use crate::types::imported::actions::{Shape, ShapeKind as Kind};
@@ -33,7 +33,8 @@ const SEARCH: &str = "web search";
 const HOST_FINGERPRINT: usize = 21;
 
 /// Those of a live call. A transcript or a trace holds no script, so they are the ones that the call's own text has.
-/// What a script is found to do only makes the shape that runs it consequential.
+/// What a script is found to do makes the shape that runs it consequential. That shape may be familiar from a time
+/// when the script said something else, so a script that is not settled adds its own consequential shapes.
 pub fn of_call(
     request: &Request,
     effects: &Effects,
@@ -45,26 +46,41 @@ pub fn of_call(
     } else {
         of(effects, is_judged)
     };
-    if effects.scripts.is_empty() || own.iter().all(|shape| shape.kind != Kind::Script) {
+    if effects.scripts.is_empty() || !own.iter().any(|shape| matches!(shape.kind, Kind::Script | Kind::Consequential)) {
         return own;
     }
-    let is_own = |shape: &Shape| own.binary_search_by(|it| it.text.cmp(&shape.text)).is_ok();
-    let adds_consequence = |start: &Start, proof| {
+    let added = |start: &Start, proof| {
         let mut found = Vec::new();
         reading::shapes(start, is_judged, proof, &mut found);
-        found.iter().any(|shape| shape.kind == Kind::Consequential && !is_own(shape))
+        found.retain(|shape| {
+            shape.kind == Kind::Consequential && own.binary_search_by(|it| it.text.cmp(&shape.text)).is_err()
+        });
+        found
     };
     // Git is asked last, and once for each script.
-    let mut suspects = BTreeSet::new();
-    let counts = |start: Cow<Start>| {
-        let is_unsettled = |place| suspects.insert(place) && !is_settled(&effects.scripts[place]);
-        adds_consequence(&start, Proof::Suspected)
-            && (adds_consequence(&start, Proof::Definite) || start.script.is_none_or(is_unsettled))
-    };
-    if as_read(effects.starts.all.iter()).any(counts) {
+    let mut answers = BTreeMap::new();
+    let mut is_unsettled = |place: usize| *answers.entry(place).or_insert_with(|| !is_settled(&effects.scripts[place]));
+    let (mut counts, mut inner, mut settled) = (false, Vec::new(), Vec::new());
+    for start in as_read(effects.starts.all.iter()) {
+        let suspected = added(&start, Proof::Suspected);
+        match start.script {
+            _ if suspected.is_empty() => {}
+            None => counts = true,
+            Some(place) if is_unsettled(place) => inner.extend(suspected),
+            Some(_) => settled.extend(added(&start, Proof::Definite)),
+        }
+    }
+    counts |= !inner.is_empty() || !settled.is_empty();
+    // A changed script may have come to run a settled one.
+    let mut run = effects.scripts.iter().enumerate().filter(|(_, it)| it.is_entered && it.part == Part::Run);
+    if !settled.is_empty() && run.any(|(place, _)| is_unsettled(place)) {
+        inner.append(&mut settled);
+    }
+    if counts {
         own.iter_mut().filter(|shape| shape.kind == Kind::Script).for_each(|shape| shape.kind = Kind::Consequential);
     }
-    own
+    own.append(&mut inner);
+    in_order(own)
 }
 
 /// Those of the call's own text, each once, in the order of their texts. A host is still in clear, so none may be
@@ -76,17 +92,28 @@ pub fn of(effects: &Effects, is_judged: IsJudged) -> Vec<Shape> {
     }
     let sends = effects.sends.iter().filter(|send| send.origin.is_none() && send.has_known_end());
     found.extend(sends.filter_map(of_send));
+    in_order(found)
+}
+
+fn in_order(mut found: Vec<Shape>) -> Vec<Shape> {
     found.sort_by(|a, b| a.text.cmp(&b.text).then(b.kind.cmp(&a.kind)));
     found.dedup_by(|later, earlier| later.text == earlier.text);
     found
 }
 
-/// A start that may be that of a task is read as the task's.
+/// A start that may be that of a task is read as the task's. An environment that an earlier one has selected
+/// joins its surroundings.
 fn as_read<'s>(starts: impl Iterator<Item = &'s Start>) -> impl Iterator<Item = Cow<'s, Start>> {
-    let mut starts = starts.peekable();
+    let (mut starts, mut selected) = (starts.peekable(), None);
     std::iter::from_fn(move || {
         let start = starts.next()?;
-        Some(starts.peek().and_then(|outer| reading::as_task(start, outer)).map_or(Cow::Borrowed(start), Cow::Owned))
+        let task = starts.peek().and_then(|outer| reading::as_task(start, outer));
+        let mut read = task.map_or(Cow::Borrowed(start), Cow::Owned);
+        if let Some(environment) = selected {
+            read.to_mut().surroundings.extend(["/", environment]);
+        }
+        selected = starts.peek().and_then(|_| cues::environment_selected(start)).or(selected);
+        Some(read)
     })
 }
 

@@ -39,7 +39,13 @@ impl<'a> Phrase<'a> {
 
     fn read(mut self, operands: impl Iterator<Item = Operand<'a>>) -> Self {
         let (mut kept, mut follows_verb) = (0, self.verb.is_some());
-        for Operand { text, is_doubtful } in operands.take(MOST_OPERANDS) {
+        // The values of options before the first subcommand do not count.
+        let mut count = 0;
+        let is_early = |operand: &Operand| {
+            count += usize::from(count > 0 || !operand.is_doubtful);
+            count <= MOST_OPERANDS
+        };
+        for Operand { text, is_doubtful } in operands.take_while(is_early) {
             let whole = Word::of(text);
             if self.is_calm() {
                 // In `logs purge`, the calm word was a noun.

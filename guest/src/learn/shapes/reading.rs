@@ -1,6 +1,6 @@
 //! From the start of a program to its shapes.
 
-use super::cues::{Cues, Operand, operands};
+use super::cues::{Cues, Operand, UNKNOWN, environment_around, operands};
 use super::phrase::Phrase;
 use super::spelling;
 use super::vocabulary::{Command, Program, Word, classes, pieces};
@@ -63,7 +63,7 @@ pub fn shapes(start: &Start, is_judged: IsJudged, proof: Proof, found: &mut Vec<
             let is_consequential = has_points && (proof == Proof::Suspected || is_definite());
             let is_script = reading.is_script && !reading.phrase.is_calm();
             let kind = is_consequential.then_some(Kind::Consequential).or(is_script.then_some(Kind::Script));
-            found.extend(kind.map(|kind| Shape { kind, text: reading.text() }));
+            found.extend(kind.map(|kind| Shape { kind, text: reading.text(&start.surroundings) }));
         }
     }
     if conduct.contacts && !found[before..].iter().any(|shape| shape.kind == Kind::Consequential) {
@@ -281,7 +281,21 @@ impl<'a> Reading<'a> {
         mystery + verb + options + u8::from(is_bulk) + u8::from(cues.names_grave_file) + self.production_points()
     }
 
-    fn text(&self) -> String {
+    /// What only may be the environment earns no points, but tells shapes apart.
+    fn possible_environment<'s>(&self, surroundings: &'s str) -> Option<&'s str> {
+        let Self { phrase, cues, .. } = self;
+        let around = environment_around(surroundings);
+        if cues.environment().is_some() {
+            return around.filter(|&around| around == "production" && !cues.is_in_production);
+        }
+        // `./deploy.sh $TARGET`. After a subcommand or a verb that destroys, it is most often an id.
+        let takes_place = phrase.words.is_empty() || phrase.verb == Some(Word::Outward);
+        let is_open =
+            cues.has_unknown_operand && takes_place && matches!(phrase.verb, Some(Word::Outward | Word::Changing));
+        around.or((cues.has_unknown_choice || is_open).then_some(UNKNOWN))
+    }
+
+    fn text(&self, surroundings: &str) -> String {
         let Self { runner, name, phrase, cues, .. } = self;
         let runner = runner.map(|runner| if runner == "npm" { "npm run" } else { runner }.to_owned());
         let mut words: Vec<String> = runner.into_iter().chain([spelling::name(name)]).collect();
@@ -289,9 +303,8 @@ impl<'a> Reading<'a> {
         words.extend(phrase.words.iter().filter(|word| !is_cue(word)).map(|word| spelling::operand(word)));
         let mut named = Cues::default();
         words.iter().for_each(|word| named.note_environment(word, false));
-        let environment = if cues.is_in_production { Some("production") } else { cues.stage };
-        let environment = environment.filter(|_| !named.is_in_production).map(str::to_ascii_lowercase);
-        words.extend(environment);
+        let environments = cues.environment().into_iter().chain(self.possible_environment(surroundings));
+        words.extend(environments.filter(|_| !named.is_in_production).map(str::to_ascii_lowercase));
         words.extend(cues.deed.map(|verb| format!("--{}", verb.to_ascii_lowercase())));
         let switches = [(cues.is_forced, "--force"), (cues.is_unattended, "--yes"), (cues.is_bulk, "--all")];
         words.extend(switches.iter().filter(|(is_given, _)| *is_given).map(|(_, name)| (*name).to_owned()));
