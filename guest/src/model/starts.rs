@@ -16,7 +16,7 @@ pub struct Start {
     pub args: String,
     /// The values of the variables that choose an environment, with spaces between.
     pub environment: String,
-    /// Names that may tell where it acts, with `/` between: the folders below the project's root that it runs or lies in.
+    /// Names that may tell where it acts, with `/` between: the project's folders in which it runs or lies.
     pub surroundings: String,
     pub conduct: Conduct,
     /// The place among the call's scripts of the one that has it. None if the call's own text does.
