@@ -13,7 +13,8 @@ pub fn seeds() -> Vec<Vec<u8>> {
 pub fn check(bytes: &[u8]) {
     let text = String::from_utf8_lossy(bytes).replace('\0', "");
     let (program, rest) = text.split_once(' ').unwrap_or((&text, ""));
-    let Some(table) = Table::of(program) else { return };
+    // To `sudo`, a word with `=` is a variable and no program.
+    let Some(table) = Table::of(program).filter(|_| !program.contains('=')) else { return };
     let words = |text: &str| Vec::from_iter(text.split(' ').map(Value::from));
     let patterns =
         |text: &str| Vec::from_iter(table.readings(&table.parse(&words(text))).iter().map(|it| it.row.pattern));
