@@ -52,7 +52,9 @@ pub fn check(bytes: &[u8]) {
     }
     let mut printed = Vec::new();
     let checks_out = command::run(engine(), bytes, &mut printed).unwrap();
-    assert!(printed.iter().all(|byte| matches!(byte, b' '..=b'~' | b'\n')), "a terminal would act on the output");
+    // Letters of any script are shown as they are.
+    let is_inert = |it: char| matches!(it, ' '..='~' | '\n') || it.escape_debug().len() == 1;
+    assert!(str::from_utf8(&printed).unwrap().chars().all(is_inert), "a terminal would act on the output");
     assert!(is_intact || !(checks_out && printed.starts_with(b"ok")));
 }
 
