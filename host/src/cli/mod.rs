@@ -60,7 +60,7 @@ impl Context {
 
 pub fn main() -> ExitCode {
     os::survive_file_size_cap();
-    os::prepare_heap();
+    os::prepare_memory();
     if let Some(hook) = hook::named_in_args() {
         return hook::run(hook);
     }

@@ -24,11 +24,19 @@ pub fn prefer_huge_pages(start: *mut u8, bytes: usize) {
     }
 }
 
-/// Moves the end of the heap into a huge page, which holds all that a short process allocates.
-pub fn prepare_heap() {
+/// Has the executable read from disk in huge pages. Cached in small ones, it makes every later hook a third slower.
+/// Then moves the end of the heap into a huge page, which holds all that a short process allocates.
+pub fn prepare_memory() {
     #[cfg(all(target_os = "linux", target_env = "gnu"))]
-    // SAFETY: both blocks are this function's own, and neither is read.
+    // SAFETY: the linker defines both symbols, and only their addresses are used. Both blocks are this function's own.
     unsafe {
+        unsafe extern "C" {
+            static mut __executable_start: u8;
+            static mut edata: u8;
+        }
+        let (start, end) = (&raw mut __executable_start, &raw mut edata);
+        prefer_huge_pages(start, end.addr() - start.addr());
+
         // Blocks of this size then come from the heap, and stay there when freed.
         libc::mallopt(libc::M_MMAP_THRESHOLD, 16 << 20);
         libc::mallopt(libc::M_TRIM_THRESHOLD, 16 << 20);
