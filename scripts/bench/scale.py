@@ -45,6 +45,8 @@ JOBS: list[Job] = [
     *map(Job, ["policy-history", "policy-versions", "policy-versions --timeline", "policy-versions --show {first}"]),
     *map(Job, ["policy-versions --diff {first} {last}", "policy-versions --at 2999-01-01", "policy-versions --verify"]),
     *map(Job, ["audit key", "audit export --out {home}/export", "audit verify {home}/export", "audit guest --out {home}/guest"]),
+    *map(Job, ["audit query {home}/export", "audit label", "log --format otlp", "log --verdict BLOCK", "log --session session-0"]),
+    *map(Job, ["allow --list", "restore", "policy test"]),
     *map(Job, ["report --out {home}/report.html", "memory", "memory show", "memory score --from {home}/few.jsonl"]),
     *map(Job, ["replay {home}/session.jsonl", "setup --yes --host claude", "install-hooks", "plugins list"]),
     *map(Job, ["memory prune --older-than-days 30", "approvals clear"]),
@@ -52,6 +54,7 @@ JOBS: list[Job] = [
     Job("memory seed --from {home}/few.jsonl"),
     Job("memory undo"),
     Job("memory import {home}/session.jsonl", repeats=False),
+    Job("allow --rule kill-process --run killall", stdin="y\n" + PASSWORD, repeats=False),
     Job("prefs confidentiality 1", repeats=False),
     Job("mode balanced", stdin="y\n" + PASSWORD, repeats=False),
     Job("taint clear", stdin=PASSWORD, repeats=False),
@@ -101,6 +104,7 @@ def fill(repo: Repo, size: Size, report: Report) -> None:
     repo.run([DOBERMAN, "password", "set"], PASSWORD * 2)
     traces.write(repo.home / "few.jsonl", 1_000, seed=9)
     (repo.home / "session.jsonl").write_bytes(next(history.made_up_sessions()))
+    (repo.root / "doberman.policy.yaml").write_text("rules: [{id: no-apply, run: terraform apply, verdict: block}]\n")
     changes = change_policy(repo, size)
     early, late = (duration(statistics.median(part)) for part in (changes[:100], changes[-100:]))
     report.figure(f"{size.changes:,} policy changes", f"{early} each at first, {late} at the end")
