@@ -1,4 +1,4 @@
-"""Every command and the library, in a new repository and in one of ten times a heavy user's."""
+"""Every command and the library, in a used repository and in one with ten times its history."""
 
 import json
 import sqlite3
@@ -24,8 +24,8 @@ class Size:
     roles: int
 
 
-SMALL: Size = Size(decisions=100, changes=10, roles=1)
-HEAVY: Size = Size(decisions=1_000_000, changes=10_000, roles=1_000)
+SMALL: Size = Size(decisions=10_000, changes=10, roles=1)
+HEAVY: Size = Size(decisions=100_000, changes=100, roles=10)
 
 
 @dataclass(frozen=True)
@@ -106,7 +106,7 @@ def fill(repo: Repo, size: Size, report: Report) -> None:
     (repo.home / "session.jsonl").write_bytes(next(history.made_up_sessions()))
     (repo.root / "doberman.policy.yaml").write_text("rules: [{id: no-apply, run: terraform apply, verdict: block}]\n")
     changes = change_policy(repo, size)
-    early, late = (duration(statistics.median(part)) for part in (changes[:100], changes[-100:]))
+    early, late = (duration(statistics.median(part)) for part in (changes[:5], changes[-5:]))
     report.figure(f"{size.changes:,} policy changes", f"{early} each at first, {late} at the end")
     seconds = seed_roles(repo, size)
     megabytes = (repo.root / ".doberman/doberman.db").stat().st_size / 1e6
