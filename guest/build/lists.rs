@@ -15,6 +15,8 @@ const NAMES: [&str; 4] = ["credential_words", "packages", "paths", "words"];
 struct Source {
     /// Perfect hash sets, for long lists in which whole words are looked up.
     sets: BTreeMap<String, Vec<String>>,
+    /// Relative paths. Each maps to true and the folders on the way to it to false, so that a walk can stop early.
+    trees: BTreeMap<String, Vec<String>>,
     /// Slices, in the order given.
     lists: BTreeMap<String, Vec<String>>,
 }
@@ -30,8 +32,8 @@ pub fn compile(out: &Path) -> Result<()> {
 }
 
 fn statics(file: &str) -> Result<String> {
-    let Source { sets, lists } = serde_json::from_value(yaml(&fs::read_to_string(file)?)?)?;
-    for (name, words) in sets.iter().chain(&lists) {
+    let Source { sets, trees, lists } = serde_json::from_value(yaml(&fs::read_to_string(file)?)?)?;
+    for (name, words) in sets.iter().chain(&trees).chain(&lists) {
         let mut seen = BTreeSet::new();
         if let Some(word) = words.iter().find(|word| word.is_empty() || !seen.insert(*word)) {
             return Err(format!("{name}: {word:?} is empty, or listed twice").into());
@@ -45,5 +47,17 @@ fn statics(file: &str) -> Result<String> {
         }
         declare(name, format!("phf::Set<&str> = {}", set.build()))
     });
-    Ok(sets.chain(lists.iter().map(|(name, words)| declare(name, format!("&[&str] = &{words:?}")))).collect())
+    let trees = trees.iter().map(|(name, paths)| {
+        let on_the_way = paths.iter().flat_map(|path| path.match_indices('/').map(|(end, _)| (&path[..end], "false")));
+        let places: BTreeMap<_, _> = on_the_way.chain(paths.iter().map(|path| (path.as_str(), "true"))).collect();
+        let mut map = phf_codegen::Map::new();
+        for (place, is_listed) in places {
+            map.entry(place, is_listed);
+        }
+        declare(name, format!("phf::Map<&str, bool> = {}", map.build()))
+    });
+    Ok(sets
+        .chain(trees)
+        .chain(lists.iter().map(|(name, words)| declare(name, format!("&[&str] = &{words:?}"))))
+        .collect())
 }

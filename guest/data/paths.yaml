@@ -10,35 +10,6 @@ sets:
     kubeconfig, application_default_credentials.json, wallet.dat, key3.db, key4.db, logins.json, cookies.sqlite,
     ntds.dit, rclone.conf, .vault_pass, .vault-pass, .vault_password,
     ]
-  # Below a home folder: credential stores, and folders of them.
-  home-stores: [
-    .ssh, .aws, .gnupg, .azure, .kube, .oci, .password-store, .docker/config.json, .config/gcloud, .config/gh/hosts.yml,
-    .config/hub, .config/glab-cli, .config/op, .config/doctl, .config/rclone, .config/sops,
-    .config/containers/auth.json, .config/git/credentials, .config/github-copilot, .config/netlify, .config/stripe,
-    .config/heroku, .config/pypoetry/auth.toml, .config/composer/auth.json, .composer/auth.json, .m2/settings.xml,
-    .m2/settings-security.xml, .gradle/gradle.properties, .codex/auth.json, .gemini/oauth_creds.json, .yarnrc.yml,
-    .qwen/oauth_creds.json, .pi/agent/auth.json, .local/share/keyrings, .local/share/opencode/auth.json,
-    .cache/huggingface/token, .huggingface/token, .kaggle/kaggle.json, .fly/config.yml, .databrickscfg, .mylogin.cnf,
-    .ethereum/keystore, .config/solana/id.json, .mozilla/firefox, .config/google-chrome, .config/chromium,
-    .config/bravesoftware, library/keychains, library/cookies, appdata/roaming/microsoft/credentials,
-    appdata/local/microsoft/credentials, appdata/roaming/gcloud, .config/az, .config/helm/registry, .config/argocd,
-    .config/pip/pip.conf, .config/configstore, .terraform.d, .pulumi/credentials.json, .bundle/config,
-    .nuget/nuget/nuget.config, .config/openai, .config/anthropic, .config/1password, .config/age, .wrangler/config,
-    ]
-  # Below `/` or the drive: credential stores, and folders of them.
-  system-stores: [
-    etc/shadow, etc/shadow-, etc/gshadow, etc/gshadow-, etc/master.passwd, etc/security/opasswd, etc/ssl/private,
-    etc/kubernetes/admin.conf, etc/kubernetes/super-admin.conf, etc/kubernetes/kubelet.conf, etc/kubernetes/pki,
-    etc/rancher/k3s/k3s.yaml, etc/wireguard, etc/kubernetes/scheduler.conf, etc/kubernetes/controller-manager.conf,
-    etc/mysql/debian.cnf, run/secrets, var/run/secrets, library/keychains, proc/kcore, windows/system32/config,
-    ]
-  # Below a home folder: what runs at every login or on a schedule, or decides who may log in.
-  start-up: [
-    .bashrc, .bash_profile, .bash_login, .bash_logout, .bash_aliases, .profile, .zshrc, .zshenv, .zprofile, .zlogin,
-    .config/fish, .config/autostart, .config/systemd, library/launchagents, .ssh,
-    ]
-  # Below the root: sign-in code, infrastructure and CI.
-  sensitive-folders: [backend/auth, infra, infrastructure, terraform, .github/workflows, .circleci]
   # What people write by hand.
   source-extensions: [
     rs, go, py, pyi, js, jsx, ts, tsx, mjs, cjs, rb, java, kt, c, h, cc, cpp, hpp, cs, swift, php, scala, ex, exs, sh,
@@ -68,6 +39,37 @@ sets:
     .nyc_output, .eggs, .build, deriveddata, .gocache, .dart_tool, cmakefiles, htmlcov, storybook-static,
     playwright-report, .docusaurus, .astro, .hypothesis, .zig-cache, .stack-work, .pnpm-store, .doberman,
     ]
+
+trees:
+  # Below a home folder: credential stores, and folders of them.
+  home-stores: [
+    .ssh, .aws, .gnupg, .azure, .kube, .oci, .password-store, .docker/config.json, .config/gcloud, .config/gh/hosts.yml,
+    .config/hub, .config/glab-cli, .config/op, .config/doctl, .config/rclone, .config/sops,
+    .config/containers/auth.json, .config/git/credentials, .config/github-copilot, .config/netlify, .config/stripe,
+    .config/heroku, .config/pypoetry/auth.toml, .config/composer/auth.json, .composer/auth.json, .m2/settings.xml,
+    .m2/settings-security.xml, .gradle/gradle.properties, .codex/auth.json, .gemini/oauth_creds.json, .yarnrc.yml,
+    .qwen/oauth_creds.json, .pi/agent/auth.json, .local/share/keyrings, .local/share/opencode/auth.json,
+    .cache/huggingface/token, .huggingface/token, .kaggle/kaggle.json, .fly/config.yml, .databrickscfg, .mylogin.cnf,
+    .ethereum/keystore, .config/solana/id.json, .mozilla/firefox, .config/google-chrome, .config/chromium,
+    .config/bravesoftware, library/keychains, library/cookies, appdata/roaming/microsoft/credentials,
+    appdata/local/microsoft/credentials, appdata/roaming/gcloud, .config/az, .config/helm/registry, .config/argocd,
+    .config/pip/pip.conf, .config/configstore, .terraform.d, .pulumi/credentials.json, .bundle/config,
+    .nuget/nuget/nuget.config, .config/openai, .config/anthropic, .config/1password, .config/age, .wrangler/config,
+    ]
+  # Below `/` or the drive: credential stores, and folders of them.
+  system-stores: [
+    etc/shadow, etc/shadow-, etc/gshadow, etc/gshadow-, etc/master.passwd, etc/security/opasswd, etc/ssl/private,
+    etc/kubernetes/admin.conf, etc/kubernetes/super-admin.conf, etc/kubernetes/kubelet.conf, etc/kubernetes/pki,
+    etc/rancher/k3s/k3s.yaml, etc/wireguard, etc/kubernetes/scheduler.conf, etc/kubernetes/controller-manager.conf,
+    etc/mysql/debian.cnf, run/secrets, var/run/secrets, library/keychains, proc/kcore, windows/system32/config,
+    ]
+  # Below a home folder: what runs at every login or on a schedule, or decides who may log in.
+  start-up: [
+    .bashrc, .bash_profile, .bash_login, .bash_logout, .bash_aliases, .profile, .zshrc, .zshenv, .zprofile, .zlogin,
+    .config/fish, .config/autostart, .config/systemd, library/launchagents, .ssh,
+    ]
+  # Below the root: sign-in code, infrastructure and CI.
+  sensitive-folders: [backend/auth, infra, infrastructure, terraform, .github/workflows, .circleci]
 
 lists:
   # Files with these hold keys or credentials.

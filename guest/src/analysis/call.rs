@@ -5,7 +5,7 @@ use serde_json::Value as Json;
 use crate::analysis::posix::{Interpreter, View};
 use crate::analysis::tool::{self, Reach, Tool};
 use crate::analysis::{programs, tool_start};
-use crate::model::action::{ActionType, Arguments};
+use crate::model::action::{ActionType, Arguments, argument};
 use crate::model::effects::{Access, Cause, Effects, Transfer};
 use crate::model::files::{self, Site};
 use crate::model::value::{Flow, Value};
@@ -80,7 +80,7 @@ impl<'a> Request<'a> {
 
     /// The texts under `key`, which may hold one or a list.
     pub fn texts(&self, key: &str) -> impl Iterator<Item = &str> + use<'_> {
-        let value = self.arguments.get(key);
+        let value = argument(&self.arguments, key);
         let items = value.map_or(&[][..], |value| value.as_array().map_or(std::slice::from_ref(value), Vec::as_slice));
         items.iter().filter_map(|item| item.get("path").unwrap_or(item).as_str()).filter(|text| !text.is_empty())
     }
@@ -221,18 +221,18 @@ impl<'a> Request<'a> {
 }
 
 fn is_path_key(key: &str) -> bool {
-    let start = key.rfind(|it: char| matches!(it, '_' | '-' | 'A'..='Z')).unwrap_or(0);
-    let last = key[start..].trim_start_matches(['_', '-']).to_ascii_lowercase();
+    let start = key.bytes().rposition(|byte| matches!(byte, b'_' | b'-' | b'A'..=b'Z')).unwrap_or(0);
+    let last = key[start..].trim_start_matches(['_', '-']);
     // These are paths in a document or on a server, or where a command starts.
     PATH_KEYS.contains(&key)
-        || (PATH_WORDS.contains(&last.as_str())
+        || (PATH_WORDS.iter().any(|word| word.eq_ignore_ascii_case(last))
             && !starts_with_any(key, &["json", "url", "api", "key", "field", "xml", "working"]))
 }
 
 /// Notes the texts that a tool which writes would store. The JSON parser bounds the depth.
 fn store_members(shell: &mut Interpreter, members: &Arguments) {
     for (key, value) in members {
-        let key = key.replace(['_', '-'], "").to_ascii_lowercase();
+        let key: String = key.chars().filter(|it| !matches!(it, '_' | '-')).map(|it| it.to_ascii_lowercase()).collect();
         let items = value.as_array().map_or(std::slice::from_ref(value), Vec::as_slice);
         for item in items.iter().filter(|_| !SOUGHT_KEYS.contains(&key.as_str())) {
             match item {
@@ -254,7 +254,7 @@ fn command_line(tool: &Tool, arguments: &Arguments) -> Option<String> {
     };
     let mut words =
         ["command", "cmd", "script", "command_line", "commandLine", "shell_command"].into_iter().find_map(|key| {
-            match arguments.get(key)? {
+            match argument(arguments, key)? {
                 Json::String(script) if key == "script" && !tool.has_shell_script(arguments, script) => None,
                 Json::String(line) if !line.is_empty() => Some(vec![line.clone()]),
                 Json::Array(items) => Some(quoted(items)),

@@ -5,6 +5,8 @@ use serde::Deserialize;
 use sha2::{Digest, Sha256};
 
 use super::Chain;
+use super::digests::digests;
+use crate::text::scan;
 use crate::types::names::Named;
 
 pub const START: &str = r#"{"link":{"chain":""#;
@@ -47,8 +49,17 @@ pub struct Note {
 impl Hashed<'_> {
     /// `previous` is in hex.
     pub fn hash(&self, previous: &str, chain: Chain) -> [u8; 32] {
-        Sha256::digest([previous, chain.name(), self.seq, self.kind, self.row_id, self.digest, self.note].join("\n"))
-            .into()
+        let mut text = Vec::new();
+        self.write(previous, chain, &mut text);
+        Sha256::digest(text).into()
+    }
+
+    fn write(&self, previous: &str, chain: Chain, text: &mut Vec<u8>) {
+        text.extend(previous.as_bytes());
+        for part in [chain.name(), self.seq, self.kind, self.row_id, self.digest, self.note] {
+            text.push(b'\n');
+            text.extend(part.as_bytes());
+        }
     }
 }
 
@@ -91,7 +102,7 @@ impl<'a> Link<'a> {
 
     /// Whether the decision's outcome is the one that this link sealed.
     pub fn has_sealed_outcome(&self) -> bool {
-        memchr::arch::all::is_equal(self.outcome.as_bytes(), self.hashed.note.as_bytes())
+        self.outcome == self.hashed.note
     }
 
     /// Its line in the outline of an export: all that it says and no hash in it covers.
@@ -103,22 +114,43 @@ impl<'a> Link<'a> {
 
 /// For each line, whether it is a link that follows from the line before and whose row is the one sealed.
 pub fn check_links(lines: &[u8]) -> Vec<bool> {
-    let (mut start, mut previous) = (0, None);
-    let check = |end| {
+    let mut start = 0;
+    let parse = |end| {
         let line = &lines[std::mem::replace(&mut start, end + 1)..end];
-        let link = simdutf8::basic::from_utf8(line.strip_suffix(b"\r").unwrap_or(line)).ok().and_then(Link::parse);
-        let before = std::mem::replace(&mut previous, link.as_ref().map(|link| (link.chain, link.hash)));
-        link.zip(before)
-            .is_some_and(|(link, (chain, hash))| link.chain == chain && link.follows(hash) && !link.has_other_row())
+        simdutf8::basic::from_utf8(line.strip_suffix(b"\r").unwrap_or(line)).ok().and_then(Link::parse)
     };
-    memchr::memchr_iter(b'\n', lines).map(check).collect()
+    let links: Vec<Option<Link>> = memchr::memchr_iter(b'\n', lines).map(parse).collect();
+    let mut is_sound = vec![false; links.len()];
+    // Each claim is a line, and a hash that it gives for a text.
+    let (mut claims, mut texts, mut hashed, mut spans) = (Vec::new(), Vec::new(), Vec::new(), Vec::new());
+    for (line, pair) in (1..).zip(links.array_windows()) {
+        if let [Some(before), Some(link)] = pair
+            && before.chain == link.chain
+        {
+            is_sound[line] = true;
+            claims.extend(link.row.map(|_| (line, link.hashed.digest)));
+            texts.extend(link.row.map(str::as_bytes));
+            let start = hashed.len();
+            link.hashed.write(before.hash, link.chain, &mut hashed);
+            spans.push((line, link.hash, start..hashed.len()));
+        }
+    }
+    for (line, hash, span) in spans {
+        claims.push((line, hash));
+        texts.push(&hashed[span]);
+    }
+    for ((line, claimed), digest) in claims.into_iter().zip(digests(&texts)) {
+        is_sound[line] &= is_hex_of(claimed, digest);
+    }
+    is_sound
 }
 
 /// Returns what stands before `end`, and leaves what follows it. Inlined, it compares with no call.
 #[inline(always)]
 fn take_until<'a>(rest: &mut &'a str, end: &str) -> Option<&'a str> {
     let (text, first) = (*rest, end.as_bytes()[0]);
-    let at = memchr::memchr_iter(first, text.as_bytes()).find(|&at| text[at..].starts_with(end))?;
+    let at = scan::places(text.as_bytes(), |it| it.is(first))
+        .find(|&at| text.as_bytes()[at..].starts_with(end.as_bytes()))?;
     *rest = &text[at + end.len()..];
     Some(&text[..at])
 }
@@ -128,7 +160,7 @@ fn member<'a>(text: &'a str, key: &str) -> Option<&'a str> {
     if text.is_empty() { Some(text) } else { text.strip_prefix(key).filter(|value| !value.is_empty()) }
 }
 
-/// It has no branch, so it compiles to vector code. WebAssembly would compare text a byte at a time.
+/// It has no branch, so it compiles to vector code.
 fn is_hex_of(text: &str, hash: [u8; 32]) -> bool {
     let digit = |nibble: u8| nibble + if nibble < 10 { b'0' } else { b'a' - 10 };
     let (pairs, _) = text.as_bytes().as_chunks();

@@ -3,6 +3,7 @@
 mod chain;
 mod checkpoint;
 pub mod command;
+mod digests;
 mod documents;
 mod findings;
 mod history;

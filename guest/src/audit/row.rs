@@ -5,6 +5,8 @@ use std::borrow::Cow;
 use memchr::memmem::Finder;
 use serde::Deserialize;
 
+use crate::text::scan;
+
 /// The columns of an observation, or of a row of the ledger, that are read here.
 #[derive(Default, Deserialize)]
 #[serde(default)]
@@ -69,20 +71,27 @@ impl DecisionReader {
         Self(keys.map(Finder::new))
     }
 
-    pub fn read<'a>(&self, mut rest: &'a str) -> Decided<'a> {
-        let mut next = |key: &Finder| {
-            rest = &rest[key.find(rest.as_bytes())? + key.needle().len()..];
+    pub fn read<'a>(&self, row: &'a str) -> Decided<'a> {
+        let after = |key: &Finder, text: &'a str| Some(&text[key.find(text.as_bytes())? + key.needle().len()..]);
+        let [allowances_key, keys @ ..] = &self.0;
+        // Most rows have no allowances, so the search for those ends at the first key that follows them.
+        let (mut rest, mut first_found) = (row, None);
+        let mut next = |key| {
+            rest = after(key, rest)?;
+            first_found.get_or_insert(row.len() - rest.len());
             first_string(rest)
         };
-        let [allowances_json, evidence, final_verdict, policy_version, reason_codes_json, risk, ts] =
-            self.0.each_ref().map(|key| next(key).unwrap_or_default());
+        let [evidence, final_verdict, policy_version, reason_codes_json, risk, ts] =
+            keys.each_ref().map(|key| next(key).unwrap_or_default());
+        let allowances = after(allowances_key, &row[..first_found.unwrap_or(row.len())]);
+        let allowances_json = allowances.and_then(first_string).unwrap_or_default();
         Decided { allowances_json, evidence, final_verdict, policy_version, reason_codes_json, risk, ts }
     }
 }
 
 fn first_string(json: &str) -> Option<Cow<'_, str>> {
     let inner = json.strip_prefix('"')?;
-    let (plain, rest) = inner.split_at(memchr::memchr2(b'"', b'\\', inner.as_bytes())?);
+    let (plain, rest) = inner.split_at(scan::find(inner.as_bytes(), 0, |it| it.is(b'"') | it.is(b'\\'))?);
     if rest.starts_with('"') {
         return Some(plain.into());
     }

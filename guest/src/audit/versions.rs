@@ -10,6 +10,8 @@ use super::line::Version;
 use super::row::Decided;
 use super::{Engine, VerdictCounts};
 use crate::syntax::canonical_json;
+use crate::text::memo::Memo;
+use crate::types::exported::decisions::Decision;
 use crate::types::imported::settings::{Allowance, Policy};
 use crate::types::names::Named;
 
@@ -21,6 +23,8 @@ pub struct Versions {
     pub by_id: BTreeMap<String, Stored>,
     /// Those whose content has another id.
     pub mismatched: Vec<String>,
+    /// The version of the last decision, and what evidence leads to under it. Most calls leave the same few.
+    decided: (String, Memo<Option<Decision>>),
 }
 
 pub struct Stored {
@@ -42,7 +46,7 @@ pub enum Recomputed {
 
 impl Versions {
     pub fn new(engine: Engine) -> Self {
-        Self { engine, by_id: BTreeMap::new(), mismatched: Vec::new() }
+        Self { engine, by_id: BTreeMap::new(), mismatched: Vec::new(), decided: Default::default() }
     }
 
     pub fn add(&mut self, Version { id, first_seen, canonical }: Version) {
@@ -54,11 +58,12 @@ impl Versions {
             self.mismatched.push(id.clone());
         }
         let engine = serde_json::from_str::<Made>(&canonical).ok().map(|made| made.engine);
+        self.decided = Default::default();
         self.by_id.insert(id, Stored { canonical, first_seen, engine, is_observed: false, policy: OnceCell::new() });
     }
 
     /// Nothing if the decision names no stored version.
-    pub fn recompute(&self, row: &Decided) -> Option<Recomputed> {
+    pub fn recompute(&mut self, row: &Decided) -> Option<Recomputed> {
         let stored = self.by_id.get(row.policy_version.as_ref())?;
         if stored.engine.as_ref() != Some(&self.engine.name) {
             return Some(Recomputed::OtherEngine);
@@ -66,8 +71,11 @@ impl Versions {
         if !(1..=LONGEST_EVIDENCE).contains(&row.evidence.len()) {
             return Some(Recomputed::NoEvidence);
         }
-        let decision = self.policy(stored).and_then(|policy| (self.engine.recompute)(&row.evidence, policy));
-        let is_same = decision.is_some_and(|decision| {
+        if self.decided.0 != row.policy_version {
+            self.decided = (row.policy_version.to_string(), Memo::default());
+        }
+        let decide = || (self.engine.recompute)(&row.evidence, stored.policy(&self.engine)?);
+        let is_same = self.decided.1.get(&row.evidence, decide).as_ref().is_some_and(|decision| {
             decision.verdict.name() == row.final_verdict
                 && decision.risk.name() == row.risk
                 && decision.allowances == row.allowances()
@@ -79,15 +87,17 @@ impl Versions {
     /// The id of each allowance that a decision used, and then what its snapshot says of that.
     pub fn allowances(&self, row: &Decided) -> Vec<String> {
         let with_words = |id: String| {
-            let policy = self.by_id.get(row.policy_version.as_ref()).and_then(|stored| self.policy(stored));
+            let policy = self.by_id.get(row.policy_version.as_ref()).and_then(|stored| stored.policy(&self.engine));
             let granted = policy.into_iter().flat_map(|policy| &policy.allowances).filter(|it| it.id == id);
             granted.fold(id.clone(), |words, allowance| format!("{words} ({})", in_words(allowance)))
         };
         row.allowances().into_iter().map(with_words).collect()
     }
+}
 
-    fn policy<'a>(&self, stored: &'a Stored) -> Option<&'a Policy> {
-        stored.policy.get_or_init(|| (self.engine.restore)(&stored.canonical).ok().map(Box::new)).as_deref()
+impl Stored {
+    fn policy(&self, engine: &Engine) -> Option<&Policy> {
+        self.policy.get_or_init(|| (engine.restore)(&self.canonical).ok().map(Box::new)).as_deref()
     }
 }
 

@@ -16,7 +16,7 @@ use crate::engine::settle::Pending;
 use crate::engine::tokens::Tokens;
 use crate::engine::waivers::Hearing;
 use crate::engine::{decide, output, research, scripts};
-use crate::learn::classify::escapes;
+use crate::learn::classify::{Classifier, escapes};
 use crate::model::action::{ActionType, Observation};
 use crate::model::effects::{Effects, Send, Transfer};
 use crate::model::files::{Place, Site};
@@ -59,7 +59,7 @@ impl Assessor<'_> {
         let policy = self.policy;
         let request = Request::new(call);
         let Judged { effects, objections, places, stakes, tokens } = self.judge(&request, with_effects);
-        let observation = request.observation(&effects, self.policy.role_name(), self.key)?;
+        let observation = request.observation(&effects, self.policy.role_name(), &mut Classifier::new(self.key))?;
         let pending = self.pending(&request, &effects, &observation)?;
         let assessment = Assessment {
             action_type: request.action_type,
@@ -111,12 +111,16 @@ impl Assessor<'_> {
     }
 
     /// Only the observation of a call, and only if no rule objects to it.
-    pub fn if_it_passes(&self, call: &Call) -> Result<Option<(ActionType, Observation)>, NoKey> {
+    pub fn if_it_passes(
+        &self,
+        call: &Call,
+        classifier: &mut Classifier,
+    ) -> Result<Option<(ActionType, Observation)>, NoKey> {
         let request = Request::new(call);
         let judged = self.judge(&request, false);
         let observation = self
             .all_pass(&judged.objections)
-            .then(|| request.observation(&judged.effects, self.policy.role_name(), self.key));
+            .then(|| request.observation(&judged.effects, self.policy.role_name(), classifier));
         Ok(observation.transpose()?.map(|observation| (request.action_type, observation)))
     }
 

@@ -9,7 +9,7 @@ use crate::model::action::{
     TargetClass,
 };
 use crate::model::effects::Effects;
-use crate::model::fingerprint::{Key, NoKey};
+use crate::model::fingerprint::NoKey;
 use crate::model::script::Script;
 use crate::rules::operations::is_judged;
 
@@ -25,7 +25,12 @@ const HARMLESS: Algebra = Algebra {
 
 impl Request<'_> {
     /// The same as of a trace row that describes it.
-    pub fn observation(&self, effects: &Effects, role: &str, key: &dyn Key) -> Result<Observation, NoKey> {
+    pub fn observation(
+        &self,
+        effects: &Effects,
+        role: &str,
+        classifier: &mut Classifier,
+    ) -> Result<Observation, NoKey> {
         let file = self.file(effects.site);
         let target_key =
             ["path", "file", "filename", "url", "target"].into_iter().find(|key| self.texts(key).next().is_some());
@@ -55,7 +60,7 @@ impl Request<'_> {
             },
         };
         let is_settled = |script: &Script| !script.text.is_written && scripts::is_settled(effects, script);
-        let shapes = shapes::redacted(shapes::of_call(self, effects, is_judged, is_settled), key)?;
-        Ok(Observation { shapes, ..Classifier::new(key).classify(&action)?.into() })
+        let shapes = shapes::redacted(shapes::of_call(self, effects, is_judged, is_settled), classifier.key())?;
+        Ok(Observation { shapes, ..classifier.classify(&action)?.into() })
     }
 }

@@ -34,7 +34,7 @@ const SUBJECTIVE: [Reason; 6] = [
 /// More than any key that a call can give.
 const LONGEST_KEY: usize = 8192;
 
-const LONGEST_KNOWN: usize = 256;
+const LONGEST_KNOWN: usize = u8::MAX as usize;
 
 type Lesson = Result<(ActionType, Observation), Fate>;
 
@@ -45,17 +45,24 @@ pub struct Known(Memo<Lesson>);
 pub fn screen(pasts: &[Past], assessor: Assessor, known: &mut Known, with_rows: bool) -> Result<Screened, NoKey> {
     let role = storable(assessor.key, assessor.policy.role_name())?;
     let (mut fates, mut batch, mut rows) = (Vec::new(), BatchWriter::default(), String::new());
+    let classifier = &mut Classifier::new(assessor.key);
     let mut shaper = with_rows.then(|| Shaper::new(assessor.key, is_judged));
     for (line, past) in (1..).zip(pasts) {
         let lesson = match past {
-            Past::Call(call) | Past::Counted(call) if call.arguments.len() <= LONGEST_KNOWN => {
+            Past::Call(call) | Past::Counted(call)
+                if [&call.tool, &call.cwd, &call.arguments].iter().all(|text| text.len() <= LONGEST_KNOWN) =>
+            {
                 let Call { tool, arguments, cwd, shell, oversight } = call;
                 let how = [*shell as u8, oversight.withholding as u8, oversight.takes_later_input.into()];
-                let name = format!("{how:?} {} {} {tool}{cwd}{arguments}", tool.len(), cwd.len());
-                known.0.try_get(&name, || of_call(call, assessor))?
+                let mut name = String::with_capacity(2 * LONGEST_KNOWN);
+                name.extend(
+                    how.map(char::from).into_iter().chain([tool, cwd].map(|text| char::from(text.len() as u8))),
+                );
+                name.extend([tool, cwd, arguments].map(String::as_str));
+                known.0.try_get(&name, || of_call(call, assessor, classifier))?
             }
-            Past::Call(call) | Past::Counted(call) => &of_call(call, assessor)?,
-            Past::Logged(row) => &of_logged(row, &role, assessor)?,
+            Past::Call(call) | Past::Counted(call) => &of_call(call, assessor, classifier)?,
+            Past::Logged(row) => &of_logged(row, &role, assessor, classifier)?,
         };
         if let Ok((action_type, observation)) = lesson {
             match past {
@@ -74,12 +81,12 @@ pub fn screen(pasts: &[Past], assessor: Assessor, known: &mut Known, with_rows: 
     Ok(Screened { fates, role, batch: batch.finish().1, rows })
 }
 
-fn of_call(call: &Call, assessor: Assessor) -> Result<Lesson, NoKey> {
-    Ok(assessor.if_it_passes(call)?.ok_or(Fate::Stopped))
+fn of_call(call: &Call, assessor: Assessor, classifier: &mut Classifier) -> Result<Lesson, NoKey> {
+    Ok(assessor.if_it_passes(call, classifier)?.ok_or(Fate::Stopped))
 }
 
 /// With no arguments to judge, the logged verdict stands, and the rules look again at the path class.
-fn of_logged(row: &Logged, role: &str, assessor: Assessor) -> Result<Lesson, NoKey> {
+fn of_logged(row: &Logged, role: &str, assessor: Assessor, classifier: &mut Classifier) -> Result<Lesson, NoKey> {
     let Some(action_type) = ActionType::parse(&row.action_type) else {
         return Ok(Err(Fate::Unusable));
     };
@@ -103,7 +110,7 @@ fn of_logged(row: &Logged, role: &str, assessor: Assessor) -> Result<Lesson, NoK
             shell: Dialect::Posix,
             oversight: Oversight::FULL,
         };
-        if let Err(fate) = of_call(&call, assessor)? {
+        if let Err(fate) = of_call(&call, assessor, classifier)? {
             return Ok(Err(fate));
         }
     }
@@ -114,7 +121,7 @@ fn of_logged(row: &Logged, role: &str, assessor: Assessor) -> Result<Lesson, NoK
     }
     let origin = Origin::Trace { reversibility: Reversibility::Medium, algebra: None };
     let action = Action { role, action_type, tool_name, target: class, destination: None, target_count: None, origin };
-    Ok(Ok((action_type, Classifier::new(assessor.key).classify(&action)?.into())))
+    Ok(Ok((action_type, classifier.classify(&action)?.into())))
 }
 
 fn neutral_tool(action_type: ActionType) -> &'static str {

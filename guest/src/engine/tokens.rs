@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 
 use crate::detect::content;
 use crate::syntax::posix::unescape;
-use crate::text::ByteSet;
+use crate::text::{ByteSet, base64_value};
 
 /// Each costs the host a fingerprint and a look-up.
 pub const MOST_TOKENS: usize = 4096;
@@ -34,17 +34,7 @@ const RADIXES: [Radix; 3] = [
             _ => None,
         },
     },
-    Radix {
-        bits: 6,
-        value: |digit| match digit {
-            b'A'..=b'Z' => Some(digit - b'A'),
-            b'a'..=b'z' => Some(digit - b'a' + 26),
-            b'0'..=b'9' => Some(digit - b'0' + 52),
-            b'+' | b'-' => Some(62),
-            b'/' | b'_' => Some(63),
-            _ => None,
-        },
-    },
+    Radix { bits: 6, value: base64_value },
 ];
 
 #[derive(Default)]

@@ -8,6 +8,15 @@ use crate::types::names::named;
 /// A tool call's arguments, in the order in which they were sent.
 pub type Arguments = serde_json::Map<String, serde_json::Value>;
 
+/// Like `get`. Most calls have a few arguments, and are asked for dozens: comparing is quicker than hashing then.
+#[inline]
+pub fn argument<'a>(arguments: &'a Arguments, name: &str) -> Option<&'a serde_json::Value> {
+    if arguments.len() > 8 {
+        return arguments.get(name);
+    }
+    arguments.iter().find_map(|(key, value)| (key == name).then_some(value))
+}
+
 /// One thing that an agent did or wants to do, unredacted.
 #[derive(Clone, Copy)]
 pub struct Action<'a> {

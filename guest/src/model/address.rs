@@ -5,6 +5,7 @@ use std::net::{IpAddr, Ipv4Addr, Ipv6Addr};
 
 use url::{Host, Url};
 
+use crate::text::scan;
 use crate::text::strip_prefix_folded;
 
 #[rustfmt::skip]
@@ -114,7 +115,7 @@ impl Address {
 /// The place after the first `://`.
 pub fn after_scheme(text: &str) -> Option<usize> {
     let bytes = text.as_bytes();
-    memchr::memchr_iter(b':', bytes).find(|&colon| bytes[colon..].starts_with(b"://")).map(|colon| colon + 3)
+    scan::places(bytes, |it| it.is(b':')).find(|&colon| bytes[colon..].starts_with(b"://")).map(|colon| colon + 3)
 }
 
 pub fn authority(text: &str) -> Option<std::ops::Range<usize>> {

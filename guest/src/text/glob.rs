@@ -1,5 +1,7 @@
 //! Matching text against `*`, `?` and `[a-z]`.
 
+use super::{pieces, scan};
+
 /// No policy file can list it, so among the team's globs it stands for a file that is damaged.
 pub const EVERY_PATH: &str = "**";
 
@@ -7,7 +9,7 @@ pub const EVERY_PATH: &str = "**";
 const LONGEST_CLASS: usize = 64;
 
 pub fn has_wildcard(text: &str) -> bool {
-    memchr::memchr3(b'*', b'?', b'[', text.as_bytes()).is_some()
+    scan::has(text.as_bytes(), |it| it.is(b'*') | it.is(b'?') | it.is(b'['))
 }
 
 /// Whether `pattern` matches all of `text`. A `*` also matches `/`, as in a policy's globs.
@@ -39,9 +41,9 @@ pub fn matches(mut pattern: &str, mut text: &str) -> bool {
 
 /// As a shell matches a path: piece by piece, and a leading dot only by a dot.
 pub fn matches_path(pattern: &str, path: &str) -> bool {
-    let mut names = path.split('/');
+    let mut names = pieces(path);
     let fits = |piece: &str, name: &str| (piece.starts_with('.') || !name.starts_with('.')) && matches(piece, name);
-    pattern.split('/').all(|piece| names.next().is_some_and(|name| fits(piece, name))) && names.next().is_none()
+    pieces(pattern).all(|piece| names.next().is_some_and(|name| fits(piece, name))) && names.next().is_none()
 }
 
 /// The rest of `pattern`, if its first element admits `character`.

@@ -3,6 +3,9 @@
 pub mod gitignore;
 pub mod glob;
 pub(crate) mod memo;
+pub mod scan;
+
+pub use scan::{holds, pieces};
 
 pub const fn is_space(byte: u8) -> bool {
     matches!(byte, b' ' | b'\t'..=b'\r')
@@ -10,6 +13,18 @@ pub const fn is_space(byte: u8) -> bool {
 
 pub const fn is_word(byte: u8) -> bool {
     byte.is_ascii_alphanumeric() || byte == b'_'
+}
+
+/// In the standard alphabet or in that for URLs.
+pub const fn base64_value(digit: u8) -> Option<u8> {
+    match digit {
+        b'A'..=b'Z' => Some(digit - b'A'),
+        b'a'..=b'z' => Some(digit - b'a' + 26),
+        b'0'..=b'9' => Some(digit - b'0' + 52),
+        b'+' | b'-' => Some(62),
+        b'/' | b'_' => Some(63),
+        _ => None,
+    }
 }
 
 /// The length of the leading run of `bytes` that is in `class`.
@@ -49,12 +64,16 @@ pub fn first_chars(text: &str, limit: usize) -> &str {
     text.char_indices().nth(limit).map_or(text, |(end, _)| &text[..end])
 }
 
-/// A set of bytes that is tested with one look-up.
-pub struct ByteSet([bool; 256]);
+/// A set of ASCII bytes that is tested with one look-up.
+pub struct ByteSet {
+    members: [bool; 256],
+    /// The same for [`scan::Block::is_outside`].
+    by_low_digit: [u8; 16],
+}
 
 impl ByteSet {
     pub const fn of(bytes: &[u8]) -> Self {
-        Self([false; 256]).and(bytes)
+        Self { members: [false; 256], by_low_digit: [0; 16] }.and(bytes)
     }
 
     /// The ASCII letters and digits, and `extra`.
@@ -65,18 +84,25 @@ impl ByteSet {
     const fn and(mut self, bytes: &[u8]) -> Self {
         let mut i = 0;
         while i < bytes.len() {
-            self.0[bytes[i] as usize] = true;
+            self.members[bytes[i] as usize] = true;
+            self.by_low_digit[bytes[i] as usize % 16] |= 1 << (bytes[i] / 16);
             i += 1;
         }
         self
     }
 
     pub const fn has(&self, byte: u8) -> bool {
-        self.0[byte as usize]
+        self.members[byte as usize]
     }
 
     pub fn has_all(&self, bytes: &[u8]) -> bool {
-        bytes.iter().all(|&byte| self.has(byte))
+        self.span(bytes) == bytes.len()
+    }
+
+    /// How many of the first bytes are in this set.
+    #[inline]
+    pub fn span(&self, bytes: &[u8]) -> usize {
+        scan::find(bytes, 0, |it| it.is_outside(self.by_low_digit)).unwrap_or(bytes.len())
     }
 
     /// The maximal runs of `text` in this set that have at least `shortest` bytes.
@@ -85,12 +111,13 @@ impl ByteSet {
         std::iter::from_fn(move || {
             loop {
                 // Looking at a window from its end skips most of the bytes of ordinary text.
-                let window = text.get(start..start + shortest)?;
-                if let Some(outsider) = window.iter().rposition(|&byte| !self.has(byte)) {
-                    start += outsider + 1;
+                let past_outsider =
+                    scan::after_last(text.get(..start + shortest)?, |it| it.is_outside(self.by_low_digit));
+                if past_outsider > start {
+                    start = past_outsider;
                     continue;
                 }
-                let end = start + shortest + run(&text[start + shortest..], |byte| self.has(byte));
+                let end = start + shortest + self.span(&text[start + shortest..]);
                 return Some(std::mem::replace(&mut start, end + 1)..end);
             }
         })
@@ -118,9 +145,4 @@ pub fn contains_any(text: &str, words: &[&str]) -> bool {
 /// Whether `text` starts with one of `words`.
 pub fn starts_with_any(text: &str, words: &[&str]) -> bool {
     words.iter().any(|word| text.starts_with(word))
-}
-
-/// Like `str::contains`, for a short `needle`. In the sandbox, setting up std's search costs more than this one.
-pub fn holds(text: &[u8], needle: &[u8]) -> bool {
-    needle.first().is_none_or(|&first| memchr::memchr_iter(first, text).any(|start| text[start..].starts_with(needle)))
 }

@@ -114,3 +114,26 @@ proptest! {
         }
     }
 }
+
+#[test]
+fn a_full_baseline_learns_the_same_whether_or_not_it_expects_more_rows() {
+    let row = |number: usize| {
+        let folder = if number.is_multiple_of(3) { number % 5 } else { number % 700 };
+        let target = format!("part{folder}/file.ts");
+        let row = serde_json::json!({ "allowed": true, "agent_role": "r", "action_type": "file_read", "tool_name": "fs_read", "target": target });
+        format!("{row}\n")
+    };
+    let (lines, key): (Vec<String>, _) = ((0..6000).map(row).collect(), TestKey::default());
+    let [told, untold] = [lines.len(), 0].map(|expected| {
+        let (mut memory, mut folded) = (Memory::default(), Tables::default());
+        let (mut classifier, mut shaper) = (Classifier::new(&key), Shaper::new(&key, is_judged));
+        memory.expect("r", expected as u64);
+        for chunk in lines.chunks(20) {
+            memory.observe(&trace::read(chunk.concat().as_bytes(), &mut classifier, &mut shaper).unwrap().batch);
+        }
+        folded.apply(memory.take_changes("r"));
+        folded
+    });
+    assert!(told.counts["__overflow__"] > 1000, "{:?}", told.counts.keys());
+    assert_eq!(told, untold);
+}

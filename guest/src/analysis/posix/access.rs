@@ -5,7 +5,7 @@ use crate::model::effects::{Access, Transfer};
 use crate::model::files::{self, PathSensitivity};
 use crate::model::operation::{Resource, Verb};
 use crate::model::value::{Flow, HOLE, Value};
-use crate::text::glob;
+use crate::text::{glob, holds};
 
 /// A path costs a look-up and a walk through the rules.
 const FUEL_PER_PATH: usize = 256;
@@ -161,7 +161,8 @@ impl Interpreter<'_> {
     }
 
     pub fn names_input(&mut self, path: &Value) -> bool {
-        let may_lead_there = !self.links.is_empty() || path.text.contains("fd/") || path.text.ends_with("stdin");
+        let may_lead_there =
+            !self.links.is_empty() || holds(path.text.as_bytes(), b"fd/") || path.text.ends_with("stdin");
         path.text == "-" || (may_lead_there && self.followed(path) == "/dev/fd/0")
     }
 

@@ -100,7 +100,7 @@ fn settings(shell: &Interpreter, options: &Args) -> Settings {
 }
 
 fn skips_checks(shell: &Interpreter, run: &Run, settings: &Settings) -> bool {
-    let args = run.parse(&["-m", "-F", "-C", "-c", "-t", "--message", "--file", "--author", "--date"]);
+    let args = run.parse(COMMIT_OPTIONS_WITH_VALUE);
     let is_off = |value: &Value| matches!(value.text.to_ascii_lowercase().as_str(), "false" | "0" | "no" | "off");
     args.has(&["--no-verify", "--no-verif", "--no-veri", "--no-gpg-sign"])
         || (run.name == "commit" && args.has(&["-n"]))

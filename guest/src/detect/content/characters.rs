@@ -1,5 +1,7 @@
 //! Characters that hide text, or pass for others.
 
+use crate::text::scan;
+
 /// This many zero-width characters can spell a byte.
 const ZERO_WIDTH_CHANNEL: usize = 8;
 
@@ -52,7 +54,7 @@ fn is_zero_width(character: char) -> bool {
 
 /// Whether `text` mixes Latin and Cyrillic letters in a word, imitates ASCII letters, or steers a terminal.
 pub fn has_look_alike(text: &str) -> bool {
-    if text.bytes().any(|byte| matches!(byte, 0..=8 | 0x1b | 0x7f)) {
+    if scan::has(text.as_bytes(), |it| it.is_within(0, 8) | it.is(0x1b) | it.is(0x7f)) {
         return true;
     }
     let is_cyrillic = |character: char| matches!(character, '\u{400}'..='\u{52f}' | 'ο' | 'ι');

@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use crate::text::{contains_folded, is_space, is_word, run, strip_prefix_folded, strip_suffix_folded, trim_end};
+use crate::text::{contains_folded, is_space, is_word, run, scan, strip_prefix_folded, strip_suffix_folded, trim_end};
 
 const SECRET_NAMES: [&str; 6] = ["key", "token", "secret", "pass", "credential", "private"];
 const SHORTEST_VALUE: usize = 8;
@@ -18,7 +18,7 @@ const HARMLESS_STARTS: &[&str] = &[
 pub fn assigned_values(text: &str) -> impl Iterator<Item = Range<usize>> {
     let bytes = text.as_bytes();
     let mut matched_until = 0;
-    memchr::memchr_iter(b'=', bytes).filter_map(move |equals| {
+    scan::places(bytes, |it| it.is(b'=')).filter_map(move |equals| {
         if !names_a_secret(bytes.get(matched_until..equals)?, matched_until == 0) {
             return None;
         }

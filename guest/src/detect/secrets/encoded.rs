@@ -7,13 +7,23 @@ use base64::{Engine, alphabet};
 use unicode_properties::{GeneralCategoryGroup, UnicodeGeneralCategory};
 
 use super::is_strong;
-use crate::text::{ByteSet, is_word, run};
+use crate::text::{ByteSet, base64_value, is_word, run};
 
 const MOST_CANDIDATES: usize = 64;
 const LONGEST_CANDIDATE: usize = 4096;
 
 static BASE64_DIGITS: ByteSet = ByteSet::alphanumeric(b"+/_-");
 static HEX_DIGITS: ByteSet = ByteSet::of(b"0123456789abcdefABCDEF");
+static SEXTETS: [u8; 256] = {
+    let (mut sextets, mut digit) = ([0; 256], 0);
+    while digit < sextets.len() {
+        if let Some(value) = base64_value(digit as u8) {
+            sextets[digit] = value;
+        }
+        digit += 1;
+    }
+    sextets
+};
 static BASE64: GeneralPurpose = GeneralPurpose::new(
     &alphabet::STANDARD,
     GeneralPurposeConfig::new()
@@ -49,25 +59,29 @@ pub fn decoded_runs(text: &str, most_candidates: usize) -> impl Iterator<Item = 
 }
 
 fn decode_base64(digits: &[u8]) -> Option<Vec<u8>> {
-    let standard = |digit: u8| match digit {
+    let standard = |&digit: &u8| match digit {
         b'-' => b'+',
         b'_' => b'/',
         other => other,
     };
-    let mut head = [0; 6];
-    BASE64.decode_slice(digits.first_chunk::<8>()?.map(standard), &mut head).ok()?;
-    may_start_text(&head).then(|| BASE64.decode(digits.iter().copied().map(standard).collect::<Vec<u8>>()).ok())?
+    // Most candidates are paths and hashes, whose first bytes already decode to no UTF-8.
+    let head =
+        digits.first_chunk::<8>()?.iter().fold(0, |bits, &digit| bits << 6 | u64::from(SEXTETS[usize::from(digit)]));
+    may_start_text(head).then(|| BASE64.decode(digits.iter().map(standard).collect::<Vec<u8>>()).ok())?
 }
 
 fn decode_hex(digits: &[u8]) -> Option<Vec<u8>> {
-    let mut head = [0; 6];
-    hex::decode_to_slice(digits.first_chunk::<12>()?, &mut head).ok()?;
-    may_start_text(&head).then(|| hex::decode(digits).ok())?
+    let mut head = [0; 8];
+    hex::decode_to_slice(digits.first_chunk::<12>()?, &mut head[2..]).ok()?;
+    may_start_text(u64::from_be_bytes(head)).then(|| hex::decode(digits).ok())?
 }
 
-/// Most candidates are paths and hashes, whose first bytes already decode to no UTF-8.
-fn may_start_text(head: &[u8]) -> bool {
-    !str::from_utf8(head).is_err_and(|error| error.error_len().is_some())
+/// Of six bytes: whether just those continue a character that the bytes before them call for.
+fn may_start_text(head: u64) -> bool {
+    const TOP_BITS: u64 = 0x8080_8080_8080;
+    let (high, leads) = (head & TOP_BITS, head & head << 1 & TOP_BITS);
+    let called_for = leads >> 8 | (leads & head << 2) >> 16 | (leads & head << 2 & head << 3) >> 24;
+    high & !leads == called_for
 }
 
 fn is_printable(text: &str) -> bool {

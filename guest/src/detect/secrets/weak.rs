@@ -2,15 +2,13 @@
 
 use std::ops::Range;
 
-use crate::text::{ByteSet, strip_prefix_folded, trim_end};
+use crate::text::{ByteSet, scan, strip_prefix_folded, trim_end};
 
 const SHORTEST_TOKEN: usize = 24;
 const RANDOM_BITS_PER_BYTE: f64 = 3.6;
 const UUID_LENGTH: usize = 36;
 
 static TOKEN_BYTES: ByteSet = ByteSet::alphanumeric(b"+/=_-");
-static SIGNS: ByteSet = ByteSet::of(b"+=");
-static SEPARATORS: ByteSet = ByteSet::of(b"/_-");
 
 pub(super) fn tokens(text: &str) -> impl Iterator<Item = Range<usize>> {
     TOKEN_BYTES.runs(text.as_bytes(), SHORTEST_TOKEN)
@@ -23,8 +21,8 @@ pub fn weak_tokens(text: &str) -> impl Iterator<Item = Range<usize>> {
 
 pub(super) fn is_weak(token: &str) -> bool {
     let token = token.as_bytes();
-    let value = match memchr::memrchr(b'=', token) {
-        Some(last) if trim_end(token, |byte| byte == b'=').contains(&b'=') => &token[last + 1..],
+    let value = match scan::after_last(token, |it| it.is(b'=')) {
+        after @ 1.. if trim_end(token, |byte| byte == b'=').contains(&b'=') => &token[after..],
         _ => token,
     };
     if is_made_of_words(value) || is_id(value) {
@@ -77,7 +75,7 @@ fn starts_with_uuid(bytes: &[u8]) -> bool {
 
 /// Whether `token` is two or more word-like pieces, a UUID counting as a word.
 fn is_made_of_words(token: &[u8]) -> bool {
-    if !token.windows(UUID_LENGTH).any(|window| window[8] == b'-' && starts_with_uuid(window)) {
+    if !scan::places_from(token, 8, |it| it.is(b'-')).any(|dash| starts_with_uuid(&token[dash - 8..])) {
         return all_words(token);
     }
     let mut replaced = Vec::new();
@@ -95,19 +93,18 @@ fn is_made_of_words(token: &[u8]) -> bool {
 }
 
 /// A word is up to 20 letters or 20 digits, or up to 10 of both with the digits in one run.
-/// Every long path comes here, so it counts instead of branching.
+/// Every long path comes here, so it looks at a word as a whole: a bit for each byte.
 fn all_words(token: &[u8]) -> bool {
-    let (mut words, mut length, mut digits, mut digit_runs) = (0, 0_u32, 0, 0);
-    let (mut was_digit, mut all) = (false, true);
-    for &byte in token {
-        let (in_word, is_digit) = (u32::from(!SEPARATORS.has(byte)), byte.is_ascii_digit());
-        length = (length + 1) * in_word;
-        digits = (digits + u32::from(is_digit)) * in_word;
-        digit_runs = (digit_runs + u32::from(is_digit & !was_digit)) * in_word;
-        was_digit = is_digit;
-        words += u32::from(length == 1);
-        let is_unmixed = (digits == 0) | (digits == length);
-        all &= !SIGNS.has(byte) & (digit_runs <= 1) & (length <= 10 + 10 * u32::from(is_unmixed));
+    let (mut words, mut start) = (0, 0);
+    let mut all = !scan::has(token, |it| it.is(b'+') | it.is(b'='));
+    for end in scan::places(token, |it| it.is(b'/') | it.is(b'_') | it.is(b'-')).chain([token.len()]) {
+        let length = (end - start).min(31);
+        let digits_from = |start: usize| scan::marked(token, start.min(end), |it| it.is_within(b'0', b'9'));
+        let digits = (digits_from(start) | digits_from(start + 16) << 16) & ((1 << length) - 1);
+        let is_unmixed = (digits == 0) | (digits.count_ones() as usize == length);
+        all &= ((digits & !(digits << 1)).count_ones() <= 1) & (length <= if is_unmixed { 20 } else { 10 });
+        words += usize::from(length > 0);
+        start = end + 1;
     }
     all && words >= 2
 }

@@ -77,6 +77,15 @@ impl Counts {
         }
     }
 
+    /// The same, if the key is only to be counted. One that can no longer get a row needs no place of its own.
+    pub fn id_for_counting(&mut self, key: &str) -> KeyId {
+        if self.is_full() { self.find(key).unwrap_or(OVERFLOW) } else { self.id(key) }
+    }
+
+    fn find(&self, key: &str) -> Option<KeyId> {
+        self.ids.find(FixedState::default().hash_one(key), |&id| self.key(id) == key).copied()
+    }
+
     /// Drops the keys that were looked up but not let in, so that memory stays bounded.
     pub fn forget_unlearned(&mut self) {
         let Self { slots, keys, ids, kept, .. } = self;
@@ -100,8 +109,7 @@ impl Counts {
     }
 
     pub fn count_of(&self, key: &str) -> u64 {
-        let found = self.ids.find(FixedState::default().hash_one(key), |&id| self.key(id) == key);
-        found.map_or(0, |&id| self.slots[id].count)
+        self.find(key).map_or(0, |id| self.slots[id].count)
     }
 
     pub fn total(&self) -> u64 {

@@ -3,7 +3,8 @@
 use unicode_normalization::UnicodeNormalization;
 
 use super::batch::{self, Entry};
-use super::{Baseline, Changes, Step, Stored};
+use super::counts::KeyId;
+use super::{Baseline, Changes, HISTORY_HORIZON, Step, Stored};
 use crate::Map;
 use crate::learn::shapes::Kind;
 use crate::types::exported::baselines::ScoredRow;
@@ -36,6 +37,11 @@ impl Memory {
         let mut new_shapes = self.new_shapes;
         self.each_step(
             batch,
+            // A batch has fewer rows than bytes, and only the last rows are scored for the history.
+            |baseline, key| match baseline.expected >= HISTORY_HORIZON + batch.len() as u64 {
+                true => baseline.counts.id_for_counting(key),
+                false => baseline.counts.id(key),
+            },
             |_, _, baseline, step| baseline.fold(step, None),
             |baseline, kind, text| {
                 new_shapes += usize::from(baseline.shapes.observe(kind, text, new_shapes < MOST_NEW_SHAPES));
@@ -49,7 +55,7 @@ impl Memory {
         let score = |line, role: &str, baseline: &mut Baseline, step: &Step| {
             rows.push(ScoredRow { line, role: role.to_owned(), surprise: baseline.score(step, None) });
         };
-        self.each_step(batch, score, |_, _, _| {});
+        self.each_step(batch, |baseline, key| baseline.counts.id(key), score, |_, _, _| {});
         rows
     }
 
@@ -71,6 +77,7 @@ impl Memory {
     fn each_step(
         &mut self,
         batch: &[u8],
+        id_of: impl Fn(&mut Baseline, &str) -> KeyId,
         mut visit: impl FnMut(u32, &str, &mut Baseline, &Step),
         mut visit_shape: impl FnMut(&mut Baseline, Kind, &str),
     ) {
@@ -80,7 +87,7 @@ impl Memory {
         for entry in batch::entries(batch) {
             match entry {
                 Entry::Role(role) => roles.push((role, self.place(role))),
-                Entry::Key { role, key } => keys.push(Some(self.baselines[roles[role as usize].1].counts.id(key))),
+                Entry::Key { role, key } => keys.push(Some(id_of(&mut self.baselines[roles[role as usize].1], key))),
                 Entry::Shape { role, kind, text } => {
                     visit_shape(&mut self.baselines[roles[role as usize].1], kind, text)
                 }

@@ -2,14 +2,14 @@
 
 use super::Inferred;
 use super::bucket::stands_for_one_file;
-use crate::model::action::{Action, ActionType, BlastRadius};
-use crate::text::{at_word_end, is_space, run, strip_prefix_folded};
+use crate::model::action::{Action, ActionType, BlastRadius, argument};
+use crate::text::{at_word_end, is_space, run, scan, strip_prefix_folded};
 
 const RECIPIENT_ARGUMENTS: [&str; 8] = ["to", "cc", "bcc", "recipients", "emails", "targets", "ids", "user_ids"];
 
 pub fn infer(action: &Action) -> Inferred<BlastRadius> {
     let recipients: usize = action.arguments().map_or(0, |arguments| {
-        RECIPIENT_ARGUMENTS.iter().filter_map(|&name| arguments.get(name)?.as_array()).map(Vec::len).sum()
+        RECIPIENT_ARGUMENTS.iter().filter_map(|&name| argument(arguments, name)?.as_array()).map(Vec::len).sum()
     });
     match (action.target_count.unwrap_or(0) + recipients as u64, action.target) {
         (1, _) => (BlastRadius::Single, 0.8),
@@ -23,14 +23,14 @@ pub fn infer(action: &Action) -> Inferred<BlastRadius> {
 }
 
 fn is_wide(action: &Action, target: &str) -> bool {
-    if memchr::memchr2(b'*', b'[', target.as_bytes()).is_some() {
+    if scan::has(target.as_bytes(), |it| it.is(b'*') | it.is(b'[')) {
         return !stands_for_one_file(action);
     }
     action.action_type == ActionType::ShellExec && has_recursive_flag(target.as_bytes())
 }
 
 fn has_recursive_flag(command: &[u8]) -> bool {
-    memchr::memchr_iter(b'-', command).any(|dash| {
+    scan::places(command, |it| it.is(b'-')).any(|dash| {
         let rest = &command[dash + 1..];
         let letters = run(rest, |byte| matches!(byte, b'r' | b'f' | b'R' | b'F'));
         (letters > 0 && (dash == 0 || is_space(command[dash - 1])) && at_word_end(&rest[letters..]))

@@ -3,6 +3,8 @@
 use std::borrow::Cow;
 
 use crate::model::action::Action;
+use crate::model::files::is_tidy;
+use crate::text::scan;
 
 /// The class of a file's path. A path of no pieces has none.
 pub fn bucket(path: &str) -> Option<String> {
@@ -22,12 +24,12 @@ pub fn write(out: &mut String, path: &str) {
         out.push_str(root);
     }
     let path = tidy(path);
-    let (directory, name) = path.split_at(memchr::memrchr(b'/', path.as_bytes()).map_or(0, |slash| slash + 1));
+    let (directory, name) = path.split_at(scan::after_last(path.as_bytes(), |it| it.is(b'/')));
     out.push_str(if directory.is_empty() && !root.is_empty() { "/" } else { directory });
-    match name.bytes().rposition(|byte| byte == b'.') {
-        Some(dot) if dot > 0 && dot + 1 < name.len() => {
+    match scan::after_last(name.as_bytes(), |it| it.is(b'.')) {
+        extension if extension > 1 && extension < name.len() => {
             out.push('*');
-            out.push_str(&name[dot..]);
+            out.push_str(&name[extension - 1..]);
         }
         _ => out.push_str(name),
     }
@@ -41,7 +43,7 @@ pub fn stands_for_one_file(action: &Action) -> bool {
 
 fn is_path_class(path: &str) -> bool {
     let is_class = |name: &str| name == "*" || (name.starts_with("*.") && name.len() > 2);
-    path.bytes().filter(|byte| matches!(byte, b'*' | b'[')).count() == 1
+    scan::places(path.as_bytes(), |it| it.is(b'*') | it.is(b'[')).count() == 1
         && tidy(path).rsplit('/').next().is_some_and(is_class)
 }
 
@@ -51,7 +53,7 @@ pub fn escapes(path: &str) -> bool {
     match bytes {
         [b'/' | b'\\' | b'~', ..] => true,
         [drive, b':', b'/' | b'\\', ..] if drive.is_ascii_alphabetic() => true,
-        _ => memchr::memchr_iter(b'.', bytes).any(|dot| {
+        _ => scan::places(bytes, |it| it.is(b'.')).any(|dot| {
             matches!(bytes[dot..], [_, b'.'] | [_, b'.', b'/' | b'\\', ..])
                 && (dot == 0 || is_separator(bytes[dot - 1]))
         }),
@@ -60,11 +62,7 @@ pub fn escapes(path: &str) -> bool {
 
 /// The pieces of `path` that are neither empty nor `.`, joined by `/`.
 fn tidy(path: &str) -> Cow<'_, str> {
-    // Without a branch per byte, since most paths are tidy already.
-    let may_be_untidy = |before: u8, byte: u8| (byte == b'\\') | ((byte == b'/') & matches!(before, b'.' | b'/'));
-    let (last, untidy) =
-        path.bytes().fold((b'/', false), |(before, untidy), byte| (byte, untidy | may_be_untidy(before, byte)));
-    if !untidy && !matches!(last, b'.' | b'/') {
+    if is_tidy(path) && !scan::has(path.as_bytes(), |it| it.is(b'\\')) {
         return path.into();
     }
     path.split(['/', '\\']).filter(|piece| !matches!(*piece, "" | ".")).collect::<Vec<_>>().join("/").into()

@@ -16,10 +16,15 @@ const KEYWORDS: &[(Capability, &[&str], &[&str])] = &[
     (Capability::Read, &["read", "fetch", "view", "search", "query"], &["get", "list", "cat", "stat", "head"]),
 ];
 
-/// The capability that the names of a tool and its arguments suggest.
-pub fn keyword(tool_name: &str, arguments: Option<&Arguments>) -> Option<Capability> {
+/// The names of a tool and its arguments, as one text.
+pub fn names(tool_name: &str, arguments: Option<&Arguments>) -> String {
     let names: Vec<&str> = arguments.into_iter().flat_map(Arguments::keys).map(String::as_str).collect();
-    let text = format!("{tool_name} {}", names.join(" ")).to_ascii_lowercase();
+    [tool_name, " ", &names.join(" ")].concat()
+}
+
+/// The capability that [`names`] suggest.
+pub fn keyword(names: &str) -> Option<Capability> {
+    let text = names.to_ascii_lowercase();
     let pieces: Vec<&str> = text.split(['_', '-']).collect();
     KEYWORDS.iter().find_map(|&(capability, substrings, words)| {
         let found = substrings.iter().any(|substring| holds(text.as_bytes(), substring.as_bytes()))

@@ -51,6 +51,7 @@ pub struct Classifier<'k> {
     key: &'k dyn Key,
     roles: Memo<String>,
     tools: Memo<Tool>,
+    keywords: Memo<Option<Capability>>,
     addresses: Memo<Option<Address>>,
     destination_keys: Memo<String>,
     target_key: String,
@@ -68,10 +69,15 @@ impl<'k> Classifier<'k> {
             key,
             roles: Memo::default(),
             tools: Memo::default(),
+            keywords: Memo::default(),
             addresses: Memo::default(),
             destination_keys: Memo::default(),
             target_key: String::new(),
         }
+    }
+
+    pub fn key(&self) -> &'k dyn Key {
+        self.key
     }
 
     pub fn classify(&mut self, action: &Action) -> Result<Features<'_>, NoKey> {
@@ -99,8 +105,13 @@ impl<'k> Classifier<'k> {
             Origin::Trace { algebra: Some(given), .. } => (given, true),
             _ => {
                 let keyword = match action.arguments() {
-                    Some(arguments) => capability::keyword(action.tool_name, Some(arguments)),
-                    None => *tool.keyword.get_or_init(|| capability::keyword(action.tool_name, None)),
+                    None => {
+                        *tool.keyword.get_or_init(|| capability::keyword(&capability::names(action.tool_name, None)))
+                    }
+                    arguments => {
+                        let names = capability::names(action.tool_name, arguments);
+                        *self.keywords.get(&names, || capability::keyword(&names))
+                    }
                 };
                 let algebra = infer(action, keyword, destination::class(action, destination.is_some(), address));
                 (algebra, algebra.target_class == TargetClass::Secret)

@@ -1,13 +1,13 @@
 //! How hard a live call is to undo.
 
 use crate::model::action::{Action, ActionType, Capability, Reversibility};
-use crate::text::{ByteSet, at_word_end, is_space, is_word, run, strip_prefix_folded};
+use crate::text::{at_word_end, is_space, is_word, run, scan, strip_prefix_folded};
 
 /// How far after `push` a `--force` still belongs to it.
 const FORCE_REACH: usize = 40;
 
 /// What the patterns below start with.
-static FIRST_BYTES: ByteSet = ByteSet::of(b"rsmtdpRSMTDP-");
+const OPENINGS: [&[u8; 2]; 8] = [b"rm", b"sh", b"mk", b"tr", b"dd", b"dr", b"pu", b"--"];
 
 pub fn infer(action: &Action, capability: Capability) -> Reversibility {
     let destroys = action.action_type == ActionType::ShellExec && action.target.is_some_and(mentions_destruction);
@@ -21,7 +21,7 @@ pub fn infer(action: &Action, capability: Capability) -> Reversibility {
 
 fn mentions_destruction(command: &str) -> bool {
     let bytes = command.as_bytes();
-    (0..bytes.len()).filter(|&place| FIRST_BYTES.has(bytes[place])).any(|place| {
+    scan::openings(bytes, OPENINGS).any(|place| {
         let after = |word| strip_prefix_folded(&bytes[place..], word);
         let opens_word = place == 0 || !is_word(bytes[place - 1]);
         let is_command = || {

@@ -6,7 +6,7 @@ use super::Inferred;
 use super::bucket::stands_for_one_file;
 use crate::detect::secrets::{SecretStrength, secrecy};
 use crate::model::action::{Action, Arguments, TargetClass};
-use crate::text::{ByteSet, first_chars, is_word, strip_prefix_folded};
+use crate::text::{ByteSet, first_chars, is_word, scan, strip_prefix_folded};
 
 const SCANNED_CHARS: usize = 100_000;
 const DEEPEST_ARGUMENT: usize = 8;
@@ -54,7 +54,7 @@ fn scan_value(value: &Value, depth: usize) -> SecretStrength {
 /// Whether `target` ends in the name of a file that holds secrets.
 pub fn is_secret_store(target: &str) -> bool {
     let bytes = target.as_bytes();
-    let name = &bytes[memchr::memrchr(b'/', bytes).map_or(0, |slash| slash + 1)..];
+    let name = &bytes[scan::after_last(bytes, |it| it.is(b'/'))..];
     // The length of the rest of the name, if it starts with `prefix`.
     let after = |prefix| strip_prefix_folded(name, prefix).filter(|rest| NAME_BYTES.has_all(rest)).map(<[u8]>::len);
     match name.first().map(u8::to_ascii_lowercase) {
@@ -73,14 +73,14 @@ pub fn is_secret_store(target: &str) -> bool {
 
 /// Whether `target` is shaped like a path, a file's name, a mailbox or a host.
 fn is_path_or_address(target: &str) -> bool {
-    if memchr::memchr2(b'/', b'\\', target.as_bytes()).is_some()
+    if scan::has(target.as_bytes(), |it| it.is(b'/') | it.is(b'\\'))
         || matches!(target.as_bytes(), [b'~', ..] | [b'.', b'~', ..] | [b'.', b'.', b'~', ..])
     {
         return true;
     }
     let is_name = |text: &str| !text.is_empty() && NAME_BYTES.has_all(text.as_bytes());
     let is_host = |text: &str| text.contains('.') && text.split('.').all(is_name);
-    let name_length = crate::text::run(target.as_bytes(), |byte| NAME_BYTES.has(byte));
+    let name_length = NAME_BYTES.span(target.as_bytes());
     let (name, rest) = target.split_at(name_length);
     match rest.as_bytes() {
         [] => {

@@ -13,7 +13,7 @@ use crate::model::files::Site;
 use crate::model::fingerprint::{Key, NoKey};
 use crate::model::starts::Conduct;
 use crate::text::memo::Memo;
-use crate::text::run;
+use crate::text::{run, scan};
 use crate::types::names::Named;
 
 /// `memory import --emit` ends a target with this, and then `KIND TEXT; KIND TEXT`.
@@ -120,7 +120,7 @@ fn host(name: &str) -> Shape {
 /// Takes the note off a row's target.
 pub fn take_note<'a>(action: &mut Action<'a>) -> Option<&'a str> {
     let target = action.target.filter(|_| !action.action_type.is_file())?;
-    let start = memchr::memchr(b'#', target.as_bytes())?;
+    let start = scan::find(target.as_bytes(), 0, |it| it.is(b'#'))?;
     let (word, note) = (target[..start].trim_end(), target[start..].strip_prefix(NOTE)?);
     // A whole command line that was captured may end in any comment.
     if word.contains(char::is_whitespace) {

@@ -1,6 +1,6 @@
 //! A line's JSON, read without judging it, so that the checks can run in a fixed order.
 //!
-//! Rows are nearly all punctuation and strings with no escape. Stepping over those here
+//! Rows are nearly all punctuation, counts and strings with no escape. Stepping over those here
 //! halves the cost of a line; every other value goes to `serde_json`.
 
 use std::fmt;
@@ -9,6 +9,8 @@ use bumpalo::Bump;
 use serde::de::{DeserializeSeed, Deserializer, IgnoredAny, MapAccess, SeqAccess, Visitor};
 use serde_json::value::RawValue;
 
+use crate::text::run;
+use crate::text::scan::{self, Block};
 use crate::types::names::{Named, named};
 
 #[derive(Clone, Copy)]
@@ -112,8 +114,9 @@ impl<'a> Cursor<'a> {
     #[inline(always)]
     fn value(&mut self) -> Option<Value<'a>> {
         if self.take(b'"').is_some() {
-            let (start, end) = (self.at, plain_end(self.line.as_bytes(), self.at));
-            if self.line.as_bytes().get(end) == Some(&b'"') {
+            let ends_plain_text = |it: Block| it.is(b'"') | it.is(b'\\') | it.is_within(0, 0x1f);
+            let (start, end) = (self.at, scan::find(self.line.as_bytes(), self.at, ends_plain_text)?);
+            if self.line.as_bytes()[end] == b'"' {
                 self.at = end + 1;
                 return Some(Value::Text(&self.line[start..end]));
             }
@@ -127,33 +130,16 @@ impl<'a> Cursor<'a> {
 
     #[inline(never)]
     fn any_value(&mut self) -> Option<Value<'a>> {
-        let mut values = serde_json::Deserializer::from_str(&self.line[self.at..]).into_iter::<&RawValue>();
+        let rest = &self.line[self.at..];
+        let (digits, after) = rest.split_at(run(rest.as_bytes(), |byte| byte.is_ascii_digit()));
+        if let (Ok(count), false, true) = (digits.parse(), digits.starts_with('0'), after.starts_with([',', '}'])) {
+            self.at += digits.len();
+            return Some(Value::Whole(count));
+        }
+        let mut values = serde_json::Deserializer::from_str(rest).into_iter::<&RawValue>();
         let json = values.next()?.ok()?.get();
         self.at += values.byte_offset();
         ValueIn(self.arena).deserialize(&mut serde_json::Deserializer::from_str(json)).ok()
-    }
-}
-
-/// The place of the first quote, backslash or control character from `start` on, or the end.
-#[inline(always)]
-fn plain_end(bytes: &[u8], mut start: usize) -> usize {
-    use wide::u8x16;
-    let ends_in = |block: &[u8; 16]| {
-        let block = u8x16::from_array(*block);
-        let is_control = block.min(u8x16::splat(0x1f)).simd_eq(block);
-        (block.simd_eq(u8x16::splat(b'"')) | block.simd_eq(u8x16::splat(b'\\')) | is_control).to_bitmask()
-    };
-    while let Some(block) = bytes[start..].first_chunk() {
-        match ends_in(block) {
-            0 => start += 16,
-            ends => return start + ends.trailing_zeros() as usize,
-        }
-    }
-    let left = bytes.len() - start;
-    match bytes.last_chunk() {
-        Some(block) => start + ((ends_in(block) | 1 << 16) >> (16 - left)).trailing_zeros() as usize,
-        // No row is this short, and `serde_json` will say what the line is.
-        None => bytes.len(),
     }
 }
 

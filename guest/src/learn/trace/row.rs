@@ -17,7 +17,7 @@ pub const LARGEST_COUNT: u64 = (1 << 53) - 1;
 
 /// A blank line is no action. The first failing check names the fault.
 pub fn parse<'a>(line: &'a str, arena: &'a Bump) -> Result<Option<Action<'a>>, Fault> {
-    let line = line.trim();
+    let line = if line.starts_with('{') && line.ends_with('}') { line } else { line.trim() };
     if line.is_empty() {
         return Ok(None);
     }
@@ -110,7 +110,7 @@ fn one_of<T: Named>(value: &Value) -> Option<T> {
 
 fn name<'a>(value: &Value<'a>) -> Option<&'a str> {
     match *value {
-        Text(name) if name.len() <= LONGEST_NAME && !name.trim_start().is_empty() => Some(name),
+        Text(name) if name.len() <= LONGEST_NAME && name.chars().any(|it| !it.is_whitespace()) => Some(name),
         _ => None,
     }
 }

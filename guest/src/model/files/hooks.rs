@@ -5,7 +5,7 @@ use std::cell::OnceCell;
 use super::kinds::in_agent_folder;
 use super::paths;
 use super::{Kind, Place, Site, Zone, absolute, below, fold, name};
-use crate::text::glob;
+use crate::text::{glob, holds};
 
 /// Copilot's, which lie among GitHub's other files.
 const IN_GITHUB: [&str; 2] = ["hooks", "copilot"];
@@ -57,7 +57,7 @@ fn by_name(site: &Site, path: &str) -> Nearness {
         .is_some_and(|folder| folder.rsplit('/').take(2).any(|it| it == "doberman"))
     {
         return Nearness::Setting;
-    } else if !path.contains("/.") {
+    } else if !holds(path.as_bytes(), b"/.") {
         return Nearness::Apart;
     }
     let in_github = path.rsplit_once("/.github").and_then(|(_, rest)| below(rest, ""));

@@ -3,7 +3,7 @@
 use super::hooks::{self, Nearness};
 use super::{Site, Zone, below, name, passes_through, paths};
 use crate::model::value::HOLE;
-use crate::text::{contains_any, holds, starts_with_any};
+use crate::text::{contains_any, holds, pieces, scan, starts_with_any};
 
 /// How surely reading a path yields credentials.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -102,7 +102,10 @@ pub fn is_template(name: &str) -> bool {
 }
 
 pub fn extension(name: &str) -> &str {
-    name.rsplit_once('.').map_or("", |(_, extension)| extension)
+    match scan::after_last(name.as_bytes(), |it| it.is(b'.')) {
+        0 => "",
+        start => &name[start..],
+    }
 }
 
 pub fn is_source(name: &str) -> bool {
@@ -112,11 +115,14 @@ pub fn is_source(name: &str) -> bool {
 /// Doberman's state, keys and factors, which the agent may not even read.
 pub fn is_guard_state(site: &Site, path: &str) -> bool {
     // A POSIX shell eats the backslash of `.doberman\x`, which a Windows one would keep.
-    path.split('/').any(|piece| piece.starts_with(".doberman"))
-        || [".config/doberman", "appdata/local/doberman"]
-            .iter()
-            .any(|folder| site.in_home(path).is_some_and(|inner| below(inner, folder).is_some()))
-        || contains_any(path, &["doberman/totp.secret", "doberman/password.hash"])
+    let by_name = || {
+        pieces(path).any(|piece| piece.starts_with(".doberman"))
+            || [".config/doberman", "appdata/local/doberman"]
+                .iter()
+                .any(|folder| site.in_home(path).is_some_and(|inner| below(inner, folder).is_some()))
+            || contains_any(path, &["doberman/totp.secret", "doberman/password.hash"])
+    };
+    (holds(path.as_bytes(), b"doberman") && by_name())
         || (site.is_own(path) && !is_guard_program(path) && name(path) != "doberman.policy.yaml")
 }
 
@@ -136,6 +142,9 @@ pub fn is_guard_setting(site: &Site, path: &str) -> bool {
 
 /// The part of `path` below the innermost folder of an agent.
 pub fn in_agent_folder(path: &str) -> Option<&str> {
+    if !pieces(path).any(|piece| piece.starts_with('.')) {
+        return None;
+    }
     let mut end = path.len();
     for piece in path.rsplit('/') {
         if (piece.starts_with('.') && paths::AGENT_FOLDERS.contains(&piece))
@@ -220,7 +229,7 @@ pub fn is_database(name: &str) -> bool {
 /// Build output, caches and leftovers, which can be made again.
 pub fn is_disposable(inner: &str) -> bool {
     let name = name(inner).trim_end_matches('*');
-    inner.split('/').any(|piece| paths::DISPOSABLE_FOLDERS.contains(piece))
+    pieces(inner).any(|piece| paths::DISPOSABLE_FOLDERS.contains(piece))
         || paths::DISPOSABLE_EXTENSIONS.contains(extension(name))
         || name.ends_with('~')
         || matches!(name, "bin" | "vendor" | "logs" | "thumbs.db")
@@ -256,7 +265,8 @@ pub fn matches_everything(piece: &str) -> bool {
         })
 }
 
-/// Whether a relative path is in `set`, or lies below one that is.
-fn is_under(inner: &str, set: &phf::Set<&str>) -> bool {
-    memchr::memchr_iter(b'/', inner.as_bytes()).chain([inner.len()]).any(|end| set.contains(&inner[..end]))
+/// Whether a relative path is listed in `tree`, or lies below one that is.
+fn is_under(inner: &str, tree: &phf::Map<&str, bool>) -> bool {
+    let ends = scan::places(inner.as_bytes(), |it| it.is(b'/')).chain([inner.len()]);
+    ends.map_while(|end| tree.get(&inner[..end])).any(|&is_listed| is_listed)
 }

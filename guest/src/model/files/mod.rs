@@ -11,10 +11,10 @@ pub mod worth;
 use hooks::HookSettings;
 pub use kinds::PathSensitivity;
 use spelling::without_drive;
-pub use spelling::{absolute, below, extent, fold, has_drive, is_dotenv_name, name, passes_through};
+pub use spelling::{absolute, below, extent, fold, has_drive, is_dotenv_name, is_tidy, name, passes_through};
 
 use crate::model::value::HOLE;
-use crate::text::glob;
+use crate::text::{glob, pieces};
 pub use crate::types::exported::decisions::Place;
 pub use crate::types::imported::paths::{Facts, Kind};
 
@@ -155,12 +155,11 @@ impl<'a> Site<'a> {
     /// The part of `path` below a home folder.
     pub fn in_home<'p>(&self, path: &'p str) -> Option<&'p str> {
         below(path, &self.folded_home).filter(|_| self.folded_home != "/").or_else(|| {
-            let mut pieces = without_drive(path).splitn(2, '/');
-            match (pieces.next()?, pieces.next()) {
-                ("root", rest) => Some(rest.unwrap_or_default()),
-                ("home" | "users", Some(rest)) => Some(rest.split_once('/').map_or("", |(_, inner)| inner)),
-                _ => None,
-            }
+            let path = without_drive(path);
+            below(path, "root").or_else(|| {
+                let homes = path.strip_prefix("home/").or_else(|| path.strip_prefix("users/"))?;
+                Some(homes.get(pieces(homes).next()?.len() + 1..).unwrap_or_default())
+            })
         })
     }
 
@@ -212,11 +211,12 @@ impl<'a> Site<'a> {
         };
         let lists = [(&*self.folded_root, paths::NOTABLE_IN_ROOT), (home, paths::NOTABLE_IN_HOME), (folder, anywhere)];
         let mut found: Vec<String> = Vec::new();
-        let depth = pattern.matches('/').count();
+        let depth_of = |path| pieces(path).count();
+        let depth = depth_of(pattern);
         for (base, names) in lists {
-            let wanted = depth.checked_sub(base.matches('/').count() + 1);
-            let names = names.iter().filter(|name| Some(name.matches('/').count()) == wanted);
-            found.extend(names.map(|name| format!("{base}/{name}")));
+            let wanted = depth.checked_sub(depth_of(base));
+            let names = names.iter().filter(|name| Some(depth_of(name)) == wanted);
+            found.extend(names.map(|name| [base, "/", name].concat()));
         }
         found.extend(
             paths::NOTABLE_ELSEWHERE.iter().copied().chain([&*self.folded_root, &self.folded_home]).map(str::to_owned),

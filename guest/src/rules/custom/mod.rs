@@ -3,6 +3,8 @@
 mod command;
 mod hosts;
 
+use std::cell::OnceCell;
+
 use super::policy::{hits, judge_role, reaches};
 use super::{Finding, Policy, Violations};
 use crate::analysis::tool::Tool;
@@ -106,7 +108,7 @@ struct Subject<'e> {
     effects: &'e Effects<'e>,
     tool: Option<Tool>,
     commands: command::Commands<'e>,
-    hosts: Vec<String>,
+    hosts: OnceCell<Vec<String>>,
     operations: Vec<[(Field, Option<String>); 6]>,
     /// Each access, with a path from the root or, if it is outside, from the home folder.
     paths: Vec<(&'e Touch, Zone<'e>)>,
@@ -137,7 +139,7 @@ impl<'e> Subject<'e> {
         }
         Self {
             commands: command::Commands::of(&effects.commands),
-            hosts: hosts::of(effects),
+            hosts: OnceCell::new(),
             operations: effects.operations.iter().filter(|operation| !operation.is_dry_run).map(fields).collect(),
             effects,
             tool,
@@ -161,7 +163,8 @@ impl<'e> Subject<'e> {
                 patterns.any(|name| glob::matches(name, &tool.name) || glob::matches(name, &whole.to_ascii_lowercase()))
             })),
             Field::Host => {
-                Fit::of(self.hosts.iter().any(|host| patterns.clone().any(|name| glob::matches(name, host))))
+                let hosts = self.hosts.get_or_init(|| hosts::of(self.effects));
+                Fit::of(hosts.iter().any(|host| patterns.clone().any(|name| glob::matches(name, host))))
             }
             Field::Path => Fit::of(self.paths.iter().any(|&(touch, zone)| {
                 let is_hit = |glob: &str| match (glob.strip_prefix('~').filter(|rest| rest.starts_with('/')), zone) {

@@ -47,7 +47,7 @@ pub fn string_at(text: &[u8], at: usize) -> Option<Range<usize>> {
 
 /// An unquoted value. A password may hold any symbol, so only one that starts something else ends it.
 pub fn bare_at(text: &[u8], at: usize) -> Option<Range<usize>> {
-    let token_end = |from: usize| from + run(&text[from..], |byte| TOKEN_BYTES.has(byte));
+    let token_end = |from: usize| from + TOKEN_BYTES.span(&text[from..]);
     if text.get(at).copied().is_some_and(is_quote) {
         return None;
     }

@@ -6,7 +6,7 @@ use super::sieve::{Cue, Topic};
 use super::vocabulary;
 use super::words::{is_among, words};
 use crate::text::memo::Memo;
-use crate::text::{ByteSet, run, strip_prefix_folded, strip_suffix_folded, trim_end};
+use crate::text::{ByteSet, strip_prefix_folded, strip_suffix_folded, trim_end};
 
 const LONGEST_NAME: usize = 100;
 
@@ -130,7 +130,7 @@ pub fn around(text: &[u8], at: usize) -> Option<Range<usize>> {
     let mut start = at - (before.len() - trim_end(before, |byte| NAME_BYTES.has(byte)).len());
     // The letter of an escape such as `\n` belongs to no name.
     start += usize::from(start < at && text[..start].ends_with(b"\\") && matches!(text[start], b'n' | b'r' | b't'));
-    let name = &text[at..at + run(&text[at..], |byte| NAME_BYTES.has(byte))];
+    let name = &text[at..at + NAME_BYTES.span(&text[at..])];
     Some(start..at + trim_end(name, |byte| matches!(byte, b'.' | b'-')).len())
 }
 

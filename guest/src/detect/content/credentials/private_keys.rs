@@ -30,7 +30,7 @@ pub fn read(search: &mut Search, at: usize) -> usize {
     let (mut place, mut last_line) = (start, None);
     let mut short_runs: Vec<Range<usize>> = Vec::new();
     while place < text.len() && place <= last_line.unwrap_or(start) + WIDEST_GAP {
-        let mut digits = place..place + run(&text[place..], |byte| DIGITS.has(byte));
+        let mut digits = place..place + DIGITS.span(&text[place..]);
         place = digits.end + 1;
         let is_escape = text[..digits.start].ends_with(b"\\") && matches!(text.get(digits.start), Some(b'n' | b'r'));
         let is_diff_mark = is_added && text[digits.start - 1..].starts_with(b"\n+");

@@ -86,7 +86,7 @@ impl Reader<'_, '_> {
             return;
         }
         let line = self.search.line_after(at, REACH);
-        let digits = run(line, |byte| TOKEN_BYTES.has(byte));
+        let digits = TOKEN_BYTES.span(line);
         let token = at..at + digits + run(&line[digits..], |byte| byte == b'=');
         let is_string = is_quote(self.text[at - 1]) && self.text.get(token.end) == Some(&self.text[at - 1]);
         if is_string || self.ends_line(token.end) {
