@@ -7,13 +7,15 @@ use jsonc_parser::cst::CstRootNode;
 use jsonc_parser::errors::ParseError;
 use serde_json::Value;
 
+use crate::base::text::lossy;
+
 pub type Object = serde_json::Map<String, Value>;
 
 /// Also takes a BOM, and the half surrogates that JavaScript leaves where it cuts a string.
 pub fn parse(bytes: &[u8]) -> serde_json::Result<Value> {
     let bytes = bytes.strip_prefix("\u{feff}".as_bytes()).unwrap_or(bytes);
-    serde_json::from_slice(bytes)
-        .or_else(|_| serde_json::from_str(&without_half_surrogates(&String::from_utf8_lossy(bytes))))
+    let text = lossy(bytes);
+    serde_json::from_str(&text).or_else(|_| serde_json::from_str(&without_half_surrogates(&text)))
 }
 
 /// A settings file's text, as its byte-order mark says to read it.

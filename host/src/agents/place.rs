@@ -31,6 +31,13 @@ pub fn place(repository: &Repository) -> Place {
     Place { root: repository.worktree().to_string_lossy().into_owned(), home, temp, own, hook_settings, usual_settings }
 }
 
+impl Place {
+    /// The same, for a session that had another root.
+    pub(crate) fn rooted_at(&self, root: &Path) -> Self {
+        Self { root: root.to_string_lossy().into_owned(), ..self.clone() }
+    }
+}
+
 /// The agents' settings: those in a folder that a variable has moved, and the others. It makes no system call.
 fn settings(project: &Path, home: &Path) -> (Vec<String>, Vec<String>) {
     let (mut moved, mut usual) = (Vec::new(), Vec::new());

@@ -60,5 +60,13 @@ impl Oversight {
 
 /// How the log and the baseline remember a call's id.
 pub(crate) fn call_fingerprint(key: &Key, id: &str) -> Fingerprint {
-    key.fingerprint(format!("call|{id}").as_bytes())
+    key.fingerprint(&call_name(id))
+}
+
+pub(crate) fn call_mark(key: &Key, id: &str) -> Mark {
+    key.fingerprint_mark(&call_name(id))
+}
+
+fn call_name(id: &str) -> Vec<u8> {
+    [b"call|", id.as_bytes()].concat()
 }

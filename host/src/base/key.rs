@@ -81,8 +81,7 @@ impl Key {
         let mac = parts.iter().fold(self.keyed.clone(), |mac, part| {
             mac.chain_update((part.len() as u64).to_le_bytes()).chain_update(part)
         });
-        let bytes = mac.finalize().into_bytes();
-        Mark(std::array::from_fn(|place| bytes[place]))
+        Mark::of(mac)
     }
 
     /// Shows that this user wrote `bytes`. An agent can have text fingerprinted under the same
@@ -99,10 +98,15 @@ impl Key {
 
     /// `hmac:` and the hex HMAC-SHA256 of exactly `bytes`.
     pub fn fingerprint(&self, bytes: &[u8]) -> Fingerprint {
-        let mut text = *b"hmac:0000000000000000000000000000000000000000000000000000000000000000";
+        let mut text = [b"hmac:".as_slice(), &[0; 64]].concat();
         let mac = self.keyed.clone().chain_update(bytes).finalize().into_bytes();
         hex::encode_to_slice(mac, &mut text[5..]).expect("32 bytes make 64 digits");
-        Fingerprint(String::from_utf8_lossy(&text).into_owned())
+        Fingerprint(String::from_utf8(text).expect("digits are text"))
+    }
+
+    /// The mark of that fingerprint.
+    pub fn fingerprint_mark(&self, bytes: &[u8]) -> Mark {
+        Mark::of(self.keyed.clone().chain_update(bytes))
     }
 }
 
@@ -111,6 +115,11 @@ impl Key {
 pub struct Mark([u8; 16]);
 
 impl Mark {
+    fn of(mac: Hmac<Sha256>) -> Self {
+        let bytes = mac.finalize().into_bytes();
+        Self(std::array::from_fn(|place| bytes[place]))
+    }
+
     pub fn of_fingerprint(text: &str) -> Option<Self> {
         let mut bytes = [0; 16];
         hex::decode_to_slice(text.strip_prefix("hmac:")?.get(..32)?, &mut bytes).ok().map(|()| Self(bytes))
@@ -156,10 +165,6 @@ pub enum Saved {
 pub struct Fingerprint(String);
 
 impl Fingerprint {
-    pub fn mark(&self) -> Mark {
-        Mark::of_fingerprint(&self.0).expect("a fingerprint has 64 digits")
-    }
-
     pub fn as_str(&self) -> &str {
         &self.0
     }

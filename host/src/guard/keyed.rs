@@ -3,7 +3,7 @@
 use anyhow::Result;
 
 use super::Request;
-use crate::base::call::call_fingerprint;
+use crate::base::call::call_mark;
 use crate::base::key::Key;
 use crate::base::wit::decisions;
 use crate::state::store::calls::CallKey;
@@ -24,7 +24,7 @@ impl<'a> Keyed<'a> {
         Ok(Self {
             key: CallKey {
                 session: key.mark(&["session", request.session.unwrap_or_default()]),
-                call: request.id.map(|id| call_fingerprint(key, id).mark()),
+                call: request.id.map(|id| call_mark(key, id)),
                 // The same before and after a call, which may itself have changed the folder.
                 action: key.mark(&["action", &call.tool, &call.arguments]),
                 event: request.fired_at.map(|time| key.mark(&["event", time])),

@@ -68,7 +68,7 @@ impl Found {
             {
                 let call = Call { oversight: recorded.oversight(), ..recorded.call()?.for_guest()? };
                 let (mut sandbox, place) =
-                    (Sandbox::new(Some(&key))?, past.session.place(&agents::place(&self.repository)));
+                    (Sandbox::new(Some(&key))?, agents::place(&self.repository).rooted_at(&past.session.root));
                 let rules: Vec<String> = self.row.explanations.iter().map(|said| said.rule.clone()).collect();
                 let allowances =
                     sandbox.narrowest_allowances(&call, &place, &policy::current(&self.repository)?.policy, &rules)?;

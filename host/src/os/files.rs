@@ -57,15 +57,19 @@ fn path_in_proc(file: &File) -> PathBuf {
     format!("/proc/self/fd/{}", std::os::fd::AsRawFd::as_raw_fd(file)).into()
 }
 
-/// One system call, where resolving takes two for each piece of a missing path. In doubt it says no.
-pub fn has_no_link(path: &str) -> bool {
+/// Whether `path` exists, if it surely leads through no link. That is one system call, where resolving takes two for
+/// each piece of a missing path.
+pub fn exists_unlinked(path: &str) -> Option<bool> {
     cfg_select! {
         target_os = "linux" => {
             use rustix::fs::{CWD, Mode, OFlags, ResolveFlags, openat2};
             let open = || openat2(CWD, path, OFlags::PATH | OFlags::CLOEXEC, Mode::empty(), ResolveFlags::NO_SYMLINKS);
-            path.starts_with('/') && !path.contains("/..") && matches!(open(), Ok(_) | Err(rustix::io::Errno::NOENT))
+            match (path.starts_with('/') && !path.contains("/..")).then(open)? {
+                Ok(_) => Some(true),
+                Err(error) => (error == rustix::io::Errno::NOENT).then_some(false),
+            }
         }
-        _ => false,
+        _ => None,
     }
 }
 

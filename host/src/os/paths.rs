@@ -5,7 +5,7 @@ use std::{fs, io};
 
 use sha2::{Digest, Sha256};
 
-use super::has_no_link;
+use super::exists_unlinked;
 
 /// As many as Linux follows.
 const MOST_LINKS: u32 = 40;
@@ -24,7 +24,7 @@ pub fn path_id(root: &Path) -> String {
 /// Makes `path` absolute and free of `.` and `..`, following symlinks as far as it exists.
 pub fn resolve(path: &Path) -> io::Result<PathBuf> {
     let absolute = std::path::absolute(path)?;
-    if absolute.to_str().is_some_and(has_no_link) {
+    if absolute.to_str().and_then(exists_unlinked).is_some() {
         return Ok(absolute.components().collect());
     }
     let mut links_left = MOST_LINKS;

@@ -12,7 +12,6 @@ mod stops;
 mod tools;
 mod watched;
 
-use std::collections::HashMap;
 use std::sync::LazyLock;
 
 use anyhow::{Context, Result, anyhow};
@@ -25,6 +24,7 @@ use wasmtime::Store;
 use wasmtime::component::{HasSelf, Linker};
 pub use watched::Watched;
 
+use crate::base::bulk::Map;
 use crate::base::key::Key;
 use crate::base::wit;
 use crate::base::wit::bindings;
@@ -49,8 +49,8 @@ pub struct Sandbox {
 struct Capabilities {
     key: Option<Key>,
     /// In a bulk job: the paths that were looked up.
-    known_paths: Option<HashMap<String, wit::paths::Facts>>,
-    known_links: HashMap<Vec<String>, Vec<String>>,
+    known_paths: Option<Map<String, wit::paths::Facts>>,
+    known_links: Map<Vec<String>, Vec<String>>,
     /// The one whose calls are judged.
     session: Option<Session>,
     surveys: facts::Surveys,
@@ -65,7 +65,7 @@ impl Sandbox {
             Capabilities {
                 key: key.cloned(),
                 known_paths: None,
-                known_links: HashMap::new(),
+                known_links: Map::default(),
                 session: None,
                 surveys: facts::Surveys::new(),
             },
@@ -81,7 +81,7 @@ impl Sandbox {
 
     /// Looks each path up only once. For judging the past, on which today's changes have no bearing.
     pub fn remember_paths(&mut self) {
-        self.store.data_mut().known_paths = Some(HashMap::new());
+        self.store.data_mut().known_paths = Some(Map::default());
     }
 
     pub fn session(&self) -> Option<&Session> {

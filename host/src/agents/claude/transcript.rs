@@ -72,7 +72,8 @@ impl TranscriptFormat for Transcripts {
         {
             return None;
         }
-        facts.extend(Fact::time(line.timestamp).into_iter().chain(Fact::folder(line.cwd)));
+        facts.extend(Fact::time(line.timestamp));
+        facts.extend(Fact::folder(line.cwd));
         for block in line.message.and_then(|message| message.content).map_or_else(Vec::new, |blocks| blocks.0) {
             match &*block.kind.0 {
                 "tool_use" => facts.push(Fact::Call(Called::new(block.id.0, block.name.0, block.input))),

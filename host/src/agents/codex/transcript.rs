@@ -89,7 +89,8 @@ impl TranscriptFormat for Rollouts {
             (_, None) => found[0] = Some(response(serde_json::from_str(text).ok()?)?),
             _ => return None,
         }
-        facts.extend(Fact::time(line.timestamp).into_iter().chain(found.into_iter().flatten()));
+        facts.extend(Fact::time(line.timestamp));
+        facts.extend(found.iter_mut().map_while(Option::take));
         Some(())
     }
 }

@@ -27,7 +27,10 @@ pub struct Row {
 impl Row {
     pub fn into_past(self) -> (PastId, Record, Outcome) {
         let outcome = self.outcome();
-        let id = self.call_fp.map_or_else(|| PastId::Call(format!("{} {}", self.id, self.ts)), PastId::Fingerprint);
+        let id = self.call_fp.map_or_else(
+            || PastId::Call(format!("{} {}", self.id, self.ts).into()),
+            |text| PastId::Fingerprint(text.into()),
+        );
         let logged = Logged {
             action_type: self.action_type.unwrap_or_default(),
             path_class: self.target_path_class,

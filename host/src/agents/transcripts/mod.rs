@@ -9,6 +9,7 @@ mod log;
 mod reader;
 mod unknown;
 
+use std::ops::Range;
 use std::path::PathBuf;
 use std::sync::Arc;
 
@@ -18,9 +19,8 @@ pub use reader::{Counts, Reader};
 
 use super::{Agent, Tool, json};
 pub use crate::agents::transcripts::format::Outcome;
-use crate::base::call::{Call, Oversight, call_fingerprint};
+use crate::base::call::{Call, Oversight, call_mark};
 use crate::base::key::{Key, Mark};
-use crate::base::wit::decisions::Place;
 use crate::base::wit::pasts::Logged;
 
 /// A call from the past.
@@ -34,9 +34,9 @@ pub struct Past {
 
 pub enum PastId {
     /// As the agent gave it.
-    Call(String),
+    Call(Arc<str>),
     /// As a log keeps it.
-    Fingerprint(String),
+    Fingerprint(Arc<str>),
 }
 
 pub enum Record {
@@ -47,12 +47,10 @@ pub enum Record {
 
 pub struct RecordedCall {
     agent: &'static dyn Agent,
-    tool: String,
-    /// JSON, parsed only when it is needed, on whichever thread that is.
-    input: String,
+    /// The tool, the time and the input in one allocation, since freeing on another thread is slow.
+    text: String,
+    time: Range<usize>,
     cwd: Arc<PathBuf>,
-    /// ISO 8601, or empty.
-    pub at: String,
     /// JSON, if the reader was asked to keep outputs.
     pub output: Option<String>,
 }
@@ -72,14 +70,14 @@ impl Past {
     /// As the transcript gives it.
     pub fn time(&self) -> Option<&str> {
         match &self.record {
-            Record::Call(call) => Some(&*call.at).filter(|at| !at.is_empty()),
+            Record::Call(call) => Some(call.at()).filter(|at| !at.is_empty()),
             Record::Logged(_) => None,
         }
     }
 
     pub fn bytes(&self) -> usize {
         match &self.record {
-            Record::Call(call) => call.input.len() + call.output.as_ref().map_or(0, String::len),
+            Record::Call(call) => call.input().len() + call.output.as_ref().map_or(0, String::len),
             Record::Logged(_) => 0,
         }
     }
@@ -89,20 +87,27 @@ impl PastId {
     /// The same as that which a hook leaves for the call.
     pub fn mark(&self, key: &Key) -> Mark {
         match self {
-            Self::Call(id) => call_fingerprint(key, id).mark(),
-            Self::Fingerprint(text) => Mark::of_fingerprint(text).unwrap_or_else(|| call_fingerprint(key, text).mark()),
+            Self::Call(id) => call_mark(key, id),
+            Self::Fingerprint(text) => Mark::of_fingerprint(text).unwrap_or_else(|| call_mark(key, text)),
         }
     }
 }
 
-impl Session {
-    /// `here`, but with the session's root.
-    pub fn place(&self, here: &Place) -> Place {
-        Place { root: self.root.to_string_lossy().into_owned(), ..here.clone() }
-    }
-}
-
 impl RecordedCall {
+    fn new(agent: &'static dyn Agent, parts @ [tool, at, _]: [&str; 3], cwd: Arc<PathBuf>) -> Self {
+        Self { agent, text: parts.concat(), time: tool.len()..tool.len() + at.len(), cwd, output: None }
+    }
+
+    /// ISO 8601, or empty.
+    pub fn at(&self) -> &str {
+        &self.text[self.time.clone()]
+    }
+
+    /// JSON, parsed only when it is needed, on whichever thread that is.
+    fn input(&self) -> &str {
+        &self.text[self.time.end..]
+    }
+
     /// What a hook would have said before the call.
     pub fn oversight(&self) -> Oversight {
         self.translate().map_or(Oversight::FULL, |tool| tool.oversight)
@@ -114,7 +119,7 @@ impl RecordedCall {
     }
 
     fn translate(&self) -> Result<Tool> {
-        let input = json::unwrapped(json::parse(self.input.as_bytes()).context("its input is not JSON")?);
-        self.agent.translate(&self.tool, input)
+        let input = json::unwrapped(json::parse(self.input().as_bytes()).context("its input is not JSON")?);
+        self.agent.translate(&self.text[..self.time.start], input)
     }
 }

@@ -1,6 +1,6 @@
 //! From files to calls, each with its outcome, in the order in which they were made.
 
-use std::collections::{HashMap, VecDeque};
+use std::collections::VecDeque;
 use std::io::{self, Read};
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
@@ -11,7 +11,8 @@ use super::files::{Entry, Files, Origin};
 use super::format::{Called, Fact};
 use super::{Outcome, Past, PastId, Record, RecordedCall, Session, log, unknown};
 use crate::agents::{self, Agent};
-use crate::base::bulk::{Chunks, Progress, text_of};
+use crate::base::bulk::{Chunks, Map, Progress, text_of};
+use crate::base::text::lossy;
 use crate::os::resolve;
 use crate::state::Repository;
 
@@ -67,7 +68,7 @@ struct OpenFile {
     waiting: VecDeque<(Past, bool)>,
     waiting_bytes: usize,
     /// By id: a waiting call's number in the file.
-    numbers: HashMap<String, usize>,
+    numbers: Map<Arc<str>, usize>,
     released: usize,
     logged: Vec<log::Row>,
 }
@@ -122,7 +123,7 @@ impl<'a> Reader<'a> {
         if file.format.is_none() && file.skipped_lines == 0 {
             file.remedy = unknown::remedy(chunk);
         }
-        let chunk = simdutf8::basic::from_utf8(chunk).map_or_else(|_| String::from_utf8_lossy(chunk), Into::into);
+        let chunk = lossy(chunk);
         let mut facts = Vec::new();
         // `lines` searches several times as slowly, and every worker waits for this thread.
         let ends = memchr::memchr_iter(b'\n', chunk.as_bytes()).chain([chunk.len()]);
@@ -186,7 +187,7 @@ impl OpenFile {
             time: String::new(),
             waiting: VecDeque::new(),
             waiting_bytes: 0,
-            numbers: HashMap::new(),
+            numbers: Map::default(),
             released: 0,
             logged: Vec::new(),
         }
@@ -260,18 +261,11 @@ impl OpenFile {
             })
             .clone();
         // A repeated line is a call of its own here, and is dropped as a duplicate later.
-        self.numbers.entry(id.to_string()).or_insert(self.released + self.waiting.len());
+        let id: Arc<str> = id.into();
+        self.numbers.entry(id.clone()).or_insert(self.released + self.waiting.len());
         self.waiting_bytes += input.len();
-        let record = Record::Call(RecordedCall {
-            agent,
-            tool: tool.into_owned(),
-            input: input.into_owned(),
-            cwd: self.cwd.clone(),
-            at: self.time.clone(),
-            output: None,
-        });
-        self.waiting
-            .push_back((Past { id: PastId::Call(id.into_owned()), record, outcome: Outcome::Unknown, session }, false));
+        let record = Record::Call(RecordedCall::new(agent, [&tool, &self.time, &input], self.cwd.clone()));
+        self.waiting.push_back((Past { id: PastId::Call(id), record, outcome: Outcome::Unknown, session }, false));
     }
 
     /// The first folder settles the root, as it does for a live session.

@@ -43,6 +43,14 @@ impl<R: Read> Chunks<R> {
         Err(io::Error::other("a line runs on for more than 1 GiB"))
     }
 
+    /// The next lines in a buffer of their own, or nothing at the end.
+    pub fn next_owned(&mut self) -> io::Result<Option<Vec<u8>>> {
+        let mut buffer = Vec::new();
+        let length = self.next(&mut buffer)?.len();
+        buffer.truncate(length);
+        Ok((length > 0).then_some(buffer))
+    }
+
     pub fn is_at_end(&self) -> bool {
         self.is_at_end
     }

@@ -10,6 +10,9 @@ pub use chunks::Chunks;
 use encoding_rs_io::DecodeReaderBytesBuilder;
 pub use spool::Spool;
 
+/// For look-ups on every row, where std's hasher shows.
+pub type Map<K, V> = std::collections::HashMap<K, V, foldhash::fast::RandomState>;
+
 /// Is told of each run of bytes that is read.
 #[derive(Clone, Copy)]
 pub struct Progress<'a>(pub &'a (dyn Fn(usize) + Sync));

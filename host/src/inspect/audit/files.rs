@@ -2,12 +2,12 @@
 
 use std::fs::File;
 use std::io::Read;
-use std::iter;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result};
 
 use super::Report;
+use crate::base::bulk::ordered::Submit;
 use crate::base::bulk::{Chunks, text_of};
 use crate::base::error::UserError;
 use crate::base::wit::seals::Expectations;
@@ -25,7 +25,7 @@ pub fn verify(file: &Path, signer: Option<String>, since: Option<&Path>) -> Resu
     let mut check = |file, earlier| {
         let expectations =
             Expectations { signed: true, signers: Vec::from_iter(signer.clone()), anchored: Vec::new(), earlier };
-        sandbox.verify_chunks(&expectations, chunks(file))
+        sandbox.verify(&expectations, |feed| feed_file(file, feed)).map(|(report, ())| report)
     };
     let earlier = since.map(|since| check(since, None)).transpose()?;
     check(file, earlier)
@@ -38,11 +38,13 @@ pub fn query(files: &[PathBuf], question: &Question) -> Result<Reply> {
         dated.push((exported_at(&mut sandbox, file)?, file));
     }
     dated.sort_by_key(|&(time, _)| time);
-    let pieces = dated.into_iter().flat_map(|(_, file)| {
-        let start = Piece::Start(file.display().to_string());
-        iter::once(Ok(start)).chain(chunks(file).map(|lines| lines.map(Piece::Lines)))
-    });
-    Ok(sandbox.query(question, pieces)?.map_err(UserError::usage)?)
+    let feed_all = |submit: Submit<Piece>| {
+        dated.into_iter().try_for_each(|(_, file)| {
+            submit(Piece::Start(file.display().to_string()))?;
+            feed_file(file, &mut |lines| submit(Piece::Lines(lines)))
+        })
+    };
+    Ok(sandbox.query(question, feed_all)?.map_err(UserError::usage)?)
 }
 
 /// What cannot be read is none.
@@ -60,20 +62,13 @@ fn exported_at(sandbox: &mut Sandbox, file: &Path) -> Result<Option<i64>> {
     sandbox.exported_at(&start)
 }
 
-/// Runs of whole lines. The file is opened when the first is taken.
-fn chunks(file: &Path) -> impl Iterator<Item = Result<Vec<u8>>> + Send {
-    let mut opened = None;
-    let mut next = move || {
-        let chunks = match &mut opened {
-            Some(chunks) => chunks,
-            None => opened.insert(Chunks::new(text_of(File::open(file)?), KEPT_OF_LINE)),
-        };
-        let mut buffer = Vec::new();
-        let length = chunks.next(&mut buffer)?.len();
-        buffer.truncate(length);
-        std::io::Result::Ok((length > 0).then_some(buffer))
-    };
-    iter::from_fn(move || next().with_context(|| unreadable(file)).transpose())
+/// In runs of whole lines.
+fn feed_file(file: &Path, feed: Submit<Vec<u8>>) -> Result<()> {
+    let mut chunks = Chunks::new(text_of(File::open(file).with_context(|| unreadable(file))?), KEPT_OF_LINE);
+    while let Some(lines) = chunks.next_owned().with_context(|| unreadable(file))? {
+        feed(lines)?;
+    }
+    Ok(())
 }
 
 fn unreadable(file: &Path) -> String {

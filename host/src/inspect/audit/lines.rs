@@ -3,6 +3,7 @@
 use std::io::Write;
 
 use anyhow::Result;
+use rusqlite::types::ValueRef;
 use rusqlite::{Connection, ErrorCode, Row};
 use serde_json::json;
 use serde_json::value::RawValue;
@@ -17,6 +18,9 @@ use crate::state::{Repository, catalogue};
 
 /// How many bytes cross into the sandbox at once.
 const CHUNK: usize = 256 << 10;
+/// Nearly every note is one of a few outcomes.
+const REMEMBERED_NOTES: usize = 8;
+const NOTE: &str = r#","note":"#;
 const ROW: &str = r#","row":"#;
 const OUTCOME: &str = r#","outcome":"#;
 
@@ -31,8 +35,14 @@ pub struct Local {
 /// Hands the lines to `sink` in chunks, and keeps none. `store` is what opening that for reading gave.
 pub fn write(repository: &Repository, store: Result<Option<Connection>>, anchor: &Anchor, sink: Feed) -> Result<Local> {
     let location = repository.location();
-    let mut lines =
-        Lines { anchor, sink, is_migrated: !location.is_unmigrated(), out: Vec::new(), local: Local::default() };
+    let mut lines = Lines {
+        anchor,
+        sink,
+        is_migrated: !location.is_unmigrated(),
+        out: Vec::new(),
+        whole_notes: Vec::new(),
+        local: Local::default(),
+    };
     let read = catalogue::read(repository, |db| lines.versions(db).and_then(|()| lines.chain(db, Chain::Timeline)));
     let has_catalogue = lines.unless_damaged(catalogue::FILE, read)?;
     let both_chains = |mut db: Connection| {
@@ -63,6 +73,7 @@ struct Lines<'a> {
     sink: Feed<'a>,
     is_migrated: bool,
     out: Vec<u8>,
+    whole_notes: Vec<String>,
     local: Local,
 }
 
@@ -94,8 +105,9 @@ impl Lines<'_> {
     fn end_line(&mut self, ending: &str) -> Result<()> {
         self.put(&[ending, "\n"]);
         if self.out.len() >= CHUNK {
-            let next = Vec::with_capacity(self.out.capacity().min(2 * CHUNK));
-            (self.sink)(std::mem::replace(&mut self.out, next))?;
+            // Small writes to memory that another core has read cost far more than one copy does.
+            (self.sink)(self.out.clone())?;
+            self.out.clear();
         }
         Ok(())
     }
@@ -103,6 +115,22 @@ impl Lines<'_> {
     fn put_hex(&mut self, bytes: &[u8]) {
         let digit = |nibble: u8| nibble + if nibble < 10 { b'0' } else { b'a' - 10 };
         self.out.extend(bytes.iter().flat_map(|byte| [digit(byte >> 4), digit(byte & 15)]));
+    }
+
+    /// A note that is not one JSON object on one line is quoted, or it could pass for the rest of the line.
+    fn put_note(&mut self, link: &Row, position: usize) {
+        let stored = link.get_ref_unwrap(position);
+        if let Some(known) = self.whole_notes.iter().find(|known| stored == ValueRef::Text(known.as_bytes())) {
+            return [NOTE, known].iter().for_each(|part| self.out.extend_from_slice(part.as_bytes()));
+        }
+        let Some(note) = rows::text(link, position) else { return };
+        let is_one_line = note.starts_with('{') && note.ends_with('}') && !note.contains('\n');
+        if !is_one_line || serde_json::from_str::<&RawValue>(&note).is_err() {
+            return self.put(&[NOTE, &json!(note).to_string()]);
+        }
+        self.put(&[NOTE, &note]);
+        self.whole_notes.truncate(REMEMBERED_NOTES - 1);
+        self.whole_notes.insert(0, note);
     }
 
     fn versions(&mut self, db: &Connection) -> Result<()> {
@@ -172,9 +200,7 @@ impl Lines<'_> {
             self.put(&[r#","digest":""#]);
             self.put_hex(rows::bytes(link, 3));
             self.put(&["\""]);
-            if let Some(note) = note(link) {
-                self.put(&[r#","note":"#, &note]);
-            }
+            self.put_note(link, 4);
             self.put(&[r#","hash":""#]);
             self.put_hex(rows::bytes(link, 5));
             self.put(&["\""]);
@@ -187,11 +213,4 @@ impl Lines<'_> {
         }
         Ok(sealed)
     }
-}
-
-/// A note that is not one JSON object on one line is quoted, or it could pass for the rest of the line.
-fn note(link: &Row) -> Option<String> {
-    let note = rows::text(link, 4)?;
-    let is_whole = note.starts_with('{') && note.ends_with('}') && !note.contains('\n');
-    Some(if is_whole && serde_json::from_str::<&RawValue>(&note).is_ok() { note } else { json!(note).to_string() })
 }

@@ -105,7 +105,7 @@ impl Replay<'_> {
                 unjudged += 1;
                 continue;
             };
-            let place = past.session.place(&place);
+            let place = place.rooted_at(&past.session.root);
             let ruling = tried.decide(&past, recorded, &call, &place)?;
             if let Some(present) = &mut present {
                 let (verdict, otherwise) =

@@ -103,7 +103,7 @@ impl Trial {
 
     pub fn decide(&mut self, past: &Past, recorded: &RecordedCall, call: &Call, place: &Place) -> Result<Ruling> {
         let Self { policy, options, sandbox, plugins, scratch, .. } = self;
-        scratch.now = recorded.at.parse().unwrap_or_else(|_| Stamp::now());
+        scratch.now = recorded.at().parse().unwrap_or_else(|_| Stamp::now());
         scratch.scopes.session = past.session.number.to_string();
         let request = Request {
             call: call.clone(),

@@ -1,18 +1,17 @@
 //! Teaching a baseline from transcripts and logs. A call teaches only if it ran, and if today's
 //! objective rules pass it.
 
+use std::collections::BTreeMap;
 use std::collections::hash_map::Entry;
-use std::collections::{BTreeMap, HashMap};
 use std::io::Write;
-use std::sync::mpsc::{self, Receiver, SyncSender};
-use std::thread;
+use std::path::PathBuf;
 
-use anyhow::{Context, Result, ensure};
+use anyhow::{Result, ensure};
 
 use super::pending::{Marks, Overtaken, PendingSeed, Seeded};
 use crate::agents::transcripts::{Counts, Files, Outcome, Past, Reader, Record};
-use crate::base::bulk::ordered::{self, Source};
-use crate::base::bulk::{Progress, Spool};
+use crate::base::bulk::ordered::{self, Submit};
+use crate::base::bulk::{Map, Progress, Spool};
 use crate::base::key::{Key, Mark, Saved};
 use crate::base::stamp::Stamp;
 use crate::base::wit::decisions::Place;
@@ -28,11 +27,14 @@ use crate::{agents, policy};
 /// How many calls, or bytes of them, cross into a sandbox at once.
 const JOB_CALLS: usize = 256;
 const JOB_BYTES: usize = 1 << 20;
-const QUEUED_JOBS: usize = 16;
 const ATTEMPTS: usize = 4;
 
-/// Calls of one session.
-type Job = Vec<(Candidate, Past)>;
+/// Calls under one root.
+#[derive(Default)]
+struct Job {
+    root: PathBuf,
+    calls: Vec<(Candidate, Record)>,
+}
 
 #[derive(Clone, Copy)]
 struct Candidate {
@@ -154,48 +156,38 @@ impl Import<'_> {
             reader,
             key,
             taught: taught.unwrap_or_default(),
-            seen: HashMap::new(),
-            numbered: HashMap::new(),
+            seen: Map::default(),
+            numbered: Map::default(),
             summary: Imported::default(),
         };
         let (mut spool, mut marks, mut skipped) = (Spool::default(), Marks::default(), Vec::new());
         let place = agents::place(repository);
-        let (sender, receiver) = mpsc::sync_channel(QUEUED_JOBS);
-        let screen_all = || {
-            ordered::run(
-                &mut Queue(receiver),
-                || {
-                    let mut sandbox = Sandbox::new(Some(key))?;
-                    sandbox.remember_paths();
-                    let (place, policy) = (&place, &policy);
-                    Ok(move |job: &Job| screen_job(&mut sandbox, job, place, policy, with_rows))
-                },
-                |(fates, screened)| {
-                    let (before, counted) = (marks.len(), marks.counted.len());
-                    for (Candidate { id, lesson }, fate) in fates {
-                        match (fate, lesson) {
-                            (Fate::Taught, Lesson::Whole) => marks.calls.push(id),
-                            (Fate::Taught, Lesson::Counts) => marks.logged.push(id),
-                            (Fate::Taught, Lesson::Shapes) => marks.counted.push(id),
-                            (_, Lesson::Shapes) => {}
-                            (Fate::Stopped, _) => skipped.push(Skip::StoppedByRules),
-                            (Fate::Unusable, _) => skipped.push(Skip::Unreadable),
-                        }
+        ordered::run(
+            |submit| jobs.submit_all(submit),
+            || {
+                let mut sandbox = Sandbox::new(Some(key))?;
+                sandbox.remember_paths();
+                let (place, policy) = (&place, &policy);
+                Ok(move |job: Job| screen_job(&mut sandbox, &job, place, policy, with_rows))
+            },
+            |(fates, screened)| {
+                let (before, counted) = (marks.len(), marks.counted.len());
+                for (Candidate { id, lesson }, fate) in fates {
+                    match (fate, lesson) {
+                        (Fate::Taught, Lesson::Whole) => marks.calls.push(id),
+                        (Fate::Taught, Lesson::Counts) => marks.logged.push(id),
+                        (Fate::Taught, Lesson::Shapes) => marks.counted.push(id),
+                        (_, Lesson::Shapes) => {}
+                        (Fate::Stopped, _) => skipped.push(Skip::StoppedByRules),
+                        (Fate::Unusable, _) => skipped.push(Skip::Unreadable),
                     }
-                    rows.iter_mut().try_for_each(|out| out.write_all(screened.rows.as_bytes()))?;
-                    let new = marks.len() - before - (marks.counted.len() - counted);
-                    let role = RoleRows { role: screened.role, rows: u32::try_from(new)? };
-                    if marks.len() > before { spool.push(&screened.batch, vec![role], 0) } else { Ok(()) }
-                },
-            )
-        };
-        thread::scope(|scope| {
-            let screening =
-                thread::Builder::new().spawn_scoped(scope, screen_all).context("could not start a thread")?;
-            let read = jobs.send_all(&sender);
-            drop(sender);
-            screening.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic)).and(read)
-        })?;
+                }
+                rows.iter_mut().try_for_each(|out| out.write_all(screened.rows.as_bytes()))?;
+                let new = marks.len() - before - (marks.counted.len() - counted);
+                let role = RoleRows { role: screened.role, rows: u32::try_from(new)? };
+                if marks.len() > before { spool.push(&screened.batch, vec![role], 0) } else { Ok(()) }
+            },
+        )?;
         skipped.into_iter().for_each(|skip| jobs.skip(skip));
         jobs.summary.skipped.retain(|_, count| *count > 0);
         let (kept, shaped) = (spool.rows(), marks.counted.len() as u64);
@@ -205,15 +197,15 @@ impl Import<'_> {
 
 fn screen_job(
     sandbox: &mut Sandbox,
-    job: &[(Candidate, Past)],
+    job: &Job,
     place: &Place,
     policy: &Policy,
     with_rows: bool,
 ) -> Result<(Vec<(Candidate, Fate)>, Screened)> {
     let (mut readable, mut ids, mut unreadable) = (Vec::new(), Vec::new(), Vec::new());
-    for (id, past) in job {
+    for (id, record) in &job.calls {
         let as_past = if id.lesson == Lesson::Shapes { pasts::Past::Counted } else { pasts::Past::Call };
-        let for_guest = match &past.record {
+        let for_guest = match record {
             Record::Call(recorded) => recorded.call().and_then(|call| call.for_guest()).map(as_past),
             Record::Logged(row) => Ok(pasts::Past::Logged(row.clone())),
         };
@@ -225,7 +217,7 @@ fn screen_job(
             Err(_) => unreadable.push((*id, Fate::Unusable)),
         }
     }
-    let screened = sandbox.screen(&readable, &job[0].1.session.place(place), policy, with_rows)?;
+    let screened = sandbox.screen(&readable, &place.rooted_at(&job.root), policy, with_rows)?;
     Ok((ids.into_iter().zip(screened.fates.iter().copied()).chain(unreadable).collect(), screened))
 }
 
@@ -236,33 +228,26 @@ struct Jobs<'a> {
     /// Sorted, each with whether it taught its shapes.
     taught: Vec<(Mark, bool)>,
     /// By call: whether its outcome is known.
-    seen: HashMap<Mark, bool>,
+    seen: Map<Mark, bool>,
     /// Of each series of equal calls that hooks see with no id: how many have run.
-    numbered: HashMap<Mark, u32>,
+    numbered: Map<Mark, u32>,
     summary: Imported,
 }
 
 impl Jobs<'_> {
-    /// A closed queue means that the workers have failed, and they tell why.
-    fn send_all(&mut self, queue: &SyncSender<Job>) -> Result<()> {
-        let (mut job, mut bytes) = (Job::new(), 0);
-        loop {
-            let next = self.next_candidate()?;
-            let fits = |(_, next): &(Candidate, Past)| {
-                job.len() < JOB_CALLS && bytes < JOB_BYTES && job[0].1.session.root == next.session.root
-            };
-            if !job.is_empty() && !next.as_ref().is_some_and(fits) {
+    fn submit_all(&mut self, submit: Submit<Job>) -> Result<()> {
+        let (mut job, mut bytes) = (Job::default(), 0);
+        let mut submit = |job: Job| if job.calls.is_empty() { Ok(()) } else { submit(job) };
+        while let Some((candidate, past)) = self.next_candidate()? {
+            let root = &past.session.root;
+            if job.calls.len() == JOB_CALLS || bytes >= JOB_BYTES || job.root.as_os_str() != root.as_os_str() {
+                submit(std::mem::replace(&mut job, Job { root: root.clone(), calls: Vec::with_capacity(JOB_CALLS) }))?;
                 bytes = 0;
-                if queue.send(std::mem::take(&mut job)).is_err() {
-                    return Ok(());
-                }
             }
-            let Some(next) = next else {
-                return Ok(());
-            };
-            bytes += next.1.bytes();
-            job.push(next);
+            bytes += past.bytes();
+            job.calls.push((candidate, past.record));
         }
+        submit(job)
     }
 
     fn next_candidate(&mut self) -> Result<Option<(Candidate, Past)>> {
@@ -317,20 +302,5 @@ impl Jobs<'_> {
 
     fn skip(&mut self, why: Skip) {
         *self.summary.skipped.entry(why).or_default() += 1;
-    }
-}
-
-/// Jobs that another thread reads ahead. A call waits for its result, so they come in bursts.
-struct Queue(Receiver<Job>);
-
-impl Source for Queue {
-    type Buffer = Job;
-
-    fn take(&mut self, job: &mut Job) -> Result<bool> {
-        Ok(self.0.recv().map(|next| *job = next).is_ok())
-    }
-
-    fn is_spent(&self) -> bool {
-        false
     }
 }

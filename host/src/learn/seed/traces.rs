@@ -1,13 +1,13 @@
 //! Reading a trace file: decode, validate, classify and spool, with no lock held.
 
 use std::fs::File;
-use std::io::{Read, Seek, Write};
+use std::io::{Seek, Write};
 
 use anyhow::{Context, Result, ensure};
 
 use super::pending::{Marks, PendingSeed, Seeded};
 use super::refusal::{InvalidRows, MOST_ROLES, Refusal};
-use crate::base::bulk::ordered::{self, Source};
+use crate::base::bulk::ordered;
 use crate::base::bulk::{Chunks, Progress, Spool, text_of};
 use crate::base::entity::EntityId;
 use crate::base::key::{Fingerprint, Key, Saved};
@@ -102,14 +102,22 @@ impl Traces {
     }
 
     fn read_with(key: Key, file: &File, copy: Option<&File>, progress: Progress) -> Result<Self> {
-        let text = text_of(progress.watch(file));
-        let mut lines = Lines { chunks: Chunks::new(text, KEPT_OF_LINE), digest: blake3::Hasher::new(), copy };
+        let (mut chunks, mut digest) =
+            (Chunks::new(text_of(progress.watch(file)), KEPT_OF_LINE), blake3::Hasher::new());
         let (mut spool, mut invalid, mut lines_before) = (Spool::default(), InvalidRows::default(), 0);
         ordered::run(
-            &mut lines,
+            |submit| {
+                while let Some(lines) = chunks.next_owned().context("could not read the file")? {
+                    digest.update(&lines);
+                    copy.map_or(Ok(()), |mut copy| copy.write_all(&lines))
+                        .context("could not write to the temporary folder")?;
+                    submit(lines)?;
+                }
+                Ok(())
+            },
             || {
                 let mut sandbox = Sandbox::new(Some(&key))?;
-                Ok(move |(buffer, length): &(Vec<u8>, usize)| sandbox.read_traces(&buffer[..*length]))
+                Ok(move |lines: Vec<u8>| sandbox.read_traces(&lines))
             },
             |chunk| {
                 invalid.add(&chunk, lines_before);
@@ -122,30 +130,6 @@ impl Traces {
             },
         )?;
         ensure!(invalid.count() == 0, Refusal::InvalidRows(invalid));
-        Ok(Self { spool, key, digest: lines.digest.finalize(), second_reading: None })
-    }
-}
-
-struct Lines<'a, R> {
-    chunks: Chunks<R>,
-    digest: blake3::Hasher,
-    copy: Option<&'a File>,
-}
-
-impl<R: Read + Send> Source for Lines<'_, R> {
-    type Buffer = (Vec<u8>, usize);
-
-    fn take(&mut self, (buffer, length): &mut Self::Buffer) -> Result<bool> {
-        let lines = self.chunks.next(buffer).context("could not read the file")?;
-        self.digest.update(lines);
-        if let Some(copy) = &mut self.copy {
-            copy.write_all(lines).context("could not write to the temporary folder")?;
-        }
-        *length = lines.len();
-        Ok(*length > 0)
-    }
-
-    fn is_spent(&self) -> bool {
-        self.chunks.is_at_end()
+        Ok(Self { spool, key, digest: digest.finalize(), second_reading: None })
     }
 }

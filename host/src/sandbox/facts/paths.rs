@@ -14,16 +14,16 @@ const FOLDERS_PER_FILE: u32 = 64;
 const MOST_KNOWN_PATHS: usize = 20_000;
 
 fn look_up(path: &str) -> Facts {
-    let kind = match fs::metadata(path) {
-        Ok(metadata) if metadata.is_dir() => Kind::Directory,
-        Ok(_) => Kind::File,
-        Err(_) => Kind::Missing,
+    let unlinked = os::exists_unlinked(path);
+    let kind = match (unlinked != Some(false)).then(|| fs::metadata(path)) {
+        Some(Ok(metadata)) if metadata.is_dir() => Kind::Directory,
+        Some(Ok(_)) => Kind::File,
+        _ => Kind::Missing,
     };
-    if os::has_no_link(path) {
-        return Facts {
-            resolved: Path::new(path).components().collect::<PathBuf>().to_string_lossy().into_owned(),
-            kind,
-        };
+    if unlinked.is_some() {
+        let mut resolved = PathBuf::with_capacity(path.len());
+        resolved.extend(Path::new(path).components());
+        return Facts { resolved: resolved.to_string_lossy().into_owned(), kind };
     }
     let resolved = os::resolve(Path::new(path)).map(|resolved| resolved.to_string_lossy().into_owned());
     Facts { resolved: resolved.unwrap_or_else(|_| path.to_owned()), kind }

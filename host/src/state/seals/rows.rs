@@ -39,7 +39,7 @@ impl Columns {
         let start = out.len();
         for (position, key) in &self.0 {
             let value = row.get_ref_unwrap(*position);
-            if value != ValueRef::Null {
+            if !matches!(value, ValueRef::Null) {
                 if out.len() == start {
                     out.extend_from_slice(lead.as_bytes());
                     out.push(b'{');
@@ -55,16 +55,10 @@ impl Columns {
 }
 
 /// No release stores a float or a blob here. They are kept apart from text, so that swapping one in shows.
+#[inline(always)]
 pub fn write_value(out: &mut Vec<u8>, value: ValueRef) {
-    // Most text needs no escape, which a loop with no branch finds out far sooner.
-    let is_plain = |byte: &u8| matches!(byte, b' '..=b'~') & (*byte != b'"') & (*byte != b'\\');
-    if let ValueRef::Text(text) = value
-        && text.iter().fold(true, |all, byte| all & is_plain(byte))
-    {
-        return [b"\"", text, b"\""].iter().for_each(|part| out.extend_from_slice(part));
-    }
     let written = match (value, value.as_str()) {
-        (_, Ok(text)) => serde_json::to_writer(out, text).map_err(Into::into),
+        (_, Ok(text)) => return json_escape_simd::escape_into(text, out),
         (ValueRef::Null, _) => write!(out, "null"),
         (ValueRef::Integer(number), _) => serde_json::to_writer(out, &number).map_err(Into::into),
         (ValueRef::Real(number), _) => write!(out, r#"{{"real":"{number:e}"}}"#),
@@ -86,4 +80,21 @@ pub fn text(row: &Row, position: usize) -> Option<String> {
 
 pub fn bytes<'a>(row: &'a Row, position: usize) -> &'a [u8] {
     row.get_ref_unwrap(position).as_blob().unwrap_or_default()
+}
+
+#[cfg(test)]
+mod tests {
+    use proptest::prelude::*;
+
+    use super::*;
+
+    proptest! {
+        /// Released seals cover that spelling.
+        #[test]
+        fn text_is_escaped_as_serde_json_does_it(text in r#"([a-z ]{0,40}[\x00-\x7f"\\é\u2028\u{1f600}]){0,12}"#) {
+            let mut out = b"lead".to_vec();
+            write_value(&mut out, ValueRef::Text(text.as_bytes()));
+            prop_assert_eq!(String::from_utf8(out).unwrap(), format!("lead{}", serde_json::Value::from(text)));
+        }
+    }
 }

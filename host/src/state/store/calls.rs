@@ -1,8 +1,10 @@
 //! The newest calls. They join the events of one call to each other, and to its decision.
 
+use std::cell::LazyCell;
+
 use anyhow::Result;
 use rusqlite::types::{FromSql, FromSqlError, FromSqlResult, ValueRef};
-use rusqlite::{Connection, OptionalExtension, Row, params};
+use rusqlite::{Connection, OptionalExtension, Row, ToSql, params, params_from_iter};
 
 use super::seeds::SeedId;
 use crate::base::call::Route;
@@ -16,6 +18,8 @@ const KEPT: i64 = 4096;
 /// Hooks for one call fire together, so only this many calls, over this many seconds, come between them.
 const REPEAT_CALLS: i64 = 128;
 const REPEAT_SECONDS: i64 = 60;
+/// Starting a statement costs more than a row does.
+const MARKED_AT_ONCE: usize = 128;
 
 const COLUMNS: &str = "id, decision_id, state, ended_at IS NOT NULL, approval, call, pending";
 
@@ -141,30 +145,51 @@ pub fn stands_refused(db: &Connection, action: Mark) -> Result<bool> {
 
 /// Notes that an entity has learned some calls. Like the next two, it returns for how many of them that is news.
 pub fn mark_taught(db: &Connection, entity: &EntityId, calls: &[Mark], seed: Option<SeedId>) -> Result<usize> {
-    mark(
-        db,
-        "INSERT OR IGNORE INTO taught_calls (entity, call, seed_id, shaped_by) VALUES (?, ?, ?, 0)",
-        entity,
-        calls,
-        seed,
-    )
+    let statement = |calls| {
+        let rows = listed(calls, |call| format!("(?1, ?{call}, ?2, 0)"));
+        format!("INSERT OR IGNORE INTO taught_calls (entity, call, seed_id, shaped_by) VALUES {rows}")
+    };
+    mark(db, statement, entity, calls, seed)
 }
 
 /// Notes that it has learned all of some calls but their shapes.
 pub fn mark_counted(db: &Connection, entity: &EntityId, calls: &[Mark], seed: SeedId) -> Result<usize> {
-    mark(db, "INSERT OR IGNORE INTO taught_calls (entity, call, seed_id) VALUES (?, ?, ?)", entity, calls, Some(seed))
+    let statement = |calls| {
+        let rows = listed(calls, |call| format!("(?1, ?{call}, ?2)"));
+        format!("INSERT OR IGNORE INTO taught_calls (entity, call, seed_id) VALUES {rows}")
+    };
+    mark(db, statement, entity, calls, Some(seed))
 }
 
 /// Notes that it has now learned those too.
 pub fn mark_shaped(db: &Connection, entity: &EntityId, calls: &[Mark], seed: SeedId) -> Result<usize> {
-    let update = "UPDATE taught_calls SET shaped_by = ?3 WHERE entity = ?1 AND call = ?2 AND shaped_by IS NULL";
-    mark(db, update, entity, calls, Some(seed))
+    let statement = |calls| {
+        let calls = listed(calls, |call| format!("?{call}"));
+        format!("UPDATE taught_calls SET shaped_by = ?2 WHERE entity = ?1 AND call IN ({calls}) AND shaped_by IS NULL")
+    };
+    mark(db, statement, entity, calls, Some(seed))
 }
 
-fn mark(db: &Connection, statement: &str, entity: &EntityId, calls: &[Mark], seed: Option<SeedId>) -> Result<usize> {
-    let mut statement = db.prepare_cached(statement)?;
-    let mark = |call| statement.execute(params![entity.digits(), call, seed.map(|seed| seed.0)]);
-    Ok(calls.iter().map(mark).sum::<Result<_, _>>()?)
+/// The parameters of a statement for so many calls are the entity, the seed and then the calls.
+fn mark(
+    db: &Connection,
+    statement: impl Fn(usize) -> String,
+    entity: &EntityId,
+    calls: &[Mark],
+    seed: Option<SeedId>,
+) -> Result<usize> {
+    let (entity, seed, whole) = (entity.digits(), seed.map(|seed| seed.0), LazyCell::new(|| statement(MARKED_AT_ONCE)));
+    let mark = |calls: &[Mark]| {
+        let text = if calls.len() == MARKED_AT_ONCE { &*whole } else { &statement(calls.len()) };
+        let values = [&entity as &dyn ToSql, &seed].into_iter().chain(calls.iter().map(|call| call as &dyn ToSql));
+        db.prepare_cached(text)?.execute(params_from_iter(values))
+    };
+    Ok(calls.chunks(MARKED_AT_ONCE).map(mark).sum::<Result<_, _>>()?)
+}
+
+/// An item for each call's parameter, by its number.
+fn listed(calls: usize, item: impl Fn(usize) -> String) -> String {
+    (3..calls + 3).map(item).collect::<Vec<_>>().join(", ")
 }
 
 /// The first of a numbered series that lies past all that an entity has learned.

@@ -90,7 +90,7 @@ fn read(bytes: &[u8]) -> Option<Vec<(String, Outcome)>> {
                 recorded.call().map_err(without_echo).ok();
             }
             let (PastId::Call(id) | PastId::Fingerprint(id)) = past.id;
-            calls.push((id, past.outcome));
+            calls.push((id.to_string(), past.outcome));
         }
         Some(calls)
     })

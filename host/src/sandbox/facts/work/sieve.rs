@@ -10,7 +10,7 @@ use gix::bstr::{BStr, ByteSlice};
 use gix::index::entry::Stage;
 
 use super::checkout::{Checkout, is_fresh, split};
-use crate::base::bulk::ordered::{self, Source};
+use crate::base::bulk::ordered::{self, Submit};
 use crate::base::wit::work::Scope;
 
 /// For fewer files, no thread is worth starting.
@@ -36,26 +36,19 @@ pub type Names = Vec<(OsString, bool)>;
 /// The files of one folder that may be struck out, in the order of their names, each with its place among the entries.
 type Candidates<'a> = Vec<(&'a BStr, usize)>;
 
-struct Jobs<'a>(BTreeMap<&'a BStr, Candidates<'a>>);
+type Job<'a> = Vec<(&'a BStr, Candidates<'a>)>;
 
-impl<'a> Source for Jobs<'a> {
-    type Buffer = Vec<(&'a BStr, Candidates<'a>)>;
-
-    fn take(&mut self, job: &mut Self::Buffer) -> Result<bool> {
-        job.clear();
-        let mut files = 0;
-        while files < FILES_PER_JOB
-            && let Some(folder) = self.0.pop_first()
-        {
-            files += folder.1.len();
-            job.push(folder);
+fn submit_all<'a>(folders: BTreeMap<&'a BStr, Candidates<'a>>, submit: Submit<Job<'a>>) -> Result<()> {
+    let (mut job, mut files) = (Job::new(), 0);
+    for folder in folders {
+        if files >= FILES_PER_JOB {
+            submit(std::mem::take(&mut job))?;
+            files = 0;
         }
-        Ok(!job.is_empty())
+        files += folder.1.len();
+        job.push(folder);
     }
-
-    fn is_spent(&self) -> bool {
-        self.0.is_empty()
-    }
+    submit(job)
 }
 
 /// `entries` are a stretch of `index`. Whatever is in doubt is not struck out.
@@ -63,7 +56,7 @@ pub fn sift(checkout: &mut Checkout, index: &gix::index::File, entries: &[gix::i
     // What git cleans away is told by name alone.
     let compares = matches!(scope, Scope::Everything | Scope::Tracked | Scope::Unstaged);
     let needs_head = matches!(scope, Scope::Everything | Scope::Tracked);
-    let mut jobs = Jobs(BTreeMap::new());
+    let mut by_folder: BTreeMap<_, Candidates> = BTreeMap::new();
     let places: Vec<_> = entries.iter().map(|entry| split(entry.path(index))).zip(0..).collect();
     for run in places.chunk_by(|((one, _), _), ((other, _), _)| one == other) {
         let folder = run[0].0.0;
@@ -74,13 +67,13 @@ pub fn sift(checkout: &mut Checkout, index: &gix::index::File, entries: &[gix::i
                 && (is_settled || checkout.committed(entry.path(index)) == Some(entry.id))
         };
         let files = run.iter().map(|&((_, name), place)| (name, place)).filter(may_be_held);
-        jobs.0.entry(folder).or_default().extend(files);
+        by_folder.entry(folder).or_default().extend(files);
     }
     let top = &checkout.top;
     let is_unchanged = |place: usize, found: &fs::DirEntry| {
         !compares || found.metadata().is_ok_and(|found| is_fresh(index, &entries[place], &found))
     };
-    let work = |job: &Vec<(&BStr, Candidates)>| {
+    let work = |job: Job| {
         let sift_one = |(folder, files): &(&BStr, Candidates)| {
             let folder = top.join(folder.to_path().ok()?);
             let (held, rest) = sift_folder(&folder, files, is_unchanged)?;
@@ -96,7 +89,7 @@ pub fn sift(checkout: &mut Checkout, index: &gix::index::File, entries: &[gix::i
         }
         Ok(())
     };
-    ordered::run(&mut jobs, || Ok(work), collect).ok();
+    ordered::run(|submit| submit_all(by_folder, submit), || Ok(work), collect).ok();
     sifted
 }
 
