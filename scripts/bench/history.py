@@ -56,7 +56,7 @@ def time_import(report: Report, name: str, sessions: Iterator[bytes]) -> None:
             summary = json.loads(repo.run([DOBERMAN, "memory", "import", folder, "--json", "--dry-run"]))
             _, peak = repo.seconds_and_megabytes([DOBERMAN, "memory", "import", folder])
         ours, theirs = medians(3, lambda: seconds(DOBERMAN, "memory", "import", folder), lambda: seconds(tool("jq"), "empty", *files))
-        report.faster(f"{name}, {summary['calls']:,} calls", ours, "jq empty", theirs, times=2)
+        report.faster(f"{name}, {summary['calls']:,} calls", ours, "jq empty", theirs, times=3)
         report.target("  peak memory", f"{peak:.0f} MB", "under 200 MB", peak < 200)
 
 

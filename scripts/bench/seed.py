@@ -31,7 +31,7 @@ def run(report: Report) -> None:
             lambda: seconds([tool("env"), "DOBERMAN_THREADS=1", *seed(DOBERMAN, large)]),
             lambda: seconds([tool("jq"), "empty", large]),
         )
-        report.faster("1,000,000 rows", ours, "jq empty", theirs, times=2)
+        report.faster("1,000,000 rows", ours, "jq empty", theirs, times=3)
         report.figure("1,000,000 rows on one thread", duration(alone))
 
         huge = folder / "huge.jsonl"

@@ -90,6 +90,8 @@ def time_proxy(report: Report) -> None:
             peak = client.peak_megabytes()
         if (logged := hook.count(repo, "SELECT count(*) FROM decisions WHERE auth_result = 'executed'")) != CALLS:
             raise RuntimeError(f"{CALLS} calls left {logged} finished rows")
+        [verifying] = medians(5, lambda: repo.seconds([DOBERMAN, "policy-versions", "--verify"]))
+        report.figure(f"--verify of the log that those {CALLS:,} calls wrote", duration(verifying))
     ours, slow = statistics.median(added), statistics.quantiles(added, n=100)[98]
     measured = f"{duration(ours)} (mean {duration(statistics.fmean(added))}, 99th percentile {duration(slow)})"
     report.target("added to a call", measured, "under 0.5 ms", ours < 0.0005)
