@@ -2,19 +2,17 @@
 
 use std::io;
 
+use encoding_rs::UTF_8;
 use jsonc_parser::ParseOptions;
 use jsonc_parser::cst::CstRootNode;
 use jsonc_parser::errors::ParseError;
 use serde_json::Value;
 
-use crate::base::text::lossy;
-
 pub type Object = serde_json::Map<String, Value>;
 
 /// Also takes a BOM, and the half surrogates that JavaScript leaves where it cuts a string.
 pub fn parse(bytes: &[u8]) -> serde_json::Result<Value> {
-    let bytes = bytes.strip_prefix("\u{feff}".as_bytes()).unwrap_or(bytes);
-    let text = lossy(bytes);
+    let (text, _) = UTF_8.decode_with_bom_removal(bytes);
     serde_json::from_str(&text).or_else(|_| serde_json::from_str(&without_half_surrogates(&text)))
 }
 

@@ -1,12 +1,6 @@
-//! Reading and showing text that someone else wrote.
+//! Showing text that someone else wrote.
 
-use std::borrow::Cow;
 use std::fmt::{self, Display, Write as _};
-
-/// `String::from_utf8_lossy`, several times as fast on valid text.
-pub fn lossy(bytes: &[u8]) -> Cow<'_, str> {
-    simdutf8::basic::from_utf8(bytes).map_or_else(|_| String::from_utf8_lossy(bytes), Into::into)
-}
 
 /// Text from an agent, a file or the store. Whatever a terminal would act on, or not show, is escaped.
 pub struct Plain<'a>(pub &'a str);

@@ -12,7 +12,6 @@ use super::format::{Called, Fact};
 use super::{Outcome, Past, PastId, Record, RecordedCall, Session, log, unknown};
 use crate::agents::{self, Agent};
 use crate::base::bulk::{Chunks, Map, Progress, text_of};
-use crate::base::text::lossy;
 use crate::os::resolve;
 use crate::state::Repository;
 
@@ -123,7 +122,7 @@ impl<'a> Reader<'a> {
         if file.format.is_none() && file.skipped_lines == 0 {
             file.remedy = unknown::remedy(chunk);
         }
-        let chunk = lossy(chunk);
+        let (chunk, _) = encoding_rs::UTF_8.decode_without_bom_handling(chunk);
         let mut facts = Vec::new();
         // `lines` searches several times as slowly, and every worker waits for this thread.
         let ends = memchr::memchr_iter(b'\n', chunk.as_bytes()).chain([chunk.len()]);
