@@ -25,6 +25,10 @@ fn main() -> Result<()> {
         None => Guest::prebuilt(&root.join("prebuilt"))?,
     };
     println!("cargo::rustc-env=DOBERMAN_ENGINE={}", guest.engine);
+    if env::var("CARGO_CFG_TARGET_OS")? == "linux" {
+        // Code maps in huge pages only if it lies at the same offset in the file as in memory. GNU ld does so unasked.
+        println!("cargo::rustc-link-arg-bins=-Wl,-z,separate-loadable-segments");
+    }
     fs::write(out.join("guest.cwasm"), precompile(&guest.component, config::Bounds::Reserved)?)?;
     fs::write(out.join("guest-checked.cwasm"), precompile(&guest.component, config::Bounds::Checked)?)?;
     fs::write(out.join("guest.wasm"), guest.component)?;

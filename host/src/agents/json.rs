@@ -2,7 +2,7 @@
 
 use std::io;
 
-use encoding_rs::UTF_8;
+use bstr::ByteSlice;
 use jsonc_parser::ParseOptions;
 use jsonc_parser::cst::CstRootNode;
 use jsonc_parser::errors::ParseError;
@@ -12,7 +12,7 @@ pub type Object = serde_json::Map<String, Value>;
 
 /// Also takes a BOM, and the half surrogates that JavaScript leaves where it cuts a string.
 pub fn parse(bytes: &[u8]) -> serde_json::Result<Value> {
-    let (text, _) = UTF_8.decode_with_bom_removal(bytes);
+    let text = bytes.strip_prefix("\u{feff}".as_bytes()).unwrap_or(bytes).to_str_lossy();
     serde_json::from_str(&text).or_else(|_| serde_json::from_str(&without_half_surrogates(&text)))
 }
 

@@ -19,7 +19,7 @@ use crate::base::error::describe;
 use crate::base::text::Plain;
 use crate::base::wit::policies::Concern;
 use crate::guard::{Asking, Guard, HIDDEN_SECRET, Next, Observed, Request, SHOWN_SECRET, approve};
-use crate::os::resolve;
+use crate::os::{self, resolve};
 use crate::policy;
 use crate::state::stops;
 use crate::state::{Repository, copies};
@@ -79,6 +79,8 @@ fn is_elsewhere(hook: Hook, origin: &Origin) -> bool {
 fn note_session(phase: Phase, mut origin: Origin) -> Result<()> {
     if phase == Phase::Other {
         return Ok(());
+    } else if phase == Phase::SessionStart {
+        os::gather_executable();
     }
     subagents::adopt(&mut origin, if phase == Phase::SessionStart { Occasion::SessionStart } else { Occasion::Call })?;
     let repository = sessions::repository_of(&origin)?;

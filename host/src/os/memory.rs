@@ -24,18 +24,37 @@ pub fn prefer_huge_pages(start: *mut u8, bytes: usize) {
     }
 }
 
-/// Has the executable read from disk in huge pages. Cached in small ones, it makes every later hook a third slower.
+/// The executable's code and constants, and their length.
+#[cfg(all(target_os = "linux", target_env = "gnu"))]
+fn executable() -> (*mut u8, usize) {
+    unsafe extern "C" {
+        // The linker defines both.
+        static mut __executable_start: u8;
+        static mut etext: u8;
+    }
+    let (start, end) = (&raw mut __executable_start, &raw mut etext);
+    (start, end.addr() - start.addr())
+}
+
+/// Has the system move its cached copy of the executable into huge pages, so that later hooks need not map it piece by
+/// piece. That can take 0.2 s once, and next to nothing after. A system that cannot leaves it as it is.
+pub fn gather_executable() {
+    #[cfg(all(target_os = "linux", target_env = "gnu"))]
+    // SAFETY: the advice changes no byte and no protection.
+    unsafe {
+        let (start, bytes) = executable();
+        libc::madvise(start.cast(), bytes, libc::MADV_COLLAPSE);
+    }
+}
+
+/// Has what is not yet cached of the executable read from disk in huge pages.
 /// Then moves the end of the heap into a huge page, which holds all that a short process allocates.
 pub fn prepare_memory() {
     #[cfg(all(target_os = "linux", target_env = "gnu"))]
-    // SAFETY: the linker defines both symbols, and only their addresses are used. Both blocks are this function's own.
+    // SAFETY: both blocks are this function's own.
     unsafe {
-        unsafe extern "C" {
-            static mut __executable_start: u8;
-            static mut edata: u8;
-        }
-        let (start, end) = (&raw mut __executable_start, &raw mut edata);
-        prefer_huge_pages(start, end.addr() - start.addr());
+        let (start, bytes) = executable();
+        prefer_huge_pages(start, bytes);
 
         // Blocks of this size then come from the heap, and stay there when freed.
         libc::mallopt(libc::M_MMAP_THRESHOLD, 16 << 20);

@@ -19,12 +19,21 @@ pub static COMPONENT: &[u8] = include_bytes!(concat!(env!("OUT_DIR"), "/guest.wa
 /// it would cost more than a whole hook.
 #[cfg_attr(all(target_os = "linux", not(target_arch = "x86_64")), repr(C, align(65536)))]
 #[cfg_attr(not(all(target_os = "linux", not(target_arch = "x86_64"))), repr(C, align(4096)))]
-struct Pages<Bytes: ?Sized>(Bytes);
+struct Pages<Bytes>(Bytes);
 
-static RESERVED: &Pages<[u8]> = &Pages(*include_bytes!(concat!(env!("OUT_DIR"), "/guest.cwasm")));
-static CHECKED: &Pages<[u8]> = &Pages(*include_bytes!(concat!(env!("OUT_DIR"), "/guest-checked.cwasm")));
+/// It lies among the executable's own code, since a change of protection would split huge pages.
+macro_rules! compiled {
+    ($file:literal) => {{
+        const BYTES: &[u8] = include_bytes!(concat!(env!("OUT_DIR"), $file));
+        #[cfg_attr(target_os = "linux", unsafe(link_section = ".text.guest"))]
+        static PAGES: Pages<[u8; BYTES.len()]> = Pages(*BYTES.first_chunk().unwrap());
+        &PAGES.0
+    }};
+}
 
-/// Call this once per process: the code's pages change protection.
+static RESERVED: &[u8] = compiled!("/guest.cwasm");
+static CHECKED: &[u8] = compiled!("/guest-checked.cwasm");
+
 pub fn load() -> Result<Component> {
     let is_limited = os::is_address_space_capped() || is_old_processor();
     let (bounds, code) = if is_limited { (Bounds::Checked, CHECKED) } else { (Bounds::Reserved, RESERVED) };
@@ -32,14 +41,14 @@ pub fn load() -> Result<Component> {
     config.enable_compiler(false);
     if !os::RUNS_CODE_IN_PLACE {
         // SAFETY: the build script compiled these bytes with this version of wasmtime.
-        return Ok(unsafe { Component::deserialize(&Engine::new(&config)?, &code.0) }?);
+        return Ok(unsafe { Component::deserialize(&Engine::new(&config)?, code) }?);
     }
     if bounds == Bounds::Reserved {
         config.with_host_memory(Arc::new(InHugePages));
     }
     config.with_custom_code_memory(Some(Arc::new(InPlace)));
     // SAFETY: as above. The bytes are part of the executable, so they last as long as the process and never change.
-    Ok(unsafe { Component::deserialize_raw(&Engine::new(&config)?, NonNull::from(&code.0)) }?)
+    Ok(unsafe { Component::deserialize_raw(&Engine::new(&config)?, NonNull::from(code)) }?)
 }
 
 /// Whether it lacks an instruction that the build script lets the reserved build use.

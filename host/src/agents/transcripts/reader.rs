@@ -122,7 +122,7 @@ impl<'a> Reader<'a> {
         if file.format.is_none() && file.skipped_lines == 0 {
             file.remedy = unknown::remedy(chunk);
         }
-        let (chunk, _) = encoding_rs::UTF_8.decode_without_bom_handling(chunk);
+        let chunk = bstr::ByteSlice::to_str_lossy(chunk);
         let mut facts = Vec::new();
         // `lines` searches several times as slowly, and every worker waits for this thread.
         let ends = memchr::memchr_iter(b'\n', chunk.as_bytes()).chain([chunk.len()]);

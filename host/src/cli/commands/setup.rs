@@ -15,6 +15,7 @@ use crate::cli::Context;
 use crate::cli::ui::prompt::Terminal;
 use crate::cli::ui::{arguments, output};
 use crate::gate::{Factor, MOST_TRIES, Prompt};
+use crate::os;
 use crate::policy::{self, Edit, Layer, Mode, change};
 use crate::state::{self, Repository};
 
@@ -103,6 +104,7 @@ pub fn run(args: &Args, context: &mut Context) -> Result<()> {
     if args.dry_run {
         return failed(failures);
     }
+    os::gather_executable();
     team_traces::offer(asks, &repository, context)?;
     offer_import(asks, &repository, context)?;
     let out = &mut context.out;
