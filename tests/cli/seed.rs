@@ -1,6 +1,7 @@
 //! `memory seed`, as a user sees it.
 
 use std::fs;
+use std::io::Write;
 use std::os::unix::fs::PermissionsExt;
 
 use insta::assert_snapshot;
@@ -181,6 +182,30 @@ fn the_same_input_leaves_the_same_bytes_with_any_threads_or_encoding() {
 }
 
 #[test]
+fn a_long_seed_equals_its_parts_whatever_is_stored_while_it_reads() {
+    // Enough for folding to start before reading ends. One role comes late, and one is rare.
+    let of_role = |role| ROW.replace("unknown", role);
+    let parts = [of_role("rare") + &varied_rows(35_000), varied_rows(35_000), varied_rows(35_000)];
+    let (start, end) = (parts.concat(), of_role("late") + &of_role("rare") + &varied_rows(300));
+    for meanwhile in ["", ROW, &of_role("late")] {
+        let (whole, in_parts) = (TestRepo::new(), TestRepo::new());
+        whole.seed(varied_rows(50)).ok();
+        let mut seeding = whole.command(&["memory", "seed", "--from", "-"]).spawn().unwrap();
+        let mut input = seeding.stdin.take().unwrap();
+        input.write_all(start.as_bytes()).unwrap();
+        whole.seed(meanwhile).ok();
+        input.write_all(end.as_bytes()).unwrap();
+        drop(input);
+        Output::wait(seeding).ok();
+
+        for rows in [&varied_rows(50), meanwhile, &parts[0], &parts[1], &parts[2], &end] {
+            in_parts.seed(rows).ok();
+        }
+        assert_same_baselines(&whole, &in_parts);
+    }
+}
+
+#[test]
 fn one_seed_equals_the_same_rows_in_several() {
     let rows = varied_rows(4000);
     let (whole, parts) = (TestRepo::new(), TestRepo::new());
@@ -188,6 +213,10 @@ fn one_seed_equals_the_same_rows_in_several() {
     for part in rows.split_inclusive('\n').collect::<Vec<_>>().chunks(333) {
         parts.seed(part.concat()).ok();
     }
+    assert_same_baselines(&whole, &parts);
+}
+
+fn assert_same_baselines(whole: &TestRepo, parts: &TestRepo) {
     for query in [
         "SELECT role, feature_key, count, mean, m2, ewma_var FROM baseline_counts ORDER BY 1, 2",
         "SELECT role, from_state, to_state, t.count FROM baseline_transitions t JOIN baseline_counts USING (entity_id)

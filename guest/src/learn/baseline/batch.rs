@@ -123,6 +123,11 @@ pub fn pack(observations: &[Observation]) -> Vec<u8> {
     writer.bytes
 }
 
+/// A row takes a byte or more for its tag, and for each of its seven numbers.
+pub fn most_rows(batch: &[u8]) -> u64 {
+    batch.len() as u64 / 8
+}
+
 pub fn entries(mut batch: &[u8]) -> impl Iterator<Item = Entry<'_>> {
     std::iter::from_fn(move || {
         (!batch.is_empty()).then(|| {

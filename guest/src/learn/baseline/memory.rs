@@ -37,8 +37,8 @@ impl Memory {
         let mut new_shapes = self.new_shapes;
         self.each_step(
             batch,
-            // A batch has fewer rows than bytes, and only the last rows are scored for the history.
-            |baseline, key| match baseline.expected >= HISTORY_HORIZON + batch.len() as u64 {
+            // Only the last rows are scored for the history.
+            |baseline, key| match baseline.expected >= HISTORY_HORIZON + batch::most_rows(batch) {
                 true => baseline.counts.id_for_counting(key),
                 false => baseline.counts.id(key),
             },

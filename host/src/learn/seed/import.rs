@@ -112,9 +112,8 @@ impl Import<'_> {
     pub fn preview(&self) -> Result<Imported> {
         let key = Key::load_or_draft()?;
         let Kept { summary, spool, .. } = self.screen(&key, None)?;
-        let seeded =
-            PendingSeed::new(spool, &key, self.repository)?.preview(self.repository, &key.fingerprint(b"import"))?;
-        Ok(Imported { seeded, ..summary })
+        let pending = PendingSeed { spool, started: None, key: &key, repository: self.repository };
+        Ok(Imported { seeded: pending.preview(&key.fingerprint(b"import"))?, ..summary })
     }
 
     /// Writes class-level trace rows instead of teaching, whether or not the calls were taught here.
@@ -130,13 +129,8 @@ impl Import<'_> {
         }
         ensure!(key.save()? == Saved::Unchanged, Overtaken);
         [&mut marks.calls, &mut marks.logged, &mut marks.counted].into_iter().for_each(|ids| ids.sort_unstable());
-        let seeded = PendingSeed::new(spool, &key, self.repository)?.teach(
-            self.repository,
-            &key.fingerprint(b"import"),
-            &marks,
-            now,
-        )?;
-        Ok(Imported { seeded, ..summary })
+        let pending = PendingSeed { spool, started: None, key: &key, repository: self.repository };
+        Ok(Imported { seeded: pending.teach(&key.fingerprint(b"import"), &marks, now)?, ..summary })
     }
 
     fn screen(&self, key: &Key, mut rows: Option<&mut (dyn Write + Send)>) -> Result<Kept> {

@@ -1,5 +1,6 @@
 //! Warming baselines from trace files and from past sessions.
 
+mod fold;
 mod import;
 mod pending;
 mod refusal;

@@ -5,6 +5,7 @@ use std::io::{Seek, Write};
 
 use anyhow::{Context, Result, ensure};
 
+use super::fold::{Fold, HeadStart};
 use super::pending::{Marks, PendingSeed, Seeded};
 use super::refusal::{InvalidRows, MOST_ROLES, Refusal};
 use crate::base::bulk::ordered;
@@ -22,6 +23,7 @@ const KEPT_OF_LINE: usize = 2 << 20;
 /// A trace file in which every row is valid.
 pub struct Traces {
     spool: Spool,
+    started: Option<Fold>,
     key: Key,
     digest: blake3::Hash,
     /// The input again, while the key is a draft that another process may yet overrule.
@@ -31,22 +33,23 @@ pub struct Traces {
 impl Repository {
     /// Warms the baselines from a file of allowed actions, as `doberman memory seed` does: every row or none.
     pub fn seed(&self, traces: File) -> Result<Seeded> {
-        Traces::read(traces, Progress::NONE)?.seed(self, Stamp::now())
+        Traces::read(traces, Some(self), Progress::NONE)?.seed(self, Stamp::now())
     }
 }
 
 impl Traces {
     /// Fails with a [`Refusal`] if any row is invalid. It creates nothing, not even the key.
-    pub fn read(mut file: File, progress: Progress) -> Result<Self> {
+    /// `learner` is the repository that is to learn the rows, if any is.
+    pub fn read(mut file: File, learner: Option<&Repository>, progress: Progress) -> Result<Self> {
         let key = Key::load_or_draft()?;
         if key.is_saved() {
-            return Self::read_with(key, &file, None, progress);
+            return Self::read_with(key, &file, None, learner, progress);
         }
         if file.metadata()?.is_file() && file.stream_position()? == 0 {
-            return Ok(Self::read_with(key, &file, None, progress)?.with_second_reading(file));
+            return Ok(Self::read_with(key, &file, None, learner, progress)?.with_second_reading(file));
         }
         let copy = tempfile::tempfile().context("could not write to the temporary folder")?;
-        Ok(Self::read_with(key, &file, Some(&copy), progress)?.with_second_reading(copy))
+        Ok(Self::read_with(key, &file, Some(&copy), learner, progress)?.with_second_reading(copy))
     }
 
     pub fn rows(&self) -> u64 {
@@ -64,30 +67,30 @@ impl Traces {
             return Ok(Seeded::default());
         }
         let traces = self.save_key()?;
-        let file = traces.fingerprint();
-        PendingSeed::new(traces.spool, &traces.key, repository)?.teach(repository, &file, &Marks::default(), now)
+        let (file, Self { spool, started, key, .. }) = (traces.fingerprint(), traces);
+        PendingSeed { spool, started, key: &key, repository }.teach(&file, &Marks::default(), now)
     }
 
     /// What [`Self::seed`] would report. It writes nothing.
     pub fn preview(self, repository: &Repository) -> Result<Seeded> {
-        let file = self.fingerprint();
-        PendingSeed::new(self.spool, &self.key, repository)?.preview(repository, &file)
+        let (file, Self { spool, started, key, .. }) = (self.fingerprint(), self);
+        PendingSeed { spool, started, key: &key, repository }.preview(&file)
     }
 
     /// Visits each row's line, entity and surprise, all against the baselines as they stand.
     pub fn score(
-        self,
+        mut self,
         repository: &Repository,
         visit: impl FnMut(u64, &EntityId, &Surprise) -> Result<()>,
     ) -> Result<()> {
-        PendingSeed::new(self.spool, &self.key, repository)?.score(repository, visit)
+        Fold::new(&self.key, repository)?.score(&mut self.spool, repository, visit)
     }
 
     fn save_key(mut self) -> Result<Self> {
         match (self.key.save()?, self.second_reading.take()) {
             (Saved::Replaced, Some(mut file)) => {
                 file.rewind()?;
-                Self::read_with(self.key, &file, None, Progress::NONE)
+                Self::read_with(self.key, &file, None, None, Progress::NONE)
             }
             _ => Ok(self),
         }
@@ -101,10 +104,17 @@ impl Traces {
         Self { second_reading: Some(file), ..self }
     }
 
-    fn read_with(key: Key, file: &File, copy: Option<&File>, progress: Progress) -> Result<Self> {
+    fn read_with(
+        key: Key,
+        file: &File,
+        copy: Option<&File>,
+        learner: Option<&Repository>,
+        progress: Progress,
+    ) -> Result<Self> {
         let (mut chunks, mut digest) =
             (Chunks::new(text_of(progress.watch(file)), KEPT_OF_LINE), blake3::Hasher::new());
         let (mut spool, mut invalid, mut lines_before) = (Spool::default(), InvalidRows::default(), 0);
+        let mut head_start = HeadStart::default();
         ordered::run(
             |submit| {
                 while let Some(lines) = chunks.next_owned().context("could not read the file")? {
@@ -124,12 +134,15 @@ impl Traces {
                 if invalid.count() == 0 {
                     spool.push(&chunk.batch, chunk.roles, lines_before)?;
                     ensure!(spool.roles().len() <= MOST_ROLES, Refusal::TooManyRoles);
+                    if let Some(repository) = learner {
+                        head_start.follow(&mut spool, &key, repository);
+                    }
                 }
                 lines_before += u64::from(chunk.lines);
                 Ok(())
             },
         )?;
         ensure!(invalid.count() == 0, Refusal::InvalidRows(invalid));
-        Ok(Self { spool, key, digest: digest.finalize(), second_reading: None })
+        Ok(Self { spool, started: head_start.fold, key, digest: digest.finalize(), second_reading: None })
     }
 }

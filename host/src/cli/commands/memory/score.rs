@@ -73,15 +73,16 @@ impl ByComponent {
 
 pub fn run(args: &Args, json: bool, context: &mut Context) -> Result<()> {
     let repository = context.repository()?;
-    let traces =
-        trace_file::read(trace_file::open(&args.from)?).map_err(|error| match error.downcast_ref::<Refusal>() {
+    let traces = trace_file::read(trace_file::open(&args.from)?, None).map_err(|error| {
+        match error.downcast_ref::<Refusal>() {
             Some(refusal) => UserError {
                 hints: refusal.hints(),
                 ..UserError::new(format!("score refused - {refusal}; nothing scored"))
             }
             .into(),
             None => error.context("score failed"),
-        })?;
+        }
+    })?;
     let (out, rows) = (&mut context.out, traces.rows());
     // Rows are written as they come, so that a large file needs no more memory than a small one.
     let mut before_row = "{\"rows\":[";

@@ -53,7 +53,7 @@ pub(super) struct Entity<'a> {
 pub fn run(args: &Args, json: bool, context: &mut Context) -> Result<()> {
     let repository = context.repository()?;
     let now = stamp(args.now.as_deref())?;
-    let traces = trace_file::read(trace_file::open(&args.from)?).map_err(nothing_observed)?;
+    let traces = trace_file::read(trace_file::open(&args.from)?, Some(&repository)).map_err(nothing_observed)?;
     if args.dry_run && !traces.has_saved_key() && traces.rows() > 0 {
         output::tell("note", "there is no key yet, so a real seed will show other entity ids");
     }

@@ -25,7 +25,7 @@ pub fn offer(asks: bool, repository: &Repository, context: &mut Context) -> Resu
         return Ok(());
     }
     let out = &mut context.out;
-    let read = || -> Result<Traces> { trace_file::read(trace_file::open(&path)?) };
+    let read = || -> Result<Traces> { trace_file::read(trace_file::open(&path)?, Some(repository)) };
     if asks {
         let preview = match read().and_then(|traces| traces.preview(repository)) {
             Ok(preview) if preview.seeded_before.is_some() || preview.rows() == 0 => return Ok(()),

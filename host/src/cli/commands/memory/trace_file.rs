@@ -11,6 +11,7 @@ use crate::base::error::UserError;
 use crate::cli::ui::progress;
 use crate::learn::seed::Traces;
 use crate::os;
+use crate::state::Repository;
 
 /// `-` is standard input.
 pub fn open(path: &Path) -> Result<File, UserError> {
@@ -31,8 +32,8 @@ pub fn open(path: &Path) -> Result<File, UserError> {
 }
 
 /// Shows progress if stderr is a terminal.
-pub fn read(file: File) -> Result<Traces> {
+pub fn read(file: File, learner: Option<&Repository>) -> Result<Traces> {
     let metadata = file.metadata()?;
     let bar = progress::bar("reading traces", metadata.is_file().then_some(metadata.len()))?;
-    Traces::read(file, Progress(&|bytes| bar.inc(bytes as u64)))
+    Traces::read(file, learner, Progress(&|bytes| bar.inc(bytes as u64)))
 }
