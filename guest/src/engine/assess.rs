@@ -40,8 +40,6 @@ struct Judged<'a> {
     objections: Vec<Objection>,
     places: Vec<(String, String)>,
     stakes: Stakes,
-    /// None if nothing of the call can leave the machine.
-    tokens: Option<Tokens>,
 }
 
 /// A destination before it is fingerprinted.
@@ -58,7 +56,8 @@ impl Assessor<'_> {
     pub fn assess(&self, call: &Call, with_effects: bool) -> Result<(Assessment, Basis, Pending, Stakes), NoKey> {
         let policy = self.policy;
         let request = Request::new(call);
-        let Judged { effects, objections, places, stakes, tokens } = self.judge(&request, with_effects);
+        let Judged { effects, mut objections, places, stakes } = self.judge_deeds(&request, with_effects);
+        let tokens = judge_text(&request, &effects, &mut objections);
         let observation = request.observation(&effects, self.policy.role_name(), &mut Classifier::new(self.key))?;
         let pending = self.pending(&request, &effects, &observation)?;
         let assessment = Assessment {
@@ -110,18 +109,24 @@ impl Assessor<'_> {
         Ok(Pending { observation: Some(observation.clone()), shows_outside_text, contacted })
     }
 
-    /// Only the observation of a call, and only if no rule objects to it.
-    pub fn if_it_passes(
+    /// For each call, only its observation, and only if no rule objects to it. Every call takes a step before any takes
+    /// the next, which keeps that step's code in the processor's caches.
+    pub fn if_they_pass(
         &self,
-        call: &Call,
+        calls: &[&Call],
         classifier: &mut Classifier,
-    ) -> Result<Option<(ActionType, Observation)>, NoKey> {
-        let request = Request::new(call);
-        let judged = self.judge(&request, false);
-        let observation = self
-            .all_pass(&judged.objections)
-            .then(|| request.observation(&judged.effects, self.policy.role_name(), classifier));
-        Ok(observation.transpose()?.map(|observation| (request.action_type, observation)))
+    ) -> Result<Vec<Option<(ActionType, Observation)>>, NoKey> {
+        let requests: Vec<Request> = calls.iter().map(|call| Request::new(call)).collect();
+        let mut judged: Vec<Judged> = requests.iter().map(|request| self.judge_deeds(request, false)).collect();
+        for (request, Judged { effects, objections, .. }) in requests.iter().zip(&mut judged) {
+            judge_text(request, effects, objections);
+        }
+        let observe = |(request, Judged { effects, objections, .. }): (&Request, &Judged)| {
+            let observation =
+                self.all_pass(objections).then(|| request.observation(effects, self.policy.role_name(), classifier));
+            Ok(observation.transpose()?.map(|observation| (request.action_type, observation)))
+        };
+        requests.iter().zip(&judged).map(observe).collect()
     }
 
     /// Runs the rules about effects, on as much of the call's scripts as `view` keeps.
@@ -137,9 +142,10 @@ impl Assessor<'_> {
         (effects, objections, stakes)
     }
 
-    fn judge(&self, request: &Request, with_effects: bool) -> Judged<'_> {
+    /// What the call does, its scripts included.
+    fn judge_deeds(&self, request: &Request, with_effects: bool) -> Judged<'_> {
         let whole: RefCell<Option<Stakes>> = RefCell::default();
-        let scripts::Judgement { effects, mut objections, places } = scripts::judge(self.policy, |view| {
+        let scripts::Judgement { effects, objections, places } = scripts::judge(self.policy, |view| {
             let is_close = view.is_close && view.most_steps.is_none();
             let (effects, objections, stakes) = self.judge_effects(request, with_effects, view);
             // The first view has all that is lost. What only a committed script destroys can go without a copy.
@@ -152,15 +158,7 @@ impl Assessor<'_> {
         });
         let stakes = whole.into_inner().unwrap_or_default();
         let places = loss::sentences(&stakes).chain(places).collect();
-        let mut violations = Violations::default();
-        let is_outbound = is_outbound(request, &effects);
-        let mut tokens = (is_outbound || request.reach() == Reach::Server).then(Tokens::default);
-        each_member_text(&request.arguments, &mut |text| tokens.iter_mut().for_each(|tokens| tokens.add(text)));
-        judge_content(request, is_outbound, &mut violations);
-        violations.flag_if(is_outbound && tokens.as_ref().is_some_and(Tokens::overflows), &rules::code::TOO_LARGE);
-
-        objections.extend(violations.0.into_iter().map(Objection::Rule));
-        Judged { effects, objections, places, stakes, tokens }
+        Judged { effects, objections, places, stakes }
     }
 
     fn path_class(&self, path: &str) -> Result<String, NoKey> {
@@ -244,6 +242,18 @@ fn is_outbound(request: &Request, effects: &Effects) -> bool {
 /// Whether the tool itself sends the call's arguments on, though they name no address.
 fn sends_by_itself(request: &Request) -> bool {
     request.action_type == ActionType::GitOp || request.reach() == Reach::Audience
+}
+
+/// Adds the objections to what the call says. Returns its tokens, if any of it can leave the machine.
+fn judge_text(request: &Request, effects: &Effects, objections: &mut Vec<Objection>) -> Option<Tokens> {
+    let mut violations = Violations::default();
+    let is_outbound = is_outbound(request, effects);
+    let mut tokens = (is_outbound || request.reach() == Reach::Server).then(Tokens::default);
+    each_member_text(&request.arguments, &mut |text| tokens.iter_mut().for_each(|tokens| tokens.add(text)));
+    judge_content(request, is_outbound, &mut violations);
+    violations.flag_if(is_outbound && tokens.as_ref().is_some_and(Tokens::overflows), &rules::code::TOO_LARGE);
+    objections.extend(violations.0.into_iter().map(Objection::Rule));
+    tokens
 }
 
 fn judge_content(request: &Request, is_outbound: bool, violations: &mut Violations) {

@@ -18,7 +18,6 @@ use crate::model::files;
 use crate::model::fingerprint::NoKey;
 use crate::model::verdict::Reason;
 use crate::rules::operations::is_judged;
-use crate::text::memo::Memo;
 pub use crate::types::exported::pasts::{Fate, Logged, Past, Screened};
 use crate::types::names::Named;
 
@@ -33,35 +32,21 @@ const SUBJECTIVE: [Reason; 6] = [
 ];
 /// More than any key that a call can give.
 const LONGEST_KEY: usize = 8192;
-
-const LONGEST_KNOWN: usize = u8::MAX as usize;
+/// Few enough for their effects to stay in the processor's cache.
+const JUDGED_TOGETHER: usize = 32;
 
 type Lesson = Result<(ActionType, Observation), Fate>;
 
-/// The lessons of short calls, which agents repeat all the time. Good for one place and one policy.
-#[derive(Default)]
-pub struct Known(Memo<Lesson>);
-
-pub fn screen(pasts: &[Past], assessor: Assessor, known: &mut Known, with_rows: bool) -> Result<Screened, NoKey> {
+pub fn screen(pasts: &[Past], assessor: Assessor, with_rows: bool) -> Result<Screened, NoKey> {
     let role = storable(assessor.key, assessor.policy.role_name())?;
     let (mut fates, mut batch, mut rows) = (Vec::new(), BatchWriter::default(), String::new());
     let classifier = &mut Classifier::new(assessor.key);
     let mut shaper = with_rows.then(|| Shaper::new(assessor.key, is_judged));
-    for (line, past) in (1..).zip(pasts) {
+    let (calls, numbers) = distinct_calls(pasts);
+    let lessons = of_calls(&calls, assessor, classifier)?;
+    for ((line, past), number) in (1..).zip(pasts).zip(numbers) {
         let lesson = match past {
-            Past::Call(call) | Past::Counted(call)
-                if [&call.tool, &call.cwd, &call.arguments].iter().all(|text| text.len() <= LONGEST_KNOWN) =>
-            {
-                let Call { tool, arguments, cwd, shell, oversight } = call;
-                let how = [*shell as u8, oversight.withholding as u8, oversight.takes_later_input.into()];
-                let mut name = String::with_capacity(2 * LONGEST_KNOWN);
-                name.extend(
-                    how.map(char::from).into_iter().chain([tool, cwd].map(|text| char::from(text.len() as u8))),
-                );
-                name.extend([tool, cwd, arguments].map(String::as_str));
-                known.0.try_get(&name, || of_call(call, assessor, classifier))?
-            }
-            Past::Call(call) | Past::Counted(call) => &of_call(call, assessor, classifier)?,
+            Past::Call(_) | Past::Counted(_) => &lessons[number],
             Past::Logged(row) => &of_logged(row, &role, assessor, classifier)?,
         };
         if let Ok((action_type, observation)) = lesson {
@@ -81,8 +66,31 @@ pub fn screen(pasts: &[Past], assessor: Assessor, known: &mut Known, with_rows: 
     Ok(Screened { fates, role, batch: batch.finish().1, rows })
 }
 
-fn of_call(call: &Call, assessor: Assessor, classifier: &mut Classifier) -> Result<Lesson, NoKey> {
-    Ok(assessor.if_it_passes(call, classifier)?.ok_or(Fate::Stopped))
+/// Each call once, and for each of `pasts` that is a call, its number among them. They are sorted, since like calls run
+/// the same code, and that for all kinds outgrows a processor's caches.
+fn distinct_calls(pasts: &[Past]) -> (Vec<&Call>, Vec<usize>) {
+    let calls = pasts.iter().enumerate().filter_map(|(place, past)| match past {
+        Past::Call(call) | Past::Counted(call) => Some((place, call)),
+        Past::Logged(_) => None,
+    });
+    let mut sorted: Vec<(usize, &Call)> = calls.collect();
+    sorted.sort_unstable_by_key(|(_, call)| (&call.tool, &call.arguments));
+    let (mut calls, mut numbers) = (Vec::new(), vec![0; pasts.len()]);
+    for (place, call) in sorted {
+        if calls.last() != Some(&call) {
+            calls.push(call);
+        }
+        numbers[place] = calls.len() - 1;
+    }
+    (calls, numbers)
+}
+
+fn of_calls(calls: &[&Call], assessor: Assessor, classifier: &mut Classifier) -> Result<Vec<Lesson>, NoKey> {
+    let mut lessons = Vec::with_capacity(calls.len());
+    for calls in calls.chunks(JUDGED_TOGETHER) {
+        lessons.extend(assessor.if_they_pass(calls, classifier)?.into_iter().map(|found| found.ok_or(Fate::Stopped)));
+    }
+    Ok(lessons)
 }
 
 /// With no arguments to judge, the logged verdict stands, and the rules look again at the path class.
@@ -110,8 +118,8 @@ fn of_logged(row: &Logged, role: &str, assessor: Assessor, classifier: &mut Clas
             shell: Dialect::Posix,
             oversight: Oversight::FULL,
         };
-        if let Err(fate) = of_call(&call, assessor, classifier)? {
-            return Ok(Err(fate));
+        if assessor.if_they_pass(&[&call], classifier)?.iter().any(Option::is_none) {
+            return Ok(Err(Fate::Stopped));
         }
     }
     if !row.feature_keys.is_empty() {

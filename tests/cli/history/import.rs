@@ -62,6 +62,15 @@ fn a_claude_code_call_teaches_only_if_it_ran_and_passes() {
 }
 
 #[test]
+fn equal_arguments_in_another_folder_are_judged_anew() {
+    let repo = TestRepo::new();
+    let folders = ["src", ".git/hooks", "src", ".git/hooks", "src"].map(|name| repo.root.join(name));
+    let calls =
+        (1..).zip(folders).map(|(id, cwd): (u32, _)| claude_shell(&cwd, &id.to_string(), "echo 1 > pre-commit"));
+    assert_eq!(tally(&repo.import(calls.collect::<String>())), json!({ "seeded": 3, "stopped_by_rules": 2 }));
+}
+
+#[test]
 fn a_codex_call_is_read_in_each_of_its_layouts() {
     let repo = TestRepo::new();
     let item = |fields: Value| codex_line("event_msg", json!({ "type": "item_completed", "item": fields }));

@@ -25,7 +25,7 @@ use crate::state::store::{Store, calls};
 use crate::{agents, policy};
 
 /// How many calls, or bytes of them, cross into a sandbox at once.
-const JOB_CALLS: usize = 256;
+const JOB_CALLS: usize = 1024;
 const JOB_BYTES: usize = 1 << 20;
 const ATTEMPTS: usize = 4;
 
@@ -235,7 +235,7 @@ impl Jobs<'_> {
         while let Some((candidate, past)) = self.next_candidate()? {
             let root = &past.session.root;
             if job.calls.len() == JOB_CALLS || bytes >= JOB_BYTES || job.root.as_os_str() != root.as_os_str() {
-                submit(std::mem::replace(&mut job, Job { root: root.clone(), calls: Vec::with_capacity(JOB_CALLS) }))?;
+                submit(std::mem::replace(&mut job, Job { root: root.clone(), calls: Vec::new() }))?;
                 bytes = 0;
             }
             bytes += past.bytes();
