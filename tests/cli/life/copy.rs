@@ -52,7 +52,8 @@ fn the_copy_has_every_row_after_each_command_that_writes() {
         repo.assert_copied(line);
         assert!(!repo.copy_path().with_extension("db-replaced").exists(), "{line} copied all of it");
     }
-    repo.seed(ROW.replace("unknown", "fullstack").repeat(3000)).ok();
+    // One of these calls is then a 32nd, at which hooks trim the scores.
+    repo.seed(ROW.replace("unknown", "fullstack").repeat(3006)).ok();
     let scores = repo.rows("SELECT min(id), max(id) FROM score_history");
     for call in [shell(&repo, "ls"), shell(&repo, "make")] {
         repo.pre(&call);

@@ -67,6 +67,21 @@ fn seeded_and_live_actions_leave_equal_rows_whichever_agent_made_them() {
 }
 
 #[test]
+fn hooks_keep_the_newest_scores_and_few_more() {
+    let (seeded, live) = (TestRepo::new(), TestRepo::new());
+    let row = worked_example("unknown").lines().last().unwrap().to_owned() + "\n";
+    live.seed(row.repeat(600)).ok();
+    let counts = "SELECT count(*) FROM score_history WHERE kind = 'novelty'";
+    for _ in 0..40 {
+        live.ran(&shell(&live, "npm test"));
+        assert!((500..532).contains(&live.rows(counts)[0][0].as_i64().unwrap()));
+    }
+    seeded.seed(row.repeat(640)).ok();
+    let scores = "SELECT kind, round(value, 12) FROM score_history ORDER BY kind, id";
+    assert_eq!(live.rows(scores), seeded.rows(scores));
+}
+
+#[test]
 fn only_an_allowed_call_that_ran_teaches_and_only_once() {
     let repo = TestRepo::new();
     let payload = shell(&repo, "ls");

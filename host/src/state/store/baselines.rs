@@ -19,6 +19,9 @@ pub const TABLES: [&str; 5] =
 pub(super) const VOLUME_KEY: &str = "num:volume";
 /// Each statement reads and writes the table's row in `sqlite_sequence`, which costs as much as its own row.
 const HISTORY_ROWS_AT_ONCE: usize = 32;
+/// Trimming walks all that is kept, and the guest reads only the newest values. So single actions trim only this often.
+const TRIMMED_EVERY: u64 = 32;
+const COMPONENTS: [Component; 4] = [Component::Novelty, Component::Hst, Component::Surprisal, Component::VolumeZ];
 const COUNT_ROW: &str = "SELECT count, mean, m2, ewma_var FROM baseline_counts WHERE entity_id = ? AND feature_key = ?";
 
 /// The guest's way to add and remove observations: base, added, removed.
@@ -172,14 +175,19 @@ pub fn save(db: &Connection, entity: &EntityId, role: &str, changes: &Changes, n
     shapes::add(db, entity, &changes.shapes)?;
 
     let scores = changes.history.iter().map(|score| (kind(score.component), score.value));
-    append_history(db, entity, scores, changes.history_limit, &now)
+    append_history(db, entity, scores, &now)?;
+    if changes.observed > 1 || changes.total.is_multiple_of(TRIMMED_EVERY) {
+        trim_history(db, entity, COMPONENTS.map(kind), changes.history_limit)?;
+    }
+    Ok(())
 }
 
 /// Like [`save`], with the monitor's rows and any refresh.
 pub fn save_lesson(db: &Connection, entity: &EntityId, role: &str, lesson: &Lesson, now: Stamp) -> Result<()> {
     save(db, entity, role, &lesson.changes, now)?;
     let notes = lesson.notes.iter().map(|note| (note_kind(note.kind), note.value));
-    append_history(db, entity, notes, lesson.changes.history_limit, &now.to_string())?;
+    append_history(db, entity, notes.clone(), &now.to_string())?;
+    trim_history(db, entity, BTreeSet::from_iter(notes.map(|(kind, _)| kind)), lesson.changes.history_limit)?;
     let Some(refresh) = &lesson.refresh else {
         return Ok(());
     };
@@ -198,23 +206,31 @@ pub fn save_lesson(db: &Connection, entity: &EntityId, role: &str, lesson: &Less
     Ok(())
 }
 
-/// Appends values by kind, and keeps the newest `limit` of each kind that grew.
+/// Each value comes with its kind.
 fn append_history<'a>(
     db: &Connection,
     entity: &EntityId,
     values: impl Iterator<Item = (&'a str, f64)>,
-    limit: u32,
     now: &str,
 ) -> Result<()> {
     let values: Vec<_> = values.collect();
     let (blocks, singles) = values.as_chunks::<HISTORY_ROWS_AT_ONCE>();
     insert_history(db, entity, blocks, now)?;
-    insert_history(db, entity, singles.as_chunks::<1>().0, now)?;
+    insert_history(db, entity, singles.as_chunks::<1>().0, now)
+}
+
+/// Keeps the newest `limit` values of each kind.
+fn trim_history<'a>(
+    db: &Connection,
+    entity: &EntityId,
+    kinds: impl IntoIterator<Item = &'a str>,
+    limit: u32,
+) -> Result<()> {
     let mut trim = db.prepare_cached(
         "DELETE FROM score_history WHERE entity_id = ?1 AND kind = ?2 AND id <=
          (SELECT id FROM score_history WHERE entity_id = ?1 AND kind = ?2 ORDER BY id DESC LIMIT 1 OFFSET ?3)",
     )?;
-    for kind in values.iter().map(|(kind, _)| kind).collect::<BTreeSet<_>>() {
+    for kind in kinds {
         trim.execute(params![entity.as_str(), kind, limit])?;
     }
     Ok(())
