@@ -30,6 +30,8 @@ const LARGEST_PAYLOAD: u64 = 256 << 20;
 const SILENCE: Answer = Answer::NoObjection { warning: None };
 
 pub fn run(hook: Hook, input: impl Read) -> Reply {
+    #[cfg(target_os = "linux")]
+    crate::state::store::wal_index::reset_in_place();
     let payload = read(input).and_then(|bytes| parse(&bytes, hook));
     let known = payload.as_ref().unwrap_or(&Value::Null);
     let caller = Caller::new(hook, known);

@@ -68,6 +68,20 @@ fn unusable_state_passes_nothing_and_still_blocks() {
     }
 }
 
+/// As after a power cut, which can keep newer pages of the log than of its index.
+#[test]
+fn a_stale_index_of_the_write_ahead_log_loses_no_row() {
+    let repo = TestRepo::new();
+    let index = repo.db_path().with_extension("db-shm");
+    (0..2).for_each(|_| _ = repo.pre(&shell(&repo, "ls")));
+    let stale = fs::read(&index).unwrap();
+    repo.pre(&shell(&repo, "make"));
+    fs::write(&index, stale).unwrap();
+    repo.pre(&shell(&repo, "pwd"));
+    assert_eq!(repo.log_rows().len(), 4);
+    repo.run(&["policy-versions", "--verify"]).ok();
+}
+
 #[test]
 fn a_locked_store_is_named_and_changes_no_verdict() {
     let repo = TestRepo::new();

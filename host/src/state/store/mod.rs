@@ -12,6 +12,8 @@ pub mod seeds;
 pub mod shapes;
 pub mod summary;
 pub mod taint;
+#[cfg(target_os = "linux")]
+pub mod wal_index;
 
 use std::path::Path;
 use std::time::{Duration, Instant};
