@@ -21,22 +21,34 @@ pub static COMPONENT: &[u8] = include_bytes!(concat!(env!("OUT_DIR"), "/guest.wa
 #[cfg_attr(not(all(target_os = "linux", not(target_arch = "x86_64"))), repr(C, align(4096)))]
 struct Pages<Bytes>(Bytes);
 
-/// It lies among the executable's own code, since a change of protection would split huge pages.
-macro_rules! compiled {
-    ($file:literal) => {{
-        const BYTES: &[u8] = include_bytes!(concat!(env!("OUT_DIR"), $file));
-        #[cfg_attr(target_os = "linux", unsafe(link_section = ".text.guest"))]
-        static PAGES: Pages<[u8; BYTES.len()]> = Pages(*BYTES.first_chunk().unwrap());
-        &PAGES.0
-    }};
+const RESERVED: &[u8] = include_bytes!(concat!(env!("OUT_DIR"), "/guest.cwasm"));
+const CHECKED: &[u8] = include_bytes!(concat!(env!("OUT_DIR"), "/guest-checked.cwasm"));
+
+/// The end of an executable's code fills no huge page, so the build that seldom runs comes last.
+#[repr(C)]
+struct Compiled {
+    reserved: Pages<[u8; RESERVED.len()]>,
+    checked: Pages<[u8; CHECKED.len()]>,
 }
 
-static RESERVED: &[u8] = compiled!("/guest.cwasm");
-static CHECKED: &[u8] = compiled!("/guest-checked.cwasm");
+/// It follows the executable's own code, since a change of protection would split huge pages.
+#[cfg_attr(target_os = "linux", unsafe(link_section = ".guest"))]
+static COMPILED: Compiled =
+    Compiled { reserved: Pages(*RESERVED.first_chunk().unwrap()), checked: Pages(*CHECKED.first_chunk().unwrap()) };
+
+/// A linker takes a section for code only if it holds a function.
+#[cfg(target_os = "linux")]
+#[used]
+static MAKES_IT_CODE: extern "C" fn() = {
+    #[unsafe(link_section = ".guest")]
+    extern "C" fn nothing() {}
+    nothing
+};
 
 pub fn load() -> Result<Component> {
     let is_limited = os::is_address_space_capped() || is_old_processor();
-    let (bounds, code) = if is_limited { (Bounds::Checked, CHECKED) } else { (Bounds::Reserved, RESERVED) };
+    let (bounds, code): (_, &[u8]) =
+        if is_limited { (Bounds::Checked, &COMPILED.checked.0) } else { (Bounds::Reserved, &COMPILED.reserved.0) };
     let mut config = engine_config(bounds);
     config.enable_compiler(false);
     if !os::RUNS_CODE_IN_PLACE {
