@@ -23,7 +23,7 @@ const LISTED_LINES: usize = 100;
 
 /// Validates and classifies whole lines.
 pub fn read(bytes: &[u8], classifier: &mut Classifier, shaper: &mut Shaper) -> Result<Chunk, NoKey> {
-    let mut batch = BatchWriter::default();
+    let mut actions = Vec::new();
     let mut line_count = 0;
     let mut bad_lines = Vec::new();
     let mut faults: Vec<(Fault, FaultCount)> = Vec::new();
@@ -31,7 +31,7 @@ pub fn read(bytes: &[u8], classifier: &mut Classifier, shaper: &mut Shaper) -> R
     for line in lines(bytes) {
         line_count += 1;
         match line.and_then(|line| parse(line, &arena)) {
-            Ok(Some(action)) if faults.is_empty() => batch.push(line_count, &features(action, classifier, shaper)?),
+            Ok(Some(action)) if faults.is_empty() => actions.push((line_count, action)),
             Ok(_) => {}
             Err(fault) => {
                 if bad_lines.len() < LISTED_LINES {
@@ -43,6 +43,11 @@ pub fn read(bytes: &[u8], classifier: &mut Classifier, shaper: &mut Shaper) -> R
                 }
             }
         }
+    }
+    // In a pass of its own, since the code of both steps together outgrows a processor's caches.
+    let mut batch = BatchWriter::default();
+    for (line, action) in actions {
+        batch.push(line, &features(action, classifier, shaper)?);
     }
     let (roles, batch) = batch.finish();
     let faults = faults.into_iter().map(|(_, count)| count).collect();
