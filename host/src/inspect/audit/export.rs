@@ -7,7 +7,7 @@ use anyhow::Result;
 use serde_json::{Value, json};
 
 use super::signing::Signer;
-use super::{Report, anchored, lines};
+use super::{Report, anchored};
 use crate::base::error::describe;
 use crate::base::key::Key;
 use crate::base::names::Named;
@@ -17,7 +17,7 @@ use crate::policy;
 use crate::sandbox::ENGINE;
 use crate::state::Repository;
 use crate::state::labels::Labels;
-use crate::state::seals::{Anchor, CHAINS};
+use crate::state::seals::{Anchor, CHAINS, lines};
 use crate::state::store::Store;
 
 /// Writes `out` whole or not at all, and returns what an auditor will find in it. A history

@@ -4,7 +4,6 @@ pub mod documents;
 mod export;
 pub mod files;
 pub mod guest;
-mod lines;
 pub mod signing;
 
 use anyhow::Result;
@@ -14,7 +13,7 @@ use crate::base::stamp::Stamp;
 use crate::base::wit::seals::Expectations;
 pub use crate::base::wit::seals::Report;
 use crate::policy;
-use crate::state::seals::{Anchor, CHAINS, Head};
+use crate::state::seals::{Anchor, CHAINS, Head, lines};
 use crate::state::store::Store;
 use crate::state::{Repository, catalogue};
 

@@ -5,6 +5,7 @@
 
 mod anchor;
 pub mod decisions;
+pub(crate) mod lines;
 pub(crate) mod rows;
 pub(crate) mod tail;
 mod turn;
