@@ -1,10 +1,13 @@
 //! The one way from a call to its verdict. It asks for each piece of evidence only when that could matter.
 
+use std::mem;
+
 use super::assess::{Assessment, Assessor};
 use super::basis::{Basis, Objection};
-use super::decide::decide;
+use super::decide::{Decision, decide};
 use super::{circumstance, new_shapes};
 use crate::learn::baseline::Surprise;
+use crate::learn::shapes::Shape;
 use crate::learn::step_up;
 use crate::model::files::{Disk, Place, Site};
 use crate::model::fingerprint::{Key, NoKey};
@@ -51,6 +54,7 @@ struct Inquiry {
     basis: Basis,
     stakes: Stakes,
     surprise: Option<Surprise>,
+    new_shapes: Vec<Shape>,
     steps: &'static [Step],
 }
 
@@ -64,7 +68,7 @@ impl Case {
             Some(inquiry) => inquiry,
             None => self.open(disk, key)?,
         };
-        evidence.into_iter().for_each(|evidence| inquiry.take_in(evidence));
+        evidence.into_iter().for_each(|evidence| inquiry.take_in(evidence, &self.policy));
         while let Some((&step, rest)) = inquiry.steps.split_first() {
             inquiry.steps = rest;
             if let Some(need) = self.need(step, &inquiry) {
@@ -72,9 +76,10 @@ impl Case {
                 return Ok(Progress::Needs(need));
             }
         }
+        let decision = decide(&inquiry.basis, &self.policy);
+        let masked = inquiry.masked_by(&decision, &self.policy);
         let Inquiry { assessment, pending, basis, surprise, .. } = inquiry;
-        let decision = decide(&basis, &self.policy);
-        Ok(Progress::Ruled(Ruling { assessment, decision, basis: basis.stored(), surprise, pending }))
+        Ok(Progress::Ruled(Ruling { assessment, decision, masked, basis: basis.stored(), surprise, pending }))
     }
 
     fn open(&self, disk: &dyn Disk, key: &dyn Key) -> Result<Inquiry, NoKey> {
@@ -86,7 +91,8 @@ impl Case {
         basis.objections.extend(request.is_changed_tool.then_some(Objection::Rule(&tools::CHANGED)));
         basis.objections.extend(is_destructive.then_some(Objection::Rule(&tools::DESTRUCTIVE)));
         basis.objections.extend(request.fault.as_deref().map(circumstance::unreadable_state).map(Objection::Found));
-        Ok(Inquiry { assessment, pending: pending.stored(), basis, stakes, surprise: None, steps: STEPS })
+        let pending = pending.stored();
+        Ok(Inquiry { assessment, pending, basis, stakes, surprise: None, new_shapes: Vec::new(), steps: STEPS })
     }
 
     fn need(&self, step: Step, Inquiry { assessment, basis, surprise, stakes, .. }: &Inquiry) -> Option<Need> {
@@ -101,7 +107,7 @@ impl Case {
             Step::NewShapes => {
                 let shapes = assessment.observation.shapes.iter().filter(|it| it.kind.asks_in(self.policy.mode));
                 let shapes: Vec<_> = shapes.cloned().collect();
-                (!shapes.is_empty() && so_far().verdict != Verdict::Block).then_some(Need::NewShapes(shapes))
+                (!shapes.is_empty()).then_some(Need::NewShapes(shapes))
             }
             Step::SurpriseCeiling => {
                 (assessment.needs_surprise && !explains).then(|| Need::SurpriseCeiling(assessment.observation.clone()))
@@ -125,7 +131,21 @@ impl Case {
 }
 
 impl Inquiry {
-    fn take_in(&mut self, evidence: Evidence) {
+    /// Decides as if the call broke no rule, in a session that has no taint.
+    fn masked_by(&mut self, decision: &Decision, policy: &Policy) -> Vec<String> {
+        if !decision.objective {
+            return Vec::new();
+        }
+        let Self { basis, new_shapes, .. } = self;
+        let of_shapes = new_shapes::findings(new_shapes).map(Objection::Found).collect();
+        let set_aside = (mem::replace(&mut basis.objections, of_shapes), basis.egress.take());
+        let learned = decide(basis, policy).findings;
+        (basis.objections, basis.egress) = set_aside;
+        let rules = learned.into_iter().map(|finding| finding.rule);
+        rules.filter(|rule| decision.findings.iter().all(|shown| shown.rule != *rule)).collect()
+    }
+
+    fn take_in(&mut self, evidence: Evidence, policy: &Policy) {
         let Self { assessment, basis, stakes, .. } = self;
         match evidence {
             Evidence::SurpriseCeiling(None) => {}
@@ -134,7 +154,13 @@ impl Inquiry {
                 basis.objections.extend(answers.into_iter().map(circumstance::of_plugin).map(Objection::Found));
             }
             Evidence::Taint(taint) => basis.taint = Some(taint),
-            Evidence::NewShapes(new) => basis.objections.extend(new_shapes::findings(&new).map(Objection::Found)),
+            Evidence::NewShapes(new) => {
+                // A refusal must not say that an approval would help.
+                if !new.is_empty() && decide(basis, policy).verdict != Verdict::Block {
+                    basis.objections.extend(new_shapes::findings(&new).map(Objection::Found));
+                }
+                self.new_shapes = new;
+            }
             Evidence::SurpriseCeiling(Some(surprise)) | Evidence::Surprise(surprise) => {
                 (basis.surprise, basis.least_familiar) = (surprise.value, surprise.least_familiar.clone());
                 basis.is_routine = surprise.is_routine;

@@ -2,9 +2,11 @@
 
 use doberman_guest::engine::assess::Assessor;
 use doberman_guest::engine::stop;
+use doberman_guest::learn::baseline::Baseline;
 use doberman_guest::model::files::Site;
 use doberman_guest::model::files::work::Status::Untracked;
 use doberman_guest::model::verdict::Verdict;
+use doberman_guest::rules::FAMILIES;
 use doberman_guest::rules::allowances::{Access, Allowance};
 
 use crate::project::Project;
@@ -40,7 +42,9 @@ fn having_allowed(settings: &str, call: &str) -> (Scene, Vec<String>) {
 }
 
 fn allowed_in(mut scene: Scene, call: &str) -> (Scene, Vec<String>) {
-    let rules: Vec<String> = scene.judge(call).findings.into_iter().map(|finding| finding.rule).collect();
+    let ruling = scene.rule(&scene.call(call), scene.history.surprise.as_ref());
+    let rules: Vec<String> =
+        ruling.decision.findings.into_iter().map(|finding| finding.rule).chain(ruling.masked).collect();
     let site = Site::new(&scene.place, scene.disk.as_deref().unwrap_or(&scene));
     let assessor = Assessor { site: &site, place: &scene.place, key: &scene.key, policy: &scene.policy };
     let narrowest = stop::narrowest_allowances(&assessor, &scene.call(call), &rules).unwrap();
@@ -250,6 +254,26 @@ fn a_call_is_allowed_as_narrowly_as_it_can_be() {
         assert_eq!(allowed, subjects, "{call}");
         assert_sorts(&scene, &[call], &[beside]);
     }
+}
+
+#[test]
+fn an_allowed_call_passes_where_nothing_is_familiar() {
+    let mut had_masked = 0;
+    for example in FAMILIES.iter().flat_map(|family| family.rules).flat_map(|rule| rule.catches) {
+        let (settings, call) = Scene::split(example);
+        for mode in ["balanced", "paranoid"] {
+            let mut scene = Scene::new(&format!("{settings} {mode} new-shapes unfamiliar"));
+            let observation = scene.assess(&scene.call(call)).observation;
+            scene.history.surprise = Some(Baseline::default().surprise(&(&observation).into(), None));
+            let ruling = scene.rule(&scene.call(call), scene.history.surprise.as_ref());
+            let (scene, subjects) = allowed_in(scene, call);
+            if !subjects.is_empty() {
+                assert_eq!(rule_ids(&scene.judge(call)), [""; 0], "{mode}: {example}");
+                had_masked += usize::from(!ruling.masked.is_empty());
+            }
+        }
+    }
+    assert!(had_masked > 0);
 }
 
 #[test]

@@ -140,7 +140,7 @@ impl Judge {
             keep_as,
             kept: None,
         };
-        let decisions::Ruling { assessment, decision, basis, surprise, pending } =
+        let decisions::Ruling { assessment, decision, masked, basis, surprise, pending } =
             sandbox.rule(&keyed.for_guest, place, &policy.policy, |sandbox, need| records.supply(sandbox, need))?;
         let Records { remarks, kept, .. } = records;
         Ok(Ruling {
@@ -152,6 +152,7 @@ impl Judge {
             entity: sandbox.entity_id(&assessment.observation.role, &repository.root_text())?,
             assessment,
             decision,
+            masked,
             surprise,
             policy,
             basis,

@@ -140,6 +140,8 @@ pub struct Ruling {
     pub(crate) is_repeat: bool,
     pub(crate) assessment: Assessment,
     pub(crate) decision: Decision,
+    /// The learned layer's rules that would ask if the findings were allowed.
+    masked: Vec<String>,
     /// [`check`] gives it exactly. That of a live call which passed may be too high, or missing.
     pub(crate) surprise: Option<Surprise>,
     /// The very snapshot that decided.

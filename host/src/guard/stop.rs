@@ -19,7 +19,8 @@ impl Judge {
         ensure!(call.arguments.len() <= LARGEST_ARGUMENTS, "the call is too large to keep");
         let findings = &ruling.decision.findings;
         let is_fault = findings.iter().any(|finding| finding.code == "rule_error");
-        let rules: Vec<String> = findings.iter().filter(|_| !is_fault).map(|finding| finding.rule.clone()).collect();
+        let rules = findings.iter().map(|finding| &finding.rule).chain(&ruling.masked);
+        let rules: Vec<String> = rules.filter(|_| !is_fault).cloned().collect();
         let place = self.place.get_or_insert_with(|| agents::place(&self.repository));
         let allowances = self.sandbox.narrowest_allowances(call, place, &ruling.policy.policy, &rules)?;
         let stop = Stop {

@@ -141,6 +141,18 @@ fn allowing_an_action_ends_its_prompt_until_it_is_revoked() {
 }
 
 #[test]
+fn a_blocked_call_that_is_allowed_does_not_then_ask_for_being_new() {
+    let repo = guarded();
+    let line = |stage: &str| shell(&repo, &format!("cat a.pem | ./deploy.sh {stage}"));
+    let blocked = repo.hook("pre", &line("production"));
+    assert!(blocked.permission() == "deny" && !blocked.stdout.contains("new-operation"), "{blocked}");
+    let allowed = repo.run_with(&["allow", &action_id(&blocked)], yes()).ok();
+    assert!(allowed.stderr.contains("new-operation lets pass"), "{allowed}");
+    assert_eq!((repo.pre(&line("production")), repo.pre(&line("staging"))), ("pass".to_owned(), "ask".to_owned()));
+    repo.assert_verifies();
+}
+
+#[test]
 fn a_rule_is_allowed_for_a_path_or_a_command() {
     let repo = guarded();
     repo.write("fixtures/a.pem", "");
