@@ -152,9 +152,9 @@ impl Lines<'_> {
         }
         let sealed = if tail.lacks_table { 0 } else { self.links(db, chain)? };
         // Looking each row up among the links is slow, and needless if the counts agree.
-        let older: i64 =
-            db.query_row(&format!("SELECT count(*) FROM {table} WHERE id <= ?"), [tail.last_row], |row| row.get(0))?;
-        let unsealed = if older == sealed {
+        let older = format!("SELECT count(*) FROM {table} WHERE id <= ?");
+        let count_older = || db.query_row(&older, [tail.last_row], |row| row.get::<_, i64>(0));
+        let unsealed = if most_rows(db, table) == Some(sealed) || count_older()? == sealed {
             format!("id > {}", tail.last_row)
         } else if tail.lacks_table {
             "1".to_owned()
@@ -213,4 +213,11 @@ impl Lines<'_> {
         }
         Ok(sealed)
     }
+}
+
+/// How many rows fit between the ends of a table, which unlike a count reads next to nothing.
+/// The view that stands for a table of an older layout has no such ends.
+fn most_rows(db: &Connection, table: &str) -> Option<i64> {
+    let room = format!("SELECT (SELECT max(rowid) FROM {table}) - (SELECT min(rowid) FROM {table}) + 1");
+    db.query_row(&room, [], |row| row.get(0)).ok()
 }
