@@ -48,6 +48,10 @@ impl Interpreter<'_> {
     /// Notes a link that the call makes, which no look-up can see yet.
     pub fn link(&mut self, path: &Value, target: &Value, is_symbolic: bool) {
         let path = self.absolute(path);
+        // No such link can be made, and one at the root would lead every later path astray.
+        if path == "/" || target.text.is_empty() {
+            return;
+        }
         let folder = path.rsplit_once('/').filter(|_| is_symbolic).map_or(&*self.scope.folder, |(folder, _)| folder);
         let target = files::absolute(folder, &target.text);
         if self.spend(target.len()) {
