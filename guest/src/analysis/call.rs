@@ -112,15 +112,15 @@ impl<'a> Request<'a> {
             for folder in ["cwd", "workdir", "working_directory"].into_iter().flat_map(|key| self.texts(key)) {
                 shell.change_folder(&folder.into());
             }
-            match self.call.shell {
+            shell.doubting_links(|shell| match self.call.shell {
                 _ if command.len() > LONGEST_COMMAND => shell.loses_track(Cause::Size),
                 Dialect::Posix if programs::is_meant_for_windows(command) => {
                     shell.follow(command);
-                    super::powershell::follow(&mut shell, command);
+                    super::powershell::follow(shell, command);
                 }
                 Dialect::Posix => shell.follow(command),
-                Dialect::Powershell => super::powershell::follow(&mut shell, command),
-            }
+                Dialect::Powershell => super::powershell::follow(shell, command),
+            });
         }
         self.lower_paths(&mut shell);
         self.lower_recipients(&mut shell);

@@ -1,5 +1,6 @@
 //! How a followed command reaches files, and what it finds in them.
 
+use super::links::LONGEST_CHAIN;
 use crate::analysis::posix::Interpreter;
 use crate::model::effects::{Access, Transfer};
 use crate::model::files::{self, PathSensitivity};
@@ -9,27 +10,24 @@ use crate::text::{glob, holds};
 
 /// A path costs a look-up and a walk through the rules.
 const FUEL_PER_PATH: usize = 256;
-const LONGEST_LINK_CHAIN: usize = 8;
 const MOST_PIPED_FILES: usize = 16;
 
 impl Interpreter<'_> {
     pub fn absolute(&mut self, path: &Value) -> String {
-        if !self.spend(self.scope.folder.len() + path.text.len() + self.links.len() * 16) {
+        self.locate(path, enters_link(path))
+    }
+
+    fn locate(&mut self, path: &Value, enters_link: bool) -> String {
+        if !self.spend(self.scope.folder.len() + path.text.len() + self.links.count() * 16) {
             return HOLE.into();
         }
-        let absolute = files::absolute(&self.scope.folder, &path.text);
-        // The link itself is not what it points to, so only a path through it is redirected.
-        let through = |(link, target): &(String, String)| {
-            let rest = files::below(&absolute, link).filter(|rest| !rest.is_empty() || path.text.ends_with('/'))?;
-            Some(files::absolute(target, rest))
-        };
-        self.links.iter().rev().find_map(through).unwrap_or(absolute)
+        self.through_links(files::absolute(&self.scope.folder, &path.text), enters_link)
     }
 
     /// Where opening `path` leads, through the links and descriptors that the call has made.
     pub(super) fn followed(&mut self, path: &Value) -> String {
-        let mut path = self.absolute(path);
-        for _ in 0..LONGEST_LINK_CHAIN {
+        let mut path = self.locate(path, true);
+        for _ in 0..LONGEST_CHAIN {
             path = match (&*path, path.strip_prefix("/proc/").and_then(|rest| rest.split_once("/fd/"))) {
                 (_, Some((_, number))) => format!("/dev/fd/{number}"),
                 ("/dev/stdin", _) => "/dev/fd/0".to_owned(),
@@ -37,26 +35,11 @@ impl Interpreter<'_> {
                 ("/dev/stderr", _) => "/dev/fd/2".to_owned(),
                 _ => path,
             };
-            let linked = self.links.iter().rfind(|(link, _)| *link == path).map(|(_, target)| target);
-            let Some(target) = linked.or(self.descriptors.get(&path).filter(|_| path != "/dev/fd/0")) else { break };
+            let Some(target) = self.descriptors.get(&path).filter(|_| path != "/dev/fd/0") else { break };
             path = target.clone();
             self.spend(path.len());
         }
         path
-    }
-
-    /// Notes a link that the call makes, which no look-up can see yet.
-    pub fn link(&mut self, path: &Value, target: &Value, is_symbolic: bool) {
-        let path = self.absolute(path);
-        // No such link can be made, and one at the root would lead every later path astray.
-        if path == "/" || target.text.is_empty() {
-            return;
-        }
-        let folder = path.rsplit_once('/').filter(|_| is_symbolic).map_or(&*self.scope.folder, |(folder, _)| folder);
-        let target = files::absolute(folder, &target.text);
-        if self.spend(target.len()) {
-            self.links.push((path, target));
-        }
     }
 
     /// Notes an access, and returns the sources of what lies there.
@@ -71,8 +54,10 @@ impl Interpreter<'_> {
         } else if absolute.starts_with("/dev/fd/") {
             return Flow::NONE;
         }
-        let enters_link = path.text.ends_with('/') || path.text.ends_with("/.");
-        match self.effects_for(access, &absolute).touch(access, absolute, path.is_pattern, enters_link) {
+        if access.removes() {
+            self.note_folder(path, false);
+        }
+        match self.effects_for(access, &absolute).touch(access, absolute, path.is_pattern, enters_link(path)) {
             PathSensitivity::Store => Flow::FILE | Flow::SECRET,
             PathSensitivity::Within if access == Access::ReadTree => Flow::FILE | Flow::SECRET,
             _ => Flow::FILE,
@@ -166,7 +151,7 @@ impl Interpreter<'_> {
 
     pub fn names_input(&mut self, path: &Value) -> bool {
         let may_lead_there =
-            !self.links.is_empty() || holds(path.text.as_bytes(), b"fd/") || path.text.ends_with("stdin");
+            self.links.count() > 0 || holds(path.text.as_bytes(), b"fd/") || path.text.ends_with("stdin");
         path.text == "-" || (may_lead_there && self.followed(path) == "/dev/fd/0")
     }
 
@@ -229,6 +214,10 @@ impl Interpreter<'_> {
             *known = content;
         }
     }
+}
+
+fn enters_link(path: &Value) -> bool {
+    path.text.ends_with('/') || path.text.ends_with("/.")
 }
 
 fn socket_host(path: &str) -> Option<&str> {

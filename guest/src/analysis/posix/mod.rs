@@ -4,6 +4,7 @@ mod access;
 mod commands;
 mod course;
 mod expand;
+mod links;
 mod outlook;
 mod redirect;
 mod scope;
@@ -15,6 +16,7 @@ use std::rc::Rc;
 use commands::Function;
 use course::Course;
 pub use expand::names_credential;
+use links::{Hops, Links};
 use outlook::Outlook;
 pub use scope::Options;
 use scope::Scope;
@@ -52,8 +54,8 @@ pub struct Interpreter<'a> {
     written: Map<String, Value>,
     /// The files whose unknown content the current pipeline has taken in.
     piped_files: Vec<String>,
-    /// The symlinks that it has made, and their targets.
-    links: Vec<(String, String)>,
+    links: Links,
+    hops: Hops,
     /// Where each open descriptor leads, by its path.
     descriptors: Map<String, String>,
     last_descriptor: u32,
@@ -88,7 +90,8 @@ impl<'a> Interpreter<'a> {
             scope: Scope { folder: folder.to_owned(), ..Scope::default() },
             functions: Map::default(),
             written: Map::default(),
-            links: Vec::new(),
+            links: Links::default(),
+            hops: Hops::default(),
             descriptors: Map::default(),
             last_descriptor: 60,
             sinks: Map::default(),
@@ -105,15 +108,8 @@ impl<'a> Interpreter<'a> {
     /// Follows a whole command line, whose output the agent will see.
     pub fn follow(&mut self, line: &str) {
         let line = Value::from(line.replace(HOLE, ""));
-        self.reading(&line);
-        // What was written stays known, since a reader of a named pipe may come before its writer.
-        for first_heeded in 0..self.doubts.min(MOST_READINGS) {
-            (self.doubts, self.first_heeded) = (0, first_heeded);
-            self.links.clear();
-            self.descriptors.clear();
-            self.functions.clear();
-            self.reading(&line);
-        }
+        self.reading(&line, usize::MAX);
+        (0..self.doubts.min(MOST_READINGS)).for_each(|first_heeded| self.reading(&line, first_heeded));
     }
 
     /// The standard input with which a whole command line starts.
@@ -121,9 +117,13 @@ impl<'a> Interpreter<'a> {
         Value { flow: if self.oversight.takes_later_input { Flow::TERMINAL } else { Flow::NONE }, ..Value::default() }
     }
 
-    fn reading(&mut self, line: &Value) {
+    fn reading(&mut self, line: &Value, first_heeded: usize) {
         let nothing = Value::default();
-        self.outlook = Outlook::default();
+        // What was written stays known, since a reader of a named pipe may come before its writer.
+        (self.doubts, self.first_heeded) = (0, first_heeded);
+        (self.outlook, self.links) = Default::default();
+        self.descriptors.clear();
+        self.functions.clear();
         let output = self.isolated(|shell| shell.source(line, &shell.first_input()));
         self.show(&output);
         let doubts = self.doubts;

@@ -29,7 +29,10 @@ pub fn run(shell: &mut Interpreter, run: &Run) -> Option<Value> {
         // With this switch it is cmd's.
         "rmdir" if run.has_arg(&["/s", "/S", "//s", "//S"]) => return None,
         // These two can lose no data.
-        "mkdir" | "rmdir" => drop(super::mention(shell, run.args)),
+        "mkdir" | "rmdir" => {
+            super::mention(shell, run.args);
+            run.parse(&["-m", "--mode"]).from(0).for_each(|path| shell.note_folder(path, run.name == "mkdir"));
+        }
         "mkfifo" | "mknod" => run.parse(&["-m"]).from(0).for_each(|path| {
             shell.remember(path, Value::unknown(Flow::NONE), true);
             // Its reader may come first in the line, and meet the writer's data only on another reading.
@@ -179,16 +182,19 @@ fn copy(shell: &mut Interpreter, run: &Run) {
         return;
     };
     let is_tree = run.is(&["mv", "ditto", "ln"]) || args.has(&["-r", "-R", "-a", "--recursive", "--archive"]);
-    let is_folder = !args.has(&["-T"])
-        && (args.has(&["-t", "--target-directory"]) || sources.len() > 1 || names_folder(shell, target));
+    let stated_folder = match () {
+        () if args.has(&["-T", "--no-target-directory"]) => Some(false),
+        () if args.has(&["-t", "--target-directory"]) || sources.len() > 1 || spells_folder(target) => Some(true),
+        () => None,
+    };
+    let is_folder = stated_folder.unwrap_or_else(|| names_folder(shell, target));
     // `ln -n` replaces a link to a folder, instead of entering it.
-    if run.name == "ln" && args.has(&["-n", "-h", "--no-dereference"]) && !target.text.ends_with('/') {
-        let (path, site) = (shell.absolute(target), shell.effects.site);
-        if site.resolve(&path, false, true) != site.resolve(&path, false, false) {
-            shell.touch(Access::Write, target);
-        }
+    let replaces_link = run.name == "ln" && args.has(&["-n", "-h", "--no-dereference"]) && is_link(shell, target);
+    if replaces_link {
+        shell.touch(Access::Write, target);
     }
-    let (keeps_old, is_symbolic) = (args.has(&["-n", "--no-clobber"]), args.has(&["-s", "--symbolic"]));
+    let keeps_old = args.has(&["-n", "--no-clobber"]);
+    let is_beside = args.has(&["-s", "--symbolic"]) && !args.has(&["-r", "--relative"]);
     // A link is only put in a file's place by force.
     let replaces =
         !keeps_old && !args.has(&["-b", "--backup"]) && (!run.is(&["ln", "link"]) || args.has(&["-f", "--force"]));
@@ -229,7 +235,9 @@ fn copy(shell: &mut Interpreter, run: &Run) {
             }
         }
         if run.is(&["ln", "link"]) && !source.text.contains("/bin/") {
-            shell.link(&path, source, is_symbolic);
+            let is_inside =
+                stated_folder.or_else(|| shell.is_folder_now(target)).unwrap_or(is_folder && !replaces_link);
+            shell.link(&if is_inside { inside(target, source) } else { target.clone() }, source, is_beside);
         }
     }
 }
@@ -249,10 +257,18 @@ fn lands(shell: &mut Interpreter, source: &Value, target: &Value, is_inside: boo
     shell.effects.perils.add(Peril::Copy { from, onto, is_inside });
 }
 
+fn is_link(shell: &mut Interpreter, path: &Value) -> bool {
+    let (absolute, site) = (shell.absolute(path), shell.effects.site);
+    !path.text.ends_with('/') && site.resolve(&absolute, false, true) != site.resolve(&absolute, false, false)
+}
+
+fn spells_folder(path: &Value) -> bool {
+    path.text.ends_with('/') || matches!(name(&path.text), "." | "..")
+}
+
 fn names_folder(shell: &mut Interpreter, path: &Value) -> bool {
     let absolute = shell.absolute(path);
-    path.text.ends_with('/')
-        || matches!(name(&path.text), "." | "..")
+    spells_folder(path)
         || kinds::in_agent_folder(&absolute) == Some("")
         || shell.effects.site.kind(&absolute) == Kind::Directory
 }
