@@ -131,15 +131,17 @@ fn assert_caught(repo: &TestRepo, what: &str, place: &str, told: &str) {
 }
 
 #[test]
-fn a_row_squeezed_between_two_ids_is_caught() {
+fn a_row_whose_id_is_no_whole_number_is_caught() {
     as_its_user(|repo| {
         make_history(repo);
         let rebuild = "CREATE TEMP TABLE t AS SELECT * FROM $rows; DROP TABLE $rows;
-            CREATE TABLE $rows AS SELECT * FROM t UNION ALL SELECT * FROM t WHERE id = 3;
-            UPDATE $rows SET id = 3.5 WHERE rowid = 6";
+            CREATE TABLE $rows AS SELECT * FROM t UNION ALL SELECT * FROM t WHERE id = 3";
         SEALED[2].run(repo, rebuild);
-        let verdict = repo.cli("policy-versions --verify");
-        assert!(verdict.code == 1 && verdict.stdout.contains("doberman.db is damaged"), "{verdict}");
+        for id in ["3.5", "NULL", "'three'"] {
+            SEALED[2].run(repo, &format!("UPDATE $rows SET id = {id} WHERE rowid = 6"));
+            let verdict = repo.cli("policy-versions --verify");
+            assert!(verdict.code == 1 && verdict.stdout.contains("doberman.db is damaged"), "{id}: {verdict}");
+        }
     });
 }
 

@@ -152,14 +152,17 @@ impl Lines<'_> {
         }
         let sealed = if tail.lacks_table { 0 } else { self.links(db, chain)? };
         // Looking each row up among the links is slow, and needless if the counts agree.
-        let older = format!("SELECT count(*) FROM {table} WHERE id <= ?");
+        let older = format!("SELECT count(*) FROM {table} WHERE id <= ? OR id IS NULL");
         let count_older = || db.query_row(&older, [tail.last_row], |row| row.get::<_, i64>(0));
         let unsealed = if most_rows(db, table) == Some(sealed) || count_older()? == sealed {
             format!("id > {}", tail.last_row)
         } else if tail.lacks_table {
             "1".to_owned()
         } else {
-            format!("id NOT IN (SELECT row_id FROM {} WHERE kind IN {ROW_KINDS} AND row_id IS NOT NULL)", chain.seals())
+            let seals = chain.seals();
+            format!(
+                "id IS NULL OR id NOT IN (SELECT row_id FROM {seals} WHERE kind IN {ROW_KINDS} AND row_id NOT NULL)"
+            )
         };
         let mut query = db.prepare(&format!("SELECT id, * FROM {table} WHERE {unsealed} ORDER BY id"))?;
         let (fixed, outcome) = Columns::of(chain, &query, 1);
