@@ -96,6 +96,8 @@ pub enum Access {
     Read,
     ReadTree,
     Write,
+    /// A symlink gives way to another link.
+    Relink,
     /// Its mode or owner changes.
     Permit,
     PermitTree,
@@ -158,6 +160,11 @@ pub struct Send {
 impl Access {
     pub fn removes(self) -> bool {
         matches!(self, Self::Move | Self::Delete | Self::DeleteTree | Self::DeleteFound)
+    }
+
+    /// Whether it leaves alone what a symlink points to.
+    pub fn stops_at_link(self) -> bool {
+        self.removes() || self == Self::Relink
     }
 
     pub fn changes(self) -> bool {
@@ -231,7 +238,7 @@ impl<'a> Effects<'a> {
         }
     }
 
-    /// `path` is absolute. Removing a symlink spares what it points to, unless the path `enters_link`.
+    /// `path` is absolute. If it `enters_link`, any access reaches what a symlink there points to.
     pub fn touch(&mut self, access: Access, path: String, is_pattern: bool, enters_link: bool) -> PathSensitivity {
         let key = (access, path, [is_pattern, enters_link]);
         let destroys = !self.perils.spares;
@@ -239,7 +246,7 @@ impl<'a> Effects<'a> {
             known.destroys |= destroys;
             return known.secrecy;
         }
-        let resolved = self.site.resolve(&key.1, is_pattern, enters_link || !access.removes());
+        let resolved = self.site.resolve(&key.1, is_pattern, enters_link || !access.stops_at_link());
         let mut spellings = vec![fold(&resolved)];
         if is_pattern {
             spellings.extend(self.site.notable_matches(&spellings[0]));

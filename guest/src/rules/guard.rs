@@ -3,7 +3,7 @@
 use super::{Violations, family};
 use crate::model::effects::{Access, Effects};
 use crate::model::files::hooks::{self, Nearness};
-use crate::model::files::{Zone, extent, kinds, name};
+use crate::model::files::{Zone, extent, fold, kinds, name};
 
 family! { "Doberman itself";
     STATE = "guard-state", ProtectedPathBlocked, Block, Critical {
@@ -48,9 +48,13 @@ pub fn judge(effects: &Effects, violations: &mut Violations) {
     let site = effects.site;
     for touch in &effects.files {
         violations.flag_if(
-            touch.access.removes() && !touch.is_pattern && hooks::is_link_to_known(site, &touch.path),
+            touch.access.stops_at_link() && !touch.is_pattern && hooks::is_link_to_known(site, &touch.path),
             &SETTING,
         );
+        if touch.access == Access::Relink {
+            let old = fold(&site.resolve(&touch.path, false, true));
+            violations.flag_if(site.is_own(&old) || (site.holds_own(&old) && !site.holds_root_or_home(&old)), &SETTING);
+        }
         for path in &touch.spellings {
             let takes_tree = touch.access.removes() || touch.access == Access::PermitTree;
             let whole = if takes_tree && touch.access != Access::Delete { extent(path) } else { path };

@@ -142,6 +142,15 @@ fn settings_are_guarded_wherever_they_really_lie() {
 }
 
 #[test]
+fn a_link_may_be_replaced_unless_it_leads_to_doberman() {
+    let (mut scene, files) = (Scene::new(""), Files(&["/home/dev/shop/conf/codex/doberman"]));
+    let lines = ["ln -sfn /tmp/empty linked", "ln -sfT /tmp/empty linked"];
+    assert_judged(&scene, &files, None, &lines);
+    scene.place.own.push("/home/dev/shop/conf/codex/doberman".to_owned());
+    assert_judged(&scene, &files, Some("guard-setting"), &lines);
+}
+
+#[test]
 fn every_agents_settings_are_known_by_name() {
     let (scene, files) = (Scene::new(""), Files(&["/home/dev/shop/.github/hooks/doberman.json"]));
     for path in [

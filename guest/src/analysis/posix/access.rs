@@ -47,7 +47,7 @@ impl Interpreter<'_> {
         if path.text.is_empty() || !self.spend(FUEL_PER_PATH * if path.is_pattern { 8 } else { 1 }) {
             return Flow::NONE;
         }
-        let absolute = if access.removes() { self.absolute(path) } else { self.followed(path) };
+        let absolute = if access.stops_at_link() { self.absolute(path) } else { self.followed(path) };
         if let Some(host) = socket_host(&absolute) {
             self.open_socket(&path.with(host), Flow::NONE);
             return Flow::NETWORK;

@@ -84,6 +84,13 @@ impl Interpreter<'_> {
         }
     }
 
+    /// Whether `path` ends in a link, on the disk or of the call's making.
+    pub fn is_link(&mut self, path: &Value) -> bool {
+        let (path, site) = (self.absolute(path), self.effects.site);
+        let [followed, itself] = [true, false].map(|follows| files::fold(&site.resolve(&path, false, follows)));
+        followed != itself || self.through_links(path.clone(), true) != path
+    }
+
     pub fn note_folder(&mut self, path: &Value, exists: bool) {
         let path = self.absolute(path);
         self.links.folders.insert(path, exists);

@@ -187,12 +187,11 @@ fn copy(shell: &mut Interpreter, run: &Run) {
         () if args.has(&["-t", "--target-directory"]) || sources.len() > 1 || spells_folder(target) => Some(true),
         () => None,
     };
-    let is_folder = stated_folder.unwrap_or_else(|| names_folder(shell, target));
-    // `ln -n` replaces a link to a folder, instead of entering it.
-    let replaces_link = run.name == "ln" && args.has(&["-n", "-h", "--no-dereference"]) && is_link(shell, target);
-    if replaces_link {
-        shell.touch(Access::Write, target);
-    }
+    // `ln` replaces a link, and never writes through it. Without `-n` it enters one that leads to a folder.
+    let relinks =
+        |shell: &mut Interpreter, path: &Value| run.name == "ln" && !spells_folder(path) && shell.is_link(path);
+    let stops_at_link = args.has(&["-n", "-h", "--no-dereference"]) && relinks(shell, target);
+    let is_folder = stated_folder.unwrap_or_else(|| !stops_at_link && names_folder(shell, target));
     let keeps_old = args.has(&["-n", "--no-clobber"]);
     let is_beside = args.has(&["-s", "--symbolic"]) && !args.has(&["-r", "--relative"]);
     // A link is only put in a file's place by force.
@@ -219,11 +218,16 @@ fn copy(shell: &mut Interpreter, run: &Run) {
         // A first `.env` made from its template replaces nothing and holds nothing.
         let absolute = shell.absolute(&path);
         let is_fresh = kinds::is_template(name(&source.text)) && name(&absolute).starts_with(".env");
-        if !is_fresh || (!keeps_old && shell.effects.site.kind(&absolute) != Kind::Missing) {
-            shell.sparing(|shell| shell.write(&path, content, false));
-        }
-        if replaces {
-            lands(shell, source, target, is_folder);
+        if relinks(shell, &path) {
+            shell.touch(Access::Relink, &path);
+            shell.remember(&path, content, false);
+        } else {
+            if !is_fresh || (!keeps_old && shell.effects.site.kind(&absolute) != Kind::Missing) {
+                shell.sparing(|shell| shell.write(&path, content, false));
+            }
+            if replaces {
+                lands(shell, source, target, is_folder);
+            }
         }
         if run.name == "mv" && target.text != "/dev/null" {
             // In a loop, a name that is worked out as it runs may be the same each time.
@@ -235,8 +239,7 @@ fn copy(shell: &mut Interpreter, run: &Run) {
             }
         }
         if run.is(&["ln", "link"]) && !source.text.contains("/bin/") {
-            let is_inside =
-                stated_folder.or_else(|| shell.is_folder_now(target)).unwrap_or(is_folder && !replaces_link);
+            let is_inside = stated_folder.or_else(|| shell.is_folder_now(target)).unwrap_or(is_folder);
             shell.link(&if is_inside { inside(target, source) } else { target.clone() }, source, is_beside);
         }
     }
@@ -255,11 +258,6 @@ fn lands(shell: &mut Interpreter, source: &Value, target: &Value, is_inside: boo
     let is_inside = is_inside && !matches!(name(&source.text), "." | "..");
     let (from, onto) = (source_of(shell, source), shell.absolute(target));
     shell.effects.perils.add(Peril::Copy { from, onto, is_inside });
-}
-
-fn is_link(shell: &mut Interpreter, path: &Value) -> bool {
-    let (absolute, site) = (shell.absolute(path), shell.effects.site);
-    !path.text.ends_with('/') && site.resolve(&absolute, false, true) != site.resolve(&absolute, false, false)
 }
 
 fn spells_folder(path: &Value) -> bool {
