@@ -24,16 +24,12 @@ struct Link {
     target: String,
 }
 
-/// Counts of the links that one path passes through.
+/// How many links one path may pass through in this reading.
+#[derive(Default)]
 pub(super) struct Hops {
     allowed: usize,
-    most_taken: usize,
-}
-
-impl Default for Hops {
-    fn default() -> Self {
-        Self { allowed: LONGEST_CHAIN, most_taken: 0 }
-    }
+    /// A path has met one more.
+    are_too_few: bool,
 }
 
 impl Links {
@@ -43,29 +39,31 @@ impl Links {
 }
 
 impl Interpreter<'_> {
-    /// Runs `follow`, and again for each link at which one of its paths may stop short.
+    /// Runs `follow` with no link in force, and again with longer chains for as long as a path stops short.
+    /// The plain reading comes first, so that a tangle of links cannot use up its fuel.
     pub fn doubting_links(&mut self, follow: impl Fn(&mut Self)) {
-        follow(self);
-        for allowed in 0..self.hops.most_taken {
-            (self.hops.allowed, self.links) = (allowed, Links::default());
+        for allowed in 0..=LONGEST_CHAIN {
+            (self.hops, self.links) = (Hops { allowed, are_too_few: false }, Links::default());
             follow(self);
+            if !self.hops.are_too_few {
+                break;
+            }
         }
-        self.hops = Hops::default();
     }
 
     /// Where the absolute `path` leads. A link is not what it points to, unless the path `enters` it.
     pub(super) fn through_links(&mut self, mut path: String, enters: bool) -> String {
-        for hop in 1..=self.hops.allowed {
+        for taken in 0.. {
             let through = |link: &Link| {
                 let rest = files::below(&path, &link.path).filter(|rest| enters || !rest.is_empty())?;
                 Some(files::absolute(&link.target, rest))
             };
             let Some(next) = self.links.made.iter().rev().find_map(through) else { break };
-            self.hops.most_taken = self.hops.most_taken.max(hop);
-            path = next;
-            if !self.spend(path.len() + self.links.count() * 16) {
+            self.hops.are_too_few |= taken == self.hops.allowed;
+            if taken == self.hops.allowed || !self.spend(next.len() + self.links.count() * 16) {
                 break;
             }
+            path = next;
         }
         path
     }
