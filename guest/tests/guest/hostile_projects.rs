@@ -103,3 +103,11 @@ fn a_committed_script_that_uses_up_the_fuel_does_not_hide_a_new_one() {
         || Project::default().with(Committed, "a.sh", "sh a.sh a$1; sh a.sh b$1").with(Untracked, "package.json", "{}");
     assert_eq!(verdict(project, "sh a.sh; npm test", "fuel"), Verdict::Auth);
 }
+
+#[test]
+fn many_folders_and_many_scripts_do_not_multiply() {
+    let folders: String = (0..60_000).map(|number| format!(" d{number}")).collect();
+    let call = format!("mkdir{folders}; {}", "sh a.sh;".repeat(60_000));
+    let project = || Project::default().with(Committed, "a.sh", "ls");
+    assert_eq!(verdict(project, &call, "folders and scripts"), Verdict::Auth);
+}

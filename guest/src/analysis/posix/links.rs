@@ -36,6 +36,11 @@ impl Links {
     pub fn count(&self) -> usize {
         self.made.len()
     }
+
+    pub fn fuel_to_copy(&self) -> usize {
+        let made = self.made.iter().map(|link| link.path.len() + link.target.len());
+        made.chain(self.folders.keys().map(String::len)).map(|length| length + 64).sum()
+    }
 }
 
 impl Interpreter<'_> {

@@ -330,7 +330,8 @@ impl<'a> Interpreter<'a> {
         self.reader.running.push((file.place, entry.to_owned()));
         // What scripts do to files is only half known, so the rest of the call is judged as if it were not.
         let written: usize = self.written.values().map(|content| content.text.len() + 64).sum();
-        let kept = (!self.is_in_script() && self.spend(written)).then(|| (self.written.clone(), self.links.clone()));
+        let kept = (!self.is_in_script() && self.spend(written + self.links.fuel_to_copy()))
+            .then(|| (self.written.clone(), self.links.clone()));
         let (descriptors, outlook) = (self.descriptors.clone(), self.outlook);
         let output = self.at_line(file.line(1), |shell| {
             shell.loses_track_of_rest(file);
